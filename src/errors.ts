@@ -1,0 +1,25 @@
+// An error that the user can act on. Its message names the cause and the remedy; callers branch on `code`.
+
+/** `input`: what was typed or given is wrong. `halted`: the input was fine, but shoal could not go on. */
+export type Blame = 'input' | 'halted';
+
+export class ShoalError extends Error {
+  constructor(
+    readonly code: string,
+    readonly blame: Blame,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+    this.name = 'ShoalError';
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system, library or shoal error. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error ? String(error.code) : undefined;
+}

@@ -1,0 +1,15 @@
+import type { RawHeaders } from '../ports/fetcher.js';
+
+/** Every value of the header `name`, which must be given in lower case. */
+export function headerValues(headers: RawHeaders, name: string): string[] {
+  const values: string[] = [];
+  for (let i = 0; i < headers.length; i += 2) {
+    const candidate = headers[i] as string;
+    if (candidate.length === name.length && candidate.toLowerCase() === name) values.push(headers[i + 1] as string);
+  }
+  return values;
+}
+
+export function headerValue(headers: RawHeaders, name: string): string | undefined {
+  return headerValues(headers, name)[0];
+}
