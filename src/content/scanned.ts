@@ -1,0 +1,29 @@
+import type { Link } from './link.js';
+
+// A page of links alone could fill the frontier. The largest honest index pages have about 20,000.
+export const MAX_LINKS_PER_PAGE = 50_000;
+
+/** What a scanner finds in a page or a stylesheet. */
+export type Scanned = Readonly<{
+  /** In document order, repeats included, at most `MAX_LINKS_PER_PAGE`. */
+  links: readonly Link[];
+  linksDropped: number;
+  /** The first `<base href>`, not yet resolved. */
+  base?: string;
+  title?: string;
+  /** Each `<meta name content>` whose name, here in lower case, is `robots` or `shoal`. */
+  metaRobots: readonly Readonly<{ name: string; content: string }>[];
+  /** The first meta refresh that a browser would act on. Without `href` the page reloads itself. */
+  refresh?: Refresh;
+}>;
+
+export type Refresh = Readonly<{ delaySeconds: number; href?: string }>;
+
+/** Turns `bytes[start..end)` into a string of its own, in the document's charset. */
+export type Decode = (bytes: Buffer, start: number, end: number) => string;
+
+/** Takes a document in an ASCII-compatible charset, split anywhere. */
+export interface Scanner {
+  write(chunk: Buffer): void;
+  end(): Scanned;
+}

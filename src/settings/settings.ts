@@ -1,0 +1,49 @@
+import type { Family } from '../content/family.js';
+import type { Cookie } from '../fetch/cookie.js';
+
+export type Scope = 'page' | 'prefix' | 'host' | 'site' | 'web';
+
+/** A crawl's settings with every default filled in. A file's content stands here, never its path. */
+export type Settings = Readonly<{
+  scope: Scope;
+  include: readonly string[];
+  exclude: readonly string[];
+  maxPages?: number;
+  maxPagesPerHost?: number;
+  maxDepth?: number;
+  maxTimeMs?: number;
+  maxBytes?: number;
+  minFreeBytes: number;
+  assets: 'none' | 'code' | 'all';
+  types: readonly Family[];
+  stripParams: readonly string[];
+  ignoreQuery: boolean;
+  delayMs: number;
+  /** The rest on loopback hosts: 0 unless `--delay` was given. */
+  loopbackDelayMs: number;
+  concurrency: number;
+  hostConcurrency: number;
+  /** The text that stands in for the robots.txt of the seeds' hosts. */
+  robotsText?: string;
+  followNofollow: boolean;
+  maxRedirects: number;
+  timeoutMs: number;
+  maxSizeBytes: number;
+  retries: number;
+  allowNet: readonly string[];
+  /** For the seeds' hosts only, with `--basic-auth` among them. Names and values alternate. */
+  secretHeaders: readonly string[];
+  cookies: readonly Cookie[];
+  dns?: string;
+  ca?: string;
+  proxy?: string;
+  legacyTls: boolean;
+  /** The whole header. It always names shoal and a URL. */
+  userAgent: string;
+}>;
+
+/**
+ * What the user has said, checked, by flag name without the dashes; plain JSON. The directory remembers this and
+ * not `Settings`, so that a default which depends on another setting follows it.
+ */
+export type Given = Readonly<Record<string, unknown>>;
