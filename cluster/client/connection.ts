@@ -1,0 +1,11 @@
+import type { Catalog, ShardPlace } from '../../proto/generated/shoal/v1/catalog.js';
+import type { Reader } from '../../proto/generated/shoal/v1/reader.js';
+
+/** The services of one crawl: over gRPC, in this process, or on a directory where nothing runs. */
+export interface Connection {
+  /** False where nothing is running. */
+  readonly live: boolean;
+  readonly catalog: Catalog;
+  reader(shard: ShardPlace): Reader;
+  close(): Promise<void>;
+}

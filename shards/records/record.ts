@@ -1,0 +1,85 @@
+// A URL's record is the only truth about it. Queue entries and counters are derived from it, in `derive.ts`.
+// Records are never changed in place: the ledger and its cache share them.
+import type { Capture } from '../../proto/generated/shoal/v1/reader.js';
+import type { ChainFault, Claim } from '../../proto/generated/shoal/v1/shard.js';
+import type { Family } from '../../src/content/family.js';
+import type { LinkKind } from '../../src/content/link.js';
+import type { Outcome } from '../../src/outcome.js';
+import type { Timings } from '../../src/ports/fetcher.js';
+
+export type UrlRecord = Readonly<{
+  url: string;
+  /** Why it is wanted, the best first. Never empty. */
+  claims: readonly Claim[];
+  /** Its place in the order of arrival. */
+  arrival: number;
+  /** What is to be done, or why nothing is. Absent where `result` says it all. */
+  verdict?: Verdict;
+  result?: Result;
+  /** The attempts that failed in a way that may pass. */
+  retry?: Readonly<{ attempts: number; atMs: number; reason: string }>;
+  captures?: readonly Capture[];
+  chainFault?: ChainFault;
+  /** A redirect that comes back to its start is asked for once more, since a cookie may have ended the loop. */
+  askAgain?: 'due' | 'done';
+  /** Its stored links have yet to be offered under its present claims. */
+  unspread?: true;
+  /** Its page is among those that --max-pages and --max-pages-per-host count. */
+  counted?: true;
+}>;
+
+/** A host's queues. Assets go first and are not counted as pages; `later` is ordered by time. */
+export const LANES = ['asset', 'later', 'page'] as const;
+export type Lane = (typeof LANES)[number];
+
+export type Refusal = Readonly<{ outcome: Exclude<Outcome, 'QUEUED'>; reason: string }>;
+export type Verdict = Refusal | Readonly<{ outcome: 'QUEUED'; lane: Lane; order: string }>;
+
+/** What came of asking. */
+export type Result = Readonly<{
+  outcome: Exclude<Outcome, 'QUEUED'>;
+  reason?: string;
+  /** The range's generation, then the shard's sequence. The later of two results wins; clocks have no say. */
+  stamp: readonly [generation: number, sequence: number];
+  atMs: number;
+  attempts: number;
+  timings?: Timings;
+  address?: string;
+  status?: number;
+  /** The WARC file that has the response. */
+  file?: string;
+  type?: string;
+  family?: Family;
+  charset?: string;
+  title?: string;
+  /** Content coding undone. */
+  bytes?: number;
+  /** The --max-size that cut it. */
+  cutAtBytes?: number;
+  truncated?: true;
+  redirectTo?: string;
+  setCookie?: true;
+  noindex?: true;
+  nofollow?: true;
+  /** How many links are stored for it. */
+  links?: number;
+}>;
+
+/** A page's links as written, in one row. They are resolved again when they are needed. */
+export type StoredLinks = Readonly<{
+  base?: string;
+  links: readonly (readonly [href: string, kind: LinkKind, text: string, rel: string, hreflang?: string])[];
+}>;
+
+export function outcomeOf(record: UrlRecord): Outcome {
+  return record.verdict?.outcome ?? record.result?.outcome ?? 'QUEUED';
+}
+
+export function reasonOf(record: UrlRecord): string | undefined {
+  if (record.verdict === undefined) return record.result?.reason;
+  if (record.verdict.outcome !== 'QUEUED') return record.verdict.reason;
+  return record.retry ? `It will be asked for again. ${record.retry.reason}` : 'It is waiting for its turn.';
+}
+
+/** The claim that the URL is shown with: its depth, and the page that led to it. */
+export const leadingClaim = (record: UrlRecord): Claim => record.claims[0] as Claim;

@@ -1,0 +1,57 @@
+// The layout of a shard's store. Every value is JSON.
+//
+// Truth, which moves with its range (RRRR is the range, in four digits):
+//   RRRRc<site>            the site's cookies
+//   RRRRh<host>            the host: its seeds and its rest
+//   RRRRl<host> <key>      a page's links
+//   RRRRr<host> <origin>   the origin's robots.txt
+//   RRRRu<host> <key>      the URL's record
+// Derived from the truth, and so never sent:
+//   q<host> <lane><order> <key>   a host's queue
+//   s<record's row key>           pages whose links must be offered again
+//   w<time> <host>                the schedule of hosts
+// The shard's own:
+//   m                      its counters and marks
+//   o<shard> <serial>      its outbox
+import type { Address } from '../../src/url/address.js';
+
+export const STORE_FORMAT = 1;
+
+type Place = Pick<Address, 'range' | 'host'>;
+
+export const rangePrefix = (range: number): string => String(range).padStart(4, '0');
+export const TRUTH_START = '0';
+export const TRUTH_END = ':';
+
+export const cookiesKey = (address: Pick<Address, 'range' | 'site'>): string =>
+  `${rangePrefix(address.range)}c${address.site}`;
+export const hostKey = (place: Place): string => `${rangePrefix(place.range)}h${place.host}`;
+export const robotsKey = (address: Address): string =>
+  `${rangePrefix(address.range)}r${address.host} ${address.origin}`;
+
+export const recordsPrefix = (range: number): string => `${rangePrefix(range)}u`;
+export const hostRecordsPrefix = (place: Place): string => `${recordsPrefix(place.range)}${place.host} `;
+export const recordKey = (address: Place & Pick<Address, 'key'>): string => hostRecordsPrefix(address) + address.key;
+export const linksKey = (recordKey: string): string => `${recordKey.slice(0, 4)}l${recordKey.slice(5)}`;
+
+export const rangeOfKey = (key: string): number => Number(key.slice(0, 4));
+
+const KINDS = { c: 'cookies', h: 'host', l: 'links', r: 'robots', u: 'record' } as const;
+export const kindOfKey = (key: string): (typeof KINDS)[keyof typeof KINDS] | undefined =>
+  KINDS[key[4] as keyof typeof KINDS];
+
+/** Undoes `recordKey`. */
+export function splitRecordKey(key: string): Place & Pick<Address, 'key'> {
+  const space = key.indexOf(' ');
+  return { range: rangeOfKey(key), host: key.slice(5, space), key: key.slice(space + 1) };
+}
+
+/** A whole number, spelled so that it sorts as text. */
+export const sortable = (value: number): string => Math.ceil(value).toString(36).padStart(9, '0');
+export const fromSortable = (text: string): number => Number.parseInt(text.slice(0, 9), 36);
+
+export const META_KEY = 'm';
+export const OUTBOX_PREFIX = 'o';
+export const QUEUE_PREFIX = 'q';
+export const SPREAD_PREFIX = 's';
+export const SCHEDULE_PREFIX = 'w';

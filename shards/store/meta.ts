@@ -1,0 +1,54 @@
+// What a shard knows about itself. It is written with every commit, so it always agrees with the other rows.
+import type { WarcMark } from '../../src/warc/writer.js';
+
+/** Counters derived from the records. */
+export type Tally = {
+  byOutcome: Record<string, number>;
+  byStatus: Record<string, number>;
+  seedsFetched: number;
+  queued: number;
+  unspread: number;
+};
+
+export type Meta = {
+  format: number;
+  /** Names this store and its WARC files. A shard that comes back with another one has lost its disk. */
+  disk: string;
+  /** How often the shard has started. */
+  boot: number;
+  /** The map's epoch when the shard last stopped in good order. Absent while it runs, and so after a crash. */
+  stoppedAtEpoch?: number;
+  /** Numbers arrivals, results and outbox rows. */
+  sequence: number;
+  /** The WARC's committed length. */
+  warc?: WarcMark;
+  /** The plan that every record has been judged by. */
+  sweptVersion: number;
+  /** How far the sweep for a later plan has come. */
+  sweep?: { version: number; from: string };
+  tally: Tally;
+  /** Offers in the outbox, by the shard that they were meant for. */
+  outbox: Record<string, number>;
+  /** What this shard has fetched itself, wherever the records are now. */
+  spent: { pages: number; bytes: number; requests: number; warcBytes: number };
+  unrecorded: number;
+};
+
+export function newMeta(format: number, disk: string): Meta {
+  return {
+    format,
+    disk,
+    boot: 0,
+    // Nobody can have fetched under the first map before this store did.
+    stoppedAtEpoch: 1,
+    sequence: 0,
+    sweptVersion: 0,
+    tally: { byOutcome: {}, byStatus: {}, seedsFetched: 0, queued: 0, unspread: 0 },
+    outbox: {},
+    spent: { pages: 0, bytes: 0, requests: 0, warcBytes: 0 },
+    unrecorded: 0,
+  };
+}
+
+/** A WARC file is named `<disk>-<serial>.warc.gz`. */
+export const diskOfFile = (file: string): string => file.slice(0, file.lastIndexOf('-'));
