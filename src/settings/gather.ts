@@ -1,0 +1,168 @@
+// Collects what the user has said in flags, SHOAL_* variables and a configuration file, and checks all of it at once,
+// so that nothing wrong is found an hour into a crawl. For each setting the strongest source gives the whole value.
+import { homedir } from 'node:os';
+import { dirname, resolve } from 'node:path';
+import { ShoalError } from '../errors.js';
+import { seedUrl } from '../seeds/seed-url.js';
+import { didYouMean } from '../text/nearest.js';
+import { readTextFile } from '../text/text-file.js';
+import { choicesOf, KINDS, type Kind } from './kinds.js';
+import { badSetting, located } from './refusal.js';
+import type { Given } from './settings.js';
+import { SETTINGS, type Setting, settingNamed } from './table.js';
+
+export type Sources = Readonly<{
+  flags: Readonly<Record<string, string | boolean | readonly string[]>>;
+  env: NodeJS.ProcessEnv;
+  configPath?: string;
+}>;
+export type Gathered = { given: Given; seeds: string[]; dir?: string; warnings: string[] };
+
+/** One source's word on one setting. `where` leads a refusal; paths start from `folder`. */
+type Statement = Readonly<{ setting: Setting; texts: readonly string[]; where: string; folder?: string }>;
+type Findings = { statements: Statement[]; seeds: string[]; dir?: string; warnings: string[]; faults: ShoalError[] };
+
+const NAMES = SETTINGS.map((setting) => setting.name);
+const variableOf = (name: string): string => `SHOAL_${name.toUpperCase().replaceAll('-', '_')}`;
+
+export async function gatherSettings({ flags, env, configPath }: Sources): Promise<Gathered> {
+  const found: Findings = { statements: [], seeds: [], warnings: [], faults: [] };
+  if (configPath !== undefined) await fromConfig(configPath, found);
+  fromVariables(env, found);
+  fromFlags(flags, found);
+
+  const given: Record<string, unknown> = {};
+  const strongest = new Map(found.statements.map((statement) => [statement.setting.name, statement]));
+  for (const [name, statement] of strongest) {
+    try {
+      given[name] = await valueFrom(statement);
+    } catch (error) {
+      note(found, located(statement.where, error));
+    }
+    // To lift a ceiling that a crawl always has, or to drop the delay, is not what `none` does.
+    const standing = /\(default: (\d[^;)]*)/.exec(statement.setting.help)?.[1];
+    if (given[name] === null && standing !== undefined) {
+      found.warnings.push(`${statement.where}: none brings back the default (${standing}). Give a value to change it.`);
+    }
+  }
+  const [first, ...more] = found.faults;
+  if (first === undefined) return { given, seeds: found.seeds, dir: found.dir, warnings: found.warnings };
+  throw more.length === 0 ? first : badSetting(listed(found.faults));
+}
+
+function listed(faults: readonly ShoalError[]): string {
+  const lines = faults.slice(0, 10).map((fault) => fault.message);
+  return [...lines, ...(faults.length > lines.length ? [`And ${faults.length - lines.length} more.`] : [])].join('\n');
+}
+
+function note(found: Findings, error: unknown): void {
+  if (!(error instanceof ShoalError)) throw error;
+  found.faults.push(error);
+}
+
+function fromFlags(flags: Sources['flags'], found: Findings): void {
+  for (const [name, value] of Object.entries(flags)) {
+    const setting = settingNamed(name);
+    const where = `--${name}`;
+    if (setting === undefined) {
+      note(found, badSetting(`${where} is no setting.${didYouMean(name, NAMES, '--') || ' See --help.'}`));
+    } else if (value === true && setting.value !== undefined) {
+      note(found, badSetting(`${where} needs a value. Write ${where} ${setting.value}.`));
+    } else {
+      const texts = value === false && setting.value !== undefined ? [] : [value].flat().map(String);
+      found.statements.push({ setting, where, texts: setting.repeatable ? texts : texts.slice(-1) });
+    }
+  }
+}
+
+function fromVariables(env: NodeJS.ProcessEnv, found: Findings): void {
+  const variables = NAMES.map(variableOf);
+  for (const [where, text] of Object.entries(env)) {
+    // An empty variable counts as unset: that is how CI systems and Compose files pass on one that is missing.
+    if (!where.startsWith('SHOAL_') || text === undefined || text.trim() === '') continue;
+    const setting = SETTINGS[variables.indexOf(where)];
+    if (setting !== undefined) {
+      const lines = text.split(/[\r\n]+/).filter((line) => line.trim() !== '');
+      found.statements.push({ setting, where, texts: lines });
+    } else if (where === 'SHOAL_DIR') {
+      found.dir = text;
+    } else {
+      const stems = variables.map((variable) => variable.slice('SHOAL_'.length));
+      const hint = didYouMean(where.slice('SHOAL_'.length), stems, 'SHOAL_');
+      if (hint !== '') found.warnings.push(`${where} is no setting, and was ignored.${hint}`);
+    }
+  }
+}
+
+async function fromConfig(path: string, found: Findings): Promise<void> {
+  const { readConfigFile } = await import('./config-file.js'); // The YAML parser is slow to load.
+  const folder = dirname(path);
+  const seen = new Set<string>();
+  for (const { key, texts, pairs, where: place } of await readConfigFile(path)) {
+    const name = flagNameOf(key);
+    const setting = settingNamed(name);
+    const where = `${place}: ${name}`;
+    if (setting === undefined && name !== 'seeds' && name !== 'dir') {
+      // Where a space is missing after the colon, the key takes in the value, which may be secret.
+      const [word = ''] = key.split(/[:=]/);
+      const hint = word === key ? didYouMean(name, [...NAMES, 'seeds', 'dir']) : ' Put ": " after the key.';
+      note(found, badSetting(`${place}: "${word}" is no setting.${hint || ' See shoal crawl --help.'}`));
+    } else if (seen.has(name)) {
+      note(found, badSetting(`${where} is given twice. Keep one.`));
+    } else if (pairs && setting?.kind !== 'header') {
+      note(found, badSetting(`${where} takes no "name: value" pairs. Put a value that has ": " in it in quotes.`));
+    } else if (setting !== undefined) {
+      const lines = setting.repeatable ? linesOf(texts) : texts.map((text) => text.replace(/\n+$/, ''));
+      found.statements.push({ setting, where, folder, texts: lines });
+    } else if (name === 'seeds') {
+      for (const text of linesOf(texts)) addSeed(text, where, found);
+    } else if (texts.length > 1) {
+      note(found, badSetting(`${where} takes one value, not a list.`));
+    } else if (texts[0]) {
+      found.dir = pathFrom(folder, texts[0]);
+    }
+    seen.add(name);
+  }
+}
+
+const linesOf = (texts: readonly string[]): string[] => texts.flatMap((text) => text.split('\n')).filter(Boolean);
+
+function addSeed(text: string, where: string, found: Findings): void {
+  try {
+    found.seeds.push(seedUrl(text));
+  } catch (error) {
+    note(found, located(where, error));
+  }
+}
+
+function flagNameOf(key: string): string {
+  const words = key.replace(/^--/, '').replace(/([a-z])([A-Z])/g, '$1-$2');
+  return words.replace(/[_ ]/g, '-').toLowerCase();
+}
+
+/** No shell has seen a path in a file, so its `~` is still there. */
+function pathFrom(folder: string, path: string): string {
+  return resolve(
+    folder,
+    path.replace(/^~(?=\/|$)/, () => homedir()),
+  );
+}
+
+async function valueFrom({ setting, texts, folder }: Statement): Promise<unknown> {
+  const kind: Kind = KINDS[setting.kind];
+  const items = kind.commas ? texts.flatMap((text) => text.split(/[\s,]+/)).filter(Boolean) : texts;
+  if (texts.length > 0 && items.length === 0) throw badSetting('The list is empty. Give values, or none to clear it.');
+  const isNone = (text: string): boolean => /^none$/i.test(text.trim()) && !choicesOf(setting).includes('none');
+  if (setting.repeatable) {
+    const kept = items.slice(items.findLastIndex(isNone) + 1);
+    return kept.length === 0 ? null : [...new Set(kept.map((text) => kind.parse(text, setting)))];
+  }
+  const [text, ...more] = items;
+  if (more.length > 0) throw badSetting('This takes one value on one line. Keep one.');
+  if (text === undefined) return null;
+  if (isNone(text)) return setting.none ?? null;
+  if (kind.maxFileBytes === undefined) return kind.parse(text, setting);
+  // Cookies themselves are often typed where their file belongs.
+  const label = setting.kind === 'cookies' && text.includes('=') ? 'The file' : `The file ${text}`;
+  return kind.parse(await readTextFile(pathFrom(folder ?? '.', text), label, kind.maxFileBytes), setting);
+}

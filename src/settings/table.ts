@@ -1,0 +1,129 @@
+// Every crawl setting, once. Flags, SHOAL_* variables, configuration keys, --help and `shoal config` all come from
+// these rows; resolve.ts gives each its default. --help loads this file, so it imports nothing.
+
+/** Each has its parser in kinds.ts. */
+export type KindName =
+  | 'switch'
+  | 'count'
+  | 'duration'
+  | 'size'
+  | 'choice'
+  | 'family'
+  | 'pattern'
+  | 'parameter'
+  | 'cidr'
+  | 'header'
+  | 'login'
+  | 'agent'
+  | 'contact'
+  | 'proxy'
+  | 'dns'
+  | 'robots'
+  | 'certificates'
+  | 'cookies';
+
+export type Setting = Readonly<{
+  /** The flag, without its dashes. */
+  name: string;
+  /** What stands for the value in help. A switch has none. For a choice it lists the choices, parted by `|`. */
+  value?: string;
+  repeatable?: boolean;
+  group: string;
+  /** One line, with the default. */
+  help: string;
+  kind: KindName;
+  /** The bounds of a count, a duration in milliseconds or a size in bytes. */
+  least?: number;
+  most?: number;
+  /** What `none` stands for, where merely forgetting the setting would bring back a default limit. */
+  none?: number;
+}>;
+
+export const NO_LIMIT = Number.MAX_SAFE_INTEGER;
+
+// A timer set beyond 2³¹ − 1 ms, which is 24.8 days, fires at once.
+const MAX_TIMER_MS = 24 * 86_400_000;
+
+// biome-ignore format: two lines a setting read better than seven
+const ROWS = [
+  { group: 'Scope', name: 'scope', value: 'page|prefix|host|site|web', kind: 'choice',
+    help: 'How far from the seeds to follow links (default: host)' },
+  { group: 'Scope', name: 'include', value: 'PATTERN', kind: 'pattern', repeatable: true,
+    help: 'Crawl only URLs that match: a glob, or re: and a regular expression' },
+  { group: 'Scope', name: 'exclude', value: 'PATTERN', kind: 'pattern', repeatable: true,
+    help: 'Skip URLs that match; wins over --include' },
+  { group: 'Scope', name: 'strip-param', value: 'NAME', kind: 'parameter', repeatable: true,
+    help: 'A query parameter that makes no new URL, beside the known tracking ones' },
+  { group: 'Scope', name: 'ignore-query', kind: 'switch',
+    help: 'Treat URLs that differ only in their query as one' },
+
+  { group: 'Limits', name: 'max-pages', value: 'N', kind: 'count', least: 1,
+    help: 'Stop after this many pages (default: none)' },
+  { group: 'Limits', name: 'max-pages-per-host', value: 'N', kind: 'count', least: 1, none: NO_LIMIT,
+    help: 'Pages to take from one host (default: none; 100000 under --scope web)' },
+  { group: 'Limits', name: 'max-depth', value: 'N', kind: 'count',
+    help: 'Links to follow in a row from a seed, which has depth 0 (default: none)' },
+  { group: 'Limits', name: 'max-time', value: 'D', kind: 'duration', least: 1, most: MAX_TIMER_MS,
+    help: 'Stop after this long (default: none)' },
+  { group: 'Limits', name: 'max-bytes', value: 'SIZE', kind: 'size', least: 1,
+    help: 'Stop after downloading this much (default: none)' },
+  { group: 'Limits', name: 'min-free', value: 'SIZE', kind: 'size',
+    help: 'Stop when the disk has less room than this (default: 500MB)' },
+
+  { group: 'Content', name: 'assets', value: 'none|code|all', kind: 'choice',
+    help: 'Embedded files: code is CSS and JavaScript (default: code; none under --scope web)' },
+  { group: 'Content', name: 'types', value: 'LIST', kind: 'family', repeatable: true,
+    help: 'Linked documents to download whole, such as pdf,image or all (default: text types)' },
+  { group: 'Content', name: 'preset', value: 'archive', kind: 'choice',
+    help: 'All assets and types, with --max-size 250MB and --timeout 10m' },
+
+  { group: 'Requests', name: 'delay', value: 'D', kind: 'duration', most: MAX_TIMER_MS,
+    help: "A host's least rest (default: 1s; 15s under --scope web; 0 on loopback)" },
+  { group: 'Requests', name: 'concurrency', value: 'N', kind: 'count', least: 1, most: 100_000,
+    help: 'Open requests a shard, across hosts (default: 300)' },
+  { group: 'Requests', name: 'max-redirects', value: 'N', kind: 'count', most: 100,
+    help: 'Redirects to follow in a row, meta refresh included (default: 3)' },
+  { group: 'Requests', name: 'timeout', value: 'D', kind: 'duration', least: 1, most: MAX_TIMER_MS,
+    help: 'The ceiling on one whole request (default: 60s)' },
+  { group: 'Requests', name: 'max-size', value: 'SIZE', kind: 'size', least: 1,
+    help: 'The ceiling on one decoded body (default: 10MB)' },
+  { group: 'Requests', name: 'retries', value: 'N', kind: 'count', most: 100,
+    help: 'Further tries after a fault that may pass (default: 3)' },
+
+  { group: 'Your own site', name: 'host-concurrency', value: 'N', kind: 'count', least: 1, most: 1000,
+    help: "Open requests on each of the seeds' hosts (default: 1)" },
+  { group: 'Your own site', name: 'robots-file', value: 'FILE', kind: 'robots',
+    help: "Rules to obey instead of the robots.txt of the seeds' hosts" },
+  { group: 'Your own site', name: 'follow-nofollow', kind: 'switch',
+    help: "Follow nofollow links on the seeds' hosts" },
+  { group: 'Your own site', name: 'header', value: 'NAME:VALUE', kind: 'header', repeatable: true,
+    help: "A header for the seeds' hosts only; never shown" },
+  { group: 'Your own site', name: 'cookies', value: 'FILE', kind: 'cookies',
+    help: "Cookies for the seeds' hosts, as cookies.txt or JSON; never shown" },
+  { group: 'Your own site', name: 'basic-auth', value: 'USER:PASSWORD', kind: 'login',
+    help: "A login for the seeds' hosts only; never shown" },
+
+  { group: 'Network', name: 'allow-net', value: 'CIDR', kind: 'cidr', repeatable: true,
+    help: "Addresses to allow that are not public (default: only the seeds' hosts)" },
+  { group: 'Network', name: 'dns', value: 'IP:PORT', kind: 'dns',
+    help: "The DNS server to ask (default: the system's)" },
+  { group: 'Network', name: 'ca', value: 'FILE', kind: 'certificates',
+    help: 'PEM certificates to trust beside the built-in ones' },
+  { group: 'Network', name: 'proxy', value: 'URL', kind: 'proxy',
+    help: 'An HTTP proxy for every request' },
+  { group: 'Network', name: 'legacy-tls', kind: 'switch',
+    help: 'Connect to old servers that lack TLS 1.2 or secure renegotiation' },
+  { group: 'Network', name: 'contact', value: 'URL', kind: 'contact',
+    help: "Where site owners can reach you; goes in the user agent (default: shoal's page)" },
+  { group: 'Network', name: 'user-agent', value: 'TEXT', kind: 'agent',
+    help: "The user agent; shoal's name and the contact are added if it lacks them" },
+] as const satisfies readonly Setting[];
+
+export const SETTINGS: readonly Setting[] = ROWS;
+
+/** The rows with their literal types, from which the type of each setting's value is derived. */
+export type Row = (typeof ROWS)[number];
+
+export function settingNamed(name: string): Setting | undefined {
+  return SETTINGS.find((setting) => setting.name === name);
+}
