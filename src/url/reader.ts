@@ -64,7 +64,7 @@ export class UrlReader {
     return (written) => {
       const href = withoutFragment(written);
       if (href === '') {
-        ownAddress ??= this.#addressOf(baseUrl);
+        ownAddress ??= uncached(href);
         return ownAddress;
       }
       if (legacy && href.includes('?') && NON_ASCII.test(href)) return uncached(href);
