@@ -1,0 +1,12 @@
+# Turns ava's summary into "N passed, N failed", and fails unless tests ran and none failed.
+# `status` is the exit status of the whole run, which also covers installing, lint and the build.
+{ gsub(/\033\[[0-9;]*m/, "") }
+/^  [0-9]+ tests? passed$/ { passed = $1 }
+/^  [0-9]+ (tests?|hooks?) failed$/ { failed += $1 }
+/^  [0-9]+ (uncaught exceptions?|unhandled rejections?)$/ { failed += $1 }
+/^  [0-9]+ tests? remained pending after a timeout$/ { failed += $1 }
+END {
+  if (failed == 0 && (status != 0 || passed == 0)) failed = 1
+  printf "%d passed, %d failed\n", passed, failed
+  exit failed > 0
+}

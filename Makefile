@@ -1,0 +1,48 @@
+# Each target works on a fresh clone, and installs what it needs. `make` alone lists them.
+
+SHOAL := dist/bin/shoal.js
+INSTALLED := node_modules/.package-lock.json
+BUILD_INPUTS := $(wildcard bin cluster shards src proto buf*.yaml) package.json tsconfig.json $(INSTALLED)
+
+# Debian puts servers in /usr/sbin, which is not on an ordinary user's PATH.
+export PATH := $(CURDIR)/.tools/bin:$(PATH):/usr/sbin
+
+# A URL reaches the shell in a variable, unexpanded, so that its & $ ' and " mean nothing to make or to the shell.
+override URL := $(value URL)
+override ARGS := $(value ARGS)
+export URL
+
+.PHONY: help crawl demo test bench build test-tools node-version
+.DELETE_ON_ERROR:
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-7s %s\n", $$1, $$2 }' Makefile
+
+crawl: build ## Crawl a site: make crawl URL='https://example.com/' ARGS='--max-pages 100'
+	@node $(SHOAL) crawl $${URL:+"$$URL"} $(ARGS)
+
+demo: build ## Crawl a small bundled site, with no network
+	@node --import tsx examples/demo-site/demo.ts
+
+test: test-tools ## Lint, build and run every test
+	npm test
+
+bench: build ## Measure shoal beside wget and the floor (COPIES=4 RUNS=3)
+	@bench/run
+
+# `npm ci` builds too, so the check comes after it. tsc writes its output even when it fails; that must not look fresh.
+build: $(INSTALLED) ## Install and compile, if anything has changed
+	@if [ ! -x $(SHOAL) ] || [ -n "$$(find $(BUILD_INPUTS) -newer $(SHOAL))" ]; then \
+	  echo 'Building…' >&2; npm run -s build >&2 || { rm -f $(SHOAL); exit 1; }; \
+	fi
+
+# All that the tests need from the network, so that they can then run without one.
+test-tools: $(INSTALLED)
+	@scripts/need openssl
+
+$(INSTALLED): package-lock.json | node-version
+	@echo 'Installing packages…' >&2
+	@npm ci --include=dev --no-audit --no-fund >&2
+
+node-version:
+	@scripts/check-node
