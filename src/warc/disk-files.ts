@@ -1,0 +1,118 @@
+// `Files` on a real folder. No file stays open between calls: appends come in groups, a few times a second.
+import { type FileHandle, mkdir, open, readdir, rm, stat } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import { codeOf, ShoalError } from '../errors.js';
+import type { Files } from '../ports/files.js';
+
+export class DiskFiles implements Files {
+  readonly #folder: string;
+
+  constructor(folder: string) {
+    this.#folder = resolve(folder);
+  }
+
+  async list(): Promise<string[]> {
+    const entries = (await unlessMissing(readdir(this.#folder, { withFileTypes: true }))) ?? [];
+    const names = entries.filter((entry) => !entry.isDirectory()).map((entry) => entry.name);
+    return names.sort();
+  }
+
+  async size(name: string): Promise<number | undefined> {
+    return (await unlessMissing(stat(this.#path(name))))?.size;
+  }
+
+  async append(name: string, chunks: readonly Buffer[]): Promise<void> {
+    const isNew = !(await this.size(name));
+    if (isNew) await this.#createFolder();
+    await withFile(this.#path(name), 'a', async (file) => {
+      await writeFully(file, chunks);
+      await file.datasync();
+    });
+    // Syncing a file saves its bytes, but not its name.
+    if (isNew) await syncFolder(this.#folder);
+  }
+
+  async truncate(name: string, length: number): Promise<void> {
+    await withFile(this.#path(name), 'r+', async (file) => {
+      await file.truncate(length);
+      await file.datasync();
+    });
+  }
+
+  async read(name: string, offset: number, length: number): Promise<Buffer> {
+    return withFile(this.#path(name), 'r', async (file) => {
+      const { size } = await file.stat();
+      const bytes = Buffer.allocUnsafe(Math.max(0, Math.min(length, size - offset)));
+      let filled = 0;
+      while (filled < bytes.length) {
+        const { bytesRead } = await file.read(bytes, filled, bytes.length - filled, offset + filled);
+        if (bytesRead === 0) break;
+        filled += bytesRead;
+      }
+      return bytes.subarray(0, filled);
+    });
+  }
+
+  async remove(name: string): Promise<void> {
+    await rm(this.#path(name), { force: true });
+  }
+
+  async close(): Promise<void> {
+    // Every call closes what it opened.
+  }
+
+  // Names come from stored records and from other shards, and none may lead out of the folder.
+  #path(name: string): string {
+    if (/^\.{0,2}$|[/\\\0]/.test(name)) {
+      const message = `${JSON.stringify(name)} is not a plain file name. Name a file directly inside ${this.#folder}.`;
+      throw new ShoalError('BAD_FILE_NAME', 'input', message);
+    }
+    return join(this.#folder, name);
+  }
+
+  async #createFolder(): Promise<void> {
+    const topmostCreated = await mkdir(this.#folder, { recursive: true });
+    if (topmostCreated === undefined) return;
+    for (let folder = this.#folder; folder.length >= topmostCreated.length; folder = dirname(folder)) {
+      await syncFolder(dirname(folder));
+    }
+  }
+}
+
+type VectorWriter = { writev(chunks: Buffer[]): Promise<{ bytesWritten: number }> };
+
+/** A write may take only some of the bytes, as when the disk fills. The error then comes from the next one. */
+export async function writeFully(file: VectorWriter, chunks: readonly Buffer[]): Promise<void> {
+  let left = chunks.filter((chunk) => chunk.length > 0);
+  while (left.length > 0) {
+    let { bytesWritten } = await file.writev(left);
+    left = left.flatMap((chunk) => {
+      const taken = Math.min(bytesWritten, chunk.length);
+      bytesWritten -= taken;
+      return taken === chunk.length ? [] : [chunk.subarray(taken)];
+    });
+  }
+}
+
+async function withFile<T>(path: string, flags: string, use: (file: FileHandle) => Promise<T>): Promise<T> {
+  const file = await open(path, flags);
+  try {
+    return await use(file);
+  } finally {
+    await file.close();
+  }
+}
+
+async function syncFolder(path: string): Promise<void> {
+  // Windows has no way to sync a folder.
+  if (process.platform !== 'win32') await withFile(path, 'r', (folder) => folder.sync());
+}
+
+async function unlessMissing<T>(result: Promise<T>): Promise<T | undefined> {
+  try {
+    return await result;
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return undefined;
+    throw error;
+  }
+}

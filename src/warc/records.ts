@@ -1,0 +1,96 @@
+// The three kinds of WARC 1.1 record that shoal writes, each as one gzip member.
+import type { Response } from '../ports/fetcher.js';
+import { isWorthDeflating } from './compressible.js';
+import { digestOf } from './digest.js';
+import { deflatedMember, storedMember } from './gzip.js';
+import { formatHead, isHttp2 } from './http-message.js';
+
+export type WarcEntry = Readonly<{
+  url: string;
+  atMs: number;
+  requestHead: string;
+  address?: string;
+  response: Response;
+}>;
+
+export type ExchangeMembers = Readonly<{ response: Buffer; request: Buffer; digest: string }>;
+
+const RECORD_END = '\r\n\r\n';
+
+// A record is laid out here and then copied into its member, which saves allocating a large Buffer a page.
+// The block comes first, since the WARC header holds its digest; the header is then put in the room before it.
+const HEADER_ROOM_BYTES = 16 * 1024;
+const workspace = Buffer.allocUnsafe(256 * 1024);
+
+export function warcinfoMember(id: string, file: string, atMs: number, info: Readonly<Record<string, string>>): Buffer {
+  const lines = Object.entries({ format: 'WARC File Format 1.1', ...info }).map(
+    ([name, value]) => `${name.replace(/[^\w.-]/g, '-')}: ${value.replace(/\p{Cc}+/gu, ' ')}\r\n`,
+  );
+  const fields =
+    `WARC-Type: warcinfo\r\nWARC-Record-ID: <urn:uuid:${id}>\r\nWARC-Date: ${new Date(atMs).toISOString()}\r\n` +
+    `WARC-Filename: ${printable(file)}\r\nContent-Type: application/warc-fields\r\n`;
+  return storedMember(new Draft('', [Buffer.from(lines.join(''))]).finish(fields));
+}
+
+export function exchangeMembers(entry: WarcEntry, responseId: string, requestId: string): ExchangeMembers {
+  const { head, body, cut } = entry.response;
+  const shared =
+    `WARC-Date: ${new Date(entry.atMs).toISOString()}\r\nWARC-Target-URI: ${printable(entry.url)}\r\n` +
+    (entry.address ? `WARC-IP-Address: ${printable(entry.address)}\r\n` : '') +
+    (isHttp2(head) ? 'WARC-Protocol: h2\r\n' : '');
+
+  const draft = new Draft(formatHead(head, byteLength(body)), body);
+  const digest = digestOf(draft.payload);
+  const record = draft.finish(
+    `WARC-Type: response\r\nWARC-Record-ID: <urn:uuid:${responseId}>\r\n${shared}` +
+      (cut ? `WARC-Truncated: ${cut}\r\n` : '') +
+      `WARC-Payload-Digest: ${digest}\r\nContent-Type: application/http;msgtype=response\r\n`,
+  );
+  const response = isWorthDeflating(head.headers, draft.payload) ? deflatedMember(record) : storedMember(record);
+
+  const request = storedMember(
+    new Draft(entry.requestHead, []).finish(
+      `WARC-Type: request\r\nWARC-Record-ID: <urn:uuid:${requestId}>\r\n${shared}` +
+        `WARC-Concurrent-To: <urn:uuid:${responseId}>\r\nContent-Type: application/http;msgtype=request\r\n`,
+    ),
+  );
+  return { response, request, digest };
+}
+
+/** A record being laid out. It and its bytes last only until the next draft is made. */
+class Draft {
+  readonly payload: Buffer;
+  readonly #bytes: Buffer;
+  readonly #blockEnd: number;
+
+  constructor(head: string, body: readonly Buffer[]) {
+    const payloadStart = HEADER_ROOM_BYTES + head.length;
+    this.#blockEnd = payloadStart + byteLength(body);
+    const size = this.#blockEnd + RECORD_END.length;
+    this.#bytes = size <= workspace.length ? workspace : Buffer.allocUnsafe(size);
+    let at = HEADER_ROOM_BYTES + this.#bytes.write(head, HEADER_ROOM_BYTES, 'latin1');
+    for (const chunk of body) at += chunk.copy(this.#bytes, at);
+    this.#bytes.write(RECORD_END, at, 'latin1');
+    this.payload = this.#bytes.subarray(payloadStart, at);
+  }
+
+  /** The whole record. `fields` are the ASCII lines of its header, but for the block's digest and length. */
+  finish(fields: string): Buffer {
+    const block = this.#bytes.subarray(HEADER_ROOM_BYTES, this.#blockEnd);
+    const header = `WARC/1.1\r\n${fields}WARC-Block-Digest: ${digestOf(block)}\r\nContent-Length: ${block.length}\r\n\r\n`;
+    const start = HEADER_ROOM_BYTES - header.length;
+    const end = this.#blockEnd + RECORD_END.length;
+    if (start < 0) return Buffer.concat([Buffer.from(header, 'latin1'), this.#bytes.subarray(HEADER_ROOM_BYTES, end)]);
+    this.#bytes.write(header, start, 'latin1');
+    return this.#bytes.subarray(start, end);
+  }
+}
+
+/** Percent-encodes all that could end a header line or be taken for the brackets around a URI. */
+function printable(text: string): string {
+  return text.replace(/[^!-;=?-~]+/g, (run) => Buffer.from(run).toString('hex').toUpperCase().replace(/../g, '%$&'));
+}
+
+function byteLength(chunks: readonly Buffer[]): number {
+  return chunks.reduce((sum, chunk) => sum + chunk.length, 0);
+}

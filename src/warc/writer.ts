@@ -1,0 +1,130 @@
+// Appends exchanges to a numbered series of WARC files.
+//
+// Invariant: a mark is committed only after the bytes before it are on disk, and `open` drops all that lies after
+// the committed mark. So a crash leaves neither a torn record nor one that the store does not know of.
+import { ShoalError } from '../errors.js';
+import type { Files } from '../ports/files.js';
+import { exchangeMembers, type WarcEntry, warcinfoMember } from './records.js';
+
+/** The open file and its committed length. At length 0 the file does not exist yet. */
+export type WarcMark = Readonly<{ serial: number; length: number }>;
+
+/** A response record's gzip member, and its payload digest. */
+export type WarcPlace = Readonly<{ file: string; offset: number; length: number; digest: string }>;
+
+export type WarcOptions = Readonly<{
+  prefix: string;
+  /** The fields of each file's warcinfo record. */
+  info: Readonly<Record<string, string>>;
+  newUuid: () => string;
+  rollBytes?: number;
+}>;
+
+// The size that the WARC standard suggests. A file ends with the exchange that takes it past this.
+export const DEFAULT_ROLL_BYTES = 1_000_000_000;
+
+const SUFFIX = '.warc.gz';
+
+export class WarcWriter {
+  readonly #files: Files;
+  readonly #options: WarcOptions;
+  #serial: number;
+  #file: string;
+  /** Of the open file, counting what is still buffered. */
+  #length: number;
+  #pending = new Map<string, Buffer[]>();
+  #pendingBytes = 0;
+  #lastWrite: Promise<void> = Promise.resolve();
+
+  private constructor(files: Files, options: WarcOptions, mark: WarcMark) {
+    this.#files = files;
+    this.#options = options;
+    this.#serial = mark.serial;
+    this.#file = fileName(options.prefix, mark.serial);
+    this.#length = mark.length;
+  }
+
+  static async open(files: Files, options: WarcOptions, mark: WarcMark | undefined): Promise<WarcWriter> {
+    const start = mark ?? { serial: 0, length: 0 };
+    if (start.length > 0) await cutBack(files, fileName(options.prefix, start.serial), start.length);
+    // An empty file is not valid gzip, so one marked at length 0 is removed as well.
+    const firstUncommitted = start.length > 0 ? start.serial + 1 : start.serial;
+    for (const name of await files.list()) {
+      const serial = serialOf(options.prefix, name);
+      if (serial !== undefined && serial >= firstUncommitted) await files.remove(name);
+    }
+    return new WarcWriter(files, options, start);
+  }
+
+  /** What has been appended since the last `seal`. */
+  get pendingBytes(): number {
+    return this.#pendingBytes;
+  }
+
+  /** Only buffers. The place can be read once the next seal is written. */
+  append(entry: WarcEntry): WarcPlace {
+    const { newUuid, info, rollBytes = DEFAULT_ROLL_BYTES } = this.#options;
+    if (this.#length === 0) this.#buffer(warcinfoMember(newUuid(), this.#file, entry.atMs, info));
+    const { response, request, digest } = exchangeMembers(entry, newUuid(), newUuid());
+    const place = { file: this.#file, offset: this.#length, length: response.length, digest };
+    this.#buffer(response);
+    this.#buffer(request);
+    if (this.#length >= rollBytes) this.roll();
+    return place;
+  }
+
+  /** Takes all that is buffered. Call `write` once, and commit `mark` when it has resolved. */
+  seal(): { mark: WarcMark; write(): Promise<void> } {
+    const sealed = this.#pending;
+    this.#pending = new Map();
+    this.#pendingBytes = 0;
+    const write = (): Promise<void> => {
+      // A failed write leaves a file of unknown length, where later records would miss their places.
+      // Chaining makes every later write fail with the same error, until the series is opened again.
+      this.#lastWrite = this.#lastWrite.then(async () => {
+        for (const [file, members] of sealed) await this.#files.append(file, members);
+      });
+      return this.#lastWrite;
+    };
+    return { mark: { serial: this.#serial, length: this.#length }, write };
+  }
+
+  /** Ends the open file, if it has anything, so that the next append starts a new one. */
+  roll(): void {
+    if (this.#length === 0) return;
+    this.#serial += 1;
+    this.#file = fileName(this.#options.prefix, this.#serial);
+    this.#length = 0;
+  }
+
+  #buffer(member: Buffer): void {
+    const members = this.#pending.get(this.#file);
+    if (members) members.push(member);
+    else this.#pending.set(this.#file, [member]);
+    this.#length += member.length;
+    this.#pendingBytes += member.length;
+  }
+}
+
+async function cutBack(files: Files, file: string, length: number): Promise<void> {
+  const size = await files.size(file);
+  if (size === undefined || size < length) {
+    const found = size === undefined ? 'is missing' : `has only ${size} bytes`;
+    const remedy = 'Put the whole file back, or start the crawl again in a new directory.';
+    throw new ShoalError(
+      'WARC_SHORT',
+      'halted',
+      `${file} ${found}, but the crawl has stored ${length} bytes in it. ${remedy}`,
+    );
+  }
+  if (size > length) await files.truncate(file, length);
+}
+
+function fileName(prefix: string, serial: number): string {
+  return `${prefix}-${String(serial).padStart(5, '0')}${SUFFIX}`;
+}
+
+function serialOf(prefix: string, name: string): number | undefined {
+  const digits = name.slice(prefix.length + 1, -SUFFIX.length);
+  return /^\d+$/.test(digits) && fileName(prefix, Number(digits)) === name ? Number(digits) : undefined;
+}
