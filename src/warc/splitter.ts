@@ -6,7 +6,7 @@ import { splitFields } from './fields.js';
 
 // Limits on what a damaged file can make us hold in memory. Past either, the record counts as damaged.
 const MAX_HEADER_BYTES = 1024 * 1024;
-export const MAX_BLOCK_BYTES = 2 ** 30;
+const MAX_BLOCK_BYTES = 2 ** 30;
 
 const MAGIC = 'WARC/';
 
