@@ -29,6 +29,11 @@ export class Collector {
   /** Those from the outermost plain template inward. Its content is not shown, unlike that of a shadow root. */
   #inertTemplates = 0;
 
+  /** True while text, table parts, and tags that are neither notable nor styled may go unreported. */
+  get isIdle(): boolean {
+    return this.#anchor === undefined && this.#textRole === 'prose';
+  }
+
   /** False where `text` would ignore its argument, which then need not be decoded. */
   get wantsText(): boolean {
     if (this.#textRole !== 'prose') return this.#textRole !== 'hidden';

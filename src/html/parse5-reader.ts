@@ -4,8 +4,10 @@ import { createRequire } from 'node:module';
 import type * as Parse5 from 'parse5';
 import type { Scanned } from '../content/scanned.js';
 import { Collector } from './collector.js';
+import { shortenNumericReferences } from './strings.js';
 import { ATTRIBUTE_NAMES, OTHER_TAG, type Placement, TAGS } from './tags.js';
 
+type Library = Pick<typeof Parse5, 'Parser' | 'Tokenizer' | 'defaultTreeAdapter' | 'html'>;
 type Tree = Parse5.DefaultTreeAdapterMap;
 type Attributes = Parse5.Token.Attribute[];
 
@@ -20,10 +22,14 @@ const MAX_ATTRIBUTES = 64;
 
 class TooCostly extends Error {}
 
+// Loaded on first use, which most crawls never reach.
+let library: Library | undefined;
+
 /** Gives undefined for a page that would take parse5 worse than linear time. */
 export function readWithParse5(html: string): Scanned | undefined {
+  library ??= loadLibrary();
   try {
-    return new Parse5Reader(createRequire(import.meta.url)('parse5'), html).read();
+    return new Parse5Reader(library, html).read();
   } catch (error) {
     if (error instanceof TooCostly) return undefined;
     throw error;
@@ -40,16 +46,16 @@ class Parse5Reader implements Parse5.TokenHandler {
   #placement: Placement = 'dropped';
 
   constructor(
-    private readonly parse5: typeof Parse5,
+    private readonly parse5: Library,
     private readonly html: string,
   ) {
     this.#stepsLeft = STEPS_FOR_ANY_PAGE + STEPS_PER_CHARACTER * html.length;
     this.#parser = new parse5.Parser<Tree>({ scriptingEnabled: false, treeAdapter: this.#treeAdapter() });
-    this.#parser.tokenizer = boundedTokenizer(parse5, this);
+    this.#parser.tokenizer = new parse5.Tokenizer({}, this);
   }
 
   read(): Scanned {
-    this.#parser.tokenizer.write(this.html, true);
+    this.#parser.tokenizer.write(shortenNumericReferences(this.html), true);
     return this.#collector.end();
   }
 
@@ -142,12 +148,14 @@ class Parse5Reader implements Parse5.TokenHandler {
   }
 }
 
-function boundedTokenizer(parse5: typeof Parse5, handler: Parse5.TokenHandler): Parse5.Tokenizer {
+function loadLibrary(): Library {
+  const parse5: typeof Parse5 = createRequire(import.meta.url)('parse5');
   const useful: ReadonlySet<string> = new Set(ATTRIBUTE_NAMES);
-  return new (class extends parse5.Tokenizer {
+  class BoundedTokenizer extends parse5.Tokenizer {
     protected override _leaveAttrName(): void {
       const { attrs } = this.currentToken as Parse5.Token.TagToken;
       if (attrs.length < MAX_ATTRIBUTES || useful.has(this.currentAttr.name)) super._leaveAttrName();
     }
-  })({}, handler);
+  }
+  return { ...parse5, Tokenizer: BoundedTokenizer };
 }

@@ -44,5 +44,18 @@ function interpret(source: string, setting: Setting): string {
 }
 
 function undoReferences(text: string, setting: Setting): string {
-  return setting === 'attribute' ? decodeHTMLAttribute(text) : decodeHTML(text);
+  const safe = shortenNumericReferences(text);
+  return setting === 'attribute' ? decodeHTMLAttribute(safe) : decodeHTML(safe);
+}
+
+/**
+ * `entities` 6, which parse5 uses too, throws on a reference of some hundreds of digits. Nine digits after the leading
+ * zeros mean the same, since they are already past the last code point.
+ */
+export function shortenNumericReferences(text: string): string {
+  if (!text.includes('&#')) return text;
+  return text.replace(
+    /(?<=&#x)[\da-f]{200}[\da-f]*|(?<=&#)\d{200}\d*/gi,
+    (digits) => digits.replace(/^0+/, '').slice(0, 9) || '0',
+  );
 }

@@ -2,6 +2,7 @@
 // one starts, so no character, reference or tag is ever seen in halves.
 import type { Decode } from '../content/scanned.js';
 import type { Collector } from './collector.js';
+import { isLetter, skipPlainMarkup } from './skip.js';
 import { readString, type Setting } from './strings.js';
 import { TagReader, UNFINISHED } from './tag-reader.js';
 import { commentEnd, rawTextEnd } from './token-ends.js';
@@ -9,11 +10,6 @@ import { TreeContext } from './tree-context.js';
 
 const [BANG, SLASH, LESS, QUESTION] = [0x21, 0x2f, 0x3c, 0x3f] as const;
 const CDATA_OPENING = '<![CDATA[';
-
-// A call to `indexOf` costs about as much as looking at this many bytes, and most text between tags is shorter.
-const SHORT_TEXT_BYTES = 24;
-
-const isLetter = (byte: number): boolean => (byte | 0x20) >= 0x61 && (byte | 0x20) <= 0x7a;
 
 export class Tokenizer {
   readonly #context = new TreeContext();
@@ -37,6 +33,10 @@ export class Tokenizer {
   consume(bytes: Buffer, isLast: boolean): number {
     let at = 0;
     while (at < bytes.length) {
+      if (this.#rawTextOf === undefined && this.collector.isIdle && this.#context.isPlain) {
+        at = skipPlainMarkup(bytes, at);
+        if (at === bytes.length) break;
+      }
       let next: number;
       if (this.#rawTextOf !== undefined) next = this.#rawText(bytes, at, this.#rawTextOf, isLast);
       else if (bytes[at] === LESS) next = this.#markup(bytes, at, isLast);
@@ -48,12 +48,11 @@ export class Tokenizer {
   }
 
   #text(bytes: Buffer, start: number, isLast: boolean): number {
-    const nearEnd = Math.min(start + SHORT_TEXT_BYTES, bytes.length);
+    const length = bytes.length;
     let end = start + 1;
-    while (end < nearEnd && bytes[end] !== LESS) end++;
-    if (end === nearEnd) end = bytes.indexOf(LESS, end);
-    if (end < 0 && !isLast && this.collector.wantsText) return UNFINISHED;
-    return this.#emit(bytes, start, end < 0 ? bytes.length : end, 'text');
+    while (end < length && bytes[end] !== LESS) end++;
+    if (end === length && !isLast && this.collector.wantsText) return UNFINISHED;
+    return this.#emit(bytes, start, end, 'text');
   }
 
   #rawText(bytes: Buffer, start: number, name: string, isLast: boolean): number {

@@ -21,6 +21,11 @@ export class TreeContext {
   #sawFrameset = false;
   #openTemplates = 0;
 
+  /** In ordinary HTML, where only notable tags change anything. */
+  get isPlain(): boolean {
+    return this.#open.length === 0 && !this.#inSelect;
+  }
+
   get allowsCdata(): boolean {
     return this.#open.at(-1)?.holdsHtml === false;
   }

@@ -1,0 +1,23 @@
+// Ways to scan a page, shared by the HTML tests.
+import type { Decode } from '../../src/content/scanned.js';
+import { HtmlScanner } from '../../src/html/scanner.js';
+
+export const utf8: Decode = (bytes, start, end) => bytes.toString('utf8', start, end);
+
+export function scanInChunks(page: string | Buffer, nextSize: () => number, decode = utf8) {
+  const bytes = Buffer.from(page);
+  const scanner = new HtmlScanner(decode);
+  for (let at = 0; at < bytes.length; ) {
+    const size = nextSize();
+    scanner.write(bytes.subarray(at, at + size));
+    at += size;
+  }
+  return { scanned: scanner.end(), readBy: scanner.readBy };
+}
+
+export const scanWhole = (page: string | Buffer, decode = utf8) => scanInChunks(page, () => Infinity, decode);
+
+export function scanInTwo(page: string, cut: number) {
+  const sizes = [cut];
+  return scanInChunks(page, () => sizes.pop() ?? Infinity);
+}
