@@ -71,8 +71,13 @@ class Parse5Reader implements Parse5.TokenHandler {
   }
 
   onEndTag(token: Parse5.Token.TagToken): void {
-    this.#collector.endTag(TAGS.get(token.tagName) ?? OTHER_TAG);
+    const tag = TAGS.get(token.tagName) ?? OTHER_TAG;
+    const { currentNotInHTML, openElements } = this.#parser;
+    const openTemplates = openElements.tmplCount;
     this.#builder().onEndTag(token);
+    // It may have closed an SVG or MathML element of that name instead.
+    const missedTemplate = tag.name === 'template' && currentNotInHTML && openElements.tmplCount === openTemplates;
+    this.#collector.endTag(missedTemplate ? OTHER_TAG : tag);
   }
 
   onCharacter(token: Parse5.Token.CharacterToken): void {

@@ -38,14 +38,13 @@ function startsAt(bytes: Buffer, start: number, text: string): boolean {
 
 function interpret(source: string, setting: Setting): string {
   let text = source.includes('\r') ? source.replace(/\r\n?/g, '\n') : source;
-  if (setting !== 'raw-text' && setting !== 'cdata' && text.includes('&')) text = undoReferences(text, setting);
+  if (text.includes('&')) {
+    text = shortenNumericReferences(text); // In every setting, because for parse5 it is done to the whole page.
+    if (setting === 'attribute') text = decodeHTMLAttribute(text);
+    else if (setting === 'text' || setting === 'escapable-raw-text') text = decodeHTML(text);
+  }
   if (!text.includes('\0')) return text;
   return text.replaceAll('\0', setting === 'text' || setting === 'cdata' ? '' : '\ufffd');
-}
-
-function undoReferences(text: string, setting: Setting): string {
-  const safe = shortenNumericReferences(text);
-  return setting === 'attribute' ? decodeHTMLAttribute(safe) : decodeHTML(safe);
 }
 
 /**

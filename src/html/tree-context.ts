@@ -86,6 +86,7 @@ export class TreeContext {
     const parent = this.#open.at(-1) as OpenElement;
     if (parent.holdsHtml) return this.#startInHeldHtml(token);
     if (parent.name === 'annotation-xml') this.isSure = false; // Its attributes decide what it holds.
+    if (token.tag.name === 'template') this.isSure = false; // Its end tag would pass for that of an HTML template.
     if (!leavesForeignContent(token)) return this.#push(token, parent.placement);
     while (this.allowsCdata) this.#open.pop();
     return this.startTag(token);

@@ -6,6 +6,8 @@
 //    table, while the scanner reports each tag once, in source order. The walk leaves out these pages:
 //    - with a frameset, which removes the body before it from the tree; the scanner still reports that body's links;
 //    - with a declarative shadow root, which browsers show and parse5 takes for a plain template;
+//    - with an object or a cell in a template, whose misnesting can make the tree builder copy an inert anchor out;
+//    - with a template after a table's start: parse5 lets the table's tags close the template, and the standard does not;
 //    - with a character reference of hundreds of digits, on which parse5 throws.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -18,9 +20,9 @@ import { seededRandom } from '../support/random.js';
 import { scanInChunks, scanWhole } from './pages.js';
 
 const SEED = Number(process.env.FUZZ_SEED ?? 1);
-const SOUPS = Number(process.env.FUZZ_ROUNDS ?? 8000);
+const SOUPS = Number(process.env.FUZZ_ROUNDS ?? 20_000);
 
-const NOT_WALKED = /<frameset|shadowrootmode|&#x?[\da-f]{200}/i;
+const NOT_WALKED = /<frameset|shadowrootmode|<table.*<template|<template.*<(?:object|td|th|caption)|&#x?[\da-f]{200}/is;
 
 function anchorsInTree(html: string): Set<string> {
   const hrefs = new Set<string>();
@@ -119,6 +121,7 @@ test('agrees with parse5 on random tag soup', (t) => {
   for (let round = 0; round < SOUPS; round++) {
     // With few names in a soup, its end tags often match its start tags.
     const names = Array.from({ length: 2 + below(6) }, () => pick(SOUP_TAGS));
+    const opening = pick(['', '', '', '', '<svg>', '<table>', '<svg><foreignObject>', '<math><mi>']);
     const makers = [
       () => `<${pick(names)}>`,
       () => `<${pick(names)} ${Array.from({ length: below(4) }, attribute).join('')}${pick(['>', '>', '/>'])}`,
@@ -126,9 +129,9 @@ test('agrees with parse5 on random tag soup', (t) => {
       () => pick(SOUP_TEXT),
       () => pick([`<a href=u${serial++}>`, `<${pick(names).toUpperCase()}>`, `<image src=h href=s />`]),
     ];
-    compare(Array.from({ length: 1 + below(24) }, () => pick(makers)()).join(''));
+    compare(opening + Array.from({ length: 1 + below(24) }, () => pick(makers)()).join(''));
   }
-  expectShare(0.7);
+  expectShare(0.5);
 });
 
 for (const folder of ['postgresql-doc-15/html', 'sqlite3', 'python3.11/html']) {
@@ -141,9 +144,9 @@ for (const folder of ['postgresql-doc-15/html', 'sqlite3', 'python3.11/html']) {
   test(title, (t) => {
     const { compare, expectShare } = comparer(t, 4096);
     const names = readdirSync(root, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.html'));
-    // Building trees is slow, so the walk has one page in sixteen.
+    // Building trees is slow, so the walk has one page in four.
     for (const [index, name] of names.entries()) {
-      compare(readFileSync(join(root, name)), { walksTree: index % 16 === 0, label: name });
+      compare(readFileSync(join(root, name)), { walksTree: index % 4 === 0, label: name });
     }
     expectShare(0.99);
   });

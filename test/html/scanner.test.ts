@@ -184,6 +184,11 @@ for (const [title, html, hrefs] of [
   ['a frameset after text', 'text<frameset><frame src=no><img src=a>', ['a']],
   ['an SVG closed from outside', '<section><svg></section><xmp><a href=no></xmp><a href=a>', ['a']],
   ['an SVG that stays open', '<svg></section><xmp><a href=a>', ['a']],
+  [
+    'an SVG element named template',
+    '<template><svg><template></template><a href=no></svg></template><a href=a>',
+    ['a'],
+  ],
   ['a cell in a select outside any table', '<select><td><a href=no></select><a href=a>', ['a']],
 ] as const)
   test(`parse5 reads ${title}`, (t) => {
