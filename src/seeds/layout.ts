@@ -99,8 +99,8 @@ function isTable(table: Table, list: Layout, seedLines: number): boolean {
     return true;
   }
   if (split.length * 2 <= Math.max(rows.length, seedLines)) return false;
-  // Seeds and nothing else, side by side, are a list all the same.
-  const onlySeeds = ({ cells }: Row): boolean => cells.every((cell) => seedLikeness(cell) > 0);
+  // Seeds side by side are a list all the same. A bare name beside a whole URL is that URL's label.
+  const onlySeeds = ({ cells }: Row): boolean => new Set(cells.map(seedLikeness)).size === 1;
   if (split.every(onlySeeds)) return false;
   if (column > 0 || delimiter === '\t') return true;
 

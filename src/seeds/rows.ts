@@ -8,8 +8,8 @@ export type Row = Readonly<{ line: Line; cells: readonly string[] }>;
 const MAX_ROW_LINES = 1000;
 const MAX_ROW_CHARS = 1_000_000;
 
-/** Whether a line outside any quotes is blank or a comment. */
-export const isIgnored = (text: string): boolean => /^\s*(#|\/\/\s|$)/.test(text);
+/** Whether a line outside any quotes is blank or a comment. A spreadsheet's `#N/A` or `#REF!` starts no comment. */
+export const isIgnored = (text: string): boolean => /^\s*(#(?!N\/A|[A-Z/0]+[!?])|\/\/\s|$)/.test(text);
 
 export class RowSplitter {
   #open: Line[] = [];

@@ -29,7 +29,7 @@ export async function openFile(path: string, label: string): Promise<AsyncIterab
 export async function readTextFile(path: string, label: string, maxBytes: number): Promise<string> {
   let text = '';
   for await (const piece of decodeText(limited(await openFile(path, label), label, maxBytes), label)) text += piece;
-  return text.replace(/\r+\n|\r/g, '\n');
+  return text.replace(/\r{0,2}\n|\r/g, '\n');
 }
 
 // Bytes are counted as they come, because a pipe or a device has no size to ask for.
