@@ -34,7 +34,9 @@ export function layoutOf(sample: readonly Line[], declared?: string): Layout {
   const list: Layout = { column: 0, header: namedHeader(lines, 0) };
   const tables = (declared === undefined ? DELIMITERS : [declared])
     .flatMap((delimiter) => tableOf(sample, delimiter) ?? [])
-    .sort((a, b) => Number(hasNamedColumns(b)) - Number(hasNamedColumns(a)) || b.score - a.score);
+    .sort(
+      (a, b) => Number(hasNamedColumns(b)) - Number(hasNamedColumns(a)) || b.score - a.score || reach(a) - reach(b),
+    );
   if (declared !== undefined) return tables[0] ?? { ...list, delimiter: declared };
   const seedLines = lines.filter(({ line }) => seedLikeness(line.text) > 0).length;
   return tables.find((table) => isTable(table, list, seedLines)) ?? list;
@@ -92,12 +94,17 @@ function unnamedHeader(row: Row | undefined, column: number): Row | undefined {
 
 const hasNamedColumns = ({ header }: Table): boolean => (header?.cells.length ?? 0) > 1;
 
+/** Of two delimiters in every row, the one that ends the URL is meant, and the other is in some text. No URL has a tab. */
+function reach({ delimiter, column, rows }: Table): number {
+  return delimiter === '\t' ? 0 : rows.reduce((chars, { cells }) => chars + (cells[column] ?? '').length, 0);
+}
+
 function isTable(table: Table, list: Layout, seedLines: number): boolean {
-  const { delimiter, column, rows, header } = table;
+  const { delimiter, column, rows } = table;
   const split = rows.filter(({ cells }) => cells.length > 1);
-  if (hasNamedColumns(table) && (split.length * 2 > rows.length || headingRank(header?.cells[column] ?? '') > 2)) {
-    return true;
-  }
+  // A title with a comma in it can pass for a header, so any heading but "URL" must be borne out by the rows.
+  const isSure = /^\s*urls?\s*$/i.test(table.header?.cells[column] ?? '');
+  if (hasNamedColumns(table) && (isSure || split.length * 2 > rows.length)) return true;
   if (split.length * 2 <= Math.max(rows.length, seedLines)) return false;
   // Seeds side by side are a list all the same. A bare name beside a whole URL is that URL's label.
   const onlySeeds = ({ cells }: Row): boolean => new Set(cells.map(seedLikeness)).size === 1;
@@ -123,7 +130,7 @@ function plainlySplit({ line, cells }: Row, delimiter: string): boolean {
   return hasEnded || /["\s]/.test(text.replace(/\s#.*/, '')) || text.endsWith(delimiter);
 }
 
-/** Whether the delimiter stands where URLs have them: in a query, a map position or a path's parameters. */
+/** Whether the delimiter stands where URLs have them: in a query, a map position, a path's parameters or a slug. */
 function goesOnAsUrl({ cells: [url = '', ...rest] }: Row): boolean {
-  return /[=@][^/]*$/.test(url) || rest.some((cell) => /[=&]|[a-z]\/|\/[a-z]|\.[a-z]{3,4}$/i.test(cell));
+  return /[=@][^/]*$/.test(url) || rest.some((cell) => /^[_%]|[=&]|[a-z]\/|\/[a-z]|\.[a-z]{3,4}$/i.test(cell));
 }

@@ -19,7 +19,9 @@ const FAULTS: Partial<Record<YAMLError['code'], string>> = {
 export type ConfigEntry = Readonly<{ key: string; texts: readonly string[]; pairs: boolean; where: string }>;
 
 export async function readConfigFile(path: string): Promise<ConfigEntry[]> {
-  const text = await readTextFile(path, `The configuration file ${path}`, MAX_CONFIG_BYTES);
+  const saved = await readTextFile(path, `The configuration file ${path}`, MAX_CONFIG_BYTES);
+  // Text pasted from a web page has no-break spaces, which YAML takes for letters.
+  const text = saved.replace(/^[ \u00a0]*(-\u00a0)?([\w-]+:\u00a0)?/gm, (start) => start.replaceAll('\u00a0', ' '));
   const lineCounter = new LineCounter();
   const at = (offset = 0): string => `${path}, line ${lineCounter.linePos(offset).line}`;
   // The failsafe schema leaves every value as text, so a password 0123 or a parameter named "no" stays what it is.

@@ -64,8 +64,8 @@ function cookieOf(fields: Fields): Cookie | undefined {
   const host = fields.domain.replace(/^\./, '').replace(/^([^:]*):\d+$/, '$1');
   const expiresAtMs = expiryMs(fields.expirationDate ?? fields.expires ?? fields.expiry);
   const cookie = {
-    name: fields.name,
-    value: typeof fields.value === 'number' ? String(fields.value) : fields.value,
+    name: textOf(fields.name),
+    value: textOf(fields.value),
     domain: domainToASCII(isBareIpv6(host) ? `[${host}]` : host),
     hostOnly: isTrue(fields.hostOnly ?? !fields.domain.startsWith('.')),
     path: fields.path || '/',
@@ -84,6 +84,8 @@ function expiryMs(expiry: unknown): number | undefined {
   return Math.round(amount < 1e12 ? amount * 1000 : amount);
 }
 
+const textOf = (value: unknown): unknown =>
+  typeof value === 'string' || typeof value === 'number' ? String(value).trim() : value;
 const isBareIpv6 = (host: string): boolean => host.includes(':') && !host.startsWith('[');
 const isTrue = (value: unknown): boolean => /^(true|1)$/i.test(String(value));
 const isObject = (value: unknown): value is Fields => typeof value === 'object' && value !== null;

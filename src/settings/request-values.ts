@@ -59,8 +59,10 @@ export function parseContact(text: string): string {
 
 export function parseProxy(text: string): string {
   const url = URL.parse(text.includes('://') ? text.trim() : `http://${text.trim()}`);
-  if (url === null || !/^https?:$/.test(url.protocol) || url.pathname + url.search + url.hash !== '/') {
-    throw badSetting('Write the proxy as http://[USER:PASSWORD@]HOST:PORT or https://…, with the login URL-encoded.');
+  if (url === null || url.protocol !== 'http:' || url.pathname + url.search + url.hash !== '/') {
+    throw badSetting(
+      'Write the proxy as http://[USER:PASSWORD@]HOST:PORT, with the login URL-encoded. No other kind works.',
+    );
   }
   return url.href.slice(0, -1);
 }

@@ -22,7 +22,7 @@ test('a flag wins over a variable, and a variable over a key', async (t) => {
   const { given } = await gather(t, {
     flags: { 'max-pages': '1', exclude: ['/a'], 'ignore-query': false },
     env: { SHOAL_MAX_PAGES: '2', SHOAL_MAX_DEPTH: '2', SHOAL_RETRIES: '' },
-    yaml: 'max-pages: 3\nmax_depth: 3\nretries: 3\nexclude: [/b]\nignoreQuery: yes',
+    yaml: 'max-pages: 3\nmax_depth: 3\nretries:\u00a03\nexclude: [/b]\nignoreQuery: yes',
   });
   t.deepEqual(given, { 'max-pages': 1, 'max-depth': 2, retries: 3, exclude: ['/a'], 'ignore-query': false });
 });
@@ -126,7 +126,7 @@ const REFUSALS: [Case, RegExp][] = [
   [{ flags: { cookies: 'sid=hunter2' } }, /--cookies: The file does not exist/],
   [{ yaml: 'cookies: jar', files: { jar: '#\nsid=hunter2' } }, /Line 2 is not a cookie/],
   [{ yaml: 'cookies: jar', files: { jar: '[hunter2' } }, /not valid JSON/],
-  [{ yaml: 'cookies: jar', files: { jar: '[{"domain":"a.example","name":"a","value":"hunter2\\n"}]' } }, /Cookie 1/],
+  [{ yaml: 'cookies: jar', files: { jar: '[{"domain":"a.example","name":"a","value":"hunter2\\nx"}]' } }, /Cookie 1/],
   [{ yaml: 'ca: ca.pem', files: { 'ca.pem': 'text' } }, /no PEM certificate/],
   [{ yaml: 'robots-file: big', files: { big: '#'.repeat(600_000) } }, /larger than 512kB/],
 ];
