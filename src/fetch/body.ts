@@ -1,0 +1,196 @@
+// One response's body: keeps the bytes as they arrived, and hands them to the sink decoded, within the caps.
+import { messageOf } from '../errors.js';
+import type { BodySink, Cut, Failure, Response, ResponseHead } from '../ports/fetcher.js';
+import type { ByteBudget, Holder } from './byte-budget.js';
+import { type Coding, codingsOf, decodeSmall, decodeWhole } from './content-coding.js';
+import { corruptCoding, sinkFailed, tooLarge } from './failures.js';
+import { inflateStream, OverCap } from './inflate-stream.js';
+
+/** A compressed body up to this size that arrives in one turn of the event loop is inflated in one call. */
+const MAX_SMALL_BODY_BYTES = 256 * 1024;
+/** A Buffer costs far more than the one byte that a chunk may hold, so each run of this many is joined. */
+const MAX_LOOSE_CHUNKS = 64;
+/** zlib's words for a stream that decoded to its end, but whose trailer is wrong. */
+const WRONG_CHECKSUM = /^incorrect (data|length) check$/;
+
+export type Ending = Readonly<{ cut?: Cut; failure?: Failure }>;
+
+export interface BodyOwner {
+  /** The connection may go on after `write` gave false. */
+  resume(): void;
+  /** Called once, unless the body is discarded. */
+  settle(response: Response, failure: Failure | undefined): void;
+}
+
+export class Body implements Holder {
+  heldBytes = 0;
+  readonly wire: Buffer[] = [];
+  readonly #codings: readonly Coding[];
+  #wireBytes = 0;
+  #looseChunks = 0;
+  #decodedBytes = 0;
+  #shortStream = false;
+  /** Set once no more bytes will come from the wire. */
+  #ending: Ending | undefined;
+  #closed = false;
+
+  #undecoded: Buffer[] = [];
+  #streamStart: NodeJS.Immediate | undefined;
+  #streaming = false;
+  #wakeStream: (() => void) | undefined;
+
+  constructor(
+    readonly head: ResponseHead,
+    private readonly sink: BodySink,
+    private readonly maxBytes: number,
+    private readonly budget: ByteBudget,
+    private readonly owner: BodyOwner,
+  ) {
+    this.#codings = codingsOf(head.headers);
+  }
+
+  /** Shows the head to the sink. */
+  open(): void {
+    try {
+      this.sink.head(this.head);
+    } catch (error) {
+      this.stop({ cut: 'unspecified', failure: sinkFailed(error) });
+    }
+  }
+
+  /** Takes the next bytes from the wire. Gives false if the connection should pause. */
+  write(arrived: Buffer): boolean {
+    if (this.#closed || this.#ending !== undefined) return false;
+    const roomBytes = this.maxBytes - this.#wireBytes;
+    const chunk = arrived.length > roomBytes ? arrived.subarray(0, roomBytes) : arrived;
+    if (chunk.length > 0) {
+      this.#keep(chunk);
+      if (this.#codings.length === 0) this.#deliver(chunk);
+      else this.#queue(chunk);
+    }
+    if (chunk !== arrived) this.end(this.#overCap());
+    return !this.#closed && this.#ending === undefined && this.budget.mayRead(this);
+  }
+
+  /** No more bytes will come. Settles once those that came are decoded. */
+  end(ending: Ending): void {
+    if (this.#closed || this.#ending !== undefined) return;
+    this.#ending = ending;
+    if (this.#streaming) this.#wakeStream?.();
+    else if (this.#undecoded.length === 0 || this.#deliverSmall()) this.stop(ending);
+    else void this.#stream();
+  }
+
+  /** Settles now, with what has been decoded so far. */
+  stop({ cut, failure }: Ending): void {
+    if (this.#closed) return;
+    this.discard();
+    const response: { -readonly [Key in keyof Response]: Response[Key] } = {
+      head: this.head,
+      body: this.wire,
+      decodedBytes: this.#decodedBytes,
+    };
+    if (cut !== undefined) response.cut = cut;
+    else if (this.#shortStream) response.shortStream = true;
+    this.owner.settle(response, failure);
+  }
+
+  discard(): void {
+    if (this.#closed) return;
+    this.#closed = true;
+    clearImmediate(this.#streamStart);
+    this.#wakeStream?.();
+    this.budget.release(this);
+  }
+
+  wake(): void {
+    this.#wakeStream?.();
+    // Deferred, because this is called from inside another connection's parser, and undici's is not re-entrant.
+    queueMicrotask(() => this.owner.resume());
+  }
+
+  #keep(chunk: Buffer): void {
+    this.wire.push(chunk);
+    this.#wireBytes += chunk.length;
+    this.budget.charge(this, chunk.length);
+    if (++this.#looseChunks < MAX_LOOSE_CHUNKS) return;
+    this.wire.push(Buffer.concat(this.wire.splice(-MAX_LOOSE_CHUNKS)));
+    this.#looseChunks = 0;
+  }
+
+  #deliver(decoded: Buffer): void {
+    if (this.#closed) return;
+    const roomBytes = this.maxBytes - this.#decodedBytes;
+    const chunk = decoded.length > roomBytes ? decoded.subarray(0, roomBytes) : decoded;
+    this.#decodedBytes += chunk.length;
+    let wanted: boolean;
+    try {
+      wanted = chunk.length === 0 || this.sink.write(chunk);
+    } catch (error) {
+      this.stop({ cut: 'unspecified', failure: sinkFailed(error) });
+      return;
+    }
+    if (!wanted) this.stop({ cut: 'unspecified' });
+    else if (chunk !== decoded) this.stop(this.#overCap());
+  }
+
+  #deliverSmall(): boolean {
+    if (this.#wireBytes > MAX_SMALL_BODY_BYTES) return false;
+    const decoded = decodeSmall(this.#codings, join(this.#undecoded), this.maxBytes);
+    if (decoded !== undefined) this.#deliver(decoded);
+    return decoded !== undefined;
+  }
+
+  #queue(chunk: Buffer): void {
+    this.#undecoded.push(chunk);
+    if (this.#streaming) this.#wakeStream?.();
+    else this.#streamStart ??= setImmediate(() => this.#stream());
+  }
+
+  async #stream(): Promise<void> {
+    clearImmediate(this.#streamStart);
+    this.#streaming = true;
+    const options = { maxBytes: this.maxBytes, onShortStream: () => (this.#shortStream = true) };
+    try {
+      for await (const decoded of inflateStream(this.#codings, this.#arrivals(), options)) {
+        if (this.#closed) return;
+        this.budget.charge(this, decoded.length); // The sink may keep it.
+        this.#deliver(decoded);
+        while (!this.#closed && !this.budget.mayRead(this)) await this.#nextWake();
+      }
+    } catch (error) {
+      if (error instanceof OverCap) this.stop(this.#overCap());
+      else if (WRONG_CHECKSUM.test(messageOf(error))) await this.#deliverDespiteChecksum();
+      else this.stop({ cut: this.#ending ? this.#ending.cut : 'disconnect', failure: corruptCoding(error) });
+    }
+    this.stop(this.#ending ?? {});
+  }
+
+  /** Browsers ignore the checksum. zlib withholds its last output over one, so that part is decoded again. */
+  async #deliverDespiteChecksum(): Promise<void> {
+    for await (const _ of this.#arrivals()); // The stored copy needs the rest of the message.
+    if (this.#closed) return;
+    const decoded = decodeWhole(this.head.headers, join(this.wire), this.maxBytes + 1);
+    this.#deliver(decoded.subarray(this.#decodedBytes));
+  }
+
+  async *#arrivals(): AsyncGenerator<Buffer> {
+    while (!this.#closed) {
+      if (this.#undecoded.length > 0) yield join(this.#undecoded.splice(0));
+      else if (this.#ending !== undefined) return;
+      else await this.#nextWake();
+    }
+  }
+
+  #nextWake(): Promise<void> {
+    return new Promise((resolve) => (this.#wakeStream = resolve));
+  }
+
+  #overCap(): Ending {
+    return { cut: 'length', failure: tooLarge(this.maxBytes) };
+  }
+}
+
+function join(chunks: readonly Buffer[]): Buffer {
+  return chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
+}

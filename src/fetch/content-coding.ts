@@ -1,0 +1,124 @@
+// Undoes `Content-Encoding` on a body that is all in memory. inflate-stream.ts does it for one that is arriving.
+import type { Transform } from 'node:stream';
+import zlib from 'node:zlib';
+import type { RawHeaders } from '../ports/fetcher.js';
+import { headerValues } from './headers.js';
+
+export const ACCEPT_ENCODING = 'gzip, deflate, br';
+
+export type Coding = 'gzip' | 'deflate' | 'br';
+
+const CODINGS = new Map<string, Coding>([
+  ['gzip', 'gzip'],
+  ['x-gzip', 'gzip'],
+  ['deflate', 'deflate'],
+  ['br', 'br'],
+]);
+
+/** Each layer needs a decompressor, and real servers stack two at most. Deeper layers stay as they are. */
+const MAX_LAYERS = 4;
+
+/** The codings to undo, outermost first. Other labels are skipped: servers write `none`, `binary` and `UTF-8` here. */
+export function codingsOf(headers: RawHeaders): Coding[] {
+  const codings: Coding[] = [];
+  for (const value of headerValues(headers, 'content-encoding')) {
+    for (const label of value.split(',')) {
+      const coding = CODINGS.get(label.trim().toLowerCase());
+      if (coding !== undefined) codings.push(coding);
+    }
+  }
+  return codings.reverse().slice(0, MAX_LAYERS);
+}
+
+export type Format = Readonly<{
+  inflate(body: Buffer, options: zlib.ZlibOptions): Buffer;
+  createStream(options: zlib.ZlibOptions): Transform;
+  /** The `finishFlush` that gives what a stream holds so far, without asking that it be complete. */
+  partialFlush: number;
+  /** The most output that one more byte of input can release. */
+  burstBytes: number;
+}>;
+
+const DEFLATE_FAMILY = { partialFlush: zlib.constants.Z_SYNC_FLUSH, burstBytes: 2048 };
+const GZIP: Format = { ...DEFLATE_FAMILY, inflate: zlib.gunzipSync, createStream: zlib.createGunzip };
+const ZLIB: Format = { ...DEFLATE_FAMILY, inflate: zlib.inflateSync, createStream: zlib.createInflate };
+const RAW: Format = { ...DEFLATE_FAMILY, inflate: zlib.inflateRawSync, createStream: zlib.createInflateRaw };
+const BROTLI: Format = {
+  inflate: zlib.brotliDecompressSync,
+  createStream: zlib.createBrotliDecompress,
+  partialFlush: zlib.constants.BROTLI_OPERATION_FLUSH,
+  burstBytes: 32 * 1024 * 1024,
+};
+
+/** How many bytes `formatOf` looks at. */
+export const FORMAT_LEAD_BYTES = 2;
+const GZIP_TRAILER_BYTES = 8;
+
+/** What a body that starts with `lead` really is, or `undefined` if it is not compressed despite its label. */
+export function formatOf(coding: Coding, lead: Buffer): Format | undefined {
+  if (lead.length === 0) return undefined;
+  if (coding === 'br') return BROTLI;
+  const [first = 0, second] = lead;
+  if (first === 0x1f && (second === 0x8b || second === undefined)) return GZIP;
+  if (coding === 'gzip') return undefined;
+  // "deflate" should have the zlib header of RFC 1950 §2.2, but many servers leave it out.
+  return (first & 0x8f) === 0x08 && (first * 256 + (second ?? 0)) % 31 === 0 ? ZLIB : RAW;
+}
+
+/** Inflating blocks the event loop, for about 10 ms at this size. A larger result is streamed. */
+const MAX_SYNC_OUTPUT_BYTES = 2 * 1024 * 1024;
+
+/** The fast path: one call a layer. Gives `undefined` for a body that is large, short or corrupt. */
+export function decodeSmall(codings: readonly Coding[], body: Buffer, maxBytes: number): Buffer | undefined {
+  const maxOutputLength = Math.min(maxBytes, MAX_SYNC_OUTPUT_BYTES);
+  let bytes = body;
+  try {
+    for (const coding of codings) {
+      const format = formatOf(coding, bytes);
+      if (format === undefined) continue;
+      // gzip ends with its decoded size. A buffer one byte larger is filled in one pass, and needs no copy.
+      const expectedBytes = format === GZIP ? bytes.readUInt32LE(bytes.length - 4) + 1 : bytes.length * 6;
+      const chunkSize = Math.max(Math.min(expectedBytes, maxOutputLength), zlib.constants.Z_MIN_CHUNK);
+      bytes = format.inflate(bytes, { chunkSize, maxOutputLength });
+    }
+    return bytes;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The first `maxBytes` of a stored body, content coding undone. A cut or corrupt body gives what decodes of it. */
+export function decodeWhole(headers: RawHeaders, body: Buffer, maxBytes: number): Buffer {
+  let bytes = body;
+  for (const coding of codingsOf(headers)) {
+    const format = formatOf(coding, bytes);
+    if (format !== undefined) bytes = inflateLongestPrefix(format, bytes, maxBytes);
+  }
+  return bytes.length > maxBytes ? bytes.subarray(0, maxBytes) : bytes;
+}
+
+// zlib's synchronous calls give nothing when they meet damage or their output limit. So this searches for the
+// longest prefix that they accept, trying first the whole body and then the body without its checksum.
+function inflateLongestPrefix(format: Format, body: Buffer, maxBytes: number): Buffer {
+  const maxOutputLength = Math.min(2 * maxBytes + format.burstBytes, 2 ** 32);
+  const inflate = (length: number): Buffer | undefined => {
+    try {
+      return format.inflate(body.subarray(0, length), { finishFlush: format.partialFlush, maxOutputLength });
+    } catch {
+      return undefined;
+    }
+  };
+  const whole = inflate(body.length) ?? (format === GZIP ? inflate(body.length - GZIP_TRAILER_BYTES) : undefined);
+  if (whole !== undefined) return whole;
+
+  let best: Buffer = Buffer.alloc(0);
+  let accepted = 0;
+  let refused = body.length;
+  while (refused - accepted > 1 && best.length < maxBytes) {
+    const middle = Math.floor((accepted + refused) / 2);
+    const output = inflate(middle);
+    if (output === undefined) refused = middle;
+    else [accepted, best] = [middle, output];
+  }
+  return best;
+}

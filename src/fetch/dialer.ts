@@ -1,0 +1,104 @@
+// Opens a socket to a target: DNS, the guard, TCP, the proxy's tunnel, TLS.
+//
+// Invariant: a socket is opened to an IP address, never to a name, so the address that the guard passed is the one
+// connected to, whatever DNS says a moment later.
+//
+// A proxy resolves names itself. Through one, the guard still refuses an IP literal, and a name that has a private
+// address here; it cannot see a name that only the proxy can resolve, or that resolves differently there.
+import { connect, isIP } from 'node:net';
+import type { NetworkSettings, Phase } from '../ports/fetcher.js';
+import type { Line } from './connection.js';
+import { DnsCache, type Lookup } from './dns-cache.js';
+import { connectFailed, FailureError, privateAddress, proxyUnreachable } from './failures.js';
+import { createGuard, type Guard } from './guard.js';
+import { type HttpProxy, parseProxy } from './proxy.js';
+import { raceAddresses, type Winner } from './race-addresses.js';
+import { hostAndPort, type Target } from './target.js';
+import type { TlsClient } from './tls.js';
+
+export type Dial = Readonly<{
+  target: Target;
+  allowPrivate: boolean;
+  offerHttp2: boolean;
+  /** Aborting closes whatever the dial has opened. */
+  signal: AbortSignal;
+  enter(phase: Phase): void;
+  /** Told before the handshake, so that a TLS failure can name the address. */
+  reached(address: string): void;
+}>;
+
+export class Dialer {
+  readonly proxy: HttpProxy | undefined;
+  readonly #permits: Guard;
+  readonly #dns: DnsCache;
+  #tls: Promise<TlsClient> | undefined;
+
+  constructor(private readonly settings: NetworkSettings) {
+    this.proxy = settings.proxy === undefined ? undefined : parseProxy(settings.proxy);
+    this.#permits = createGuard(settings.allowNet);
+    this.#dns = new DnsCache({ server: settings.dns });
+  }
+
+  /** Rejects with a `FailureError`, or with `Http2Required`. */
+  async open(dial: Dial): Promise<Line> {
+    dial.enter('dns');
+    const line = await (this.proxy === undefined ? this.#direct(dial) : this.#through(this.proxy, dial));
+    if (!dial.target.secure) return line;
+    dial.enter('tls');
+    this.#tls ??= import('./tls.js').then(({ TlsClient }) => new TlsClient(this.settings));
+    const tls = await this.#tls;
+    dial.signal.throwIfAborted();
+    return { ...line, socket: await tls.secure(line.socket, dial.target, dial.offerHttp2) };
+  }
+
+  close(): void {
+    this.#dns.close();
+  }
+
+  async #direct(dial: Dial): Promise<Line> {
+    const { target, allowPrivate } = dial;
+    const addresses = await this.#addressesOf(target);
+    const permitted = allowPrivate ? addresses : addresses.filter(this.#permits);
+    if (permitted.length === 0) throw new FailureError(privateAddress(target.host, addresses[0] as string));
+    const { socket, address } = await this.#connect(target, permitted, dial);
+    dial.reached(address);
+    return { socket, origin: target.origin, address, restricted: allowPrivate && !this.#permits(address) };
+  }
+
+  async #through(proxy: HttpProxy, dial: Dial): Promise<Line> {
+    const { target, allowPrivate } = dial;
+    if (!allowPrivate) {
+      // The proxy may choose any of the addresses, so all must pass.
+      const lookup = await this.#lookup(target);
+      const refused = 'addresses' in lookup ? lookup.addresses.find((address) => !this.#permits(address)) : undefined;
+      if (refused !== undefined) throw new FailureError(privateAddress(target.host, refused));
+    }
+    // The user chose the proxy, so its own address needs no guard.
+    const { socket } = await this.#addressesOf(proxy.target)
+      .then((addresses) => this.#connect(proxy.target, addresses, dial))
+      .catch((error: unknown) => {
+        throw error instanceof FailureError ? new FailureError(proxyUnreachable(error.failure)) : error;
+      });
+    if (target.secure) await (await import('./tunnel.js')).openTunnel(socket, proxy, target);
+    return { socket, origin: target.origin, address: undefined, restricted: allowPrivate };
+  }
+
+  async #lookup({ host }: Target): Promise<Lookup> {
+    return isIP(host) === 0 ? this.#dns.lookup(host) : { addresses: [host] };
+  }
+
+  async #addressesOf(target: Target): Promise<readonly string[]> {
+    const lookup = await this.#lookup(target);
+    if ('failure' in lookup) throw new FailureError(lookup.failure);
+    return lookup.addresses;
+  }
+
+  async #connect(target: Target, addresses: readonly string[], dial: Dial): Promise<Winner> {
+    dial.enter('connect');
+    try {
+      return await raceAddresses(addresses, (host) => connect({ host, port: target.port, noDelay: true }), dial.signal);
+    } catch (error) {
+      throw new FailureError(connectFailed(hostAndPort(target), error));
+    }
+  }
+}

@@ -1,0 +1,80 @@
+// The Fetcher on real sockets. A request's way through this folder:
+//   1. outgoing.ts builds its head, and transfer.ts sees it through under one deadline.
+//   2. connections.ts finds a kept-alive connection, or has dialer.ts open one (DNS, guard, TCP, proxy, TLS).
+//   3. strict-connection.ts speaks HTTP/1.1 through undici; its lenient and HTTP/2 siblings serve the odd server.
+//   4. body.ts keeps, caps and decodes what arrives.
+import { BoundedCache } from '../bounded-cache.js';
+import type { BodySink, Fetcher, FetchRequest, NetworkSettings, OpenRequest, Phase } from '../ports/fetcher.js';
+import { ByteBudget } from './byte-budget.js';
+import { Connections } from './connections.js';
+import { Dialer } from './dialer.js';
+import { unsendable } from './failures.js';
+import { prepare } from './outgoing.js';
+import { Stopwatch } from './stopwatch.js';
+import { parseTarget, splitUrl, type Target } from './target.js';
+import { type Commons, Transfer } from './transfer.js';
+
+export const DEFAULT_LIMITS = {
+  /** With 300 open requests and the store's files, this stays under the usual limit of 1,024 descriptors. */
+  maxIdleConnections: 256,
+  /** What all open bodies may hold before the larger ones pause. */
+  budgetBytes: 64 * 1024 * 1024,
+  /** A body up to this size never pauses. Most pages are smaller. */
+  allowanceBytes: 256 * 1024,
+};
+
+export type FetcherLimits = Readonly<typeof DEFAULT_LIMITS>;
+
+/** Saves parsing an origin for each of its URLs. */
+const MAX_PARSED_ORIGINS = 2000;
+
+export class HttpFetcher implements Fetcher {
+  readonly #dialer: Dialer;
+  readonly #commons: Commons;
+  readonly #targets = new BoundedCache<string, Target>(MAX_PARSED_ORIGINS);
+  #closed = false;
+
+  /** Throws a `ShoalError` if `settings.proxy` is not an http URL. */
+  constructor(settings: NetworkSettings, limits: FetcherLimits = DEFAULT_LIMITS) {
+    this.#dialer = new Dialer(settings);
+    this.#commons = {
+      connections: new Connections(this.#dialer, limits.maxIdleConnections),
+      budget: new ByteBudget(limits.budgetBytes, limits.allowanceBytes),
+      open: new Set(),
+    };
+  }
+
+  start(request: FetchRequest, sink: BodySink): OpenRequest {
+    if (this.#closed) return { done: Promise.resolve(undefined), abort() {} };
+    const { origin, path } = splitUrl(request.url);
+    const target = this.#targetOf(origin);
+    if (target === undefined) {
+      const exchange = { requestHead: '', timings: new Stopwatch().read(), failure: unsendable('such a URL') };
+      return { done: Promise.resolve(exchange), abort() {} };
+    }
+    const outgoing = prepare(request, target, path, this.#dialer.proxy);
+    const transfer = new Transfer(this.#commons, request, target, outgoing, sink);
+    transfer.start();
+    return transfer;
+  }
+
+  openRequests(): Record<Phase, number> {
+    const counts = { dns: 0, connect: 0, tls: 0, wait: 0, receive: 0 };
+    for (const transfer of this.#commons.open) counts[transfer.stopwatch.phase]++;
+    return counts;
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    for (const transfer of this.#commons.open) transfer.abort();
+    this.#commons.connections.close();
+  }
+
+  #targetOf(origin: string): Target | undefined {
+    const known = this.#targets.get(origin);
+    if (known !== undefined) return known;
+    const target = parseTarget(origin);
+    if (target !== undefined) this.#targets.set(target.origin, target);
+    return target;
+  }
+}

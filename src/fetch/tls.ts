@@ -1,0 +1,61 @@
+// The TLS handshake. Certificates are always verified: no setting turns that off.
+import { constants } from 'node:crypto';
+import { once } from 'node:events';
+import { isIP, type Socket } from 'node:net';
+import tls from 'node:tls';
+import { BoundedCache } from '../bounded-cache.js';
+import { codeOf } from '../errors.js';
+import type { NetworkSettings } from '../ports/fetcher.js';
+import { Http2Required } from './connection.js';
+import { FailureError } from './failures.js';
+import type { Target } from './target.js';
+import { tlsFailed } from './tls-failures.js';
+
+/** A resumed session skips the certificate check, the costly part. Each takes about 2 kB; the unused go first. */
+const MAX_SESSIONS = 2000;
+
+export class TlsClient {
+  readonly #context: tls.SecureContext;
+  readonly #sessions = new BoundedCache<string, Buffer>(MAX_SESSIONS);
+
+  constructor({ ca, legacyTls }: NetworkSettings) {
+    const strict: tls.SecureContextOptions = {
+      // Like browsers, offer no DHE: a server that prefers it often has a key too small for OpenSSL to accept.
+      ciphers: `${tls.DEFAULT_CIPHERS}:!kDHE`,
+    };
+    const legacy: tls.SecureContextOptions = {
+      ciphers: `${tls.DEFAULT_CIPHERS}:@SECLEVEL=0`,
+      minVersion: 'TLSv1',
+      secureOptions: constants.SSL_OP_LEGACY_SERVER_CONNECT,
+    };
+    this.#context = tls.createSecureContext({
+      ...(legacyTls ? legacy : strict),
+      ca: ca === undefined ? undefined : [...tls.rootCertificates, ca],
+    });
+  }
+
+  /** HTTP/2 is offered only when asked for: it has no status line or header spelling to keep a true copy of. */
+  async secure(plain: Socket, target: Target, offerHttp2: boolean): Promise<tls.TLSSocket> {
+    const host = target.host.replace(/\.$/, '');
+    const socket = tls.connect({
+      socket: plain,
+      host,
+      servername: isIP(host) === 0 ? host : undefined,
+      secureContext: this.#context,
+      rejectUnauthorized: true,
+      session: this.#sessions.get(target.origin),
+      ALPNProtocols: offerHttp2 ? ['h2', 'http/1.1'] : ['http/1.1'],
+    });
+    socket.on('error', () => {}); // Whoever is using the socket reports its errors.
+    socket.on('session', (session) => this.#sessions.set(target.origin, session));
+    try {
+      await once(socket, 'secureConnect');
+      return socket;
+    } catch (error) {
+      socket.destroy();
+      this.#sessions.delete(target.origin);
+      if (!offerHttp2 && codeOf(error)?.endsWith('NO_APPLICATION_PROTOCOL')) throw new Http2Required();
+      throw new FailureError(tlsFailed(host, error));
+    }
+  }
+}
