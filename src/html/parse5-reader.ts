@@ -72,11 +72,13 @@ class Parse5Reader implements Parse5.TokenHandler {
 
   onEndTag(token: Parse5.Token.TagToken): void {
     const tag = TAGS.get(token.tagName) ?? OTHER_TAG;
-    const { currentNotInHTML, openElements } = this.#parser;
+    const { openElements } = this.#parser;
+    const { current } = openElements;
+    const inForeignElement = current && 'namespaceURI' in current && current.namespaceURI !== this.parse5.html.NS.HTML;
     const openTemplates = openElements.tmplCount;
     this.#builder().onEndTag(token);
     // It may have closed an SVG or MathML element of that name instead.
-    const missedTemplate = tag.name === 'template' && currentNotInHTML && openElements.tmplCount === openTemplates;
+    const missedTemplate = tag.name === 'template' && inForeignElement && openElements.tmplCount === openTemplates;
     this.#collector.endTag(missedTemplate ? OTHER_TAG : tag);
   }
 
