@@ -1,0 +1,118 @@
+// A crawl's folder. Anyone may open it to read; whoever runs the crawl holds its lock. `layout.ts` names its files.
+import { existsSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { ShoalError } from '../../src/errors.js';
+import type { CatalogStore } from '../catalog/state.js';
+import { createCrawl, refuseClashes, tidyCrawl } from './creation.js';
+import { FileCatalogStore } from './file-catalog-store.js';
+import { CLUSTER, ENDPOINT, MANIFEST, SHARDS, TOKEN, temporaryName } from './layout.js';
+import { readManifest, usableManifest } from './manifest.js';
+import { explainFileError, parseObject, readText } from './safe-files.js';
+
+/** Where the running crawl's catalog listens. A process that is killed leaves this behind. */
+export type Endpoint = { catalog: string; pid: number; kind: 'crawl' | 'cluster'; ca?: string };
+
+export type LockedDirectory = { directory: Directory; release(): Promise<void> };
+
+const SHARD_ID = /^[\w-]{1,64}$/;
+
+export class Directory {
+  readonly #catalogStore: CatalogStore;
+
+  private constructor(
+    /** Absolute. */
+    readonly path: string,
+    readonly crawlId: string,
+  ) {
+    this.#catalogStore = new FileCatalogStore(path);
+  }
+
+  static exists(path: string): boolean {
+    return existsSync(join(path, MANIFEST));
+  }
+
+  static async open(path: string): Promise<Directory> {
+    const folder = resolve(path);
+    return new Directory(folder, usableManifest(folder).crawlId);
+  }
+
+  /** `create` starts a crawl where there is none. `fresh` deletes the one that is there, and starts another. */
+  static async lock(path: string, options: { create: boolean; fresh?: boolean }): Promise<LockedDirectory> {
+    const folder = resolve(path);
+    const needsNewCrawl = (): boolean => (readManifest(folder) ? options.fresh === true : options.create);
+    let release: (() => Promise<void>) | undefined;
+    try {
+      // Checked before the lock too, so that a folder that is refused is left as it was.
+      if (needsNewCrawl()) refuseClashes(folder);
+      else usableManifest(folder);
+      // A command that only asks a running crawl never loads RocksDB.
+      const { takeLock } = await import('./lock.js');
+      release = await takeLock(folder);
+      if (needsNewCrawl()) await createCrawl(folder);
+      const directory = await Directory.open(folder);
+      await tidyCrawl(folder);
+      return { directory, release };
+    } catch (error) {
+      await release?.();
+      throw explainFileError(error, folder);
+    }
+  }
+
+  /** The secret that every call to this crawl's services must carry. */
+  token(): string {
+    const path = join(this.path, TOKEN);
+    const token = process.env.SHOAL_TOKEN?.trim() || readText(path)?.trim();
+    if (token) return token;
+    const message = `${path} is missing or empty. Set SHOAL_TOKEN, or delete the file and restart the crawl to get a new token.`;
+    throw new ShoalError('NO_TOKEN', 'input', message);
+  }
+
+  /** The shards that have a folder here, in order. */
+  shardIds(): string[] {
+    const shards = join(this.path, SHARDS);
+    const entries = existsSync(shards) ? readdirSync(shards, { withFileTypes: true }) : [];
+    // A shard's folder may be a link to another disk.
+    const ids = entries.filter((entry) => !entry.isFile() && SHARD_ID.test(entry.name)).map((entry) => entry.name);
+    return ids.sort();
+  }
+
+  /** The parent of the shard's `store` and `warc` folders. It may not exist yet. */
+  shardFolder(id: string): string {
+    if (!SHARD_ID.test(id)) {
+      const message = `${JSON.stringify(id)} cannot be a shard's id. Use up to 64 letters, digits, "-" and "_".`;
+      throw new ShoalError('BAD_SHARD_ID', 'input', message);
+    }
+    return join(this.path, SHARDS, id);
+  }
+
+  /** For what else a cluster keeps, such as NATS's data and the nodes' logs. It may not exist yet. */
+  clusterFolder(): string {
+    return join(this.path, CLUSTER);
+  }
+
+  catalogStore(): CatalogStore {
+    return this.#catalogStore;
+  }
+
+  readEndpoint(): Endpoint | undefined {
+    const endpoint = parseObject<Endpoint>(readText(join(this.path, ENDPOINT)) ?? '');
+    return typeof endpoint?.catalog === 'string' && typeof endpoint.pid === 'number'
+      ? (endpoint as Endpoint)
+      : undefined;
+  }
+
+  /** Not synced: after a power cut nothing is running, and a torn file reads as none. */
+  writeEndpoint(endpoint: Endpoint): void {
+    const path = join(this.path, ENDPOINT);
+    try {
+      writeFileSync(temporaryName(path), `${JSON.stringify(endpoint)}\n`);
+      renameSync(temporaryName(path), path);
+    } catch (error) {
+      throw explainFileError(error, this.path);
+    }
+  }
+
+  removeEndpoint(): void {
+    rmSync(join(this.path, ENDPOINT), { force: true });
+  }
+}

@@ -1,0 +1,87 @@
+// The catalog's state in `catalog.json`, and its seed log as one file a batch. Each file is replaced whole.
+// Compare-and-set holds within a process; the directory's lock keeps other writers away.
+import { existsSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { SeedBatch } from '../../proto/generated/shoal/v1/catalog.js';
+import { ShoalError } from '../../src/errors.js';
+import { CATALOG_FORMAT, type CatalogState, type CatalogStore, type Saved } from '../catalog/state.js';
+import { CATALOG, SEED_LOG } from './layout.js';
+import { explainFileError, OWNER_ONLY, parseObject, readText, replaceFile, syncFolder } from './safe-files.js';
+
+type CatalogFile = CatalogState & Readonly<{ revision: number }>;
+
+export class FileCatalogStore implements CatalogStore {
+  readonly #folder: string;
+  #lastTurn: Promise<unknown> = Promise.resolve();
+
+  constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  load(): Promise<Saved | undefined> {
+    return this.#inTurn(async () => this.#read());
+  }
+
+  async revision(): Promise<number> {
+    return (await this.load())?.revision ?? 0;
+  }
+
+  save(state: CatalogState, expected: number): Promise<number | undefined> {
+    return this.#inTurn(async () => {
+      if ((this.#read()?.revision ?? 0) !== expected) return undefined;
+      const file: CatalogFile = { ...state, revision: expected + 1 };
+      await replaceFile(join(this.#folder, CATALOG), `${JSON.stringify(file)}\n`, OWNER_ONLY);
+      return file.revision;
+    });
+  }
+
+  putSeeds(index: number, batch: SeedBatch): Promise<boolean> {
+    return this.#inTurn(async () => {
+      const path = this.#batchPath(index);
+      if (existsSync(path)) return false;
+      if (await mkdir(join(this.#folder, SEED_LOG), { recursive: true })) await syncFolder(this.#folder);
+      await replaceFile(path, `${JSON.stringify(batch)}\n`, OWNER_ONLY);
+      return true;
+    });
+  }
+
+  async getSeeds(index: number): Promise<SeedBatch | undefined> {
+    const path = this.#batchPath(index);
+    const text = readText(path);
+    if (text === undefined) return undefined;
+    const { urls, allowPrivate = false } = parseObject<SeedBatch>(text) ?? {};
+    if (!Array.isArray(urls)) throw damaged(path);
+    return { urls, allowPrivate };
+  }
+
+  #read(): Saved | undefined {
+    const path = join(this.#folder, CATALOG);
+    const text = readText(path);
+    if (text === undefined) return undefined;
+    const { revision, ...state } = parseObject<CatalogFile>(text) ?? {};
+    if (state.format !== undefined && state.format > CATALOG_FORMAT) {
+      const message = `${path} has format ${state.format}, and this shoal reads up to ${CATALOG_FORMAT}. Upgrade shoal, or use another --dir.`;
+      throw new ShoalError('NEWER_FORMAT', 'input', message);
+    }
+    if (state.format === undefined || revision === undefined) throw damaged(path);
+    return { state: state as CatalogState, revision };
+  }
+
+  #batchPath(index: number): string {
+    return join(this.#folder, SEED_LOG, `${String(index).padStart(8, '0')}.json`);
+  }
+
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const turn = this.#lastTurn.then(work).catch((error: unknown) => {
+      throw explainFileError(error, this.#folder);
+    });
+    this.#lastTurn = turn.catch(() => {});
+    return turn;
+  }
+}
+
+function damaged(path: string): ShoalError {
+  const message = `${path} is damaged. Restore it from a copy, or start again with --fresh.`;
+  return new ShoalError('CATALOG_DAMAGED', 'halted', message);
+}

@@ -1,0 +1,53 @@
+// Node has no file locks, so the directory's lock is that of an empty RocksDB. The kernel drops it with its process.
+import { accessSync, constants, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { RocksStore } from '../../shards/store/rocks-store.js';
+import { codeOf, ShoalError } from '../../src/errors.js';
+import { LOCK } from './layout.js';
+import { readText } from './safe-files.js';
+
+// A store that is garbage-collected closes, so a caller that dropped its `release` would lose the lock.
+const held = new Set<RocksStore>();
+
+/** Creates the folder if need be. Gives the function that releases the lock. */
+export async function takeLock(folder: string): Promise<() => Promise<void>> {
+  const lockFolder = join(folder, LOCK);
+  const pidFile = join(lockFolder, 'pid');
+  mkdirSync(lockFolder, { recursive: true });
+  for (const path of [folder, lockFolder]) accessSync(path, constants.W_OK);
+
+  const store = await openEmptyStore(lockFolder).catch((error: unknown) => {
+    throw codeOf(error) === 'STORE_BUSY' ? busy(folder, readText(pidFile)?.trim(), error) : error;
+  });
+  held.add(store);
+  const release = async (): Promise<void> => {
+    if (!held.delete(store)) return;
+    rmSync(pidFile, { force: true });
+    await store.close();
+  };
+  try {
+    writeFileSync(pidFile, `${process.pid}\n`);
+  } catch (error) {
+    await release();
+    throw error;
+  }
+  return release;
+}
+
+async function openEmptyStore(lockFolder: string): Promise<RocksStore> {
+  try {
+    return await RocksStore.open(lockFolder, 'write');
+  } catch (error) {
+    if (codeOf(error) !== 'STORE_DAMAGED' && codeOf(error) !== 'STORE_FAILED') throw error;
+    // It holds nothing, so damage is mended by starting it again. The file that is locked stays.
+    for (const name of readdirSync(lockFolder)) if (name !== 'LOCK') rmSync(join(lockFolder, name), { force: true });
+    return RocksStore.open(lockFolder, 'write');
+  }
+}
+
+function busy(folder: string, pid: string | undefined, cause: unknown): ShoalError {
+  const message =
+    `Another shoal${pid ? ` (pid ${pid})` : ''} is running in ${folder}. ` +
+    'Watch it with `shoal status`, give it more seeds with `shoal add`, or crawl elsewhere with --dir.';
+  return new ShoalError('DIRECTORY_BUSY', 'input', message, { cause });
+}

@@ -1,0 +1,48 @@
+// `crawl.json`: which crawl a directory holds, and whether this shoal can read it.
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { ShoalError } from '../../src/errors.js';
+import { SUFFIX_LIST_VERSION } from '../../src/url/site.js';
+import { MANIFEST } from './layout.js';
+import { parseObject, readText } from './safe-files.js';
+
+export const DIRECTORY_FORMAT = 1;
+
+export type Manifest = Readonly<{ format: number; crawlId: string; suffixList: string }>;
+
+export function newManifest(): Manifest {
+  return { format: DIRECTORY_FORMAT, crawlId: randomUUID(), suffixList: SUFFIX_LIST_VERSION };
+}
+
+/** `undefined` where there is none. Refuses one of a newer format, or of another program. */
+export function readManifest(folder: string): Manifest | undefined {
+  const path = join(folder, MANIFEST);
+  const text = readText(path);
+  if (text === undefined) return undefined;
+  const { format, crawlId, suffixList } = parseObject<Manifest>(text) ?? {};
+  if (typeof format === 'number' && format > DIRECTORY_FORMAT) {
+    const message = `The crawl in ${folder} has format ${format}, and this shoal reads up to ${DIRECTORY_FORMAT}. Upgrade shoal, or use another --dir.`;
+    throw new ShoalError('NEWER_FORMAT', 'input', message);
+  }
+  if (typeof format !== 'number' || typeof crawlId !== 'string' || typeof suffixList !== 'string') {
+    const message = `${path} is damaged, or is not shoal's. Restore it from a copy, or use another --dir.`;
+    throw new ShoalError('DIRECTORY_CLASH', 'input', message);
+  }
+  return { format, crawlId, suffixList };
+}
+
+/** The manifest of a crawl that this shoal can read and carry on. */
+export function usableManifest(folder: string): Manifest {
+  const manifest = readManifest(folder);
+  if (!manifest) {
+    const message = `There is no crawl in ${folder}. Start one with \`shoal crawl URL\`, or name its folder with --dir.`;
+    throw new ShoalError('NO_CRAWL', 'input', message);
+  }
+  if (manifest.suffixList !== SUFFIX_LIST_VERSION) {
+    const message =
+      `The crawl in ${folder} was made with the public suffix list of tldts ${manifest.suffixList}, and this shoal ` +
+      `has ${SUFFIX_LIST_VERSION}, which may file its sites elsewhere. Use the shoal that made it, or another --dir.`;
+    throw new ShoalError('OTHER_SUFFIX_LIST', 'input', message);
+  }
+  return manifest;
+}
