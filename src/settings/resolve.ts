@@ -49,7 +49,11 @@ export function resolveSettings(given: Given): Settings {
     retries: said.retries ?? 3,
     allowNet: said['allow-net'] ?? [],
     secretHeaders: secretHeadersOf(said.header ?? [], said['basic-auth']),
-    cookies: said.cookies ?? [],
+    cookies: (said.cookies ?? []).map((cookie) => ({
+      ...cookie,
+      name: onWire(cookie.name),
+      value: onWire(cookie.value),
+    })),
     dns: said.dns,
     ca: said.ca,
     proxy: said.proxy,
@@ -65,9 +69,11 @@ function familiesOf(names: readonly string[]): Family[] {
   return FAMILIES.filter((family) => wanted.includes(family));
 }
 
+/** A header's characters each stand for one byte, so text goes as its UTF-8 bytes. */
+const onWire = (text: string): string => Buffer.from(text).toString('latin1');
+
 function secretHeadersOf(lines: readonly string[], login: string | undefined): string[] {
-  // A header's characters each stand for one byte on the wire, so text goes as its UTF-8 bytes.
-  const headers = lines.map((line) => splitHeader(line).map((part) => Buffer.from(part).toString('latin1')));
+  const headers = lines.map((line) => splitHeader(line).map(onWire));
   if (login === undefined) return headers.flat();
   const others = headers.filter(([name]) => name?.toLowerCase() !== 'authorization');
   return [...others.flat(), 'Authorization', `Basic ${Buffer.from(login).toString('base64')}`];

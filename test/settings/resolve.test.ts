@@ -58,6 +58,11 @@ test('none lifts the limit on pages a host, also where there is one by default',
   t.is(resolveSettings(mergeGiven({ scope: 'web', 'max-pages-per-host': 5 }, given)).maxPagesPerHost, undefined);
 });
 
+test('a cookie that is not ASCII is sent as UTF-8', (t) => {
+  const cookie = { name: 'a', value: '€', domain: 'a.example', hostOnly: true, path: '/', secure: false };
+  t.deepEqual(resolveSettings({ cookies: [cookie] }).cookies, [{ ...cookie, value: '\xe2\x82\xac' }]);
+});
+
 test('fresh settings replace remembered ones, and null removes them', (t) => {
   const merged = mergeGiven({ delay: 1, exclude: ['/a'], 'max-pages': 5 }, { exclude: ['/b'], 'max-pages': null });
   t.deepEqual(merged, { delay: 1, exclude: ['/b'] });
