@@ -69,7 +69,7 @@ function fromFlags(flags: Sources['flags'], found: Findings): void {
     } else if (value === true && setting.value !== undefined) {
       note(found, badSetting(`${where} needs a value. Write ${where} ${setting.value}.`));
     } else {
-      const texts = value === false && setting.value !== undefined ? [] : [value].flat().map(String);
+      const texts = value === false && setting.value !== undefined ? ['none'] : [value].flat().map(String);
       found.statements.push({ setting, where, texts: setting.repeatable ? texts : texts.slice(-1) });
     }
   }

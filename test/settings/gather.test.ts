@@ -49,7 +49,7 @@ test('values take their stored form', async (t) => {
 });
 
 test('none clears a setting, unless it is one of its choices', async (t) => {
-  const flags = { 'max-pages': 'none', exclude: ['none'], cookies: 'none', assets: 'none', timeout: 'none' };
+  const flags = { 'max-pages': 'none', exclude: ['none'], cookies: false, assets: false, timeout: 'none' };
   const { given, warnings } = await gather(t, { flags, yaml: 'proxy:\n' });
   t.deepEqual(given, { 'max-pages': null, exclude: null, cookies: null, assets: 'none', timeout: null, proxy: null });
   t.regex(warnings.join(), /^--timeout: none brings back the default \(60s\)[^,]*$/);
