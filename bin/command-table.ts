@@ -1,0 +1,41 @@
+// Every command, once. A command's file is loaded only when it is called, so `shoal --help` stays quick.
+import type { Command } from './command.js';
+
+export type CommandRow = Readonly<{
+  group: string;
+  name: string;
+  summary: string;
+  load(): Promise<{ command: Command }>;
+}>;
+
+// biome-ignore format: two lines a command read better than six
+export const COMMANDS: readonly CommandRow[] = [
+  { group: 'Crawl', name: 'crawl', load: () => import('./commands/crawl.js'),
+    summary: 'Crawl until done, or resume a crawl that stopped' },
+  { group: 'Crawl', name: 'status', load: () => import('./commands/status.js'),
+    summary: 'Show how far the crawl has come' },
+  { group: 'Crawl', name: 'config', load: () => import('./commands/config.js'),
+    summary: "Show the crawl's settings" },
+
+  { group: 'Read', name: 'pages', load: () => import('./commands/pages.js'),
+    summary: 'List every URL seen, and what became of it' },
+  { group: 'Read', name: 'show', load: () => import('./commands/show.js'),
+    summary: 'Show all that is known of one URL' },
+  { group: 'Read', name: 'cat', load: () => import('./commands/cat.js'),
+    summary: "Print a URL's stored body" },
+  { group: 'Read', name: 'links', load: () => import('./commands/links.js'),
+    summary: "List a page's links" },
+  { group: 'Read', name: 'verify', load: () => import('./commands/verify.js'),
+    summary: 'Check the WARC files, and the store against them' },
+
+  { group: 'Steer', name: 'add', load: () => import('./commands/add.js'),
+    summary: 'Give seeds or settings to a crawl or cluster' },
+  { group: 'Steer', name: 'wait', load: () => import('./commands/wait.js'),
+    summary: 'Wait until the crawl finishes or stops' },
+  { group: 'Steer', name: 'pause', load: () => import('./commands/pause.js'),
+    summary: 'Start no more requests' },
+  { group: 'Steer', name: 'resume', load: () => import('./commands/resume.js'),
+    summary: 'Go on after a pause' },
+  { group: 'Steer', name: 'policy', load: () => import('./commands/policy.js'),
+    summary: 'Crawl, only read, or block a host' },
+];

@@ -1,0 +1,41 @@
+import type { Described } from '../../src/settings/describe.js';
+import { type Command, usageError } from '../command.js';
+import { readCrawlInput, SEEDS_FLAG, SETTING_FLAGS } from '../crawl-input.js';
+import { counted } from '../print/text.js';
+import { reportChange } from '../steer.js';
+import { TARGET_FLAGS, withClient } from '../target.js';
+
+export const command: Command = {
+  args: ['[URL…]'],
+  flags: [SEEDS_FLAG, ...TARGET_FLAGS, ...SETTING_FLAGS],
+  about: 'Works whether the crawl is running or not. Settings apply to the whole crawl, not only to the new seeds.',
+  examples: [
+    ['shoal add example.org', 'Crawl another site into the same directory'],
+    ['shoal add --delay 5s', 'Slow a running crawl down'],
+    ['shoal add --seeds sites.csv --catalog crawler:7400', 'Give a list to a cluster'],
+  ],
+  async run(call) {
+    const { given, seeds } = await readCrawlInput(call);
+    const settings = Object.keys(given);
+    if (seeds === undefined && settings.length === 0) {
+      throw usageError('There is nothing to add. Give URLs, --seeds FILE or a setting.');
+    }
+    return withClient(call, async (client, suggest) => {
+      const { catalog } = client;
+      if (settings.length > 0) await catalog.configure({ givenJson: JSON.stringify(given), retryUnreachable: false });
+      let added = 0;
+      if (seeds !== undefined) {
+        const described: Described[] = JSON.parse((await catalog.getSettings({})).describedJson);
+        for await (const batch of seeds(String(described.find(({ name }) => name === 'scope')?.value))) {
+          await catalog.addSeeds(batch);
+          added += batch.urls.length;
+          call.err.liveLine(`${counted(added, 'seed')} added`);
+        }
+        call.err.liveLine('');
+      }
+      const changed = settings.length === 0 ? '' : `Set ${settings.map((name) => `--${name}`).join(', ')}.`;
+      const text = `${changed} ${added === 0 ? '' : `Added ${counted(added, 'seed')}.`}`.trim();
+      await reportChange(call, client, suggest, { text, json: { added, settings } });
+    });
+  },
+};

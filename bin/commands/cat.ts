@@ -1,0 +1,65 @@
+import type { Capture, Page } from '../../proto/generated/shoal/v1/reader.js';
+import { ShoalError } from '../../src/errors.js';
+import { parseTime } from '../../src/settings/units.js';
+import { type Command, parsedOf, textOf, usageError } from '../command.js';
+import { findPage, followRedirects, urlsFor } from '../find-page.js';
+import { bodyJson, forTerminal } from '../print/body.js';
+import { isoTime, verdictOf } from '../print/page.js';
+import { TARGET_FLAGS, withClient } from '../target.js';
+
+export const command: Command = {
+  args: ['URL'],
+  flags: [
+    { name: 'at', value: 'TIME', help: 'The last copy at or before a date or a duration ago (default: the latest)' },
+    { name: 'format', value: 'raw', help: 'raw is the body with its content coding undone (default: raw)' },
+    ...TARGET_FLAGS,
+  ],
+  about: 'Follows redirects. A pipe gets the exact bytes; a terminal gets text without control characters.',
+  examples: [
+    ['shoal cat example.com/logo.png > logo.png', 'Save a file from the crawl'],
+    ['shoal cat example.com --at 7d', 'Print the page as it was a week ago'],
+  ],
+  run(call) {
+    const urls = urlsFor(call.args[0] as string);
+    const atMs = parsedOf(call.flags, 'at', (text) => parseTime(text, Date.now()));
+    const format = textOf(call.flags, 'format') ?? 'raw';
+    if (format.toLowerCase() !== 'raw') throw usageError(`--format: This version has only raw, not "${format}".`);
+
+    return withClient(call, async (client, suggest) => {
+      const first = await findPage(client, urls, suggest);
+      // A URL that redirects now may have been a page at the time asked for.
+      const then = atMs === undefined ? undefined : lastCapture(first, atMs);
+      const wasPage = then !== undefined && then !== first.history.at(-1) && then.status < 300;
+      const page = wasPage ? first : await followRedirects(client, first);
+      if (page !== first) call.err.note(`${first.url} redirects to ${page.url}`);
+
+      const capture = captureToPrint(page, atMs);
+      if (capture === page.history.at(-1)) {
+        if (page.outcome !== 'FETCHED') call.err.note(`${page.url}: ${verdictOf(page)}`);
+        if (page.truncated) call.err.note('Only the start of the body was kept.');
+      }
+      const body = client.body(capture);
+      if (call.json) await call.out.json(await bodyJson(page, capture, body));
+      else await call.out.writeAll(call.out.isTerminal ? forTerminal(page, body) : body);
+    });
+  },
+};
+
+function lastCapture({ history }: Page, atMs = Number.POSITIVE_INFINITY): Capture | undefined {
+  return history.findLast((capture) => capture.atMs <= atMs);
+}
+
+export function captureToPrint(page: Page, atMs: number | undefined): Capture {
+  const capture = lastCapture(page, atMs);
+  const [oldest] = page.history;
+  if (capture === undefined && oldest !== undefined) {
+    throw new ShoalError(
+      'NO_BODY',
+      'input',
+      `${page.url} has no copy that old. The first is of ${isoTime(oldest.atMs)}.`,
+    );
+  }
+  const leadsNowhere = ['REDIRECTED', 'TOO_MANY_REDIRECTS'].includes(page.outcome) && capture === page.history.at(-1);
+  if (capture !== undefined && !leadsNowhere) return capture;
+  throw new ShoalError('NO_BODY', 'input', `${page.url} has no stored body. ${verdictOf(page)}`);
+}

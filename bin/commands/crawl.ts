@@ -1,0 +1,96 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { EmbeddedCrawl } from '../../cluster/embedded/crawl.js';
+import type { SeedBatch, Status } from '../../proto/generated/shoal/v1/catalog.js';
+import type { Settings } from '../../src/settings/settings.js';
+import { type Call, type Command, EXIT, listOf } from '../command.js';
+import { readCrawlInput, SEEDS_FLAG, SETTING_FLAGS } from '../crawl-input.js';
+import { abortOnInterrupt } from '../interrupt.js';
+import type { Output } from '../print/output.js';
+import { progressLine } from '../print/progress.js';
+import { statusJson } from '../print/status.js';
+import { clean, shellQuote } from '../print/text.js';
+import type { Ending } from '../summary/ending.js';
+import { DIR_FLAGS, dirOf, suggester } from '../target.js';
+
+const PROGRESS_EVERY_MS = 250;
+
+export const command: Command = {
+  args: ['[URL…]'],
+  flags: [
+    SEEDS_FLAG,
+    { name: 'fresh', help: 'Delete the crawl in the directory, and start over' },
+    ...DIR_FLAGS,
+    ...SETTING_FLAGS,
+  ],
+  about:
+    'The directory remembers seeds and settings, so shoal crawl alone resumes. ' +
+    'Each setting is also a variable (SHOAL_MAX_PAGES) and a key in --config; a flag wins, then the variable. ' +
+    'The value none clears a setting. Durations are like 250ms, 2s or 1h, and sizes like 500kB or 1GiB.',
+  examples: [
+    ['shoal crawl example.com', 'Crawl one host, politely'],
+    ['shoal crawl example.com/docs --scope prefix --dir docs', 'Crawl one folder into a directory of its own'],
+    ['shoal crawl --seeds sites.csv --max-depth 1', "Fetch a list's pages, and those they link to"],
+    ['shoal crawl --max-pages 5000', 'Resume with a higher limit'],
+  ],
+  run,
+};
+
+async function run(call: Call): Promise<number> {
+  const { err, flags } = call;
+  const { given, configDir, seeds } = await readCrawlInput(call);
+  const dir = dirOf(call, configDir);
+  const suggest = suggester({ dir }, call);
+  const signal = abortOnInterrupt(err);
+  const { startCrawl } = await import('../../cluster/embedded/crawl.js');
+  if (signal.aborted) return EXIT.interrupted;
+
+  let allSeedsRead = false;
+  async function* batches({ scope }: Settings): AsyncIterable<SeedBatch> {
+    yield* seeds?.(scope) ?? [];
+    allSeedsRead = true;
+  }
+  const startedMs = performance.now();
+  const crawl = await startCrawl({ dir, fresh: flags.fresh === true, given, seeds: seeds && batches, signal });
+  try {
+    const { client, settings, resumed, wasFinished } = crawl;
+    if (resumed && !wasFinished) err.note(`Resuming the crawl in ${dir}.`);
+    const status = await untilEnded(crawl, startedMs, err);
+    const elapsedMs = performance.now() - startedMs;
+    const seedFlags = listOf(flags, 'seeds').map((path) => `--seeds ${shellQuote(path)}`);
+    const unreadSeeds = allSeedsRead || seedFlags.length === 0 ? undefined : seedFlags.join(' ');
+    return await summarise({ status, settings, records: client, elapsedMs, wasFinished, unreadSeeds, suggest }, call);
+  } finally {
+    await crawl.close();
+  }
+}
+
+async function untilEnded(crawl: EmbeddedCrawl, startedMs: number, err: Output): Promise<Status> {
+  let isRunning = true;
+  async function showProgress(): Promise<void> {
+    for (; isRunning; await sleep(PROGRESS_EVERY_MS, undefined, { ref: false })) {
+      // Whatever makes this fail also rejects `ended`, which is where it is reported.
+      const status = await crawl.client.status().catch(() => undefined);
+      if (status === undefined || !isRunning) continue;
+      err.liveLine(progressLine(status, performance.now() - startedMs, crawl.settings, err.width));
+    }
+  }
+  if (err.canRedraw) void showProgress();
+  try {
+    return await crawl.ended;
+  } finally {
+    isRunning = false;
+    err.liveLine('');
+  }
+}
+
+async function summarise(ending: Ending, { out, err, json }: Call): Promise<number> {
+  const { adviceFor, exitCodeOf, summaryLines } = await import('../summary/summary.js');
+  const advice = await adviceFor(ending);
+  if (json) {
+    for (const { text, command } of advice) err.note(clean(command === undefined ? text : `${text} ${command}`));
+    await out.json(statusJson(ending.status));
+  } else {
+    await out.lines(summaryLines(ending, advice, out));
+  }
+  return exitCodeOf(ending.status);
+}

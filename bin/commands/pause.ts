@@ -1,0 +1,16 @@
+import type { Command } from '../command.js';
+import { reportChange } from '../steer.js';
+import { TARGET_FLAGS, withClient } from '../target.js';
+
+export const command: Command = {
+  args: [],
+  flags: TARGET_FLAGS,
+  about: 'Requests that are open end as usual. The crawl can still be read and steered.',
+  examples: [['shoal pause', 'Leave the network alone until shoal resume']],
+  run: (call) =>
+    withClient(call, async (client, suggest) => {
+      await client.catalog.pause({});
+      const text = `Paused. To lift the pause: ${suggest('resume')}`;
+      await reportChange(call, client, suggest, { text, json: { paused: true } });
+    }),
+};

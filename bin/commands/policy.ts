@@ -1,0 +1,53 @@
+import type { HostPolicy } from '../../proto/generated/shoal/v1/catalog.js';
+import { didYouMean } from '../../src/text/nearest.js';
+import { type Command, usageError } from '../command.js';
+import { hostNamed } from '../page-filter.js';
+import { type Column, printList } from '../print/table.js';
+import { reportChange } from '../steer.js';
+import { TARGET_FLAGS, withClient } from '../target.js';
+
+const MEANINGS = new Map([
+  ['crawl', 'is crawled'],
+  ['read', 'is only read: what is linked there is fetched, and its links are not followed'],
+  ['block', 'is blocked'],
+  ['default', "follows the crawl's scope again"],
+]);
+const POLICIES = [...MEANINGS.keys()];
+
+const COLUMNS: readonly Column<HostPolicy>[] = [
+  { title: 'HOST', value: ({ host }) => host },
+  { title: 'POLICY', value: ({ policy }) => policy },
+];
+
+export const command: Command = {
+  args: ['[HOST]', `[${POLICIES.join('|')}]`],
+  flags: TARGET_FLAGS,
+  about:
+    "crawl follows the host's links; read fetches what is linked there and follows nothing; block never asks it; " +
+    'default removes the policy. With no arguments, lists the policies.',
+  examples: [
+    ["shoal policy '*.ads.example' block", 'Never ask a host, nor any below it'],
+    ['shoal policy docs.example.org read', 'Fetch the pages that are linked there, and go no further'],
+  ],
+  run(call) {
+    const [typedHost, typedPolicy] = call.args;
+    if (typedHost === undefined) {
+      return withClient(call, async (client) => {
+        const { policies } = await client.catalog.getSettings({});
+        await printList(call, policies, COLUMNS, ({ host, policy }) => ({ host, policy }));
+        if (policies.length === 0 && call.out.isTerminal) call.err.note('No host has a policy.');
+      });
+    }
+    const usage = `Usage: shoal policy HOST ${POLICIES.join('|')}`;
+    if (typedPolicy === undefined) throw usageError(`A host and a policy go together. ${usage}`);
+    const policy = typedPolicy.toLowerCase();
+    if (!MEANINGS.has(policy)) {
+      throw usageError(`"${typedPolicy}" is no policy.${didYouMean(policy, POLICIES) || ` ${usage}`}`);
+    }
+    const host = typedHost.startsWith('*.') ? `*.${hostNamed(typedHost.slice(2))}` : hostNamed(typedHost);
+    return withClient(call, async (client, suggest) => {
+      await client.catalog.setPolicy({ host, policy });
+      await reportChange(call, client, suggest, { text: `${host} ${MEANINGS.get(policy)}.`, json: { host, policy } });
+    });
+  },
+};

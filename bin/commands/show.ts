@@ -1,0 +1,20 @@
+import type { Command } from '../command.js';
+import { findPage, urlsFor } from '../find-page.js';
+import { pageLines, wholePageJson } from '../print/page.js';
+import { TARGET_FLAGS, withClient } from '../target.js';
+
+export const command: Command = {
+  args: ['URL'],
+  flags: TARGET_FLAGS,
+  examples: [
+    ['shoal show example.com/about', 'See what became of a URL, and why'],
+    ['shoal show example.com --json | jq .timings', 'See where the time of its request went'],
+  ],
+  run(call) {
+    const urls = urlsFor(call.args[0] as string);
+    return withClient(call, async (client, suggest) => {
+      const page = await findPage(client, urls, suggest);
+      await (call.json ? call.out.json(wholePageJson(page)) : call.out.lines(pageLines(page, call.out)));
+    });
+  },
+};

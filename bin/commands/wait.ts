@@ -1,0 +1,59 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Status } from '../../proto/generated/shoal/v1/catalog.js';
+import { ShoalError } from '../../src/errors.js';
+import { formatDuration, parseDuration } from '../../src/settings/units.js';
+import { type Command, EXIT, parsedOf } from '../command.js';
+import { progressLine } from '../print/progress.js';
+import { stateOf, statusJson } from '../print/status.js';
+import { formatCount } from '../print/text.js';
+import { suggester, TARGET_FLAGS, targetOf } from '../target.js';
+import { watchTarget } from '../watch.js';
+
+const LOOK_EVERY_MS = 250;
+// However short the timeout, the first look gets this long, so that a crawl that has ended is seen to have.
+const FIRST_LOOK_MS = 5000;
+
+export const command: Command = {
+  args: [],
+  flags: [
+    { name: 'timeout', value: 'D', help: 'Give up after this long, with exit code 3 (default: never)' },
+    ...TARGET_FLAGS,
+  ],
+  about: 'Waits through a pause, and through up to 30 seconds in which the catalog does not answer.',
+  examples: [['shoal wait --timeout 1h && shoal pages --json > pages.jsonl', 'Take the results once they are whole']],
+  async run(call) {
+    const { out, err } = call;
+    const timeoutMs = parsedOf(call.flags, 'timeout', parseDuration) ?? Number.POSITIVE_INFINITY;
+    const target = await targetOf(call);
+    const startedMs = performance.now();
+    let last: Status | undefined;
+
+    async function follow(): Promise<Status | undefined> {
+      for await (const status of watchTarget(target, LOOK_EVERY_MS, err)) {
+        if (status.state === 'paused' && last?.state !== 'paused') {
+          err.note(`The crawl is paused. To go on: ${suggester(target, call)('resume')}`);
+        }
+        last = status;
+        err.liveLine(progressLine(status, performance.now() - startedMs, {}, err.width));
+      }
+      return last;
+    }
+    // A timer of its own, because a call to a catalog that hangs does not come back to look at the clock.
+    async function expire(): Promise<undefined> {
+      do await sleep(LOOK_EVERY_MS, undefined, { ref: false });
+      while (performance.now() - startedMs < Math.max(timeoutMs, last === undefined ? FIRST_LOOK_MS : 0));
+      return undefined;
+    }
+
+    const status = await Promise.race([follow(), expire()]);
+    err.liveLine('');
+    if (status === undefined) {
+      const state = last === undefined ? 'The catalog has not answered' : `The crawl is still ${last.state}`;
+      throw new ShoalError('WAIT_TIMEOUT', 'halted', `${state} after ${formatDuration(timeoutMs)} (--timeout).`);
+    }
+    const counts = (['fetched', 'failed', 'queued'] as const).map((name) => `${formatCount(status[name])} ${name}`);
+    if (call.json) await out.json(statusJson(status));
+    else await out.lines([`The crawl has ${stateOf(status)}: ${counts.join(', ')}.`]);
+    return EXIT.done;
+  },
+};

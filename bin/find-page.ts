@@ -1,0 +1,44 @@
+import type { Client } from '../cluster/client/client.js';
+import type { Page } from '../proto/generated/shoal/v1/reader.js';
+import { ShoalError } from '../src/errors.js';
+import { seedUrl } from '../src/seeds/seed-url.js';
+import { usageError } from './command.js';
+import type { Suggest } from './target.js';
+
+export type PageSource = Pick<Client, 'page'>;
+
+// The most that --max-redirects can be.
+const MAX_HOPS = 100;
+
+/** What a typed URL may stand for, the likeliest first. A bare name may have either scheme. */
+export function urlsFor(typed: string): string[] {
+  let url: string;
+  try {
+    url = seedUrl(typed);
+  } catch (error) {
+    throw error instanceof ShoalError ? usageError(error.message.replace('cannot be a seed', 'is no URL')) : error;
+  }
+  if (/^\s*https?:/i.test(typed)) return [url];
+  return [url, url.startsWith('https:') ? url.replace('https:', 'http:') : url.replace('http:', 'https:')];
+}
+
+export async function findPage(source: PageSource, urls: readonly string[], suggest: Suggest): Promise<Page> {
+  const found = (await Promise.all(urls.map((url) => source.page(url)))).filter((page) => page !== undefined);
+  const page = found.find(({ history }) => history.length > 0) ?? found[0];
+  if (page !== undefined) return page;
+  const message = `The crawl has not seen ${urls.join(' or ')}. To list what it has: ${suggest('pages')}`;
+  throw new ShoalError('UNKNOWN_URL', 'input', message);
+}
+
+/** The last record on the way of `first`'s redirects, which is `first` itself if it has none. */
+export async function followRedirects(source: PageSource, first: Page): Promise<Page> {
+  const seen = new Set([first.url]);
+  let page = first;
+  while (page.outcome === 'REDIRECTED' && page.redirectTo !== undefined && seen.size <= MAX_HOPS) {
+    const next = await source.page(page.redirectTo);
+    if (next === undefined || seen.has(next.url)) break;
+    seen.add(next.url);
+    page = next;
+  }
+  return page;
+}

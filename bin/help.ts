@@ -1,0 +1,82 @@
+import type { Command, Flag } from './command.js';
+import { COMMANDS, type CommandRow } from './command-table.js';
+import type { Look } from './print/look.js';
+import { wrap } from './print/text.js';
+
+type Pair = readonly [term: string, meaning: string];
+
+// A longer term gets a line to itself, so that it does not push every meaning to the right.
+const MAX_TERM_WIDTH = 28;
+const MAX_HELP_WIDTH = 120;
+
+const FIRST_STEPS: Command['examples'] = [
+  ['shoal crawl example.com', 'Crawl one site into ./shoal-data'],
+  ['shoal pages --status 404', 'List what is missing there'],
+  ['shoal cat example.com', 'Print a page as it was fetched'],
+];
+
+const EXIT_CODES: readonly Pair[] = [
+  ['0', 'Done, however many URLs failed'],
+  ['1', 'Faults were found, or no seed could be fetched'],
+  ['2', 'Wrong usage or input'],
+  ['3', 'shoal could not go on'],
+  ['130', 'Interrupted; the crawl can be resumed'],
+];
+
+export function overallHelp(look: Look): string[] {
+  const termWidth = Math.max(...COMMANDS.map(({ name }) => name.length));
+  return [
+    'shoal: a fast, polite web crawler that keeps a true copy and loses nothing',
+    '',
+    `${look.paint('bold', 'Usage:')} shoal COMMAND [arguments] [flags]`,
+    ...grouped(COMMANDS).flatMap(([group, rows]) => {
+      const pairs = rows.map(({ name, summary }): Pair => [name.padEnd(termWidth), summary]);
+      return section(group, pairs, look);
+    }),
+    ...examples(FIRST_STEPS, look),
+    ...section('Exit codes', EXIT_CODES, look),
+    '',
+    'Every command takes --dir DIR and --json. For more, run shoal COMMAND --help.',
+    'For the version, run shoal --version.',
+  ];
+}
+
+export function commandHelp(row: CommandRow, command: Command, look: Look): string[] {
+  const about = command.about === undefined ? [] : ['', ...wrap(command.about, widthOf(look))];
+  return [
+    `${row.summary}.`,
+    '',
+    [look.paint('bold', 'Usage:'), 'shoal', row.name, ...command.args, '[flags]'].join(' '),
+    ...about,
+    ...examples(command.examples, look),
+    ...grouped(command.flags).flatMap(([group, flags]) => section(group, flags.map(flagPair), look)),
+  ];
+}
+
+const widthOf = (look: Look): number => Math.min(look.width, MAX_HELP_WIDTH);
+
+function flagPair({ name, value, repeatable, help }: Flag): Pair {
+  return [value === undefined ? `--${name}` : `--${name} ${value}`, repeatable ? `${help}; repeatable` : help];
+}
+
+function grouped<Item extends { group?: string }>(items: readonly Item[]): [string, Item[]][] {
+  const groups = [...new Set(items.map(({ group }) => group))];
+  return groups.map((group) => [group ?? 'Flags', items.filter((item) => item.group === group)]);
+}
+
+function examples(pairs: Command['examples'], look: Look): string[] {
+  const lines = pairs.flatMap(([line, meaning]) => [look.paint('dim', `  # ${meaning}`), `  ${line}`]);
+  return ['', look.paint('bold', 'Examples:'), ...lines];
+}
+
+function section(title: string, pairs: readonly Pair[], look: Look): string[] {
+  const termWidth = Math.max(0, ...pairs.map(([term]) => term.length).filter((width) => width <= MAX_TERM_WIDTH));
+  const indent = ' '.repeat(termWidth + 4);
+  const lines = pairs.flatMap(([term, meaning]) => {
+    const [first = '', ...more] = wrap(meaning, Math.max(30, widthOf(look) - indent.length));
+    const lead = `  ${look.paint('cyan', term.padEnd(termWidth))}`;
+    const head = term.length > termWidth ? [lead, indent + first] : [`${lead}  ${first}`];
+    return [...head, ...more.map((line) => indent + line)];
+  });
+  return ['', look.paint('bold', `${title}:`), ...lines];
+}

@@ -1,0 +1,78 @@
+// From the words of a command line to an exit code.
+import { inspect } from 'node:util';
+import { ShoalError } from '../src/errors.js';
+import { didYouMean } from '../src/text/nearest.js';
+import { parseArguments } from './arguments.js';
+import { EXIT, type Surroundings, usageError } from './command.js';
+import { COMMANDS, type CommandRow } from './command-table.js';
+import { commandHelp, overallHelp } from './help.js';
+import type { Output } from './print/output.js';
+import { shellQuote } from './print/text.js';
+
+export async function main(words: readonly string[], surroundings: Surroundings): Promise<number> {
+  try {
+    const code = await dispatch(words, surroundings);
+    await surroundings.out.flush();
+    return code;
+  } catch (error) {
+    await surroundings.out.flush().catch(() => undefined);
+    return report(error, surroundings.err);
+  }
+}
+
+/** Tells the user of an error, and gives its exit code. */
+export function report(error: unknown, err: Output): number {
+  if (error instanceof ShoalError) {
+    err.note(error.message);
+    return error.blame === 'input' ? EXIT.usage : EXIT.halted;
+  }
+  err.note(`This is a bug in shoal. Please report it with the lines below.\n${inspect(error)}`);
+  return EXIT.halted;
+}
+
+async function dispatch([first, ...rest]: readonly string[], surroundings: Surroundings): Promise<number> {
+  const { out, err } = surroundings;
+  if (first === undefined) {
+    await err.lines(overallHelp(err));
+    return EXIT.usage;
+  }
+  if (['--version', '-V', '-v', 'version'].includes(first)) {
+    await out.lines([(await import('../src/version.js')).VERSION]);
+    return EXIT.done;
+  }
+  if (first === 'help' || isHelpFlag(first)) {
+    const topic = rest.find((word) => word !== 'help' && !word.startsWith('-'));
+    if (topic !== undefined) return dispatch([commandNamed(topic).name, '--help'], surroundings);
+    await out.lines(overallHelp(out));
+    return EXIT.done;
+  }
+
+  const row = commandNamed(first);
+  const { command } = await row.load();
+  if (rest.slice(0, rest.includes('--') ? rest.indexOf('--') : undefined).some(isHelpFlag)) {
+    await out.lines(commandHelp(row, command, out));
+    return EXIT.done;
+  }
+  const { args, flags } = parseArguments(row.name, command, rest);
+  return command.run({ ...surroundings, args, flags, json: flags.json === true });
+}
+
+const isHelpFlag = (word: string): boolean => word === '--help' || word === '-h';
+
+function commandNamed(word: string): CommandRow {
+  const row = COMMANDS.find(({ name }) => name === word);
+  if (row !== undefined) return row;
+  if (word.startsWith('-')) {
+    const [flag = ''] = word.split('=');
+    const hint = didYouMean(flag, ['help', 'version'], '--') || ' Flags go after the command. See shoal --help.';
+    throw usageError(`${flag} is no command.${hint}`);
+  }
+  if (/^https?:|^localhost\b|\w[.:]\w/i.test(word)) {
+    const url = word.includes('@') ? 'URL' : shellQuote(word); // A login is not echoed.
+    throw usageError(`A command comes first. Did you mean: shoal crawl ${url}`);
+  }
+  const names = [...COMMANDS.map(({ name }) => name), 'help'];
+  // The nearest name is `crawl`, which would do nothing on the finished crawl that this is typed for.
+  const hint = word === 'recrawl' ? ' To start over, run shoal crawl --fresh URL.' : didYouMean(word, names, 'shoal ');
+  throw usageError(`"${word}" is no command.${hint || ' See shoal --help.'}`);
+}

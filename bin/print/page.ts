@@ -1,0 +1,111 @@
+// A URL's record, for scripts and for people.
+import type { Capture, Page } from '../../proto/generated/shoal/v1/reader.js';
+import { FAILED } from '../../src/outcome.js';
+import { formatDuration, formatSize } from '../../src/settings/units.js';
+import type { Colour, Look } from './look.js';
+import { type Column, fieldLines, tableLines } from './table.js';
+import { clean } from './text.js';
+
+const PHASES = ['dns', 'connect', 'tls', 'wait', 'receive'] as const;
+
+export const isoTime = (ms: number): string => new Date(ms).toISOString();
+
+export function outcomeColour(outcome: string): Colour | undefined {
+  if (outcome === 'FETCHED') return 'green';
+  if (outcome === 'REDIRECTED') return 'cyan';
+  if (outcome === 'HTTP_ERROR' || FAILED.some((failed) => failed === outcome)) return 'red';
+  return outcome === 'QUEUED' || outcome === 'OUT_OF_SCOPE' ? 'dim' : 'yellow';
+}
+
+/** Amounts by phase, in the order in which a request passes through them. Keys are `dns` or `dnsMs`. */
+export function byPhase(amounts: Readonly<Record<string, number>>, format: (amount: number) => string): string {
+  return PHASES.flatMap((phase) => {
+    const amount = amounts[phase] ?? amounts[`${phase}Ms`];
+    return amount === undefined ? [] : [`${phase} ${format(amount)}`];
+  }).join(', ');
+}
+
+/** Such as `HTTP_ERROR: The server answered 404.` */
+export function verdictOf({ outcome, reason, status }: Page): string {
+  if (reason) return `${outcome}: ${clean(reason).replace(/[^.?!]$/, '$&.')}`;
+  return status === undefined ? `${outcome}.` : `${outcome}: The server answered ${status}.`;
+}
+
+export function pageJson(page: Page): Record<string, unknown> {
+  return {
+    url: page.url,
+    outcome: page.outcome,
+    reason: page.reason ?? null,
+    status: page.status ?? null,
+    type: page.type ?? null,
+    charset: page.charset ?? null,
+    depth: page.depth,
+    via: page.via ?? null,
+    title: page.title ?? null,
+    bytes: page.bytes ?? null,
+    responseMs: page.responseMs ?? null,
+    fetchedAt: page.fetchedAtMs === undefined ? null : isoTime(page.fetchedAtMs),
+    redirectTo: page.redirectTo ?? null,
+    duplicateOf: page.duplicateOf ?? null,
+    truncated: page.truncated,
+    noindex: page.noindex,
+  };
+}
+
+export function wholePageJson(page: Page): Record<string, unknown> {
+  return {
+    ...pageJson(page),
+    nofollow: page.nofollow,
+    links: page.links,
+    attempts: page.attempts,
+    address: page.address ?? null,
+    timings: page.timings,
+    history: page.history.map(({ atMs, status, digest, file, offset, length, url }) => {
+      return { at: isoTime(atMs), status, digest, file, offset, length, url: url ?? page.url };
+    }),
+  };
+}
+
+export const PAGE_COLUMNS: readonly Column<Page>[] = [
+  { title: 'OUTCOME', value: (page) => page.outcome, colour: (page) => outcomeColour(page.outcome) },
+  { title: 'STATUS', value: (page) => page.status, format: String },
+  { title: 'SIZE', value: (page) => page.bytes, format: formatSize },
+  { title: 'URL', value: (page) => page.url },
+  { title: 'TITLE OR REASON', value: (page) => page.reason ?? page.redirectTo ?? page.title, colour: () => 'dim' },
+];
+
+const CAPTURE_COLUMNS: readonly Column<Capture>[] = [
+  { title: 'CAPTURED', value: (capture) => isoTime(capture.atMs) },
+  { title: 'STATUS', value: (capture) => capture.status, format: String },
+  { title: 'FILE', value: (capture) => capture.file },
+  { title: 'OFFSET', value: (capture) => capture.offset, format: String },
+];
+
+export function pageLines(page: Page, look: Look): string[] {
+  const marks = (['truncated', 'noindex', 'nofollow'] as const).filter((mark) => page[mark]);
+  const fields = fieldLines(
+    [
+      ['url', page.url, 'bold'],
+      ['outcome', page.outcome, outcomeColour(page.outcome)],
+      ['reason', page.reason],
+      ['status', page.status],
+      ['redirects to', page.redirectTo],
+      ['duplicate of', page.duplicateOf],
+      ['title', page.title],
+      ['type', page.type],
+      ['charset', page.charset],
+      ['size', look.isTerminal && page.bytes !== undefined ? formatSize(page.bytes) : page.bytes],
+      ['marks', marks.join(', ')],
+      ['links', page.links || undefined],
+      ['depth', page.depth],
+      ['via', page.via],
+      ['fetched', page.fetchedAtMs === undefined ? undefined : isoTime(page.fetchedAtMs)],
+      ['address', page.address],
+      ['attempts', page.attempts || undefined],
+      ['response', page.responseMs === undefined ? undefined : formatDuration(page.responseMs)],
+      ['timings', byPhase(page.timings, formatDuration)],
+    ],
+    look,
+  );
+  return page.history.length === 0 ? fields : [...fields, '', ...tableLines(CAPTURE_COLUMNS, page.history, look)];
+}

@@ -1,0 +1,34 @@
+import type { Status } from '../../proto/generated/shoal/v1/catalog.js';
+import type { Settings } from '../../src/settings/settings.js';
+import { formatDuration, formatSize } from '../../src/settings/units.js';
+import { formatCount, formatRate, widthOf } from './text.js';
+
+type Limits = Pick<Settings, 'maxPages' | 'maxTimeMs'>;
+
+/** Counts the URLs that are known now, so it grows while links are still being found. */
+export function timeLeftMs(status: Status, elapsedMs: number, limits: Limits): number | undefined {
+  if (status.rate <= 0 || status.queued === 0) return undefined;
+  const urls = Math.min(status.queued, (limits.maxPages ?? Number.POSITIVE_INFINITY) - status.pages);
+  return Math.max(0, Math.min((urls / status.rate) * 1000, (limits.maxTimeMs ?? Number.POSITIVE_INFINITY) - elapsedMs));
+}
+
+/** On a narrow terminal, whole parts go, the least useful first. */
+export function progressLine(status: Status, elapsedMs: number, limits: Limits, width: number): string {
+  const leftMs = status.state === 'running' ? timeLeftMs(status, elapsedMs, limits) : undefined;
+  const seconds = (ms: number): string => formatDuration(Math.max(1, Math.round(ms / 1000)) * 1000);
+  const parts = [
+    { rank: 0, text: status.state === 'running' ? '' : status.state },
+    { rank: 0, text: `${formatCount(status.fetched)} fetched` },
+    { rank: 1, text: `${formatCount(status.queued)} queued` },
+    { rank: 4, text: status.failed === 0 ? '' : `${formatCount(status.failed)} failed` },
+    { rank: 5, text: formatSize(status.bytes) },
+    { rank: 3, text: formatRate(status.rate) },
+    { rank: 6, text: seconds(elapsedMs) },
+    { rank: 2, text: leftMs === undefined ? '' : `about ${seconds(leftMs)} left` },
+  ];
+  for (let lastRank = Math.max(...parts.map(({ rank }) => rank)); ; lastRank--) {
+    const kept = parts.filter(({ rank, text }) => rank <= lastRank && text !== '');
+    const line = kept.map(({ text }) => text).join(' · ');
+    if (widthOf(line) < width || lastRank === 0) return line;
+  }
+}

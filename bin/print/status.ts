@@ -1,0 +1,104 @@
+// The state of a crawl, for scripts and for people.
+import type { ShardStatus, Status } from '../../proto/generated/shoal/v1/catalog.js';
+import { formatSize } from '../../src/settings/units.js';
+import type { Colour, Look } from './look.js';
+import { byPhase, outcomeColour } from './page.js';
+import { type Column, type Field, fieldLines, tableLines } from './table.js';
+import { formatCount, formatRate } from './text.js';
+
+const STATE_COLOURS: Readonly<Record<string, Colour>> = {
+  running: 'green',
+  finished: 'green',
+  up: 'green',
+  paused: 'yellow',
+  stopped: 'yellow',
+  draining: 'yellow',
+  silent: 'red',
+  lost: 'red',
+};
+
+export function hasEnded({ state }: Status): boolean {
+  return state === 'finished' || state === 'stopped';
+}
+
+export function stateOf({ state, stopReason }: Status): string {
+  return stopReason === undefined ? state : `${state} (${stopReason})`;
+}
+
+export function statusJson({ state, stopReason, shards, ...counts }: Status): Record<string, unknown> {
+  return {
+    state,
+    stopReason: stopReason ?? null,
+    ...counts,
+    shards: shards.map((shard) => ({
+      ...shard,
+      pid: shard.pid ?? null,
+      address: shard.address || null,
+      freeBytes: shard.freeBytes ?? null,
+      heldBy: shard.heldBy ?? null,
+    })),
+  };
+}
+
+/** The counts that are not zero, the largest first. */
+export function ranked(counts: Readonly<Record<string, number>>): [string, number][] {
+  return Object.entries(counts)
+    .filter(([, count]) => count > 0)
+    .sort(([a, aCount], [b, bCount]) => bCount - aCount || (a < b ? -1 : 1));
+}
+
+export function outcomeLines(status: Status, look: Look): string[] {
+  const columns: Column<[string, number]>[] = [
+    { title: 'OUTCOME', value: ([outcome]) => outcome, colour: ([outcome]) => outcomeColour(outcome) },
+    { title: 'URLS', value: ([, count]) => count, format: formatCount },
+  ];
+  const rows = ranked(status.byOutcome);
+  return rows.length === 0 ? [] : ['', ...tableLines(columns, rows, look)];
+}
+
+const SHARD_COLUMNS: readonly Column<ShardStatus>[] = [
+  { title: 'SHARD', value: (shard) => shard.id },
+  {
+    title: 'STATE',
+    value: ({ state, heldBy }) => (heldBy === undefined ? state : `${state} (held by ${heldBy})`),
+    colour: ({ state, heldBy }) => (heldBy === undefined ? STATE_COLOURS[state] : 'yellow'),
+  },
+  { title: 'RANGES', value: (shard) => shard.ranges, format: formatCount },
+  { title: 'RATE', value: (shard) => Number(shard.rate.toFixed(1)), format: formatRate },
+  { title: 'FETCHED', value: (shard) => shard.fetched, format: formatCount },
+  { title: 'QUEUE', value: (shard) => shard.queued, format: formatCount },
+  { title: 'OUTBOX', value: (shard) => shard.outbox, format: formatCount },
+  { title: 'MEMORY', value: (shard) => shard.memoryBytes, format: formatSize },
+  { title: 'DISK', value: (shard) => shard.diskBytes, format: formatSize },
+];
+
+export function statusLines(status: Status, look: Look): string[] {
+  const open = Object.values(status.openRequests).reduce((sum, count) => sum + count, 0);
+  const activity: Field[] = [
+    ['rate', formatRate(status.rate)],
+    ['open requests', open === 0 ? 0 : `${open} (${byPhase(status.openRequests, String)})`],
+  ];
+  const answers = ranked(status.byStatus).map(([code, count]) => `${code} ×${formatCount(count)}`);
+  const fields: Field[] = [
+    ['state', stateOf(status), STATE_COLOURS[status.state]],
+    ['fetched', status.fetched],
+    ['queued', status.queued],
+    ['failed', status.failed],
+    ['downloaded', look.isTerminal ? formatSize(status.bytes) : status.bytes],
+    ...(hasEnded(status) ? [] : activity),
+    ['statuses', answers.join(', ')],
+    ['moving ranges', status.movingRanges || undefined],
+    ['unrecorded links', status.unrecorded || undefined],
+  ];
+  const shards = status.shards.length === 0 ? [] : ['', ...tableLines(SHARD_COLUMNS, status.shards, look)];
+  return [...fieldLines(fields, look), ...outcomeLines(status, look), ...shards];
+}
+
+export function shardLines(shard: ShardStatus, look: Look): string[] {
+  const fields: Field[] = [
+    ['address', shard.address],
+    ['pid', shard.pid?.toString()],
+    ['free', look.isTerminal && shard.freeBytes !== undefined ? formatSize(shard.freeBytes) : shard.freeBytes],
+  ];
+  return [...tableLines(SHARD_COLUMNS, [shard], look), ...fieldLines(fields, look)];
+}

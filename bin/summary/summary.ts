@@ -1,0 +1,65 @@
+// What `shoal crawl` says at its end: what it got, why it stopped, and what to try next.
+import type { Status } from '../../proto/generated/shoal/v1/catalog.js';
+import { FAILED } from '../../src/outcome.js';
+import { formatDuration, formatSize } from '../../src/settings/units.js';
+import { EXIT } from '../command.js';
+import type { Look } from '../print/look.js';
+import { outcomeLines, ranked } from '../print/status.js';
+import { clean, counted, formatCount, wrap } from '../print/text.js';
+import type { Advice, Ending } from './ending.js';
+import { limitAdvice, stopAdvice } from './limits.js';
+import { seedAdvice } from './seeds.js';
+
+export function exitCodeOf({ state, stopReason, seedsFetched }: Status): number {
+  if (stopReason === 'interrupted') return EXIT.interrupted;
+  if (stopReason === 'min-free') return EXIT.halted;
+  return state === 'finished' && seedsFetched === 0 ? EXIT.faults : EXIT.done;
+}
+
+export async function adviceFor(ending: Ending): Promise<Advice[]> {
+  // Whoever pressed Ctrl-C wants the prompt back, so no record is read.
+  if (ending.status.stopReason === 'interrupted') return stopAdvice(ending);
+  return [
+    ...finishedAdvice(ending),
+    ...stopAdvice(ending),
+    ...(await seedAdvice(ending)),
+    ...(await limitAdvice(ending)),
+  ];
+}
+
+export function summaryLines(ending: Ending, advice: readonly Advice[], look: Look): string[] {
+  const paragraphs = [...advice, ...readingAdvice(ending)].flatMap(({ text, command }) => [
+    '',
+    ...wrap(clean(text), look.width),
+    ...(command === undefined ? [] : [`  ${look.paint('cyan', clean(command))}`]),
+  ]);
+  return [look.paint('bold', headline(ending)), ...outcomeLines(ending.status, look), ...paragraphs];
+}
+
+function headline({ status, elapsedMs, wasFinished }: Ending): string {
+  const counts = [
+    `${counted(status.fetched, 'URL')} fetched (${formatSize(status.bytes)})`,
+    ...(status.failed === 0 ? [] : [`${formatCount(status.failed)} failed`]),
+    ...(status.queued === 0 ? [] : [`${formatCount(status.queued)} still queued`]),
+  ].join(', ');
+  if (wasFinished) return `Already finished: ${counts}.`;
+  const verb = status.state === 'finished' ? 'Finished in' : 'Stopped after';
+  return `${verb} ${formatDuration(elapsedMs)}: ${counts}.`;
+}
+
+function finishedAdvice({ wasFinished, suggest }: Ending): Advice[] {
+  if (!wasFinished) return [];
+  const text =
+    'Nothing was fetched again. That is a job for shoal recrawl, which this version does not have yet. ' +
+    'To delete this crawl and start over:';
+  return [{ text, command: suggest('crawl URL --fresh') }];
+}
+
+function readingAdvice({ status, suggest }: Ending): Advice[] {
+  if (status.stopReason === 'interrupted' || status.fetched === 0) return [];
+  const faults = ranked(status.byOutcome)
+    .map(([outcome]) => outcome)
+    .filter((outcome) => ['HTTP_ERROR', 'ROBOTS_UNREACHABLE', ...FAILED].includes(outcome));
+  const wrong = { text: 'To see what went wrong:', command: suggest(`pages --outcome ${faults.join(',')}`) };
+  return [...(faults.length === 0 ? [] : [wrong]), { text: 'To list every URL:', command: suggest('pages') }];
+}
