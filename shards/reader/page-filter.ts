@@ -1,0 +1,55 @@
+// Checks a `PageFilter`, and turns it into the rows to scan and a test for each of them.
+import type { Page, PageFilter } from '../../proto/generated/shoal/v1/reader.js';
+import { ShoalError } from '../../src/errors.js';
+import { OUTCOMES } from '../../src/outcome.js';
+import { UrlFilter } from '../../src/scope/patterns.js';
+import type { Address } from '../../src/url/address.js';
+import { UrlReader } from '../../src/url/reader.js';
+
+const STATUS = /^[1-9](?:\d\d|xx)$/;
+
+export const plainUrlReader = (): UrlReader => new UrlReader({ stripParams: [], ignoreQuery: false });
+
+/** The root of each host named, which may be written as a URL or with a port. */
+export function hostsOf(filter: PageFilter): Address[] {
+  const urls = plainUrlReader();
+  return filter.hosts.map((host) => {
+    const address = host.includes('*') ? undefined : urls.parse(host.includes('://') ? host : `http://${host}`);
+    if (address) return address;
+    throw badFilter(`"${host}" is not a host. Write one such as example.com, or match several with --include.`);
+  });
+}
+
+/** Tests all but the hosts. */
+export function pageTest(filter: PageFilter): (page: Page) => boolean {
+  const outcomes = new Set(filter.outcomes.map(checkedOutcome));
+  const statuses = new Set(filter.statuses.map(checkedStatus));
+  const patterns = new UrlFilter(filter.include, filter.exclude);
+  const hasPatterns = filter.include.length + filter.exclude.length > 0;
+  const urls = plainUrlReader();
+  const hasStatus = (status: number | undefined): boolean =>
+    status !== undefined && (statuses.has(String(status)) || statuses.has(`${Math.floor(status / 100)}xx`));
+
+  return ({ url, outcome, status }) => {
+    if (outcomes.size > 0 && !outcomes.has(outcome)) return false;
+    if (statuses.size > 0 && !hasStatus(status)) return false;
+    if (!hasPatterns) return true;
+    const address = urls.parse(url);
+    return address !== undefined && patterns.included(address) && patterns.excludedBy(address) === undefined;
+  };
+}
+
+function checkedOutcome(written: string): string {
+  const outcome = OUTCOMES.find((known) => known === written.toUpperCase());
+  if (!outcome) throw badFilter(`"${written}" is not an outcome. Choose from ${OUTCOMES.join(', ')}.`);
+  return outcome;
+}
+
+function checkedStatus(written: string): string {
+  const status = written.toLowerCase();
+  if (!STATUS.test(status))
+    throw badFilter(`"${written}" is not a status. Write one such as 404, or a class such as 4xx.`);
+  return status;
+}
+
+const badFilter = (message: string): ShoalError => new ShoalError('BAD_FILTER', 'input', message);

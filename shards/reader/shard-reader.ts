@@ -1,0 +1,124 @@
+// Answers questions from what a shard has committed. It never writes, so the shard may be running or stopped.
+import type {
+  BodyPart,
+  Capture,
+  CaptureBatch,
+  Fault,
+  LinkBatch,
+  PageBatch,
+  PageFilter,
+  PageLink,
+  PageQuery,
+  PageReply,
+  Reader,
+  Verified,
+  VerifyQuery,
+} from '../../proto/generated/shoal/v1/reader.js';
+import { ShoalError } from '../../src/errors.js';
+import { decodeWhole } from '../../src/fetch/content-coding.js';
+import type { Files } from '../../src/ports/files.js';
+import { END, type Store, scanAll } from '../../src/ports/store.js';
+import { readResponse } from '../../src/warc/reader.js';
+import {
+  hostRecordsPrefix,
+  linksKey,
+  rangeOfKey,
+  recordKey,
+  recordsPrefix,
+  TRUTH_END,
+  TRUTH_START,
+} from '../store/keys.js';
+import { readMeta } from '../store/read-meta.js';
+import { linksOf, pageOf } from './page.js';
+import { hostsOf, pageTest, plainUrlReader } from './page-filter.js';
+import { captureFault, verifyFiles } from './verify.js';
+
+// A stream holds one batch at a time, and a batch is small enough not to hold up the crawl beside it.
+const BATCH_SIZE = 256;
+const BODY_PART_BYTES = 256 * 1024;
+// A body is decoded in memory, and a few stored bytes can stand for very many. One that grows by more than this is
+// sent up to there, and then its stream fails.
+const MAX_GROWTH_BYTES = 128 * 1024 * 1024;
+
+export class ShardReader implements Reader {
+  readonly #store: Store;
+  readonly #files: Files;
+
+  constructor(store: Store, files: Files) {
+    this.#store = store;
+    this.#files = files;
+  }
+
+  /** A batch is sent even where no page passed, so that a client never takes a long scan for silence. */
+  async *listPages(filter: PageFilter): AsyncIterable<PageBatch> {
+    const passes = pageTest(filter);
+    const hostPrefixes = [...new Set(hostsOf(filter).map(hostRecordsPrefix))].sort();
+    for await (const prefix of hostPrefixes.length > 0 ? hostPrefixes : this.#rangePrefixes()) {
+      for await (const rows of scanAll(this.#store, prefix, prefix + END, BATCH_SIZE)) {
+        yield { pages: rows.map(([key, row]) => pageOf(key, JSON.parse(row))).filter(passes) };
+      }
+    }
+  }
+
+  async getPage(query: PageQuery): Promise<PageReply> {
+    const key = rowKeyOf(query);
+    const [row] = await this.#store.getMany([key]);
+    return row === undefined ? {} : { page: pageOf(key, JSON.parse(row)) };
+  }
+
+  async *listLinks(query: PageQuery): AsyncIterable<LinkBatch> {
+    const key = rowKeyOf(query);
+    const [row, linksRow] = await this.#store.getMany([key, linksKey(key)]);
+    if (row === undefined) return;
+    let links: PageLink[] = [];
+    for (const link of linksOf(JSON.parse(row), linksRow === undefined ? undefined : JSON.parse(linksRow))) {
+      if (links.push(link) < BATCH_SIZE) continue;
+      yield { links };
+      links = [];
+    }
+    if (links.length > 0) yield { links };
+  }
+
+  async *readCapture(capture: Capture): AsyncIterable<BodyPart> {
+    const { head, body } = await readResponse(this.#files, capture);
+    const maxBytes = body.length + MAX_GROWTH_BYTES;
+    const decoded = decodeWhole(head.headers, body, maxBytes);
+    for (let start = 0; start < decoded.length; start += BODY_PART_BYTES) {
+      yield { bytes: decoded.subarray(start, start + BODY_PART_BYTES) };
+    }
+    if (decoded.length < maxBytes) return;
+    const message = `The body was cut at ${maxBytes} decoded bytes. Read the rest with a WARC tool, from ${capture.file} at offset ${capture.offset}.`;
+    throw new ShoalError('BODY_TOO_LARGE', 'halted', message);
+  }
+
+  async *verifyFiles(_query: VerifyQuery): AsyncIterable<Verified> {
+    yield* verifyFiles(this.#files, await readMeta(this.#store, "this shard's folder"));
+  }
+
+  async verifyCaptures({ captures }: CaptureBatch): Promise<Verified> {
+    const faults: Fault[] = [];
+    for (const capture of captures) {
+      const fault = await captureFault(this.#files, capture);
+      if (fault) faults.push(fault);
+    }
+    return { files: 0, records: captures.length, faults };
+  }
+
+  /** Where the records of each range start. It skips from row to row, so a range that has none costs nothing. */
+  async *#rangePrefixes(): AsyncIterable<string> {
+    for (let from = TRUTH_START; ; ) {
+      const [first] = await this.#store.scan(from, TRUTH_END, 1);
+      if (!first) return;
+      const prefix = recordsPrefix(rangeOfKey(first[0]));
+      yield prefix;
+      from = prefix + END;
+    }
+  }
+}
+
+/** Only the client knows the crawl's key rules. One that sends no key, as by hand, gets the default rules. */
+function rowKeyOf({ url, key }: PageQuery): string {
+  const address = plainUrlReader().parse(url);
+  if (!address) throw new ShoalError('BAD_URL', 'input', `"${url}" is not an http or https URL. Write it in full.`);
+  return recordKey({ ...address, key: key || address.key });
+}
