@@ -1,8 +1,6 @@
 // From the words of a command line to an exit code.
 import { inspect } from 'node:util';
 import { ShoalError } from '../src/errors.js';
-import { didYouMean } from '../src/text/nearest.js';
-import { parseArguments } from './arguments.js';
 import { EXIT, type Surroundings, usageError } from './command.js';
 import { COMMANDS, type CommandRow } from './command-table.js';
 import { commandHelp, overallHelp } from './help.js';
@@ -42,26 +40,28 @@ async function dispatch([first, ...rest]: readonly string[], surroundings: Surro
   }
   if (first === 'help' || isHelpFlag(first)) {
     const topic = rest.find((word) => word !== 'help' && !word.startsWith('-'));
-    if (topic !== undefined) return dispatch([commandNamed(topic).name, '--help'], surroundings);
+    if (topic !== undefined) return dispatch([(await commandNamed(topic)).name, '--help'], surroundings);
     await out.lines(overallHelp(out));
     return EXIT.done;
   }
 
-  const row = commandNamed(first);
+  const row = await commandNamed(first);
   const { command } = await row.load();
   if (rest.slice(0, rest.includes('--') ? rest.indexOf('--') : undefined).some(isHelpFlag)) {
     await out.lines(commandHelp(row, command, out));
     return EXIT.done;
   }
+  const { parseArguments } = await import('./arguments.js');
   const { args, flags } = parseArguments(row.name, command, rest);
   return command.run({ ...surroundings, args, flags, json: flags.json === true });
 }
 
 const isHelpFlag = (word: string): boolean => word === '--help' || word === '-h';
 
-function commandNamed(word: string): CommandRow {
+async function commandNamed(word: string): Promise<CommandRow> {
   const row = COMMANDS.find(({ name }) => name === word);
   if (row !== undefined) return row;
+  const { didYouMean } = await import('../src/text/nearest.js');
   if (word.startsWith('-')) {
     const [flag = ''] = word.split('=');
     const hint = didYouMean(flag, ['help', 'version'], '--') || ' Flags go after the command. See shoal --help.';

@@ -1,7 +1,7 @@
 // Which crawl a command is about, and the client for it. A flag wins, then a variable, then the configuration file.
 import { resolve } from 'node:path';
 import type { Client } from '../cluster/client/client.js';
-import { messageOf, ShoalError } from '../src/errors.js';
+import { messageOf } from '../src/errors.js';
 import { readTextFile } from '../src/text/text-file.js';
 import { type Call, EXIT, type Flag, textOf, usageError } from './command.js';
 import { shellQuote } from './print/text.js';
@@ -93,10 +93,6 @@ export async function withClient(
   try {
     const code = await use(client, suggester(target, call), missing);
     return missing.size > 0 ? EXIT.halted : (code ?? EXIT.done);
-  } catch (error) {
-    // "No such URL" cannot be said while the shard that would know is away.
-    if (missing.size > 0 && error instanceof ShoalError && error.blame === 'input') return EXIT.halted;
-    throw error;
   } finally {
     await client.close();
   }
