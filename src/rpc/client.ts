@@ -1,5 +1,4 @@
 // Gives other nodes' services the generated interfaces, so that a caller cannot tell them from local ones.
-import { credentials } from '@grpc/grpc-js';
 import { type Clock, systemClock } from '../ports/clock.js';
 import { methodsOf } from './contracts.js';
 import { Peer, type PeerOptions } from './peer.js';
@@ -17,7 +16,7 @@ export type ClientOptions = Readonly<{
 
 // A restarted shard may listen on a new port, so addresses pile up. Past this the least recently used idle channel
 // is closed, and opened again if it is needed.
-export const MAX_CHANNELS = 256;
+const MAX_CHANNELS = 256;
 
 export class RpcClients {
   readonly #peerOptions: PeerOptions;
@@ -26,12 +25,7 @@ export class RpcClients {
   #isClosed = false;
 
   constructor({ token, ca, tls = false, clock = systemClock }: ClientOptions) {
-    const roots = ca === undefined ? null : Buffer.from(ca);
-    this.#peerOptions = {
-      authorization: bearer(token),
-      credentials: tls || roots ? credentials.createSsl(roots) : credentials.createInsecure(),
-      clock,
-    };
+    this.#peerOptions = { authorization: bearer(token), tls: tls || ca !== undefined, ca, clock };
   }
 
   catalog(address: string): Services['Catalog'] {

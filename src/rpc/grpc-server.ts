@@ -10,10 +10,9 @@ import {
   type ServerWritableStream,
   status,
 } from '@grpc/grpc-js';
-import { loadSync } from '@grpc/proto-loader';
-import { ReflectionService } from '@grpc/reflection';
-import { HealthImplementation, protoPath as healthProtoPath } from 'grpc-health-check';
-import { contracts, fullName, methodsOf, TRANSPORT_OPTIONS } from './contracts.js';
+import { HealthImplementation } from 'grpc-health-check';
+import { fullName, methodsOf, TRANSPORT_OPTIONS } from './contracts.js';
+import { reflectionOf } from './reflection.js';
 import type { ServeOptions, ServiceName } from './services.js';
 import { bearer, isSameSecret } from './token.js';
 import { toStatus } from './wire-errors.js';
@@ -30,8 +29,7 @@ export function createGrpcServer({ token, tls, services }: ServeOptions): GrpcSe
   const served = names.map(fullName);
   // The empty name stands for the server as a whole.
   new HealthImplementation(Object.fromEntries(['', ...served].map((name) => [name, 'SERVING']))).addToServer(server);
-  const described = { ...contracts(), ...loadSync(healthProtoPath) };
-  new ReflectionService(described, { services: [...served, 'grpc.health.v1.Health'] }).addToServer(server);
+  reflectionOf(served).addToServer(server);
 
   const injector = server.createConnectionInjector(credentialsFor(tls));
   return { accept: injector.injectConnection, close: () => server.forceShutdown() };

@@ -1,5 +1,7 @@
 // The calls to one address, over one channel that reconnects by itself.
-import { type ChannelCredentials, Client, Metadata, type ServiceError } from '@grpc/grpc-js';
+import { isIP } from 'node:net';
+import { checkServerIdentity } from 'node:tls';
+import { Client, credentials, Metadata, type ServiceError } from '@grpc/grpc-js';
 import type { Cancel, Clock } from '../ports/clock.js';
 import { type Method, TRANSPORT_OPTIONS } from './contracts.js';
 import { splitHostPort } from './host-port.js';
@@ -26,7 +28,7 @@ const CHANNEL_OPTIONS = {
   'grpc.use_local_subchannel_pool': 1,
 } as const;
 
-export type PeerOptions = Readonly<{ authorization: string; credentials: ChannelCredentials; clock: Clock }>;
+export type PeerOptions = Readonly<{ authorization: string; tls: boolean; ca?: string; clock: Clock }>;
 
 export class Peer {
   readonly #address: string;
@@ -35,11 +37,9 @@ export class Peer {
   readonly #openCalls = new Set<{ cancel(): void }>();
 
   constructor(address: string, options: PeerOptions) {
-    splitHostPort(address);
     this.#address = address;
     this.#options = options;
-    // Without a scheme, a host named `unix` would be taken for one.
-    this.#client = new Client(`dns:${address}`, options.credentials, CHANNEL_OPTIONS);
+    this.#client = clientFor(address, options);
   }
 
   get isIdle(): boolean {
@@ -106,4 +106,17 @@ export class Peer {
     metadata.set('authorization', this.#options.authorization);
     return metadata;
   }
+}
+
+function clientFor(address: string, { tls, ca }: PeerOptions): Client {
+  const { host } = splitHostPort(address);
+  // Without a scheme, a host named `unix` would be taken for one.
+  const target = `dns:${address}`;
+  if (!tls) return new Client(target, credentials.createInsecure(), CHANNEL_OPTIONS);
+  const secure = credentials.createSsl(ca === undefined ? null : Buffer.from(ca), null, null, {
+    checkServerIdentity: (_serverName, certificate) => checkServerIdentity(host, certificate),
+  });
+  // grpc-js would send an IP address as the server name, which RFC 6066 §3 forbids and Node warns of.
+  const serverName = isIP(host) ? { 'grpc.ssl_target_name_override': 'shoal.invalid' } : {};
+  return new Client(target, secure, { ...CHANNEL_OPTIONS, ...serverName });
 }
