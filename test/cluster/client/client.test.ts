@@ -1,0 +1,113 @@
+import test, { type ExecutionContext } from 'ava';
+import { Client } from '../../../cluster/client/client.js';
+import { connectRemote } from '../../../cluster/client/remote.js';
+import { serve } from '../../../src/rpc/server.js';
+import { all, EVERY, RULES, sampleShard } from '../../shards/reader/sample-shard.js';
+
+const token = 'secret';
+const listen = '127.0.0.1:0';
+
+/** Three shards behind gRPC. Every range is on its way from `b` to `a`. */
+async function cluster(t: ExecutionContext, live = true) {
+  const start = async (id: string) => {
+    const shard = await sampleShard(id);
+    const server = await serve({ listen, token, services: { Reader: shard.reader } });
+    t.teardown(server.close);
+    return { ...shard, stop: server.close, place: { id, address: server.address, disks: [id] } };
+  };
+  const [a, b, c] = [await start('a'), await start('b'), await start('c')];
+  const Catalog: any = {
+    getMap: async () => ({
+      ranges: Array(1024).fill({ holder: 'a', source: 'b' }),
+      shards: [a.place, b.place, c.place],
+    }),
+    getSettings: async () => RULES,
+  };
+  const catalog = await serve({ listen, token, services: { Catalog } });
+  t.teardown(catalog.close);
+  const missing: string[] = [];
+  const client = new Client({ ...connectRemote(catalog.address, { token }), live }, (id) => missing.push(id));
+  t.teardown(() => client.close());
+  return { a, b, c, client, missing };
+}
+
+async function verified(client: Client) {
+  const reports = await all(client.verify());
+  const sum = (count: 'files' | 'captures') => reports.reduce((total, report) => total + report[count], 0);
+  return {
+    files: sum('files'),
+    captures: sum('captures'),
+    faulty: reports.flatMap(({ faults }) => faults.map(({ url }) => url)),
+  };
+}
+
+test('pages come in one order, each once, and an answer wins over a queued copy', async (t) => {
+  const { a, b, c, client } = await cluster(t);
+  const urls = Array.from({ length: 900 }, (_, i) => `http://x.test/${1000 + i}`);
+  for (const [i, url] of urls.entries()) await [a, b, c][i % 3]!.queue(url);
+  await b.fetch(urls[0]!);
+  await a.fetch(urls[1]!);
+  const pages = await all(client.pages(EVERY));
+  t.deepEqual(
+    pages.map(({ url }) => url),
+    urls,
+  );
+  t.deepEqual(
+    pages.slice(0, 3).map(({ outcome }) => outcome),
+    ['FETCHED', 'FETCHED', 'QUEUED'],
+  );
+});
+
+test("a page and its links are found under the crawl's key rules, on the range's source too", async (t) => {
+  const { a, b, client } = await cluster(t);
+  await a.queue('http://x.test/');
+  await b.fetch('http://x.test/', { links: { links: [['next', 'anchor', '', '']] } });
+  t.is((await client.page('http://X.test/?session=9#top'))?.outcome, 'FETCHED');
+  t.like(await all(client.links('http://x.test/?session=9')), [{ to: 'http://x.test/next' }]);
+  t.is(await client.page('http://x.test/unseen'), undefined);
+  await t.throwsAsync(client.page('mailto:a@x.test'), { code: 'BAD_URL' });
+});
+
+for (const live of [true, false]) {
+  test(`a shard that the map does not name for a URL is ${live ? 'not asked' : 'asked where nothing runs'}`, async (t) => {
+    const { c, client } = await cluster(t, live);
+    await c.queue('http://x.test/');
+    t.is((await client.page('http://x.test/')) === undefined, live);
+  });
+}
+
+test('a missing shard is told once, and its silence is never an answer', async (t) => {
+  const { a, b, c, client, missing } = await cluster(t);
+  const capture = await a.fetch('http://x.test/a');
+  await b.fetch('http://x.test/b');
+  await a.stop();
+  t.deepEqual(
+    (await all(client.pages(EVERY))).map(({ url }) => url),
+    ['http://x.test/b'],
+  );
+  t.truthy(await client.page('http://x.test/b'));
+  const needsA = { code: 'UNREACHABLE', message: /shard a/ };
+  await t.throwsAsync(client.page('http://x.test/a'), needsA);
+  await t.throwsAsync(all(client.links('http://x.test/a')), needsA);
+  await t.throwsAsync(all(client.body(capture)), needsA);
+  t.deepEqual(missing, ['a']);
+  await Promise.all([b.stop(), c.stop()]);
+  await t.throwsAsync(all(client.pages(EVERY)), needsA);
+});
+
+test('a capture is read and checked on whichever shard has its file', async (t) => {
+  const { a, b, c, client } = await cluster(t);
+  const url = 'http://x.test/moved';
+  const capture = await c.fetch(url, { body: 'herring' });
+  await a.store.commit(await c.store.scan('0', ':', 9));
+  b.place.disks.push('c');
+  t.is(String(Buffer.concat(await all(client.body(capture)))), 'herring');
+  t.deepEqual(await verified(client), { files: 1, captures: 1, faulty: [] });
+
+  c.place.disks = [];
+  await t.throwsAsync(all(client.body(capture)), { code: 'WARC_DAMAGED' });
+  t.deepEqual((await verified(client)).faulty, [url]);
+  b.place.disks = [];
+  await t.throwsAsync(all(client.body(capture)), { code: 'WARC_LOST' });
+  t.deepEqual((await verified(client)).faulty, [url]);
+});
