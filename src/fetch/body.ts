@@ -10,8 +10,8 @@ import { inflateStream, OverCap } from './inflate-stream.js';
 const MAX_SMALL_BODY_BYTES = 256 * 1024;
 /** A Buffer costs far more than the one byte that a chunk may hold, so each run of this many is joined. */
 const MAX_LOOSE_CHUNKS = 64;
-/** zlib's words for a stream that decoded to its end, but whose trailer is wrong. */
-const WRONG_CHECKSUM = /^incorrect (data|length) check$/;
+/** zlib's words for a stream that decoded to its end, but has a wrong checksum or stray bytes after it. */
+const BAD_TAIL = /^incorrect (data|length|header) check$/;
 
 export type Ending = Readonly<{ cut?: Cut; failure?: Failure }>;
 
@@ -160,14 +160,14 @@ export class Body implements Holder {
       }
     } catch (error) {
       if (error instanceof OverCap) this.stop(this.#overCap());
-      else if (WRONG_CHECKSUM.test(messageOf(error))) await this.#deliverDespiteChecksum();
+      else if (BAD_TAIL.test(messageOf(error))) await this.#deliverDespiteTail();
       else this.stop({ cut: this.#ending ? this.#ending.cut : 'disconnect', failure: corruptCoding(error) });
     }
     this.stop(this.#ending ?? {});
   }
 
-  /** Browsers ignore the checksum. zlib withholds its last output over one, so that part is decoded again. */
-  async #deliverDespiteChecksum(): Promise<void> {
+  /** Browsers ignore a bad tail. zlib withholds its last output over one, so that part is decoded again. */
+  async #deliverDespiteTail(): Promise<void> {
     for await (const _ of this.#arrivals()); // The stored copy needs the rest of the message.
     if (this.#closed) return;
     const decoded = decodeWhole(this.head.headers, join(this.wire), this.maxBytes + 1);

@@ -12,8 +12,8 @@ const IPV4_MASK = 0xffff_ffffn;
 function parseAddress(text: string): bigint | undefined {
   const family = isIP(text);
   if (family === 0) return undefined;
-  const withoutZone = text.replace(/%.*/, '');
-  const bytes = ipaddr.parse(withoutZone).toByteArray();
+  // The zone is dropped. The leading zero stops ipaddr.js from reading `::a.b.c.d` as the mapped form.
+  const bytes = ipaddr.parse(text.replace(/%.*/, '').replace(/^::/, '0::')).toByteArray();
   const value = bytes.reduce((sum, byte) => (sum << 8n) | BigInt(byte), 0n);
   return family === 4 ? MAPPED_PREFIX | value : value;
 }

@@ -21,7 +21,8 @@ const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 const FORBIDDEN_IN_VALUE = /[^\t\x20-\x7e\x80-\xff]/;
 const FORBIDDEN_IN_PATH = /[^\x21-\xff]/;
 /** These steer the connection or describe a request body, so they are not the caller's to set. */
-const NOT_PASSED_ON = /^(host|connection|keep-alive|upgrade|expect|content-length|transfer-encoding)$/i;
+const NOT_PASSED_ON =
+  /^(host|(proxy-)?connection|keep-alive|upgrade|http2-settings|te|expect|content-length|transfer-encoding)$/i;
 
 export function prepare(request: FetchRequest, target: Target, path: string, proxy: HttpProxy | undefined): Outgoing {
   // Inside a tunnel the request is read by the site, which must not see the proxy's credentials.

@@ -24,7 +24,7 @@ export class TlsClient {
       ciphers: `${tls.DEFAULT_CIPHERS}:!kDHE`,
     };
     const legacy: tls.SecureContextOptions = {
-      ciphers: `${tls.DEFAULT_CIPHERS}:@SECLEVEL=0`,
+      ciphers: 'DEFAULT:@SECLEVEL=0', // OpenSSL's own list, with DHE and small keys.
       minVersion: 'TLSv1',
       secureOptions: constants.SSL_OP_LEGACY_SERVER_CONNECT,
     };
