@@ -2,9 +2,11 @@
 import type { HostPolicy, RangeMap } from '../proto/generated/shoal/v1/catalog.js';
 import type { Given } from './settings/settings.js';
 
-/** All that decides what becomes of a URL. With each new version, every shard judges its records again. */
+/** All that decides what becomes of a URL. */
 export type Plan = Readonly<{
   version: number;
+  /** The last version for which every shard must judge its records again. A new --delay, say, needs no sweep. */
+  sweepVersion: number;
   given: Given;
   policies: readonly HostPolicy[];
   /** Pages whose only copy was on one of these are fetched again. */
@@ -56,6 +58,8 @@ export type Heartbeat = Readonly<{
   waiting: boolean;
   /** Rises with every commit. */
   commits: number;
+  /** The last `Lease.round` that it has seen. */
+  round: number;
   /** It may fetch until `figures.pages` reaches this. */
   pageQuota: number;
   wantsPages: boolean;
@@ -73,6 +77,10 @@ export type Lease = Readonly<{
   plan?: Plan;
   /** No request may start: the crawl is paused or stopped, or seeds are still on their way. */
   hold: boolean;
+  /** --max-time is up, so open requests are given up too. */
+  timeUp: boolean;
+  /** Rises when the catalog suspects that the crawl has ended, and wants to hear from everyone once more. */
+  round: number;
   /** Absent where there is no --max-pages. */
   pageQuota?: number;
   bytesElsewhere: number;

@@ -61,7 +61,7 @@ export function newState(crawlId: string, suffixList: string, nowMs: number): Ca
     epoch: 0,
     ranges: [],
     members: {},
-    plan: { version: 1, given: {}, policies: [], lostDisks: [] },
+    plan: { version: 1, sweepVersion: 1, given: {}, policies: [], lostDisks: [] },
     paused: false,
     runStartedAtMs: nowMs,
     seeds: { batches: 0, delivered: 0, count: 0, first: [] },

@@ -8,7 +8,7 @@
 //   RRRRu<host> <key>      the URL's record
 // Derived from the truth, and so never sent:
 //   q<host> <lane><order> <key>   a host's queue
-//   s<record's row key>           pages whose links must be offered again
+//   s<row key>                    a page whose links must be offered again, or a host to be judged again
 //   w<time> <host>                the schedule of hosts
 // The shard's own:
 //   m                      its counters and marks

@@ -6,14 +6,16 @@ export type Tally = {
   byOutcome: Record<string, number>;
   byStatus: Record<string, number>;
   seedsFetched: number;
-  queued: number;
-  unspread: number;
 };
 
 export type Meta = {
   format: number;
   /** Names this store and its WARC files. A shard that comes back with another one has lost its disk. */
   disk: string;
+  crawlId?: string;
+  /** The highest map epoch and plan version seen. A catalog whose state was set back must go beyond them. */
+  seenEpoch: number;
+  seenPlanVersion: number;
   /** How often the shard has started. */
   boot: number;
   /** The map's epoch when the shard last stopped in good order. Absent while it runs, and so after a crash. */
@@ -32,21 +34,26 @@ export type Meta = {
   /** What this shard has fetched itself, wherever the records are now. */
   spent: { pages: number; bytes: number; requests: number; warcBytes: number };
   unrecorded: number;
+  /** How often the process died while it read each of these records' pages. */
+  crashes: Record<string, number>;
 };
 
 export function newMeta(format: number, disk: string): Meta {
   return {
     format,
     disk,
+    seenEpoch: 0,
+    seenPlanVersion: 0,
     boot: 0,
     // Nobody can have fetched under the first map before this store did.
     stoppedAtEpoch: 1,
     sequence: 0,
     sweptVersion: 0,
-    tally: { byOutcome: {}, byStatus: {}, seedsFetched: 0, queued: 0, unspread: 0 },
+    tally: { byOutcome: {}, byStatus: {}, seedsFetched: 0 },
     outbox: {},
     spent: { pages: 0, bytes: 0, requests: 0, warcBytes: 0 },
     unrecorded: 0,
+    crashes: {},
   };
 }
 

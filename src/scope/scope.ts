@@ -20,6 +20,22 @@ export function inScope(scope: Scope, seed: Address, address: Address): boolean 
   }
 }
 
+/** The same for two seeds whose scopes hold the same URLs. */
+export function scopeName(scope: Scope, seed: Address): string {
+  switch (scope) {
+    case 'page':
+      return seed.key;
+    case 'prefix':
+      return scopeName('host', seed) + folderOf(seed);
+    case 'host':
+      return seed.host.replace(/^www\./, '') + portOf(seed);
+    case 'site':
+      return seed.site;
+    case 'web':
+      return '*';
+  }
+}
+
 /** Whether the seed's credentials may go to `address`: never to another name or port, nor from https to http. */
 export function sameServer(seed: Address, address: Address): boolean {
   if (address.origin === seed.origin) return true;

@@ -1,0 +1,119 @@
+// Every change to records and hosts goes through here, and leaves with its queue entries, its place in the schedule
+// and its outbox rows in the same commit.
+import type { LinkOffer } from '../../proto/generated/shoal/v1/shard.js';
+import type { Clock } from '../../src/ports/clock.js';
+import type { Rules } from '../policy/rules.js';
+import type { Outgoing } from '../records/offers.js';
+import type { Lane, UrlRecord } from '../records/record.js';
+import { hostKey, recordKey, SCHEDULE_PREFIX, SPREAD_PREFIX, splitRecordKey } from '../store/keys.js';
+import type { Ledger } from '../store/ledger.js';
+import type { Tenure } from '../tenure.js';
+import { Change, type HostDraft } from './change.js';
+import { derive } from './derive.js';
+import { isBlank, lanePrefix, scheduleKey, timeOfEntry } from './host-row.js';
+
+/** Those who keep the head of a queue in memory hear of each entry as it is written. */
+export interface FrontierWatcher {
+  laneChanged(host: string, lane: Lane, entry: string, present: boolean): void;
+  scheduleChanged(entry: string, present: boolean): void;
+  spreadChanged(entry: string, present: boolean): void;
+  send(offers: readonly LinkOffer[]): void;
+}
+
+export class Frontier {
+  constructor(
+    readonly ledger: Ledger,
+    readonly tenure: Tenure,
+    /** Replaced when a new plan comes. */
+    public rules: Rules,
+    private readonly clock: Clock,
+    private readonly watcher: FrontierWatcher,
+  ) {}
+
+  /** Runs `turn` on the named rows, and applies what it set. */
+  change<T>(keys: Iterable<string>, turn: (change: Change) => T): Promise<T> {
+    return this.ledger.transact(keys, (read) => {
+      const change = new Change(read, this.rules, this.ledger.meta);
+      const result = turn(change);
+      this.#apply(change);
+      return result;
+    });
+  }
+
+  /** The same, and unless `turn` gives false, the offers are made in the same step. They must be fresh from `rules`. */
+  changeAndOffer(keys: string[], outgoing: readonly Outgoing[], turn: (change: Change) => boolean): Promise<void> {
+    const { rules, tenure } = this;
+    const isLoaded = outgoing.map(({ address }) => tenure.holds(address.range));
+    let lastHost: string | undefined;
+    outgoing.forEach(({ address }, index) => {
+      if (!isLoaded[index]) return;
+      keys.push(recordKey(address));
+      if (address.host !== lastHost) keys.push(hostKey(address));
+      lastHost = address.host;
+    });
+    return this.change(keys, (change) => {
+      if (!turn(change)) return;
+      outgoing.forEach(({ address, offer }, index) => {
+        // The map or the plan may have changed while the rows were read. The outbox is right in any case.
+        if (isLoaded[index] && change.rules === rules && tenure.holds(address.range)) change.take(address, offer);
+        else change.outbound.push(offer);
+      });
+      for (const { address, sighting } of outgoing) if (sighting) rules.seen.add(address.key, sighting);
+    });
+  }
+
+  /** Takes offers from outside this shard's own pages. Those for other shards are sent on. */
+  offer(offers: readonly LinkOffer[]): Promise<void> {
+    const outgoing = offers.flatMap((offer) => {
+      const address = this.rules.urls.parse(offer.url);
+      return address ? [{ address, offer }] : [];
+    });
+    return this.changeAndOffer([], outgoing, () => true);
+  }
+
+  #apply(change: Change): void {
+    const { ledger, watcher } = this;
+    const woken = new Set<string>();
+    for (const [key, record] of change.records) {
+      const place = splitRecordKey(key);
+      const host = change.editHost(place);
+      const { removed, added, unspread } = derive(key, change.read<UrlRecord>(key), record, host, ledger.meta.tally);
+      ledger.set(key, record);
+      if (unspread !== undefined) this.setSpreadEntry(key, unspread);
+      if (removed) this.#setLaneEntry(place.host, removed.lane, removed.key, false);
+      if (!added) continue;
+      this.#setLaneEntry(place.host, added.lane, added.key, true);
+      const wantedAtMs = added.lane === 'later' ? timeOfEntry(added.key) : 0;
+      const readyAtMs = Math.max(this.clock.nowMs(), host.restUntilMs ?? 0, wantedAtMs);
+      host.dueAtMs = Math.min(host.dueAtMs ?? readyAtMs, readyAtMs);
+      woken.add(place.host);
+    }
+    for (const [key, draft] of change.hosts) this.#saveHost(key, draft, woken.has(draft.name));
+    for (const [key, row] of change.rows) ledger.set(key, row);
+    for (const key of change.promoted) this.setSpreadEntry(key, true);
+    if (change.outbound.length > 0) watcher.send(change.outbound);
+  }
+
+  setSpreadEntry(rowKey: string, present: boolean): void {
+    this.ledger.setEntry(SPREAD_PREFIX, SPREAD_PREFIX + rowKey, present);
+    this.watcher.spreadChanged(SPREAD_PREFIX + rowKey, present);
+  }
+
+  #setLaneEntry(host: string, lane: Lane, entry: string, present: boolean): void {
+    this.ledger.setEntry(lanePrefix(host, lane), entry, present);
+    this.watcher.laneChanged(host, lane, entry, present);
+  }
+
+  #saveHost(key: string, { name, before, row }: HostDraft, isWoken: boolean): void {
+    if (!row.lanes.asset && !row.lanes.later && !row.lanes.page) row.dueAtMs = undefined;
+    this.ledger.set(key, isBlank(row) ? undefined : row);
+    const hasMoved = row.dueAtMs !== before.dueAtMs;
+    if (hasMoved && before.dueAtMs !== undefined) {
+      this.ledger.setEntry(SCHEDULE_PREFIX, scheduleKey(name, before.dueAtMs), false);
+      this.watcher.scheduleChanged(scheduleKey(name, before.dueAtMs), false);
+    }
+    if (row.dueAtMs === undefined || !(hasMoved || isWoken)) return;
+    if (hasMoved) this.ledger.setEntry(SCHEDULE_PREFIX, scheduleKey(name, row.dueAtMs), true);
+    this.watcher.scheduleChanged(scheduleKey(name, row.dueAtMs), true);
+  }
+}

@@ -1,0 +1,59 @@
+// What is stored about a host: a few facts that move with its range, and counts that are derived from its records.
+import type { Lane } from '../records/record.js';
+import { fromSortable, QUEUE_PREFIX, SCHEDULE_PREFIX, sortable } from '../store/keys.js';
+
+export type HostFacts = {
+  /** The origins of its seeds. Only these get the user's credentials. */
+  seeds?: readonly string[];
+  allowPrivate?: boolean;
+  /** When its last request ended, and how long that one earned it a rest. */
+  endedAtMs?: number;
+  restUntilMs?: number;
+};
+
+/** No entry of the lane sorts before `floor`. */
+export type LaneCount = Readonly<{ count: number; floor: string }>;
+
+export type HostRow = HostFacts & {
+  /** Records that count as pages, and records that were refused. */
+  pages: number;
+  refused: number;
+  lanes: Partial<Record<Lane, LaneCount>>;
+  /** Its place in the schedule. Set exactly when a lane has an entry. */
+  dueAtMs?: number;
+};
+
+export const NEW_HOST: Readonly<HostRow> = { pages: 0, refused: 0, lanes: {} };
+
+export function factsOf({ seeds, allowPrivate, endedAtMs, restUntilMs }: HostFacts): HostFacts {
+  return { seeds, allowPrivate, endedAtMs, restUntilMs };
+}
+
+export function mergeFacts(a: HostFacts, b: HostFacts): HostFacts {
+  const most = (x?: number, y?: number): number | undefined => (x === undefined ? y : Math.max(x, y ?? 0));
+  return {
+    seeds: a.seeds || b.seeds ? [...new Set([...(a.seeds ?? []), ...(b.seeds ?? [])])] : undefined,
+    allowPrivate: a.allowPrivate || b.allowPrivate || undefined,
+    restUntilMs: most(a.restUntilMs, b.restUntilMs),
+    endedAtMs: most(a.endedAtMs, b.endedAtMs),
+  };
+}
+
+export function isBlank(host: HostRow): boolean {
+  if (host.pages > 0 || host.refused > 0 || host.dueAtMs !== undefined) return false;
+  return Object.values(factsOf(host)).every((fact) => fact === undefined);
+}
+
+export const lanePrefix = (host: string, lane: Lane): string => `${QUEUE_PREFIX}${host} ${lane[0]}`;
+
+/** The duplicate key of the URL that a lane's entry stands for. */
+export const urlKeyOfEntry = (entry: string): string => entry.slice(entry.lastIndexOf(' ') + 1);
+
+/** When an entry of the `later` lane is due. A floor that is not an entry gives a time no later than the first. */
+export const timeOfEntry = (entry: string): number => fromSortable(entry.slice(entry.indexOf(' ') + 2)) || 0;
+
+export const scheduleKey = (host: string, dueAtMs: number): string => `${SCHEDULE_PREFIX}${sortable(dueAtMs)} ${host}`;
+
+export function splitScheduleKey(key: string): Readonly<{ host: string; dueAtMs: number }> {
+  return { host: key.slice(key.indexOf(' ') + 1), dueAtMs: fromSortable(key.slice(SCHEDULE_PREFIX.length)) };
+}

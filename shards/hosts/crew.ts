@@ -1,0 +1,21 @@
+// What a host's actor works with.
+import type { ErrandReply } from '../../proto/generated/shoal/v1/shard.js';
+import type { Life } from '../../src/life.js';
+import type { Address } from '../../src/url/address.js';
+import type { Frontier } from '../frontier/frontier.js';
+import type { CrashGuard } from '../visit/crash-guard.js';
+import type { Requests } from '../visit/requests.js';
+import type { PageQuota } from './page-quota.js';
+
+export type Crew = Readonly<{
+  life: Life;
+  frontier: Frontier;
+  requests: Requests;
+  quota: PageQuota;
+  crashGuard: CrashGuard;
+  /** Whether a request may start in this range, this very moment. */
+  mayFetch(range: number): boolean;
+}>;
+
+/** A request for a robots.txt, which takes its host's next turn. `undefined` means that it was not made, or not whole. */
+export type Errand = Readonly<{ address: Address; answer(reply: ErrandReply | undefined): void }>;

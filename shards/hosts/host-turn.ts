@@ -1,0 +1,43 @@
+// What a host does about the URL at the head of its queue. Refusals come first, since they need no rest.
+import type { Address } from '../../src/url/address.js';
+import type { HostRow } from '../frontier/host-row.js';
+import { readyAtMs, restMs } from '../policy/pace.js';
+import type { Rules } from '../policy/rules.js';
+import type { Lane, Refusal } from '../records/record.js';
+import type { Permission } from '../visit/robots-row.js';
+
+export type HostView = Readonly<{
+  address: Address;
+  lane: Lane;
+  host: Readonly<HostRow>;
+  /** Absent until robots.txt has been read. */
+  permission: Permission | undefined;
+  rules: Rules;
+  nowMs: number;
+  takenOverAtMs: number;
+  /** Open requests to this host that may yet count as pages. */
+  openPages: number;
+  hasQuota: boolean;
+}>;
+
+/** Why a host cannot go on for now. */
+export type Pause =
+  | Readonly<{ kind: 'rest'; untilMs: number }>
+  | Readonly<{ kind: 'robots'; origin: string }>
+  | Readonly<{ kind: 'quota' | 'busy' | 'empty' }>;
+
+export type Step = Pause | Readonly<{ kind: 'refuse'; refusal: Refusal }> | Readonly<{ kind: 'fetch' }>;
+
+export function decide(view: HostView): Step {
+  const { address, host, permission, rules } = view;
+  if (view.lane === 'page') {
+    // An open request may be answered with a redirect, and then it leaves room for this one.
+    if (host.pages + view.openPages >= (rules.settings.maxPagesPerHost ?? Infinity)) return { kind: 'busy' };
+    if (!view.hasQuota) return { kind: 'quota' };
+  }
+  if (!permission) return { kind: 'robots', origin: address.origin };
+  if (permission.refusal) return { kind: 'refuse', refusal: permission.refusal };
+
+  const untilMs = readyAtMs(host, view.takenOverAtMs, restMs(address.host, permission.crawlDelayMs, rules.settings));
+  return view.nowMs < untilMs ? { kind: 'rest', untilMs } : { kind: 'fetch' };
+}

@@ -1,0 +1,197 @@
+// Gives the shard's places to the hosts that are due, the longest waiting first. The schedule is on disk, and only
+// its head is in memory.
+//
+// A host that waits for something other than time (a robots.txt, page quota, its range) is parked: its entry stays on
+// disk and is dropped from memory, until `wake` or `rewind` brings it back.
+import type { ErrandReply } from '../../proto/generated/shoal/v1/shard.js';
+import { Chore } from '../../src/life.js';
+import type { Cancel } from '../../src/ports/clock.js';
+import type { Address } from '../../src/url/address.js';
+import { rangeOf, siteOf } from '../../src/url/site.js';
+import type { Place } from '../frontier/change.js';
+import { scheduleKey, splitScheduleKey } from '../frontier/host-row.js';
+import type { Lane } from '../records/record.js';
+import { hostKey, SCHEDULE_PREFIX } from '../store/keys.js';
+import { SortedQueue } from '../store/sorted-queue.js';
+import type { RobotsDesk } from '../visit/robots-desk.js';
+import type { Crew, Errand } from './crew.js';
+import { HostActor, type Stage } from './host-actor.js';
+import type { Pause } from './host-turn.js';
+
+export class Scheduler implements Stage {
+  readonly #actors = new Map<string, HostActor>();
+  readonly #schedule: SortedQueue;
+  readonly #errands = new Map<string, Errand[]>();
+  /** Hosts with an errand, which go before the schedule. */
+  readonly #urgent = new Map<string, Place>();
+  readonly #chore: Chore;
+  #borrowed = 0;
+  #alarm?: Readonly<{ atMs: number; cancel: Cancel }>;
+
+  constructor(
+    private readonly crew: Crew,
+    private readonly robots: RobotsDesk,
+    private readonly isOpen: () => boolean,
+    onCalm: () => void,
+  ) {
+    this.#schedule = new SortedQueue(crew.frontier.ledger, SCHEDULE_PREFIX, SCHEDULE_PREFIX);
+    this.#chore = new Chore(
+      crew.life,
+      () => this.#fillPlaces(),
+      () => this.#actors.size === 0 && onCalm(),
+    );
+  }
+
+  get working(): boolean {
+    return this.#actors.size > 0 || this.#chore.busy;
+  }
+
+  get waiting(): boolean {
+    const hasHosts = this.#schedule.peek() !== undefined || !this.#schedule.complete;
+    return hasHosts || this.#actors.size > 0 || this.#errands.size > 0 || this.robots.size > 0;
+  }
+
+  activeRanges(): Set<number> {
+    return new Set([...this.#actors.values()].map(({ place }) => place.range));
+  }
+
+  /** To be called when what may be fetched has changed. */
+  review(): void {
+    for (const [host, errands] of this.#errands) {
+      if (errands[0] && this.crew.mayFetch(errands[0].address.range)) continue;
+      this.#errands.delete(host);
+      for (const errand of errands) errand.answer(undefined);
+    }
+    this.#chore.ask();
+  }
+
+  rewind(): void {
+    this.crew.quota.starved = false;
+    this.#schedule.rewind();
+    this.#chore.ask();
+  }
+
+  async wake(place: Place): Promise<void> {
+    await this.crew.frontier.change([hostKey(place)], (change) => {
+      const { dueAtMs } = change.host(place);
+      if (dueAtMs !== undefined) this.#schedule.added(scheduleKey(place.host, dueAtMs));
+      this.#actors.get(place.host)?.stir();
+    });
+    this.#chore.ask();
+  }
+
+  errand(address: Address): Promise<ErrandReply | undefined> {
+    if (!this.crew.mayFetch(address.range)) return Promise.resolve(undefined);
+    return new Promise((answer) => {
+      this.#errands.set(address.host, [...(this.#errands.get(address.host) ?? []), { address, answer }]);
+      this.#urge(address);
+    });
+  }
+
+  laneChanged(host: string, lane: Lane, entry: string, present: boolean): void {
+    this.#actors.get(host)?.laneChanged(lane, entry, present);
+  }
+
+  scheduleChanged(entry: string, present: boolean): void {
+    if (!present) {
+      this.#schedule.drop(entry);
+    } else if (!this.#actors.has(splitScheduleKey(entry).host)) {
+      this.#schedule.added(entry);
+      this.#chore.ask();
+    }
+  }
+
+  errandsFor(host: string): Errand[] | undefined {
+    return this.#errands.get(host);
+  }
+
+  lookUpRobots(address: Address): void {
+    this.robots.lookUp(address);
+  }
+
+  isLookingUp(origin: string): boolean {
+    return this.robots.isLookingUp(origin);
+  }
+
+  othersAreWaiting(): boolean {
+    if (this.#hasPlace) return false;
+    const next = this.#schedule.peek();
+    if (next === undefined) return this.#urgent.size > 0 || !this.#schedule.complete;
+    return this.#urgent.size > 0 || splitScheduleKey(next).dueAtMs <= this.crew.life.clock.nowMs();
+  }
+
+  borrowPlace(): boolean {
+    if (!this.#hasPlace) return false;
+    this.#borrowed++;
+    return true;
+  }
+
+  returnPlace(): void {
+    this.#borrowed--;
+    this.#chore.ask();
+  }
+
+  retired(place: Place, dueAtMs: number | undefined, isParked: boolean, pause: Pause): void {
+    const { life, quota } = this.crew;
+    this.#actors.delete(place.host);
+    if (dueAtMs !== undefined && !isParked) this.#schedule.added(scheduleKey(place.host, dueAtMs));
+    if (!this.#errands.get(place.host)?.length) this.#errands.delete(place.host);
+    else life.after(pause.kind === 'rest' ? pause.untilMs - life.clock.nowMs() : 0, () => this.#urge(place));
+    // A request that was answered with a redirect has given its page back.
+    if (quota.starved && quota.hasRoom) this.rewind();
+    this.#chore.ask();
+  }
+
+  get #hasPlace(): boolean {
+    return this.#actors.size + this.#borrowed < this.crew.frontier.rules.settings.concurrency;
+  }
+
+  #urge(place: Place): void {
+    const actor = this.#actors.get(place.host);
+    if (actor) {
+      actor.stir();
+    } else if (this.#errands.has(place.host)) {
+      this.#urgent.set(place.host, place);
+      this.#chore.ask();
+    }
+  }
+
+  async #fillPlaces(): Promise<void> {
+    for (const [host, place] of this.#urgent) {
+      if (!this.#hasPlace) return;
+      this.#urgent.delete(host);
+      this.#activate(place);
+    }
+    while (this.#hasPlace && !this.crew.life.ended) {
+      const entry = this.#schedule.peek();
+      if (entry === undefined) {
+        if (this.#schedule.complete) return;
+        await this.#schedule.readMore();
+        continue;
+      }
+      if (!this.isOpen() || this.robots.isFull) return;
+      const { host, dueAtMs } = splitScheduleKey(entry);
+      if (dueAtMs > this.crew.life.clock.nowMs()) return this.#setAlarm(dueAtMs);
+      this.#schedule.drop(entry);
+      this.#activate({ host, range: rangeOf(siteOf(host)) });
+    }
+  }
+
+  #activate(place: Place): void {
+    if (this.#actors.has(place.host) || !this.crew.mayFetch(place.range)) return;
+    const actor = new HostActor(place, this.crew, this);
+    this.#actors.set(place.host, actor);
+    this.crew.life.watch(actor.run());
+  }
+
+  #setAlarm(atMs: number): void {
+    if (this.#alarm && this.#alarm.atMs <= atMs) return;
+    const { life } = this.crew;
+    this.#alarm?.cancel();
+    const cancel = life.after(atMs - life.clock.nowMs(), () => {
+      this.#alarm = undefined;
+      this.#chore.ask();
+    });
+    this.#alarm = { atMs, cancel };
+  }
+}

@@ -1,0 +1,50 @@
+// Whether a claim is enough to have its URL fetched. It depends on the claim, the URL and the plan, and on nothing
+// that has happened in the crawl.
+import type { Claim } from '../../proto/generated/shoal/v1/shard.js';
+import { inScope } from '../../src/scope/scope.js';
+import type { Address } from '../../src/url/address.js';
+import type { Refusal } from '../records/record.js';
+import { hopsOf, isAsset, type Rules } from './rules.js';
+
+// A stylesheet can import a new one for ever, and --max-depth does not apply to assets.
+const MAX_ASSET_NESTING = 8;
+
+export function refusalOf(claim: Claim, address: Address, rules: Rules): Refusal | undefined {
+  const { maxRedirects } = rules.settings;
+  const policy = rules.policyFor(address.host);
+  if (policy === 'block') {
+    const reason = `Its host is blocked. To lift that, run: shoal policy ${address.host} default`;
+    return { outcome: 'BLOCKED', reason };
+  }
+  const pattern = rules.filter.excludedBy(address);
+  if (pattern !== undefined) return outOfScope(`It matches --exclude ${pattern}.`);
+  const refusal = isAsset(claim) ? assetRefusal(claim, rules) : pageRefusal(claim, address, rules, policy !== undefined);
+  if (refusal || hopsOf(claim) <= maxRedirects) return refusal;
+  const reason = `It lies behind more than ${maxRedirects} redirects in a row. Raise --max-redirects to reach it.`;
+  return { outcome: 'OVER_LIMIT', reason };
+}
+
+function assetRefusal(claim: Claim, { settings: { assets } }: Rules): Refusal | undefined {
+  if (assets === 'none' || (assets === 'code' && claim.role === 'MEDIA')) {
+    const needed = claim.role === 'MEDIA' ? 'all' : 'code';
+    return outOfScope(`It is an asset that --assets ${assets} leaves out. Use --assets ${needed} to fetch it.`);
+  }
+  if ((claim.nesting ?? 0) <= MAX_ASSET_NESTING) return undefined;
+  return { outcome: 'TRAP', reason: `It lies behind more than ${MAX_ASSET_NESTING} stylesheets that import each other.` };
+}
+
+function pageRefusal(claim: Claim, address: Address, rules: Rules, hasPolicy: boolean): Refusal | undefined {
+  const { scope, followNofollow, maxDepth } = rules.settings;
+  const seed = rules.addressOf(claim.seed);
+  if (!hasPolicy && !inScope(scope, seed, address)) return outOfScope(`It is outside --scope ${scope} of ${seed.url}.`);
+  // A seed is where the crawl starts, even if only what lies beyond it is wanted.
+  if (claim.depth > 0 && !rules.filter.included(address)) return outOfScope('It matches no --include pattern.');
+  if (claim.role === 'NOFOLLOW' && !(followNofollow && inScope('host', seed, address))) {
+    const reason = "Every link to it is marked nofollow. The site's owner can use --follow-nofollow.";
+    return { outcome: 'NOFOLLOW', reason };
+  }
+  if (maxDepth === undefined || claim.depth <= maxDepth) return undefined;
+  return { outcome: 'OVER_LIMIT', reason: `It is deeper than --max-depth ${maxDepth}. Raise that to fetch it.` };
+}
+
+const outOfScope = (reason: string): Refusal => ({ outcome: 'OUT_OF_SCOPE', reason });

@@ -1,0 +1,53 @@
+// A plan, made ready for use. A new plan gets new rules, and with them empty caches.
+import type { Claim } from '../../proto/generated/shoal/v1/shard.js';
+import type { Plan } from '../../src/membership.js';
+import { UrlFilter } from '../../src/scope/patterns.js';
+import { scopeName } from '../../src/scope/scope.js';
+import { resolveSettings } from '../../src/settings/resolve.js';
+import type { Settings } from '../../src/settings/settings.js';
+import type { Address } from '../../src/url/address.js';
+import { UrlReader } from '../../src/url/reader.js';
+import { SeenCache } from './seen-cache.js';
+
+export class Rules {
+  readonly settings: Settings;
+  readonly urls: UrlReader;
+  readonly filter: UrlFilter;
+  readonly seen = new SeenCache();
+  readonly lostDisks: ReadonlySet<string>;
+  readonly #policies: ReadonlyMap<string, string>;
+
+  constructor(readonly plan: Plan) {
+    this.settings = resolveSettings(plan.given);
+    this.urls = new UrlReader(this.settings);
+    this.filter = new UrlFilter(this.settings.include, this.settings.exclude);
+    this.lostDisks = new Set(plan.lostDisks);
+    this.#policies = new Map(plan.policies.map(({ host, policy }) => [host, policy]));
+  }
+
+  /** For a URL that has been parsed before, such as a record's. */
+  addressOf(url: string): Address {
+    const address = this.urls.parse(url);
+    if (!address) throw new Error(`The stored URL ${url} cannot be parsed`);
+    return address;
+  }
+
+  /** Claims with the same name here reach the same URLs. An asset is wanted wherever it is. */
+  scopeOf(claim: Claim): string {
+    return isAsset(claim) ? '' : scopeName(this.settings.scope, this.addressOf(claim.seed));
+  }
+
+  /** The most specific policy that names the host. */
+  policyFor(host: string): string | undefined {
+    if (this.#policies.size === 0) return undefined;
+    let policy = this.#policies.get(host);
+    for (let name = host; policy === undefined; name = name.slice(name.indexOf('.') + 1)) {
+      policy = this.#policies.get(`*.${name}`);
+      if (!name.includes('.')) break;
+    }
+    return policy;
+  }
+}
+
+export const isAsset = (claim: Pick<Claim, 'role'>): boolean => claim.role === 'CODE' || claim.role === 'MEDIA';
+export const hopsOf = (claim: Claim): number => claim.redirects?.chain.length ?? 0;

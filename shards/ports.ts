@@ -1,0 +1,26 @@
+// All that a shard needs from the world. The simulator passes in fakes; `open-shard.ts` passes in the real things.
+import type { ShardPlace } from '../proto/generated/shoal/v1/catalog.js';
+import type { Shard } from '../proto/generated/shoal/v1/shard.js';
+import type { ShardBus } from '../src/membership.js';
+import type { Clock } from '../src/ports/clock.js';
+import type { Fetcher, NetworkSettings } from '../src/ports/fetcher.js';
+import type { Files } from '../src/ports/files.js';
+import type { Store } from '../src/ports/store.js';
+import type { Note } from './visit/crash-guard.js';
+
+export type Gauges = Readonly<{ pid?: number; memoryBytes: number; diskBytes: number; freeBytes?: number }>;
+
+export type ShardPorts = Readonly<{
+  id: string;
+  clock: Clock;
+  store: Store;
+  files: Files;
+  note: Note;
+  bus: ShardBus;
+  heartbeatMs: number;
+  newFetcher(network: NetworkSettings): Fetcher;
+  peer(place: ShardPlace): Shard;
+  newUuid(): string;
+  /** Read before each heartbeat. It throws where the shard's disk is gone. */
+  gauges(): Gauges;
+}>;

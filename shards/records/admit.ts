@@ -1,0 +1,76 @@
+// What an offer does to its URL's record. Taking the same offer twice changes nothing.
+import type { ChainFault, Claim, LinkOffer } from '../../proto/generated/shoal/v1/shard.js';
+import { refusalOf } from '../policy/admission.js';
+import { hopsOf } from '../policy/rules.js';
+import { leadersOf } from './claims.js';
+import { type Court, judge } from './judge.js';
+import { redirectOffer } from './offers.js';
+import type { UrlRecord } from './record.js';
+
+/** `record` is the same object where nothing changed. `onward` must be offered in turn. */
+export type Admitted = Readonly<{ record: UrlRecord | undefined; onward: readonly LinkOffer[] }>;
+
+export function admit(record: UrlRecord | undefined, offer: LinkOffer, arrival: number, court: Court): Admitted {
+  const { claim, chainFault } = offer;
+  if (!claim) return { record: record && chainFault ? withFault(record, chainFault, court) : record, onward: [] };
+
+  const { address, rules } = court;
+  const loopStart = claim.redirects?.chain.findIndex((url) => rules.urls.parse(url)?.key === address.key) ?? -1;
+  if (loopStart >= 0) return cameRound(record, claim, loopStart, arrival, court);
+  const onward = hopsOf(claim) > rules.settings.maxRedirects ? [faultOffer(claim)] : [];
+  if (!record) return { record: judge({ url: address.url, claims: [claim], arrival }, court), onward };
+
+  const judged = judge({ ...record, claims: [...record.claims, claim] }, court);
+  const isKept = judged.claims.includes(claim) && !record.claims.includes(claim);
+  if (!record.result || record.askAgain === 'due' || refusalOf(claim, address, rules)) {
+    return { record: isKept ? judged : record, onward };
+  }
+  // A chain goes on even where a better claim has gone before, since its first URL must learn how it ends.
+  const hop = isKept || claim.redirects ? redirectOffer(record, claim, rules) : undefined;
+  if (hop) onward.push(hop);
+  if (!isKept) return { record, onward };
+  const reachesFurther = record.result.links !== undefined && leadersOf(judged.claims, rules).includes(claim);
+  return { record: reachesFurther ? { ...judged, unspread: true } : judged, onward };
+}
+
+/** A chain of redirects has come back to a URL that it passed at `loopStart`. */
+function cameRound(
+  record: UrlRecord | undefined,
+  claim: Claim,
+  loopStart: number,
+  arrival: number,
+  court: Court,
+): Admitted {
+  const { url } = court.address;
+  const chain = claim.redirects?.chain.slice(0, loopStart) ?? [];
+  const asItFirstCame: Claim = {
+    ...claim,
+    via: chain.at(-1),
+    redirects: chain.length > 0 ? { chain, setCookie: false } : undefined,
+  };
+  if (!record) return { record: judge({ url, claims: [asItFirstCame], arrival }, court), onward: [] };
+
+  const claims = [...record.claims, asItFirstCame];
+  if (!record.result || record.askAgain === 'due') return { record: judge({ ...record, claims }, court), onward: [] };
+  if (record.result.redirectTo === undefined) return { record, onward: [] };
+  const mayDiffer = claim.redirects?.setCookie || url !== record.url;
+  if (record.askAgain === 'done' || !mayDiffer) return { record, onward: [faultOffer(claim, url)] };
+
+  const captures = record.captures?.map((capture) => ({ ...capture, url: capture.url ?? record.url }));
+  return { record: judge({ ...record, url, claims, captures, askAgain: 'due' }, court), onward: [] };
+}
+
+function faultOffer(claim: Claim, loopAt?: string): LinkOffer {
+  return { url: claim.redirects?.chain[0] as string, chainFault: { hops: hopsOf(claim), loopAt } };
+}
+
+function withFault(record: UrlRecord, fault: ChainFault, court: Court): UrlRecord {
+  const chainFault = worseFault(record.chainFault, fault);
+  return chainFault === record.chainFault ? record : judge({ ...record, chainFault }, court);
+}
+
+export function worseFault(a: ChainFault | undefined, b: ChainFault | undefined): ChainFault | undefined {
+  if (!a || !b) return a ?? b;
+  if (a.loopAt !== undefined) return a;
+  return b.loopAt !== undefined || b.hops > a.hops ? b : a;
+}

@@ -1,0 +1,73 @@
+// Decides what is to be done about a record: queue it, refuse it, or let its result stand.
+// A refusal that came later, as from robots.txt, is forgotten here; the host's actor finds it again at no cost.
+import type { Claim } from '../../proto/generated/shoal/v1/shard.js';
+import type { Family } from '../../src/content/family.js';
+import type { Settings } from '../../src/settings/settings.js';
+import type { Address } from '../../src/url/address.js';
+import { hopsOf, isAsset, type Rules } from '../policy/rules.js';
+import { sortable } from '../store/keys.js';
+import { diskOfFile } from '../store/meta.js';
+import { type Weighed, weigh } from './claims.js';
+import type { Refusal, UrlRecord, Verdict } from './record.js';
+
+/** All that a judgement rests on, beside the record. */
+export type Court = Readonly<{ address: Address; rules: Rules; hostPages: number }>;
+
+export function judge(before: UrlRecord, court: Court): UrlRecord {
+  const record = withoutLostCaptures(before, court.rules);
+  const weighed = weigh(record.claims, court.address, court.rules, !isSettled(record));
+  return { ...record, claims: weighed.claims, verdict: verdictOn(record, weighed, court) };
+}
+
+/** Its answer is in, and every claim that it keeps has been passed on. */
+function isSettled(record: UrlRecord): boolean {
+  return record.result !== undefined && record.askAgain !== 'due' && !record.unspread;
+}
+
+/** Seeds and assets were asked for by name. --types is about the documents that are merely linked. */
+export function wantsFamily(claims: readonly Claim[], family: Family, settings: Settings): boolean {
+  return settings.types.includes(family) || claims.some((claim) => claim.depth === 0 || isAsset(claim));
+}
+
+export function hostLimitRefusal(hostPages: number, { maxPagesPerHost }: Settings): Refusal | undefined {
+  if (maxPagesPerHost === undefined || hostPages < maxPagesPerHost) return undefined;
+  const reason = `Its host has reached --max-pages-per-host ${maxPagesPerHost}. Raise that to fetch it.`;
+  return { outcome: 'OVER_LIMIT', reason };
+}
+
+function verdictOn(record: UrlRecord, { claims, refusal }: Weighed, court: Court): Verdict | undefined {
+  const { settings } = court.rules;
+  if (record.result && (refusal || !needsAskingAgain(record, claims, settings))) return chainRefusal(record, settings);
+  if (refusal) return refusal;
+
+  if (record.retry) return { outcome: 'QUEUED', lane: 'later', order: sortable(record.retry.atMs) };
+  if (record.counted) return { outcome: 'QUEUED', lane: 'later', order: sortable(0) };
+  if (claims.some(isAsset)) return { outcome: 'QUEUED', lane: 'asset', order: sortable(record.arrival) };
+  const priority = claims.some((claim) => hopsOf(claim) > 0) ? '0' : '1';
+  const order = priority + sortable((claims[0] as Claim).depth) + sortable(record.arrival);
+  return hostLimitRefusal(court.hostPages, settings) ?? { outcome: 'QUEUED', lane: 'page', order };
+}
+
+function needsAskingAgain({ result, askAgain }: UrlRecord, claims: readonly Claim[], settings: Settings): boolean {
+  if (askAgain === 'due') return true;
+  if (result?.cutAtBytes !== undefined) return settings.maxSizeBytes > result.cutAtBytes;
+  return result?.outcome === 'UNWANTED_TYPE' && wantsFamily(claims, result.family ?? 'other', settings);
+}
+
+function chainRefusal({ chainFault, result }: UrlRecord, { maxRedirects }: Settings): Refusal | undefined {
+  if (!chainFault || result?.redirectTo === undefined) return undefined;
+  if (chainFault.loopAt !== undefined) {
+    return { outcome: 'TOO_MANY_REDIRECTS', reason: `Its redirects go round in a loop, back to ${chainFault.loopAt}.` };
+  }
+  if (chainFault.hops <= maxRedirects) return undefined;
+  const reason = `It starts more than ${maxRedirects} redirects in a row. Raise --max-redirects to follow them.`;
+  return { outcome: 'TOO_MANY_REDIRECTS', reason };
+}
+
+function withoutLostCaptures(record: UrlRecord, { lostDisks }: Rules): UrlRecord {
+  if (lostDisks.size === 0 || !record.captures) return record;
+  const isLost = (file: string | undefined): boolean => file !== undefined && lostDisks.has(diskOfFile(file));
+  const captures = record.captures.filter(({ file }) => !isLost(file));
+  if (!isLost(record.result?.file)) return { ...record, captures };
+  return { ...record, captures, result: undefined, unspread: undefined, askAgain: undefined };
+}

@@ -1,0 +1,79 @@
+// The claims that a fetched URL hands on: to the target of its redirect, and to each of its links.
+import type { Claim, Claim_Role, LinkOffer } from '../../proto/generated/shoal/v1/shard.js';
+import type { LinkKind } from '../../src/content/link.js';
+import { inScope } from '../../src/scope/scope.js';
+import type { Address } from '../../src/url/address.js';
+import { refusalOf } from '../policy/admission.js';
+import { isAsset, type Rules } from '../policy/rules.js';
+import type { Sighting } from '../policy/seen-cache.js';
+import { leadersOf } from './claims.js';
+import type { StoredLinks, UrlRecord } from './record.js';
+
+/** An offer with its URL parsed. With a `sighting`, it goes into the seen cache once it is made. */
+export type Outgoing = Readonly<{ address: Address; offer: LinkOffer; sighting?: Sighting }>;
+
+const ROLES: Readonly<Record<LinkKind, Claim_Role>> = {
+  anchor: 'PAGE',
+  frame: 'PAGE',
+  canonical: 'PAGE',
+  alternate: 'PAGE',
+  link: 'PAGE',
+  refresh: 'PAGE',
+  stylesheet: 'CODE',
+  script: 'CODE',
+  image: 'MEDIA',
+  font: 'MEDIA',
+  media: 'MEDIA',
+};
+const NOFOLLOW = /(?:^|[ ,])nofollow(?:$|[ ,])/;
+
+/** All that the record leads to, but for what the seen cache has. */
+export function offersFrom(record: UrlRecord, stored: StoredLinks | undefined, rules: Rules): Outgoing[] {
+  const page = rules.addressOf(record.url);
+  const admitted = record.claims.filter((claim) => !refusalOf(claim, page, rules));
+  const outgoing: Outgoing[] = [];
+  for (const claim of admitted) {
+    const offer = redirectOffer(record, claim, rules);
+    if (offer) outgoing.push({ address: rules.addressOf(offer.url), offer });
+  }
+  if (!stored || admitted.length === 0 || rules.policyFor(page.host) === 'read') return outgoing;
+  for (const claim of leadersOf(admitted, rules)) {
+    // An error page that is sent in place of a script is not part of the crawl.
+    if (!isAsset(claim) || record.result?.family === 'css') addLinkOffers(outgoing, record, stored, claim, rules);
+  }
+  return outgoing;
+}
+
+/** A redirect's target stands in for its source: the same depth and role, and one more hop. */
+export function redirectOffer({ url, result }: UrlRecord, claim: Claim, rules: Rules): LinkOffer | undefined {
+  const target = result?.redirectTo === undefined ? undefined : rules.urls.parse(result.redirectTo);
+  if (!target) return undefined;
+  const movesScope = claim.depth === 0 && !inScope(rules.settings.scope, rules.addressOf(claim.seed), target);
+  const redirects = {
+    chain: [...(claim.redirects?.chain ?? []), url],
+    setCookie: Boolean(claim.redirects?.setCookie || result?.setCookie),
+  };
+  return { url: target.url, claim: { ...claim, seed: movesScope ? target.url : claim.seed, via: url, redirects } };
+}
+
+function addLinkOffers(outgoing: Outgoing[], record: UrlRecord, stored: StoredLinks, source: Claim, rules: Rules) {
+  const resolve = rules.urls.resolverFor(record.url, stored.base, record.result?.charset);
+  const nesting = isAsset(source) ? (source.nesting ?? 0) + 1 : undefined;
+  const byRole: Partial<Record<Claim_Role, { claim: Claim; sighting: Sighting; offered: Set<string> }>> = {};
+
+  for (const [href, kind, , rel] of stored.links) {
+    const address = resolve(href);
+    if (!address) continue;
+    let role = ROLES[kind];
+    if (role === 'PAGE' && (record.result?.nofollow || (rel !== '' && NOFOLLOW.test(rel)))) role = 'NOFOLLOW';
+    let group = byRole[role];
+    if (!group) {
+      const claim: Claim = { role, seed: source.seed, depth: source.depth + 1, via: record.url, nesting };
+      group = { claim, sighting: { role, depth: claim.depth, scope: rules.scopeOf(claim) }, offered: new Set() };
+      byRole[role] = group;
+    }
+    if (rules.seen.has(address.key, group.sighting) || group.offered.has(address.key)) continue;
+    group.offered.add(address.key);
+    outgoing.push({ address, offer: { url: address.url, claim: group.claim }, sighting: group.sighting });
+  }
+}

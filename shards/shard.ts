@@ -1,0 +1,291 @@
+// A shard: its parts joined together, and what it does on the catalog's word.
+import type { ErrandReply, Shard } from '../proto/generated/shoal/v1/shard.js';
+import { ShoalError } from '../src/errors.js';
+import { Chore, Life } from '../src/life.js';
+import type { Heartbeat, Lease, Plan } from '../src/membership.js';
+import type { Cancel } from '../src/ports/clock.js';
+import type { Address } from '../src/url/address.js';
+import { SUFFIX_LIST_VERSION } from '../src/url/site.js';
+import { VERSION } from '../src/version.js';
+import { WarcWriter } from '../src/warc/writer.js';
+import { Frontier } from './frontier/frontier.js';
+import { Heart } from './heart.js';
+import type { Crew } from './hosts/crew.js';
+import { PageQuota } from './hosts/page-quota.js';
+import { Scheduler } from './hosts/scheduler.js';
+import { Rules } from './policy/rules.js';
+import type { Gauges, ShardPorts } from './ports.js';
+import { shardService } from './service.js';
+import { STORE_FORMAT } from './store/keys.js';
+import { Ledger } from './store/ledger.js';
+import { figuresOf, type Meta, newMeta } from './store/meta.js';
+import { readMeta } from './store/read-meta.js';
+import { Tenure } from './tenure.js';
+import { Bequest } from './upkeep/bequest.js';
+import { Outbox } from './upkeep/outbox.js';
+import { Spreader } from './upkeep/spreader.js';
+import { sweep } from './upkeep/sweep.js';
+import { Transfer } from './upkeep/transfer.js';
+import { CrashGuard } from './visit/crash-guard.js';
+import { Requests } from './visit/requests.js';
+import { RobotsDesk } from './visit/robots-desk.js';
+
+const NO_PLAN: Plan = { version: 0, sweepVersion: 0, given: {}, policies: [], lostDisks: [] };
+
+export class ShardNode {
+  readonly service: Shard;
+  /** Resolves when the shard has been drained, and rejects when it cannot go on. Either way, call `stop`. */
+  readonly ended: Promise<void>;
+  #settle = { resolve: (): void => {}, reject: (_error: unknown): void => {} };
+
+  readonly #life: Life;
+  readonly #ledger: Ledger;
+  readonly #tenure: Tenure;
+  readonly #frontier: Frontier;
+  readonly #crew: Crew;
+  readonly #scheduler: Scheduler;
+  readonly #outbox: Outbox;
+  readonly #spreader: Spreader;
+  readonly #sweeper: Chore;
+  readonly #transfer: Transfer;
+  readonly #bequest: Bequest;
+  readonly #heart: Heart;
+
+  #address = '';
+  #beats = 0;
+  #lease?: Lease;
+  #cancelExpiry: Cancel = () => {};
+  #gauges: Gauges = { memoryBytes: 0, diskBytes: 0 };
+  /** Fetching waits for the sweep and its offers, so that it goes on in the order that it would have had. */
+  #awaitsSweep = true;
+
+  static async open(ports: ShardPorts): Promise<ShardNode> {
+    const meta = (await readMeta(ports.store, `shard ${ports.id}`)) ?? newMeta(STORE_FORMAT, `${ports.id}-${ports.newUuid().slice(0, 8)}`);
+    const options = { prefix: meta.disk, info: { software: `shoal/${VERSION}` }, newUuid: ports.newUuid };
+    const node = new ShardNode(ports, meta, await WarcWriter.open(ports.files, options, meta.warc));
+    await node.#bequest.load();
+    // From here on, a start that finds no `stoppedAtEpoch` knows that this run was cut off.
+    meta.stoppedAtEpoch = undefined;
+    meta.boot++;
+    node.#ledger.touch();
+    await node.#ledger.committed();
+    return node;
+  }
+
+  private constructor(
+    private readonly ports: ShardPorts,
+    meta: Meta,
+    warc: WarcWriter,
+  ) {
+    const { clock } = ports;
+    this.ended = new Promise((resolve, reject) => {
+      this.#settle = { resolve, reject };
+    });
+    this.ended.catch(() => {});
+    const life = new Life(clock, (error) => {
+      this.#crew.requests.abort(() => true);
+      this.#settle.reject(error);
+    });
+    const news = (): void => this.#heart.beatSoon();
+    const peer = (id: string): Shard | undefined => this.#peer(id);
+
+    this.#life = life;
+    this.#ledger = new Ledger(ports.store, warc, meta, clock, (error) => life.fail(error));
+    this.#ledger.onCommit = () => this.#outbox.send();
+    this.#tenure = new Tenure(ports.id, clock, meta.stoppedAtEpoch);
+    const frontier = new Frontier(this.#ledger, this.#tenure, new Rules(NO_PLAN), clock, {
+      laneChanged: (host, lane, entry, present) => this.#scheduler.laneChanged(host, lane, entry, present),
+      scheduleChanged: (entry, present) => this.#scheduler.scheduleChanged(entry, present),
+      spreadChanged: (entry, present) => this.#spreader.changed(entry, present),
+      send: (offers) => this.#outbox.push(offers),
+    });
+    this.#frontier = frontier;
+    this.#crew = {
+      life,
+      frontier,
+      requests: new Requests(ports.newFetcher),
+      quota: new PageQuota(meta),
+      crashGuard: new CrashGuard(meta, ports.note, meta.stoppedAtEpoch === undefined),
+      mayFetch: (range) => this.#isOpen() && this.#tenure.mayFetch(range),
+    };
+    const robots = new RobotsDesk(this.#crew, {
+      fetch: (address) => this.#errand(address),
+      done: (address) => this.#scheduler.wake(address),
+    });
+    this.#scheduler = new Scheduler(this.#crew, robots, () => this.#isOpen(), () => this.#calmed());
+    this.#outbox = new Outbox(frontier, life, peer, news, () => this.#calmed());
+    this.#spreader = new Spreader(frontier, life, () => this.#sweepMayHaveEnded());
+    this.#sweeper = new Chore(life, () => sweep(frontier), () => this.#sweepMayHaveEnded());
+    this.#transfer = new Transfer(frontier, life, peer, news);
+    this.#bequest = new Bequest(this.#ledger, ports.files, life, peer, news);
+    this.#heart = new Heart(life, ports.heartbeatMs, () => this.#beat());
+    this.service = shardService({ frontier, scheduler: this.#scheduler, bequest: this.#bequest, onRefusal: news });
+  }
+
+  /** Joins the crawl. `address` is where peers and clients reach this shard. */
+  start(address: string): void {
+    this.#address = address;
+    this.ports.bus.onNudge(() => this.#heart.beatSoon());
+    this.#heart.beatSoon();
+  }
+
+  /** Gives up the open requests and commits the rest. The caller closes the store and the files. */
+  async stop(): Promise<void> {
+    const { meta } = this.#ledger;
+    const wasWell = !this.#life.ended;
+    this.#life.end();
+    await this.#crew.requests.close();
+    await this.#scheduler.retiredAll();
+    // Every request's end is recorded by now, so the next start need not make the hosts rest to be safe. That holds
+    // only if the rest that this start owed them is over, which a later start cannot know: see `Tenure.owesRest`.
+    if (wasWell && !this.#tenure.owesRest(this.#longestRestMs())) meta.stoppedAtEpoch = this.#tenure.map.epoch;
+    this.#ledger.touch();
+    await this.#ledger.close();
+  }
+
+  /** Also read without a heartbeat, for a status that is exact at the end of a crawl. */
+  report(): Heartbeat {
+    const { meta, commits, dirty } = this.#ledger;
+    const { quota, requests } = this.#crew;
+    const active = this.#scheduler.activeRanges();
+    return {
+      id: this.ports.id,
+      address: this.#address,
+      crawlId: meta.crawlId,
+      suffixList: SUFFIX_LIST_VERSION,
+      disk: meta.disk,
+      disks: this.#bequest.listDisks(),
+      beat: ++this.#beats,
+      boot: meta.boot,
+      epoch: this.#tenure.map.epoch,
+      planVersion: this.#frontier.rules.plan.version,
+      seenEpoch: meta.seenEpoch,
+      seenPlanVersion: meta.seenPlanVersion,
+      released: this.#tenure.leaving().filter((range) => !active.has(range)),
+      strays: this.#transfer.strays,
+      filesWith: this.#bequest.filesWith,
+      working: this.#isBusy() || dirty || this.#outbox.size > 0,
+      waiting: this.#scheduler.waiting,
+      commits,
+      round: this.#lease?.round ?? 0,
+      pageQuota: quota.held,
+      wantsPages: quota.starved,
+      heldBy: this.#heldBy(),
+      figures: {
+        ...figuresOf(meta),
+        ...this.#gauges,
+        rate: this.#heart.rateOf(meta.spent.requests),
+        openRequests: requests.byPhase(),
+      },
+    };
+  }
+
+  async #beat(): Promise<void> {
+    const { quota } = this.#crew;
+    if (!this.#isBusy()) await this.#ledger.committed();
+    if (!this.#scheduler.waiting && !quota.starved) quota.release();
+    this.#gauges = this.ports.gauges();
+    const sentAtMs = this.ports.clock.monotonicMs();
+    const reply = await this.ports.bus.beat(this.report());
+    if (this.#life.ended) return;
+    switch (reply?.kind) {
+      case 'lease':
+        return this.#accept(reply, sentAtMs);
+      case 'drained':
+        await this.#bequest.removeFiles();
+        return this.#settle.resolve();
+      case 'refused':
+        throw new ShoalError('SHARD_REFUSED', 'input', reply.reason);
+    }
+  }
+
+  #accept(lease: Lease, sentAtMs: number): void {
+    const { meta } = this.#ledger;
+    const { quota, requests } = this.#crew;
+    const wasOpen = this.#tenure.leased;
+    const hasNews = lease.map || lease.plan || lease.round !== this.#lease?.round;
+    this.#lease = lease;
+    this.#tenure.renew(sentAtMs + lease.leaseMs);
+    this.#cancelExpiry();
+    this.#cancelExpiry = this.#life.after(sentAtMs + lease.leaseMs - this.ports.clock.monotonicMs(), () => {
+      requests.abort(() => true);
+      this.#scheduler.review();
+    });
+    quota.grant(lease.pageQuota);
+    this.#bequest.nameHeir(lease.heir);
+
+    if (lease.plan) this.#adoptPlan(lease.plan);
+    if (lease.map) {
+      this.#tenure.adopt(lease.map);
+      meta.crawlId = lease.crawlId;
+      meta.seenEpoch = Math.max(meta.seenEpoch, lease.map.epoch);
+      this.#ledger.touch();
+      requests.abort((range) => !this.#tenure.holds(range));
+      this.#transfer.mapChanged();
+    }
+    if (lease.timeUp) requests.abort(() => true);
+    if (lease.map || !wasOpen || (quota.starved && quota.hasRoom)) this.#scheduler.rewind();
+    this.#scheduler.review();
+    if (hasNews) this.#heart.beatSoon();
+  }
+
+  #adoptPlan(plan: Plan): void {
+    const { meta } = this.#ledger;
+    const rules = new Rules(plan);
+    this.#frontier.rules = rules;
+    meta.seenPlanVersion = Math.max(meta.seenPlanVersion, plan.version);
+    this.#ledger.touch();
+    this.#life.watch(this.#crew.requests.configure(rules.settings));
+    // Under a limit on pages, the order decides which pages are fetched at all.
+    if ((rules.settings.maxPages ?? rules.settings.maxPagesPerHost) !== undefined) this.#awaitsSweep = true;
+    this.#sweeper.ask();
+    this.#spreader.start();
+  }
+
+  #sweepMayHaveEnded(): void {
+    if (this.#awaitsSweep && !this.#sweeper.busy && !this.#spreader.working) {
+      this.#awaitsSweep = false;
+      this.#scheduler.review();
+    }
+    this.#calmed();
+  }
+
+  #isOpen(): boolean {
+    if (this.#life.ended || this.#awaitsSweep || this.#lease?.hold !== false) return false;
+    return this.#tenure.leased && this.#heldBy() === undefined;
+  }
+
+  #heldBy(): Heartbeat['heldBy'] {
+    const { minFreeBytes, maxBytes = Infinity } = this.#frontier.rules.settings;
+    if ((this.#gauges.freeBytes ?? Infinity) < minFreeBytes) return 'min-free';
+    if (this.#ledger.meta.spent.bytes + (this.#lease?.bytesElsewhere ?? 0) >= maxBytes) return 'max-bytes';
+    return this.#outbox.isFull ? 'outbox' : undefined;
+  }
+
+  #isBusy(): boolean {
+    return this.#scheduler.working || this.#spreader.working || this.#sweeper.busy || this.#transfer.working;
+  }
+
+  /** Tells the catalog at once of what it may be waiting for: an end of work, a want of quota, a released range. */
+  #calmed(): void {
+    if (this.#isBusy()) return;
+    const { waiting } = this.#scheduler;
+    const state = `${this.#ledger.dirty} ${this.#ledger.commits} ${waiting} ${this.#crew.quota.starved}`;
+    const isNews = state !== this.#lastCalm && (!waiting || !this.#isOpen() || this.#crew.quota.starved);
+    this.#lastCalm = state;
+    if (isNews) this.#heart.beatSoon();
+  }
+
+  #lastCalm = '';
+
+  #peer(id: string | undefined): Shard | undefined {
+    const place = this.#tenure.placeOf(id);
+    return place && this.ports.peer(place);
+  }
+
+  async #errand(address: Address): Promise<ErrandReply | undefined> {
+    if (this.#tenure.holds(address.range)) return this.#scheduler.errand(address);
+    const holder = this.#peer(this.#tenure.holderOf(address.range));
+    return holder?.fetch({ url: address.url }).catch(() => undefined);
+  }
+}

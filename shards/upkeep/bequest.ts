@@ -1,0 +1,98 @@
+// WARC files stay where they were written, until their shard is drained. Then an heir gets a copy of each, whole.
+import type { FilePart, FileReply, Shard } from '../../proto/generated/shoal/v1/shard.js';
+import { ShoalError } from '../../src/errors.js';
+import { Chore, type Life } from '../../src/life.js';
+import type { Files } from '../../src/ports/files.js';
+import type { Ledger } from '../store/ledger.js';
+import { diskOfFile } from '../store/meta.js';
+
+const PART_BYTES = 2 * 1024 * 1024;
+const RETRY_MS = 500;
+const WARC_NAME = /^[\w-]+-\d+\.warc\.gz$/;
+
+export class Bequest {
+  /** The heir that has all the files. */
+  filesWith?: string;
+  /** The disks that this shard has files of. */
+  readonly disks = new Set<string>();
+  #heir?: string;
+  #receiving: Promise<unknown> = Promise.resolve();
+  readonly #chore: Chore;
+
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly files: Files,
+    private readonly life: Life,
+    private readonly peer: (id: string) => Shard | undefined,
+    onDone: () => void,
+  ) {
+    this.#chore = new Chore(life, () => this.#work(), onDone);
+  }
+
+  async load(): Promise<void> {
+    for (const name of await this.files.list()) if (WARC_NAME.test(name)) this.disks.add(diskOfFile(name));
+  }
+
+  /** The disks in its heartbeat. Its own counts from the first response that is written. */
+  listDisks(): string[] {
+    if (this.ledger.meta.spent.warcBytes > 0) this.disks.add(this.ledger.meta.disk);
+    return [...this.disks].sort();
+  }
+
+  /** Named only once this shard holds no range, so its files have stopped growing. */
+  nameHeir(heir: string | undefined): void {
+    if (heir === this.#heir) return;
+    this.#heir = heir;
+    this.filesWith = undefined;
+    this.#chore.ask();
+  }
+
+  /** Parts are taken one at a time, so that one which comes twice is seen to be there already. */
+  receive({ name, offset, bytes }: FilePart): Promise<FileReply> {
+    const reply = this.#receiving.then(async () => {
+      if (!WARC_NAME.test(name) || diskOfFile(name) === this.ledger.meta.disk || this.#heir !== undefined) {
+        throw new ShoalError('FILE_REFUSED', 'input', `This shard cannot take the file ${name}.`);
+      }
+      let length = (await this.files.size(name)) ?? 0;
+      if (offset === length && bytes.length > 0) {
+        await this.files.append(name, [bytes]);
+        length += bytes.length;
+      }
+      if (length > 0) this.disks.add(diskOfFile(name));
+      return { length };
+    });
+    this.#receiving = reply.catch(() => {});
+    return reply;
+  }
+
+  /** Once the catalog has recorded that the heir has them. */
+  async removeFiles(): Promise<void> {
+    // The store must stop pointing into the open file before that goes.
+    this.ledger.warc.roll();
+    this.ledger.touch();
+    await this.ledger.committed();
+    for (const name of await this.files.list()) await this.files.remove(name);
+  }
+
+  async #work(): Promise<void> {
+    const heir = this.#heir;
+    if (heir === undefined) return;
+    await this.ledger.committed();
+    await this.#receiving;
+    for (const name of (await this.files.list()).filter((listed) => WARC_NAME.test(listed))) {
+      const size = (await this.files.size(name)) ?? 0;
+      // The first part is empty, and only asks how much the heir has.
+      let part: FilePart = { name, offset: 0, bytes: Buffer.alloc(0) };
+      for (;;) {
+        if (this.#heir !== heir) return;
+        const reply = await this.peer(heir)
+          ?.putFile(part)
+          .catch(() => undefined);
+        if (!reply) await this.life.sleep(RETRY_MS);
+        else if (reply.length >= size) break;
+        else part = { name, offset: reply.length, bytes: await this.files.read(name, reply.length, PART_BYTES) };
+      }
+    }
+    if (this.#heir === heir) this.filesWith = heir;
+  }
+}

@@ -1,0 +1,95 @@
+// From what happened on the wire to what it means for the URL.
+import type { Reading } from '../../src/content/body-reader.js';
+import { headerValue } from '../../src/fetch/headers.js';
+import type { Exchange, Response } from '../../src/ports/fetcher.js';
+import { pageDirectives } from '../../src/robots/directives.js';
+import type { Settings } from '../../src/settings/settings.js';
+import { absoluteUrl, locationHref } from '../../src/url/resolve.js';
+import { mayPass } from '../policy/pace.js';
+import type { Result, StoredLinks } from '../records/record.js';
+import { locationOf } from './exchange.js';
+
+// A page that is shown for longer than this before it moves on is meant to be read. Its refresh is only a link.
+const MAX_REDIRECT_DELAY_SECONDS = 60;
+
+export type Finding = Omit<Result, 'stamp' | 'atMs' | 'attempts' | 'file'>;
+
+export type Conclusion = Readonly<{
+  finding: Finding;
+  links?: StoredLinks;
+  /** Asking again later could end otherwise. */
+  mayPass: boolean;
+}>;
+
+type Judgement = Pick<Finding, 'outcome' | 'reason' | 'redirectTo' | 'cutAtBytes'> & { mayPass?: boolean };
+
+export function conclude(url: string, exchange: Exchange, reading: Reading, settings: Settings): Conclusion {
+  const { response, failure, timings, address } = exchange;
+  if (!response) {
+    const finding: Finding = { outcome: failure?.code ?? 'BAD_RESPONSE', reason: failure?.reason, timings, address };
+    return { finding, mayPass: failure?.mayPass ?? false };
+  }
+  const { mayPass = false, ...judgement } = judgeResponse(url, exchange, response, reading, settings);
+  const links = linksOf(reading, judgement.outcome !== 'REDIRECTED');
+  const { noindex, nofollow } = pageDirectives(response.head.headers, reading.metaRobots);
+  const finding: Finding = {
+    ...judgement,
+    timings,
+    address,
+    status: response.head.status,
+    type: reading.type,
+    family: reading.family,
+    charset: reading.charset,
+    title: reading.title,
+    bytes: response.decodedBytes,
+    truncated: response.cut !== undefined || response.shortStream || undefined,
+    setCookie: headerValue(response.head.headers, 'set-cookie') !== undefined || undefined,
+    noindex: noindex || undefined,
+    nofollow: nofollow || undefined,
+    links: links?.links.length,
+  };
+  return { finding, links, mayPass };
+}
+
+function judgeResponse(url: string, { failure }: Exchange, response: Response, reading: Reading, settings: Settings): Judgement {
+  const { status, statusText } = response.head;
+  const answered = `The server answered ${`${status} ${statusText.slice(0, 60)}`.trim()}`;
+  const location = locationOf(response);
+  if (location !== undefined) {
+    const redirectTo = withoutFragment(absoluteUrl(locationHref(location), url, undefined, undefined));
+    if (redirectTo !== undefined) return { outcome: 'REDIRECTED', reason: `${answered}, to ${redirectTo}.`, redirectTo };
+    return { outcome: 'BAD_RESPONSE', reason: `${answered}, but its Location is no URL: ${location.slice(0, 200)}` };
+  }
+  if (status > 299 && status !== 304) {
+    return { outcome: 'HTTP_ERROR', reason: `${answered}${status < 400 ? ', with no Location' : ''}.`, mayPass: mayPass(status) };
+  }
+  if (reading.unwanted) {
+    const reason = `It is ${reading.type}, which --types leaves out. Use --types ${reading.family} to download it.`;
+    return { outcome: 'UNWANTED_TYPE', reason };
+  }
+  if (failure) {
+    const cutAtBytes = failure.code === 'TOO_LARGE' ? settings.maxSizeBytes : undefined;
+    return { outcome: failure.code, reason: failure.reason, cutAtBytes, mayPass: failure.mayPass };
+  }
+  const redirectTo = refreshTarget(url, reading);
+  if (redirectTo !== undefined) return { outcome: 'REDIRECTED', reason: `It refreshes to ${redirectTo}.`, redirectTo };
+  const isCut = response.cut !== undefined || response.shortStream;
+  return { outcome: 'FETCHED', reason: isCut ? 'The body ended early; what arrived is kept.' : undefined };
+}
+
+function refreshTarget(url: string, { refresh, base, charset }: Reading): string | undefined {
+  if (refresh?.href === undefined || refresh.delaySeconds > MAX_REDIRECT_DELAY_SECONDS) return undefined;
+  const target = withoutFragment(absoluteUrl(refresh.href, url, base, charset));
+  // A page that reloads itself is still the page.
+  return target !== url && target?.startsWith('http') ? target : undefined;
+}
+
+function linksOf({ links, base, refresh }: Reading, refreshIsLink: boolean): StoredLinks | undefined {
+  const stored: StoredLinks['links'][number][] = links.map(({ href, kind, text, rel, hreflang }) =>
+    hreflang === undefined ? [href, kind, text, rel] : [href, kind, text, rel, hreflang],
+  );
+  if (refreshIsLink && refresh?.href !== undefined) stored.push([refresh.href, 'refresh', '', '']);
+  return stored.length > 0 ? { base, links: stored } : undefined;
+}
+
+const withoutFragment = (url: string | undefined): string | undefined => url?.split('#', 1)[0];

@@ -1,0 +1,48 @@
+// Finds a page that takes the process down, so that it cannot stop the crawl for good.
+// After an unclean start, a note names the page that is being read at each moment. A note that is found at the next
+// start names the page that was being read when the process died.
+import type { BodySink } from '../../src/ports/fetcher.js';
+import type { Meta } from '../store/meta.js';
+
+// A kill can come at any moment, but hardly three times within the reading of one page.
+const CRASHES_TO_CONVICT = 3;
+const MAX_SUSPECTS = 100;
+
+/** A short text that outlives the process. It need not outlive the machine. */
+export interface Note {
+  read(): string;
+  write(text: string): void;
+}
+
+export class CrashGuard {
+  constructor(
+    private readonly meta: Meta,
+    private readonly note: Note,
+    private readonly isWatchful: boolean,
+  ) {
+    const suspect = isWatchful ? note.read() : '';
+    if (suspect === '') return;
+    const others = Object.entries(meta.crashes).filter(([rowKey]) => rowKey !== suspect);
+    meta.crashes = Object.fromEntries([...others.slice(-MAX_SUSPECTS), [suspect, (meta.crashes[suspect] ?? 0) + 1]]);
+    note.write('');
+  }
+
+  isCulprit(rowKey: string): boolean {
+    return (this.meta.crashes[rowKey] ?? 0) >= CRASHES_TO_CONVICT;
+  }
+
+  reading<T>(rowKey: string, read: () => T): T {
+    if (!this.isWatchful) return read();
+    this.note.write(rowKey);
+    try {
+      return read();
+    } finally {
+      this.note.write('');
+    }
+  }
+
+  sinkFor(rowKey: string, sink: BodySink): BodySink {
+    if (!this.isWatchful) return sink;
+    return { head: (head) => sink.head(head), write: (bytes) => this.reading(rowKey, () => sink.write(bytes)) };
+  }
+}

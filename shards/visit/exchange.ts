@@ -1,0 +1,70 @@
+// What every request has in common, page or robots.txt: its headers going out, and its traces coming back.
+import type { Cookie } from '../../src/fetch/cookie.js';
+import { cookieHeader, storeCookies } from '../../src/fetch/cookie-jar.js';
+import { headerValue, headerValues } from '../../src/fetch/headers.js';
+import { retryAfterMs } from '../../src/fetch/retry-after.js';
+import type { Exchange, FetchRequest, Response } from '../../src/ports/fetcher.js';
+import { sameServer } from '../../src/scope/scope.js';
+import type { Address } from '../../src/url/address.js';
+import type { Change } from '../frontier/change.js';
+import { mayPass, restMs } from '../policy/pace.js';
+import { cookiesKey, hostKey, robotsKey } from '../store/keys.js';
+import { crawlDelayOf } from './robots-row.js';
+
+const ACCEPT = 'text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8';
+
+/** The rows that a transaction must name to begin or end a request. */
+export const exchangeKeys = (address: Address): string[] => [hostKey(address), robotsKey(address), cookiesKey(address)];
+
+export function requestFor(change: Change, address: Address, maxBytes: number, nowMs: number): FetchRequest {
+  const { settings } = change.rules;
+  const host = change.host(address);
+  const jar = change.read<Cookie[]>(cookiesKey(address)) ?? [];
+  const headers = ['User-Agent', settings.userAgent, 'Accept', ACCEPT];
+  const secretHeaders: string[] = [];
+
+  const hasCredentials = settings.secretHeaders.length > 0 || settings.cookies.length > 0;
+  const isTrusted = hasCredentials && host.seeds?.some((seed) => sameServer(change.rules.addressOf(seed), address));
+  const usersCookies = isTrusted ? settings.cookies.filter((own) => !jar.some((set) => isSameCookie(own, set))) : [];
+  let cookie = cookieHeader([...usersCookies, ...jar], address.url, nowMs);
+  for (let i = 0; isTrusted && i < settings.secretHeaders.length; i += 2) {
+    const [name, value] = settings.secretHeaders.slice(i, i + 2) as [string, string];
+    if (name.toLowerCase() === 'cookie') cookie = cookie === undefined ? value : `${value}; ${cookie}`;
+    else secretHeaders.push(name, value);
+  }
+  // A session that the server opened for the user's credentials is as secret as they are.
+  if (cookie !== undefined) (hasCredentials ? secretHeaders : headers).push('Cookie', cookie);
+
+  const allowPrivate = host.allowPrivate === true;
+  return { url: address.url, headers, secretHeaders, timeoutMs: settings.timeoutMs, maxBytes, allowPrivate };
+}
+
+/** Starts the host's rest, and keeps the cookies. `exchange` is absent where the request was given up. */
+export function noteExchange(change: Change, address: Address, exchange: Exchange | undefined, nowMs: number): void {
+  const response = exchange?.response;
+  const rest = restMs(address.host, crawlDelayOf(change, address), change.rules.settings);
+  const host = change.editHost(address);
+  host.endedAtMs = nowMs;
+  host.restUntilMs = Math.max(host.restUntilMs ?? 0, nowMs + Math.max(rest, askedRestMs(response, nowMs)));
+
+  change.meta.spent.requests++;
+  if (!response) return;
+  for (const chunk of response.body) change.meta.spent.bytes += chunk.length;
+  const setCookie = headerValues(response.head.headers, 'set-cookie');
+  if (setCookie.length === 0) return;
+  const jar = change.read<Cookie[]>(cookiesKey(address)) ?? [];
+  const stored = storeCookies(jar, address.url, setCookie, nowMs);
+  if (stored !== jar) change.rows.set(cookiesKey(address), stored.length > 0 ? stored : undefined);
+}
+
+/** Where a 3xx leads, as written. A 304 speaks of the URL itself. */
+export function locationOf({ head }: Response): string | undefined {
+  if (head.status < 300 || head.status > 399 || head.status === 304) return undefined;
+  return headerValue(head.headers, 'location') || undefined;
+}
+
+function askedRestMs(response: Response | undefined, nowMs: number): number {
+  return response && mayPass(response.head.status) ? (retryAfterMs(response.head.headers, nowMs) ?? 0) : 0;
+}
+
+const isSameCookie = (a: Cookie, b: Cookie): boolean => a.name === b.name && a.domain === b.domain && a.path === b.path;

@@ -1,0 +1,112 @@
+// One URL's fetch, from its request to the one step that stores its result, its links and the URLs that they lead to.
+import { BodyReader } from '../../src/content/body-reader.js';
+import { messageOf } from '../../src/errors.js';
+import type { Exchange } from '../../src/ports/fetcher.js';
+import type { Address } from '../../src/url/address.js';
+import type { Change } from '../frontier/change.js';
+import type { Crew } from '../hosts/crew.js';
+import { backOffMs } from '../policy/pace.js';
+import { sameClaims } from '../records/claims.js';
+import { judge, wantsFamily } from '../records/judge.js';
+import { leadsOn } from '../records/merge.js';
+import { offersFrom } from '../records/offers.js';
+import type { Result, UrlRecord } from '../records/record.js';
+import { linksKey } from '../store/keys.js';
+import { type Conclusion, conclude } from './conclude.js';
+import { exchangeKeys, noteExchange, requestFor } from './exchange.js';
+
+/** `isPage` says that it has yet to be counted against --max-pages. */
+export type Job = Readonly<{ rowKey: string; record: UrlRecord; address: Address; isPage: boolean }>;
+
+type Attempt = Readonly<{ startedAtMs: number; exchange?: Exchange; conclusion?: Conclusion; linksDropped?: number }>;
+
+/** The request starts before this returns, so `change` is only read while its transaction lasts. */
+export async function visit(crew: Crew, change: Change, job: Job): Promise<void> {
+  if (job.isPage) crew.quota.reserve();
+  crew.requests.visiting.add(job.rowKey);
+  try {
+    await store(crew, job, await attempt(crew, change, job));
+  } finally {
+    crew.requests.visiting.delete(job.rowKey);
+    if (job.isPage) crew.quota.unreserve();
+  }
+}
+
+async function attempt(crew: Crew, change: Change, { rowKey, record, address }: Job): Promise<Attempt> {
+  const { settings } = change.rules;
+  const startedAtMs = crew.life.clock.nowMs();
+  const crashed = (reason: string): Attempt => ({
+    startedAtMs,
+    conclusion: { finding: { outcome: 'CRASHED', reason }, mayPass: false },
+  });
+  if (crew.crashGuard.isCulprit(rowKey)) return crashed('shoal died several times while reading it, and leaves it alone.');
+  try {
+    const reader = new BodyReader(address.url, (family) => wantsFamily(record.claims, family, settings));
+    const request = requestFor(change, address, settings.maxSizeBytes, startedAtMs);
+    const exchange = await crew.requests.make(address.range, request, crew.crashGuard.sinkFor(rowKey, reader));
+    if (!exchange) return { startedAtMs };
+    const reading = crew.crashGuard.reading(rowKey, () => reader.end());
+    const conclusion = conclude(address.url, exchange, reading, settings);
+    return { startedAtMs, exchange, conclusion, linksDropped: reading.linksDropped };
+  } catch (error) {
+    return crashed(`shoal failed on it, which is a bug in shoal: ${messageOf(error)}`);
+  }
+}
+
+async function store({ frontier, life }: Crew, job: Job, attempt: Attempt): Promise<void> {
+  const { rowKey, address } = job;
+  const { exchange, conclusion } = attempt;
+  const attempts = (job.record.retry?.attempts ?? 0) + 1;
+  const willRetry = conclusion?.mayPass === true && attempts <= frontier.rules.settings.retries;
+  const result: Result | undefined =
+    conclusion && !willRetry
+      ? {
+          ...conclusion.finding,
+          stamp: [frontier.tenure.generationOf(address.range), ++frontier.ledger.meta.sequence],
+          atMs: attempt.startedAtMs,
+          attempts,
+        }
+      : undefined;
+  const { claims } = (await frontier.change([rowKey], (change) => change.record(rowKey))) ?? job.record;
+  const { rules } = frontier;
+  const outgoing = result ? offersFrom({ ...job.record, claims, result }, conclusion?.links, rules) : [];
+
+  await frontier.changeAndOffer([rowKey, ...exchangeKeys(address)], outgoing, (change) => {
+    if (!frontier.tenure.holds(address.range)) return false;
+    const nowMs = life.clock.nowMs();
+    noteExchange(change, address, exchange, nowMs);
+    const before = change.record(rowKey);
+    if (!before || !conclusion) return false;
+    const { outcome, reason = '' } = conclusion.finding;
+    if (outcome === 'PRIVATE_ADDRESS') {
+      change.setRecord(rowKey, { ...before, verdict: { outcome, reason } });
+      return false;
+    }
+
+    let record = before;
+    let file: string | undefined;
+    if (exchange?.response && outcome !== 'UNWANTED_TYPE') {
+      const { requestHead, response } = exchange;
+      const atMs = attempt.startedAtMs;
+      const place = frontier.ledger.warc.append({ url: address.url, atMs, requestHead, address: exchange.address, response });
+      record = { ...record, captures: [...(record.captures ?? []), { ...place, atMs, status: response.head.status }] };
+      file = place.file;
+    }
+    const counted = ((job.isPage || before.counted) && outcome !== 'REDIRECTED') || undefined;
+    change.meta.spent.pages += Number(counted ?? false) - Number(before.counted ?? false);
+
+    if (result) {
+      // Claims or a plan that came while the rows were read have not been handed on.
+      const isBehind = change.rules !== rules || !sameClaims(claims, before.claims);
+      const unspread = (isBehind && leadsOn(result)) || undefined;
+      const askAgain = before.askAgain && 'done';
+      record = { ...record, counted, result: { ...result, file }, retry: undefined, askAgain, unspread };
+      if (conclusion.links || before.result?.links) change.rows.set(linksKey(rowKey), conclusion.links);
+      change.meta.unrecorded += attempt.linksDropped ?? 0;
+    } else {
+      record = { ...record, counted, retry: { attempts, atMs: nowMs + backOffMs(attempts), reason } };
+    }
+    change.setRecord(rowKey, judge(record, change.courtFor(address)));
+    return true;
+  });
+}
