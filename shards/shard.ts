@@ -58,14 +58,17 @@ export class ShardNode {
   #gauges: Gauges = { memoryBytes: 0, diskBytes: 0 };
   /** Fetching waits for the sweep and its offers, so that it goes on in the order that it would have had. */
   #awaitsSweep = true;
+  #lastCalm = '';
 
   static async open(ports: ShardPorts): Promise<ShardNode> {
-    const meta = (await readMeta(ports.store, `shard ${ports.id}`)) ?? newMeta(STORE_FORMAT, `${ports.id}-${ports.newUuid().slice(0, 8)}`);
+    const meta =
+      (await readMeta(ports.store, `shard ${ports.id}`)) ??
+      newMeta(STORE_FORMAT, `${ports.id}-${ports.newUuid().slice(0, 8)}`);
     const options = { prefix: meta.disk, info: { software: `shoal/${VERSION}` }, newUuid: ports.newUuid };
     const node = new ShardNode(ports, meta, await WarcWriter.open(ports.files, options, meta.warc));
     await node.#bequest.load();
-    // From here on, a start that finds no `stoppedAtEpoch` knows that this run was cut off.
-    meta.stoppedAtEpoch = undefined;
+    // From here on, a start that finds no `cleanStop` knows that this run was cut off.
+    meta.cleanStop = undefined;
     meta.boot++;
     node.#ledger.touch();
     await node.#ledger.committed();
@@ -92,7 +95,7 @@ export class ShardNode {
     this.#life = life;
     this.#ledger = new Ledger(ports.store, warc, meta, clock, (error) => life.fail(error));
     this.#ledger.onCommit = () => this.#outbox.send();
-    this.#tenure = new Tenure(ports.id, clock, meta.stoppedAtEpoch);
+    this.#tenure = new Tenure(ports.id, clock, meta.cleanStop);
     const frontier = new Frontier(this.#ledger, this.#tenure, new Rules(NO_PLAN), clock, {
       laneChanged: (host, lane, entry, present) => this.#scheduler.laneChanged(host, lane, entry, present),
       scheduleChanged: (entry, present) => this.#scheduler.scheduleChanged(entry, present),
@@ -105,17 +108,26 @@ export class ShardNode {
       frontier,
       requests: new Requests(ports.newFetcher),
       quota: new PageQuota(meta),
-      crashGuard: new CrashGuard(meta, ports.note, meta.stoppedAtEpoch === undefined),
+      crashGuard: new CrashGuard(meta, ports.note, meta.cleanStop === undefined),
       mayFetch: (range) => this.#isOpen() && this.#tenure.mayFetch(range),
     };
     const robots = new RobotsDesk(this.#crew, {
       fetch: (address) => this.#errand(address),
       done: (address) => this.#scheduler.wake(address),
     });
-    this.#scheduler = new Scheduler(this.#crew, robots, () => this.#isOpen(), () => this.#calmed());
+    this.#scheduler = new Scheduler(
+      this.#crew,
+      robots,
+      () => this.#isOpen(),
+      () => this.#calmed(),
+    );
     this.#outbox = new Outbox(frontier, life, peer, news, () => this.#calmed());
     this.#spreader = new Spreader(frontier, life, () => this.#sweepMayHaveEnded());
-    this.#sweeper = new Chore(life, () => sweep(frontier), () => this.#sweepMayHaveEnded());
+    this.#sweeper = new Chore(
+      life,
+      () => sweep(frontier, life),
+      () => this.#sweepMayHaveEnded(),
+    );
     this.#transfer = new Transfer(frontier, life, peer, news);
     this.#bequest = new Bequest(this.#ledger, ports.files, life, peer, news);
     this.#heart = new Heart(life, ports.heartbeatMs, () => this.#beat());
@@ -135,10 +147,8 @@ export class ShardNode {
     const wasWell = !this.#life.ended;
     this.#life.end();
     await this.#crew.requests.close();
-    await this.#scheduler.retiredAll();
-    // Every request's end is recorded by now, so the next start need not make the hosts rest to be safe. That holds
-    // only if the rest that this start owed them is over, which a later start cannot know: see `Tenure.owesRest`.
-    if (wasWell && !this.#tenure.owesRest(this.#longestRestMs())) meta.stoppedAtEpoch = this.#tenure.map.epoch;
+    await this.#scheduler.allRetired();
+    if (wasWell) meta.cleanStop = this.#tenure.cleanStop;
     this.#ledger.touch();
     await this.#ledger.close();
   }
@@ -154,7 +164,7 @@ export class ShardNode {
       crawlId: meta.crawlId,
       suffixList: SUFFIX_LIST_VERSION,
       disk: meta.disk,
-      disks: this.#bequest.listDisks(),
+      disks: [...this.#bequest.disks].sort(),
       beat: ++this.#beats,
       boot: meta.boot,
       epoch: this.#tenure.map.epoch,
@@ -222,6 +232,7 @@ export class ShardNode {
       this.#ledger.touch();
       requests.abort((range) => !this.#tenure.holds(range));
       this.#transfer.mapChanged();
+      this.#outbox.send();
     }
     if (lease.timeUp) requests.abort(() => true);
     if (lease.map || !wasOpen || (quota.starved && quota.hasRoom)) this.#scheduler.rewind();
@@ -275,8 +286,6 @@ export class ShardNode {
     this.#lastCalm = state;
     if (isNews) this.#heart.beatSoon();
   }
-
-  #lastCalm = '';
 
   #peer(id: string | undefined): Shard | undefined {
     const place = this.#tenure.placeOf(id);

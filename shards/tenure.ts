@@ -5,6 +5,7 @@
 import type { RangeMap, RangeState, ShardPlace } from '../proto/generated/shoal/v1/catalog.js';
 import type { Clock } from '../src/ports/clock.js';
 import { RANGE_COUNT } from '../src/url/site.js';
+import type { CleanStop } from './store/meta.js';
 
 export class Tenure {
   #map: RangeMap = { epoch: 0, ranges: [], shards: [] };
@@ -14,9 +15,16 @@ export class Tenure {
   constructor(
     readonly id: string,
     private readonly clock: Clock,
-    /** The epoch at which this shard last stopped in good order, if it did. */
-    private readonly stoppedAtEpoch: number | undefined,
-  ) {}
+    private readonly lastStop: CleanStop | undefined,
+  ) {
+    this.#takenOverAtMs.fill(lastStop?.takenOverAtMs ?? 0);
+  }
+
+  /** What the next start may rely on, once every request's end has been recorded. */
+  get cleanStop(): CleanStop | undefined {
+    const { epoch } = this.#map;
+    return epoch === 0 ? this.lastStop : { epoch, takenOverAtMs: Math.max(...this.#takenOverAtMs) };
+  }
 
   get map(): RangeMap {
     return this.#map;
@@ -37,8 +45,8 @@ export class Tenure {
       const before = old.ranges[range];
       const goesOn = before
         ? this.#isSettled(before) && before.generation === state.generation
-        : state.generation <= (this.stoppedAtEpoch ?? 0);
-      if (!goesOn) this.#takenOverAtMs[range] = this.clock.nowMs();
+        : state.generation <= (this.lastStop?.epoch ?? 0);
+      if (!goesOn && state.holder === this.id) this.#takenOverAtMs[range] = this.clock.nowMs();
     });
   }
 

@@ -79,7 +79,7 @@ export type Lease = Readonly<{
   hold: boolean;
   /** --max-time is up, so open requests are given up too. */
   timeUp: boolean;
-  /** Rises when the catalog suspects that the crawl has ended, and wants to hear from everyone once more. */
+  /** Changes with the catalog, and when that suspects the crawl has ended and wants to hear from everyone again. */
   round: number;
   /** Absent where there is no --max-pages. */
   pageQuota?: number;

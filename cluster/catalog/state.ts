@@ -9,7 +9,10 @@ export type Member = Readonly<{
   state: 'active' | 'draining' | 'drained' | 'forgotten' | 'lost';
   address: string;
   disk: string;
+  /** The disks that it has files of, if only in part. */
   disks: readonly string[];
+  /** The disks of drained shards, whose only whole copy it has. */
+  inherited: readonly string[];
 }>;
 
 export type CatalogState = Readonly<{

@@ -33,7 +33,7 @@ export function derive(
   if (left) host.lanes[removed.lane] = left.count > 1 ? { count: left.count - 1, floor: left.floor } : undefined;
   if (added) {
     const { count = 0, floor = added.key } = host.lanes[added.lane] ?? {};
-    host.lanes[added.lane] = { count: count + 1, floor: floor < added.key ? floor : added.key };
+    host.lanes[added.lane] = { count: count + 1, floor: earlier(floor, added.key) };
   }
   return { removed, added, unspread };
 }
@@ -55,4 +55,9 @@ function count(record: UrlRecord, step: 1 | -1, host: HostRow, tally: Tally): vo
   if (leadingClaim(record).depth === 0 && (outcome === 'FETCHED' || record.result?.links)) tally.seedsFetched += step;
   if (record.counted) host.pages += step;
   if (isRefused(record)) host.refused += step;
+}
+
+function earlier(a: string, b: string): string {
+  if (a < b) return a;
+  return b;
 }

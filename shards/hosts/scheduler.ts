@@ -20,6 +20,7 @@ import type { Pause } from './host-turn.js';
 
 export class Scheduler implements Stage {
   readonly #actors = new Map<string, HostActor>();
+  readonly #runs = new Set<Promise<void>>();
   readonly #schedule: SortedQueue;
   readonly #errands = new Map<string, Errand[]>();
   /** Hosts with an errand, which go before the schedule. */
@@ -53,6 +54,11 @@ export class Scheduler implements Stage {
 
   activeRanges(): Set<number> {
     return new Set([...this.#actors.values()].map(({ place }) => place.range));
+  }
+
+  /** Once no request may start, this resolves when the open ones have been recorded. */
+  async allRetired(): Promise<void> {
+    await Promise.allSettled(this.#runs);
   }
 
   /** To be called when what may be fetched has changed. */
@@ -181,7 +187,9 @@ export class Scheduler implements Stage {
     if (this.#actors.has(place.host) || !this.crew.mayFetch(place.range)) return;
     const actor = new HostActor(place, this.crew, this);
     this.#actors.set(place.host, actor);
-    this.crew.life.watch(actor.run());
+    const run = actor.run().finally(() => this.#runs.delete(run));
+    this.#runs.add(run);
+    this.crew.life.watch(run);
   }
 
   #setAlarm(atMs: number): void {

@@ -18,7 +18,9 @@ export function refusalOf(claim: Claim, address: Address, rules: Rules): Refusal
   }
   const pattern = rules.filter.excludedBy(address);
   if (pattern !== undefined) return outOfScope(`It matches --exclude ${pattern}.`);
-  const refusal = isAsset(claim) ? assetRefusal(claim, rules) : pageRefusal(claim, address, rules, policy !== undefined);
+  const refusal = isAsset(claim)
+    ? assetRefusal(claim, rules)
+    : pageRefusal(claim, address, rules, policy !== undefined);
   if (refusal || hopsOf(claim) <= maxRedirects) return refusal;
   const reason = `It lies behind more than ${maxRedirects} redirects in a row. Raise --max-redirects to reach it.`;
   return { outcome: 'OVER_LIMIT', reason };
@@ -30,7 +32,10 @@ function assetRefusal(claim: Claim, { settings: { assets } }: Rules): Refusal | 
     return outOfScope(`It is an asset that --assets ${assets} leaves out. Use --assets ${needed} to fetch it.`);
   }
   if ((claim.nesting ?? 0) <= MAX_ASSET_NESTING) return undefined;
-  return { outcome: 'TRAP', reason: `It lies behind more than ${MAX_ASSET_NESTING} stylesheets that import each other.` };
+  return {
+    outcome: 'TRAP',
+    reason: `It lies behind more than ${MAX_ASSET_NESTING} stylesheets that import each other.`,
+  };
 }
 
 function pageRefusal(claim: Claim, address: Address, rules: Rules, hasPolicy: boolean): Refusal | undefined {

@@ -1,4 +1,5 @@
 // What a shard knows about itself. It is written with every commit, so it always agrees with the other rows.
+import type { Figures } from '../../src/membership.js';
 import type { WarcMark } from '../../src/warc/writer.js';
 
 /** Counters derived from the records. */
@@ -7,6 +8,9 @@ export type Tally = {
   byStatus: Record<string, number>;
   seedsFetched: number;
 };
+
+/** Every request's end was recorded, under the map of this epoch. A rest from `takenOverAtMs` may still be owed. */
+export type CleanStop = Readonly<{ epoch: number; takenOverAtMs: number }>;
 
 export type Meta = {
   format: number;
@@ -18,8 +22,8 @@ export type Meta = {
   seenPlanVersion: number;
   /** How often the shard has started. */
   boot: number;
-  /** The map's epoch when the shard last stopped in good order. Absent while it runs, and so after a crash. */
-  stoppedAtEpoch?: number;
+  /** Absent while the shard runs, and so after a crash. */
+  cleanStop?: CleanStop;
   /** Numbers arrivals, results and outbox rows. */
   sequence: number;
   /** The WARC's committed length. */
@@ -46,7 +50,7 @@ export function newMeta(format: number, disk: string): Meta {
     seenPlanVersion: 0,
     boot: 0,
     // Nobody can have fetched under the first map before this store did.
-    stoppedAtEpoch: 1,
+    cleanStop: { epoch: 1, takenOverAtMs: 0 },
     sequence: 0,
     sweptVersion: 0,
     tally: { byOutcome: {}, byStatus: {}, seedsFetched: 0 },
@@ -54,6 +58,26 @@ export function newMeta(format: number, disk: string): Meta {
     spent: { pages: 0, bytes: 0, requests: 0, warcBytes: 0 },
     unrecorded: 0,
     crashes: {},
+  };
+}
+
+export const outboxSize = (meta: Meta): number => Object.values(meta.outbox).reduce((sum, count) => sum + count, 0);
+
+/** The figures of a shard that is not running. */
+export function figuresOf(meta: Meta): Figures {
+  const { tally, spent } = meta;
+  return {
+    byOutcome: { ...tally.byOutcome },
+    byStatus: { ...tally.byStatus },
+    seedsFetched: tally.seedsFetched,
+    unrecorded: meta.unrecorded,
+    outbox: outboxSize(meta),
+    pages: spent.pages,
+    bytes: spent.bytes,
+    rate: 0,
+    openRequests: {},
+    memoryBytes: 0,
+    diskBytes: 0,
   };
 }
 

@@ -30,13 +30,8 @@ export class Bequest {
   }
 
   async load(): Promise<void> {
+    this.disks.add(this.ledger.meta.disk);
     for (const name of await this.files.list()) if (WARC_NAME.test(name)) this.disks.add(diskOfFile(name));
-  }
-
-  /** The disks in its heartbeat. Its own counts from the first response that is written. */
-  listDisks(): string[] {
-    if (this.ledger.meta.spent.warcBytes > 0) this.disks.add(this.ledger.meta.disk);
-    return [...this.disks].sort();
   }
 
   /** Named only once this shard holds no range, so its files have stopped growing. */

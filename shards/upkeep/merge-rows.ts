@@ -15,8 +15,13 @@ export async function mergeRows(frontier: Frontier, batch: RowBatch): Promise<bo
   }
   const { rules } = frontier;
   const rows = batch.rows.map(({ key, value, links }) => {
-    if (rangeOfKey(key) !== batch.range) throw new ShoalError('BAD_ROW', 'input', `${key} is not in range ${batch.range}.`);
-    return { key, value: JSON.parse(value) as object, links: links === undefined ? undefined : (JSON.parse(links) as StoredLinks) };
+    if (rangeOfKey(key) !== batch.range)
+      throw new ShoalError('BAD_ROW', 'input', `${key} is not in range ${batch.range}.`);
+    return {
+      key,
+      value: JSON.parse(value) as object,
+      links: links === undefined ? undefined : (JSON.parse(links) as StoredLinks),
+    };
   });
   const keys = rows.flatMap(({ key, value }) => {
     if (kindOfKey(key) !== 'record') return [key];
@@ -26,7 +31,8 @@ export async function mergeRows(frontier: Frontier, batch: RowBatch): Promise<bo
 
   return frontier.change(keys, (change) => {
     const { sweepVersion } = rules.plan;
-    if (!frontier.tenure.holds(batch.range) || change.rules !== rules || sweepVersion < batch.sweptVersion) return false;
+    if (!frontier.tenure.holds(batch.range) || change.rules !== rules || sweepVersion < batch.sweptVersion)
+      return false;
     for (const { key, value, links } of rows) {
       switch (kindOfKey(key)) {
         case 'record':
@@ -38,7 +44,8 @@ export async function mergeRows(frontier: Frontier, batch: RowBatch): Promise<bo
           break;
         }
         case 'robots':
-          if ((change.read<RobotsRow>(key)?.expiresAtMs ?? 0) < (value as RobotsRow).expiresAtMs) change.rows.set(key, value);
+          if ((change.read<RobotsRow>(key)?.expiresAtMs ?? 0) < (value as RobotsRow).expiresAtMs)
+            change.rows.set(key, value);
           break;
         case 'cookies':
           // A jar that is here already was filled by this holder's own, later, requests.

@@ -8,6 +8,7 @@ import { Chore, type Life } from '../../src/life.js';
 import { END, keyAfter } from '../../src/ports/store.js';
 import type { Frontier } from '../frontier/frontier.js';
 import { OUTBOX_PREFIX, sortable } from '../store/keys.js';
+import { outboxSize } from '../store/meta.js';
 
 const OFFERS_PER_ROW = 250;
 const ROWS_PER_READ = 64;
@@ -33,7 +34,7 @@ export class Outbox {
   ) {}
 
   get size(): number {
-    return Object.values(this.frontier.ledger.meta.outbox).reduce((sum, count) => sum + count, 0);
+    return outboxSize(this.frontier.ledger.meta);
   }
 
   get isFull(): boolean {
@@ -56,7 +57,10 @@ export class Outbox {
     if (this.frontier.tenure.map.epoch === 0) return;
     for (const id of Object.keys(this.frontier.ledger.meta.outbox)) {
       if (!this.#lanes.has(id)) {
-        const lane: Lane = { chore: new Chore(this.life, () => this.#empty(id, lane), this.onCalm), from: prefixOf(id) };
+        const lane: Lane = {
+          chore: new Chore(this.life, () => this.#empty(id, lane), this.onCalm),
+          from: prefixOf(id),
+        };
         this.#lanes.set(id, lane);
       }
       this.#lanes.get(id)?.chore.ask();

@@ -6,7 +6,15 @@ import { sameClaims } from '../records/claims.js';
 import { judge } from '../records/judge.js';
 import { offersFrom } from '../records/offers.js';
 import type { StoredLinks, UrlRecord } from '../records/record.js';
-import { hostKey, hostRecordsPrefix, kindOfKey, linksKey, rangeOfKey, SPREAD_PREFIX, splitRecordKey } from '../store/keys.js';
+import {
+  hostKey,
+  hostRecordsPrefix,
+  kindOfKey,
+  linksKey,
+  rangeOfKey,
+  SPREAD_PREFIX,
+  splitRecordKey,
+} from '../store/keys.js';
 import { SortedQueue } from '../store/sorted-queue.js';
 import { judgeAgain, SWEEP_BATCH } from './sweep.js';
 
@@ -66,7 +74,10 @@ export class Spreader {
       // If anything has changed meanwhile, the mark stays and the page comes round again.
       const isCurrent = record && sameClaims(record.claims, present.claims) && change.rules === rules;
       if (isCurrent && record.result?.stamp.join() === present.result?.stamp.join()) {
-        change.setRecord(rowKey, judge({ ...present, unspread: undefined }, change.courtFor(rules.addressOf(present.url))));
+        change.setRecord(
+          rowKey,
+          judge({ ...present, unspread: undefined }, change.courtFor(rules.addressOf(present.url))),
+        );
       }
       return true;
     });

@@ -1,4 +1,5 @@
 // Judges stored records again, after a change of plan or of a host's standing. Nothing is fetched for this.
+import type { Life } from '../../src/life.js';
 import { type Entry, keyAfter } from '../../src/ports/store.js';
 import type { Change } from '../frontier/change.js';
 import type { Frontier } from '../frontier/frontier.js';
@@ -6,15 +7,24 @@ import type { Rules } from '../policy/rules.js';
 import { judge } from '../records/judge.js';
 import { isLater, leadsOn, mergeRecords } from '../records/merge.js';
 import type { StoredLinks, UrlRecord } from '../records/record.js';
-import { hostKey, kindOfKey, linksKey, rangeOfKey, recordKey, recordsPrefix, TRUTH_END, TRUTH_START } from '../store/keys.js';
+import {
+  hostKey,
+  kindOfKey,
+  linksKey,
+  rangeOfKey,
+  recordKey,
+  recordsPrefix,
+  TRUTH_END,
+  TRUTH_START,
+} from '../store/keys.js';
 
 export const SWEEP_BATCH = 256;
 
 /** Goes on from where it was, also after a restart. It ends once every record has been judged by the present plan. */
-export async function sweep(frontier: Frontier): Promise<void> {
+export async function sweep(frontier: Frontier, life: Life): Promise<void> {
   const { ledger } = frontier;
   const { meta } = ledger;
-  while (meta.sweptVersion < frontier.rules.plan.sweepVersion) {
+  while (meta.sweptVersion < frontier.rules.plan.sweepVersion && !life.ended) {
     const version = frontier.rules.plan.sweepVersion;
     if (meta.sweep?.version !== version) {
       // Records that were judged by the old plan must be on disk for the scan to meet them.
@@ -29,7 +39,10 @@ export async function sweep(frontier: Frontier): Promise<void> {
       meta.sweep = undefined;
     } else {
       // Records come last in their range, so the rest of its other rows can be stepped over.
-      meta.sweep = { version, from: kindOfKey(lastKey) === 'record' ? keyAfter(lastKey) : recordsPrefix(rangeOfKey(lastKey)) };
+      meta.sweep = {
+        version,
+        from: kindOfKey(lastKey) === 'record' ? keyAfter(lastKey) : recordsPrefix(rangeOfKey(lastKey)),
+      };
     }
     ledger.touch();
   }
@@ -68,12 +81,19 @@ export async function judgeAgain(frontier: Frontier, entries: readonly Entry[], 
 }
 
 /** Merges a record into the one with its key under `rules`. The transaction must have named that, and its host. */
-export function absorb(change: Change, rules: Rules, incoming: UrlRecord, links: StoredLinks | undefined, respread: boolean) {
+export function absorb(
+  change: Change,
+  rules: Rules,
+  incoming: UrlRecord,
+  links: StoredLinks | undefined,
+  respread: boolean,
+) {
   const address = rules.addressOf(incoming.url);
   const key = recordKey(address);
   const present = change.record(key);
   const merged = present ? mergeRecords(present, incoming) : incoming;
-  if ((!present || isLater(incoming, present)) && (links || present?.result?.links)) change.rows.set(linksKey(key), links);
+  if ((!present || isLater(incoming, present)) && (links || present?.result?.links))
+    change.rows.set(linksKey(key), links);
   const unspread = merged.unspread ?? ((respread && leadsOn(merged.result)) || undefined);
   change.setRecord(key, judge({ ...merged, unspread }, change.courtFor(address)));
 }

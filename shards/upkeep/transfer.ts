@@ -7,7 +7,17 @@ import { END, keyAfter } from '../../src/ports/store.js';
 import { RANGE_COUNT } from '../../src/url/site.js';
 import type { Frontier } from '../frontier/frontier.js';
 import { factsOf, type HostRow } from '../frontier/host-row.js';
-import { hostKey, kindOfKey, linksKey, rangeOfKey, rangePrefix, recordsPrefix, STORE_FORMAT, splitRecordKey, TRUTH_END } from '../store/keys.js';
+import {
+  hostKey,
+  kindOfKey,
+  linksKey,
+  rangeOfKey,
+  rangePrefix,
+  recordsPrefix,
+  STORE_FORMAT,
+  splitRecordKey,
+  TRUTH_END,
+} from '../store/keys.js';
 
 const ROWS_PER_READ = 256;
 const BYTES_PER_BATCH = 4 * 1024 * 1024;
@@ -109,7 +119,9 @@ export class Transfer {
       .catch(() => undefined);
     if (!reply?.merged) return undefined;
 
-    const named = batch.rows.flatMap(({ key }) => (kindOfKey(key) === 'record' ? [key, hostKey(splitRecordKey(key))] : [key]));
+    const named = batch.rows.flatMap(({ key }) =>
+      kindOfKey(key) === 'record' ? [key, hostKey(splitRecordKey(key))] : [key],
+    );
     return frontier.change(named, (change) => {
       // The range may have come back meanwhile, with these very rows merged into it.
       if (tenure.holds(range) || tenure.generationOf(range) !== generation) return undefined;
@@ -137,7 +149,8 @@ export class Transfer {
         const stored = read<object>(key);
         if (!stored) continue;
         const value = JSON.stringify(kindOfKey(key) === 'host' ? factsOf(stored as HostRow) : stored);
-        const links = kindOfKey(key) === 'record' ? (JSON.stringify(read(linksKey(key))) as string | undefined) : undefined;
+        const links =
+          kindOfKey(key) === 'record' ? (JSON.stringify(read(linksKey(key))) as string | undefined) : undefined;
         rows.push({ key, value, links });
         bytes += value.length + (links?.length ?? 0);
       }

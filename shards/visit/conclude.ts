@@ -51,17 +51,28 @@ export function conclude(url: string, exchange: Exchange, reading: Reading, sett
   return { finding, links, mayPass };
 }
 
-function judgeResponse(url: string, { failure }: Exchange, response: Response, reading: Reading, settings: Settings): Judgement {
+function judgeResponse(
+  url: string,
+  { failure }: Exchange,
+  response: Response,
+  reading: Reading,
+  settings: Settings,
+): Judgement {
   const { status, statusText } = response.head;
   const answered = `The server answered ${`${status} ${statusText.slice(0, 60)}`.trim()}`;
   const location = locationOf(response);
   if (location !== undefined) {
     const redirectTo = withoutFragment(absoluteUrl(locationHref(location), url, undefined, undefined));
-    if (redirectTo !== undefined) return { outcome: 'REDIRECTED', reason: `${answered}, to ${redirectTo}.`, redirectTo };
+    if (redirectTo !== undefined)
+      return { outcome: 'REDIRECTED', reason: `${answered}, to ${redirectTo}.`, redirectTo };
     return { outcome: 'BAD_RESPONSE', reason: `${answered}, but its Location is no URL: ${location.slice(0, 200)}` };
   }
   if (status > 299 && status !== 304) {
-    return { outcome: 'HTTP_ERROR', reason: `${answered}${status < 400 ? ', with no Location' : ''}.`, mayPass: mayPass(status) };
+    return {
+      outcome: 'HTTP_ERROR',
+      reason: `${answered}${status < 400 ? ', with no Location' : ''}.`,
+      mayPass: mayPass(status),
+    };
   }
   if (reading.unwanted) {
     const reason = `It is ${reading.type}, which --types leaves out. Use --types ${reading.family} to download it.`;

@@ -35,5 +35,8 @@ function replyOf({ response, failure }: Exchange, body: Buffer): ErrandReply {
   if (status > 299) return { status, location: locationOf(response), body: NO_BODY };
   // Rules past the size limit are ignored (RFC 9309 §2.5). Rules that were lost on the way may have forbidden anything.
   if (failure?.code === 'TOO_LARGE' || (!failure && response.cut === undefined)) return { status, body };
-  return { body: NO_BODY, failure: failure ?? { code: 'BAD_RESPONSE', reason: 'Its body ended early.', mayPass: true } };
+  return {
+    body: NO_BODY,
+    failure: failure ?? { code: 'BAD_RESPONSE', reason: 'Its body ended early.', mayPass: true },
+  };
 }

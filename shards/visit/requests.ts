@@ -1,5 +1,12 @@
 // The shard's open requests, so that they can be given up when its lease or its range is gone.
-import type { BodySink, Exchange, Fetcher, FetchRequest, NetworkSettings, OpenRequest } from '../../src/ports/fetcher.js';
+import type {
+  BodySink,
+  Exchange,
+  Fetcher,
+  FetchRequest,
+  NetworkSettings,
+  OpenRequest,
+} from '../../src/ports/fetcher.js';
 
 export class Requests {
   #fetcher?: Fetcher;

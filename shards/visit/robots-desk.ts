@@ -72,7 +72,8 @@ export class RobotsDesk {
       let row: RobotsRow;
       if ('robots' in found) row = { expiresAtMs, robots: found.robots };
       else if (old && 'robots' in old) row = { expiresAtMs, robots: old.robots };
-      else row = { expiresAtMs, refusal: found.refusal, sweepVersion, hadSeeds: change.host(address).seeds !== undefined };
+      else
+        row = { expiresAtMs, refusal: found.refusal, sweepVersion, hadSeeds: change.host(address).seeds !== undefined };
       change.rows.set(robotsKey(address), row);
     });
     await this.courier.done(address);

@@ -39,7 +39,8 @@ async function attempt(crew: Crew, change: Change, { rowKey, record, address }: 
     startedAtMs,
     conclusion: { finding: { outcome: 'CRASHED', reason }, mayPass: false },
   });
-  if (crew.crashGuard.isCulprit(rowKey)) return crashed('shoal died several times while reading it, and leaves it alone.');
+  if (crew.crashGuard.isCulprit(rowKey))
+    return crashed('shoal died several times while reading it, and leaves it alone.');
   try {
     const reader = new BodyReader(address.url, (family) => wantsFamily(record.claims, family, settings));
     const request = requestFor(change, address, settings.maxSizeBytes, startedAtMs);
@@ -88,7 +89,13 @@ async function store({ frontier, life }: Crew, job: Job, attempt: Attempt): Prom
     if (exchange?.response && outcome !== 'UNWANTED_TYPE') {
       const { requestHead, response } = exchange;
       const atMs = attempt.startedAtMs;
-      const place = frontier.ledger.warc.append({ url: address.url, atMs, requestHead, address: exchange.address, response });
+      const place = frontier.ledger.warc.append({
+        url: address.url,
+        atMs,
+        requestHead,
+        address: exchange.address,
+        response,
+      });
       record = { ...record, captures: [...(record.captures ?? []), { ...place, atMs, status: response.head.status }] };
       file = place.file;
     }

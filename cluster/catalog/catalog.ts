@@ -1,0 +1,217 @@
+// The catalog: it hears each heartbeat in turn, saves what follows from it, and only then answers with a lease.
+//
+// Invariant: a lease is granted only after the store has confirmed, since the heartbeat came, that no other catalog has
+// taken over. A new catalog waits out one lease before it takes a range from anyone, so two can do no harm.
+import type { Catalog, ShardPlace, Status } from '../../proto/generated/shoal/v1/catalog.js';
+import type { Shard } from '../../proto/generated/shoal/v1/shard.js';
+import { Chore, Life } from '../../src/life.js';
+import type { CatalogBus, Heartbeat, HeartbeatReply, Lease } from '../../src/membership.js';
+import type { Clock } from '../../src/ports/clock.js';
+import { resolveSettings } from '../../src/settings/resolve.js';
+import type { Settings } from '../../src/settings/settings.js';
+import { endingOf, Inquiry } from './finish.js';
+import { beyond, enrol, heirOf, lose, objectionTo, retire } from './members.js';
+import { advanceMoves } from './moves.js';
+import { freePages, nextQuota } from './quota.js';
+import type { Register } from './register.js';
+import { type Heard, Roll, workingIds } from './roll.js';
+import { deliverSeeds } from './seed-log.js';
+import { catalogService } from './service.js';
+import type { CatalogState } from './state.js';
+import { mapOf, type Report, statusOf } from './status.js';
+import { forgotten } from './steering.js';
+
+export type CatalogPorts = Readonly<{
+  clock: Clock;
+  bus: CatalogBus;
+  peer(place: ShardPlace): Shard;
+  leaseMs: number;
+  lostAfterMs: number;
+  /** Who this is, in a cluster. Without it, the directory's lock must keep every other catalog and shard away. */
+  leader?: CatalogState['leader'];
+  /** Hears of each state that has been saved. */
+  onChange?(state: CatalogState, before: CatalogState): void;
+}>;
+
+const WAIT: HeartbeatReply = { kind: 'wait' };
+
+export class CatalogNode {
+  readonly service: Catalog;
+  /** Rejects once the store has failed or another catalog has taken over. Then call `stop`, and open a new one. */
+  readonly failed: Promise<never>;
+  readonly #life: Life;
+  readonly #roll: Roll;
+  readonly #inquiry: Inquiry;
+  readonly #courier: Chore;
+  #settings: Settings;
+  #deliveries = 0;
+  #holdUntilMs = Number.NEGATIVE_INFINITY;
+
+  /** Takes over from whichever catalog was in charge. */
+  static async open(register: Register, ports: CatalogPorts): Promise<CatalogNode> {
+    const { leader } = ports;
+    await register.update((state) => (leader || state.leader ? { ...state, leader } : state));
+    return new CatalogNode(register, ports);
+  }
+
+  private constructor(
+    private readonly register: Register,
+    private readonly ports: CatalogPorts,
+  ) {
+    const { clock, bus } = ports;
+    let fail: (error: unknown) => void = () => {};
+    this.failed = new Promise((_, reject) => {
+      fail = reject;
+    });
+    this.failed.catch(() => {});
+    const life = new Life(clock, fail);
+    this.#life = life;
+    this.#roll = new Roll(clock, ports.leaseMs, ports.leader === undefined);
+    this.#inquiry = new Inquiry(clock.nowMs());
+    this.#courier = new Chore(life, () => deliverSeeds(register, life, () => this.#nextCourier()));
+    this.#settings = resolveSettings(register.state.plan.given);
+    this.service = catalogService({
+      state: () => register.state,
+      status: async () => this.status(),
+      map: async () => mapOf(register.state),
+      register: async () => register,
+      nowMs: () => clock.nowMs(),
+    });
+
+    register.onFailure = (error) => life.fail(error);
+    register.onChange = (state, before) => this.#changed(state, before);
+    bus.onBeat(async (beat) => {
+      if (life.ended) return undefined;
+      return register.inTurn(() => this.#hear(beat)).catch((error: unknown) => void life.fail(error));
+    });
+    bus.nudge();
+    life.watch(this.#keepWatch());
+  }
+
+  status(): Status {
+    const reportOf = (id: string): Report => {
+      const { figures, heldBy } = this.#roll.get(id)?.beat ?? {};
+      return { presence: this.#roll.isSilent(id) ? 'silent' : 'up', figures, heldBy };
+    };
+    return statusOf(this.register.state, reportOf, true);
+  }
+
+  async stop(): Promise<void> {
+    this.#life.end();
+    await this.register.close();
+  }
+
+  async #hear(beat: Heartbeat): Promise<HeartbeatReply | undefined> {
+    const { register, ports } = this;
+    const known = register.state.members[beat.id];
+    const objection = objectionTo(beat, register.state);
+    if (objection !== undefined) return { kind: 'refused', reason: objection };
+    if (this.#roll.isStale(beat)) return undefined;
+    // Its former self may still be fetching, or may be a second shard that was given the same id.
+    const isUsurper = known !== undefined && known.disk !== beat.disk && !this.#roll.leaseIsOver(beat.id);
+    if (isUsurper || known?.state === 'forgotten') return WAIT;
+
+    const heard = this.#roll.hear(beat);
+    const isKnown = this.#inquiry.knows(beat);
+    let state = beyond(register.state, beat);
+    if (state !== register.state && ports.leader) this.#holdUntilMs = ports.clock.monotonicMs() + ports.leaseMs;
+    state = enrol(state, beat);
+    if (isKnown) state = advanceMoves(state, beat);
+    const heir = isKnown ? heirOf(state, beat) : undefined;
+    if (heir !== undefined && beat.filesWith === heir) state = retire(state, beat, heir);
+    state = this.#withEnding(state);
+
+    if (state !== register.state) await register.save(state);
+    else if (ports.leader) await register.confirm();
+    if (state.seeds.delivered < state.seeds.batches) this.#courier.ask();
+    if (state.members[beat.id]?.state === 'drained') return { kind: 'drained' };
+    this.#roll.leased(beat.id);
+    return { ...this.#leaseFor(heard, isKnown), heir };
+  }
+
+  #leaseFor(heard: Heard, isKnown: boolean): Lease {
+    const { state } = this.register;
+    const { beat } = heard;
+    const { maxPages } = this.#settings;
+    const others = workingIds(state).filter((id) => id !== beat.id);
+    if (maxPages !== undefined) {
+      heard.pageQuota = nextQuota(heard, freePages(state, this.#roll, maxPages) ?? 0, others.length + 1);
+    }
+    const timeUp = this.#timeIsUp();
+    const isSetBack = this.ports.clock.monotonicMs() < this.#holdUntilMs;
+    return {
+      kind: 'lease',
+      crawlId: state.crawlId,
+      leaseMs: this.ports.leaseMs,
+      map: isKnown && beat.epoch === state.epoch ? undefined : mapOf(state),
+      plan: isKnown && beat.planVersion === state.plan.version ? undefined : state.plan,
+      hold: isHeld(state) || timeUp || isSetBack,
+      timeUp,
+      round: this.#inquiry.round,
+      pageQuota: maxPages === undefined ? undefined : heard.pageQuota,
+      bytesElsewhere: others.reduce(
+        (sum, id) => sum + (this.#roll.get(id)?.beat.figures.bytes ?? 0),
+        state.retired.bytes,
+      ),
+    };
+  }
+
+  #withEnding(state: CatalogState): CatalogState {
+    const ids = workingIds(state);
+    const beats = ids.flatMap((id) => this.#roll.get(id)?.beat ?? []).filter((beat) => this.#inquiry.knows(beat));
+    if (beats.length < ids.length) return state;
+    const { maxPages } = this.#settings;
+    const pagesAreSpent = maxPages !== undefined && (freePages(state, this.#roll, maxPages) ?? 1) <= 0;
+    const ended = endingOf(state, beats, { timeIsUp: this.#timeIsUp(), pagesAreSpent });
+    if (!ended) return state.ended ? { ...state, ended } : state;
+
+    const { round } = this.#inquiry;
+    const isSure = this.#inquiry.confirms(beats);
+    if (this.#inquiry.round !== round) this.ports.bus.nudge();
+    const isNews = !state.ended || state.ended.stopReason !== ended.stopReason;
+    return isSure && isNews ? { ...state, ended } : state;
+  }
+
+  #timeIsUp(): boolean {
+    const { seeds, runStartedAtMs } = this.register.state;
+    return seeds.count > 0 && this.ports.clock.nowMs() - runStartedAtMs >= (this.#settings.maxTimeMs ?? Infinity);
+  }
+
+  #changed(state: CatalogState, before: CatalogState): void {
+    if (state.plan !== before.plan) this.#settings = resolveSettings(state.plan.given);
+    if (state.seeds.delivered < state.seeds.batches) this.#courier.ask();
+    const concernsShards =
+      state.epoch !== before.epoch || state.plan !== before.plan || isHeld(state) !== isHeld(before);
+    if (concernsShards) this.ports.bus.nudge();
+    this.ports.onChange?.(state, before);
+  }
+
+  /** The shards that are ready for seeds take turns. */
+  #nextCourier(): Shard | undefined {
+    const { state } = this.register;
+    const ready = mapOf(state).shards.filter(({ id }) => {
+      const hasPlan = this.#roll.get(id)?.beat.planVersion === state.plan.version;
+      return hasPlan && !this.#roll.isSilent(id) && state.ranges.some(({ holder }) => holder === id);
+    });
+    const place = ready[this.#deliveries++ % ready.length];
+    return place && this.ports.peer(place);
+  }
+
+  /** Silence brings no heartbeat to act on. */
+  async #keepWatch(): Promise<void> {
+    for (;;) {
+      await this.register.update((before) => {
+        let state = this.#roll.overdue(before, this.ports.lostAfterMs).reduce(forgotten, before);
+        for (const [id, member] of Object.entries(state.members)) {
+          if (member.state === 'forgotten' && this.#roll.leaseIsOver(id)) state = lose(state, id);
+        }
+        return state;
+      });
+      await this.#life.sleep(this.ports.leaseMs / 5);
+    }
+  }
+}
+
+/** Fetching waits for the seeds, so that every seed has its depth and its host's standing from the start. */
+const isHeld = ({ paused, seeds }: CatalogState): boolean =>
+  paused || seeds.loading === true || seeds.delivered < seeds.batches;

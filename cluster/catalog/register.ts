@@ -1,0 +1,71 @@
+// The catalog's state, and the one way to change it: in turn, and saved by compare-and-set before anyone sees it.
+import { ShoalError } from '../../src/errors.js';
+import type { CatalogState, CatalogStore, Saved } from './state.js';
+
+export class Register {
+  /** Called after each change has been saved. */
+  onChange: (state: CatalogState, before: CatalogState) => void = () => {};
+  /** Called once. A save that failed may have landed, so only a new register can know the state. */
+  onFailure: (error: unknown) => void = () => {};
+  #saved: Saved;
+  #failure?: Readonly<{ error: unknown }>;
+  #lastTurn: Promise<unknown> = Promise.resolve();
+
+  private constructor(
+    readonly store: CatalogStore,
+    saved: Saved,
+  ) {
+    this.#saved = saved;
+  }
+
+  /** `blank` is the state where none has been saved. */
+  static async open(store: CatalogStore, blank: CatalogState): Promise<Register> {
+    return new Register(store, (await store.load()) ?? { state: blank, revision: 0 });
+  }
+
+  get state(): CatalogState {
+    return this.#saved.state;
+  }
+
+  /** Runs `turn` when those before it have ended. Only a turn may call `save`. */
+  inTurn<T>(turn: () => Promise<T>): Promise<T> {
+    const result = this.#lastTurn.then(() => {
+      if (this.#failure) throw this.#failure.error;
+      return turn();
+    });
+    this.#lastTurn = result.catch(() => {});
+    return result;
+  }
+
+  update(change: (state: CatalogState) => CatalogState): Promise<void> {
+    return this.inTurn(() => this.save(change(this.state)));
+  }
+
+  async save(state: CatalogState): Promise<void> {
+    const before = this.#saved;
+    if (state === before.state) return;
+    const revision = await this.store.save(state, before.revision).catch((error: unknown) => this.#fail(error));
+    this.#saved = { state, revision: revision ?? this.#fail(deposed()) };
+    this.onChange(state, before.state);
+  }
+
+  /** Throws unless the state here is still the one that is stored. */
+  async confirm(): Promise<void> {
+    const revision = await this.store.revision().catch((error: unknown) => this.#fail(error));
+    if (revision !== this.#saved.revision) this.#fail(deposed());
+  }
+
+  /** Waits for the turns that have been asked for, and takes no more. */
+  async close(): Promise<void> {
+    await this.#lastTurn;
+    this.#failure ??= { error: new ShoalError('UNREACHABLE', 'halted', 'The catalog has stopped. Try again.') };
+  }
+
+  #fail(error: unknown): never {
+    if (!this.#failure) this.onFailure(error);
+    this.#failure ??= { error };
+    throw error;
+  }
+}
+
+const deposed = (): ShoalError => new ShoalError('DEPOSED', 'halted', 'Another catalog has taken over. Try again.');

@@ -1,0 +1,80 @@
+// What this catalog has heard from each shard. None of it is stored: a new catalog hears it all within a heartbeat.
+import type { Heartbeat } from '../../src/membership.js';
+import type { Clock } from '../../src/ports/clock.js';
+import type { CatalogState } from './state.js';
+
+export type Heard = {
+  beat: Heartbeat;
+  atMs: number;
+  /** The shard may fetch up to this many pages, whether or not the last reply has reached it. */
+  pageQuota: number;
+};
+
+export class Roll {
+  readonly #heard = new Map<string, Heard>();
+  readonly #leasedAtMs = new Map<string, number>();
+  /** How long each shard has been silent while most others were not. */
+  readonly #missedMs = new Map<string, number>();
+  readonly #startedAtMs: number;
+  #countedAtMs: number;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly leaseMs: number,
+    /** No other catalog can have granted a lease that still runs. */
+    private readonly isAlone: boolean,
+  ) {
+    this.#startedAtMs = clock.monotonicMs();
+    this.#countedAtMs = this.#startedAtMs;
+  }
+
+  get(id: string): Heard | undefined {
+    return this.#heard.get(id);
+  }
+
+  /** Whether a later heartbeat from the same store has been heard. */
+  isStale({ id, disk, boot, beat }: Heartbeat): boolean {
+    const last = this.#heard.get(id)?.beat;
+    // A store that was restored from a backup counts from an earlier boot, and must be heard in the end.
+    return last?.disk === disk && (boot - last.boot || beat - last.beat) <= 0 && !this.isSilent(id);
+  }
+
+  hear(beat: Heartbeat): Heard {
+    const heard = { beat, atMs: this.clock.monotonicMs(), pageQuota: beat.pageQuota };
+    this.#heard.set(beat.id, heard);
+    this.#missedMs.delete(beat.id);
+    return heard;
+  }
+
+  isSilent(id: string): boolean {
+    return this.clock.monotonicMs() - (this.#heard.get(id)?.atMs ?? Number.NEGATIVE_INFINITY) > this.leaseMs;
+  }
+
+  leased(id: string): void {
+    this.#leasedAtMs.set(id, this.clock.monotonicMs());
+  }
+
+  /** The tenth that is added is for clocks that run at different speeds. */
+  leaseIsOver(id: string): boolean {
+    const leasedAtMs = this.#leasedAtMs.get(id) ?? (this.isAlone ? Number.NEGATIVE_INFINITY : this.#startedAtMs);
+    return this.clock.monotonicMs() - leasedAtMs > this.leaseMs * 1.1;
+  }
+
+  /** Shards that have been missed for `lostAfterMs`. Where most are silent, the fault is more likely our own. */
+  overdue(state: CatalogState, lostAfterMs: number): string[] {
+    const nowMs = this.clock.monotonicMs();
+    // A catalog that was itself frozen has no idea who was silent meanwhile.
+    const passedMs = Math.min(nowMs - this.#countedAtMs, this.leaseMs);
+    this.#countedAtMs = nowMs;
+    const ids = workingIds(state);
+    const silent = ids.filter((id) => this.isSilent(id));
+    if (silent.length * 2 >= ids.length) return [];
+    for (const id of silent) this.#missedMs.set(id, (this.#missedMs.get(id) ?? 0) + passedMs);
+    return silent.filter((id) => (this.#missedMs.get(id) ?? 0) >= lostAfterMs);
+  }
+}
+
+/** The members that hold ranges, or may still have rows to hand over. */
+export function workingIds({ members }: CatalogState): string[] {
+  return Object.keys(members).filter((id) => members[id]?.state === 'active' || members[id]?.state === 'draining');
+}

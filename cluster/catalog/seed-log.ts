@@ -1,0 +1,71 @@
+// Seeds are logged before they are acknowledged, and kept after they are delivered: a rebuild needs them again.
+import type { SeedBatch } from '../../proto/generated/shoal/v1/catalog.js';
+import type { LinkOffer, Shard } from '../../proto/generated/shoal/v1/shard.js';
+import { ShoalError } from '../../src/errors.js';
+import type { Life } from '../../src/life.js';
+import { UrlReader } from '../../src/url/reader.js';
+import type { Register } from './register.js';
+import type { CatalogState } from './state.js';
+
+const MAX_BATCH_SEEDS = 1000;
+const FIRST_SEEDS_SHOWN = 10;
+const RETRY_MS = 200;
+
+export async function logSeeds(register: Register, { urls, allowPrivate }: SeedBatch): Promise<void> {
+  if (urls.length > MAX_BATCH_SEEDS) throw badSeeds(`A batch has at most ${MAX_BATCH_SEEDS} seeds. Send several.`);
+  const reader = new UrlReader({ stripParams: [], ignoreQuery: false });
+  const parsed = urls.map((url) => {
+    const address = reader.parse(url);
+    if (!address) throw badSeeds(`${JSON.stringify(url.slice(0, 200))} is not an http or https URL. Write it in full.`);
+    return address.url;
+  });
+  if (parsed.length === 0) return;
+  const batch = { urls: parsed, allowPrivate };
+  await register.inTurn(async () => {
+    let { state } = register;
+    // A catalog that died between logging a batch and counting it has left that batch in the way.
+    while (!(await register.store.putSeeds(state.seeds.batches, batch))) {
+      state = counting(state, await batchAt(register, state.seeds.batches));
+    }
+    await register.save(counting(state, batch));
+  });
+}
+
+/** Any shard takes a batch, and sends on what belongs elsewhere. `nextShard` is asked for each try. */
+export async function deliverSeeds(register: Register, life: Life, nextShard: () => Shard | undefined): Promise<void> {
+  while (register.state.seeds.delivered < register.state.seeds.batches && !life.ended) {
+    const shard = nextShard();
+    if (!shard) return;
+    const { seeds, plan } = register.state;
+    const { urls, allowPrivate } = await batchAt(register, seeds.delivered);
+    const offers = urls.map((url): LinkOffer => {
+      return { url, claim: { role: 'PAGE', seed: url, depth: 0 }, seedAllowsPrivate: allowPrivate };
+    });
+    const reply = await shard.offer({ planVersion: plan.version, offers, relay: true }).catch(() => undefined);
+    if (reply?.refused.length !== 0) {
+      await life.sleep(RETRY_MS);
+      continue;
+    }
+    await register.update((state) => {
+      // The shard that took them may have been lost since.
+      if (state.plan.sweepVersion !== plan.sweepVersion) return state;
+      return { ...state, seeds: { ...state.seeds, delivered: seeds.delivered + 1 } };
+    });
+  }
+}
+
+export async function batchAt({ store }: Register, index: number): Promise<SeedBatch> {
+  const batch = await store.getSeeds(index);
+  if (batch) return batch;
+  const message = `Batch ${index} is missing from the seed log. Restore the log from a copy, or start again.`;
+  throw new ShoalError('CATALOG_DAMAGED', 'halted', message);
+}
+
+function counting(state: CatalogState, { urls }: SeedBatch): CatalogState {
+  const { batches, count, first } = state.seeds;
+  const shown = [...new Set([...first, ...urls])].slice(0, FIRST_SEEDS_SHOWN);
+  const seeds = { ...state.seeds, batches: batches + 1, count: count + urls.length, first: shown };
+  return { ...state, seeds, ended: undefined };
+}
+
+const badSeeds = (message: string): ShoalError => new ShoalError('BAD_SEED', 'input', message);

@@ -1,0 +1,54 @@
+// What the catalog answers to clients. The same calls work on a directory where nothing runs.
+import type { Catalog, RangeMap, Status } from '../../proto/generated/shoal/v1/catalog.js';
+import { describeSettings } from '../../src/settings/describe.js';
+import { checkGiven, resolveSettings } from '../../src/settings/resolve.js';
+import type { Register } from './register.js';
+import { logSeeds } from './seed-log.js';
+import type { CatalogState } from './state.js';
+import { configured, draining, forgotten, newRun, withPolicy } from './steering.js';
+
+export type Desk = Readonly<{
+  state(): CatalogState;
+  status(): Promise<Status>;
+  map(): Promise<RangeMap>;
+  /** Asked for only by calls that change something. */
+  register(): Promise<Register>;
+  nowMs(): number;
+}>;
+
+export function catalogService(desk: Desk): Catalog {
+  const update = async (change: (state: CatalogState) => CatalogState): Promise<Record<string, never>> => {
+    await (await desk.register()).update(change);
+    return {};
+  };
+  return {
+    getStatus: () => desk.status(),
+    getMap: () => desk.map(),
+
+    async getSettings() {
+      const { given, policies } = desk.state().plan;
+      const { stripParams, ignoreQuery } = resolveSettings(given);
+      const describedJson = JSON.stringify(describeSettings(given));
+      return { describedJson, stripParams: [...stripParams], ignoreQuery, policies: [...policies] };
+    },
+
+    async configure({ givenJson, retryUnreachable }) {
+      const given = checkGiven(givenJson);
+      return update((state) => newRun(configured(state, given, retryUnreachable), desk.nowMs()));
+    },
+
+    async addSeeds(batch) {
+      const register = await desk.register();
+      // A cluster may have stood idle for days, and that must not count against --max-time.
+      await register.update((state) => (state.ended || state.seeds.count === 0 ? newRun(state, desk.nowMs()) : state));
+      await logSeeds(register, batch);
+      return {};
+    },
+
+    pause: () => update((state) => ({ ...state, paused: true })),
+    resume: () => update((state) => ({ ...(state.ended ? newRun(state, desk.nowMs()) : state), paused: false })),
+    setPolicy: (policy) => update((state) => withPolicy(state, policy)),
+    drain: ({ id }) => update((state) => draining(state, id)),
+    forget: ({ id }) => update((state) => forgotten(state, id)),
+  };
+}

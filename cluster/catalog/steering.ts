@@ -1,0 +1,78 @@
+// What a client's orders do to the catalog's state.
+import { isDeepStrictEqual } from 'node:util';
+import type { HostPolicy } from '../../proto/generated/shoal/v1/catalog.js';
+import { ShoalError } from '../../src/errors.js';
+import type { Plan } from '../../src/membership.js';
+import { mergeGiven } from '../../src/settings/resolve.js';
+import type { Given } from '../../src/settings/settings.js';
+import { withMember } from './moves.js';
+import type { CatalogState, Member } from './state.js';
+
+// These bear on when and how a URL is asked for, never on whether. A change of them needs no record judged again.
+const UNSWEPT_SETTINGS: ReadonlySet<string> = new Set([
+  ...['max-pages', 'max-time', 'max-bytes', 'min-free', 'delay', 'concurrency', 'host-concurrency', 'timeout'],
+  ...['retries', 'contact', 'user-agent', 'header', 'cookies', 'basic-auth'],
+]);
+const POLICIES = ['crawl', 'read', 'block', 'default'];
+// Policies travel with the plan to every shard.
+const MAX_POLICIES = 5000;
+
+export function configured(state: CatalogState, fresh: Given, retryUnreachable: boolean): CatalogState {
+  const before = state.plan.given;
+  const given = mergeGiven(before, fresh);
+  const changed = Object.keys({ ...before, ...given }).filter((name) => !isDeepStrictEqual(before[name], given[name]));
+  if (changed.length === 0 && !retryUnreachable) return state;
+  return replanned(state, { given }, retryUnreachable || changed.some((name) => !UNSWEPT_SETTINGS.has(name)));
+}
+
+/** --max-time counts from the start of each run. */
+export function newRun(state: CatalogState, nowMs: number): CatalogState {
+  return { ...state, runStartedAtMs: nowMs, ended: state.ended?.stopReason ? undefined : state.ended };
+}
+
+export function withPolicy(state: CatalogState, { host, policy }: HostPolicy): CatalogState {
+  const name = host.replace(/^\*\./, '');
+  if (!POLICIES.includes(policy) || !URL.canParse(`http://${name}/`) || new URL(`http://${name}/`).hostname !== name) {
+    const message = `A policy needs a host name in lower case, and one of: ${POLICIES.join(', ')}.`;
+    throw new ShoalError('BAD_POLICY', 'input', message);
+  }
+  const others = state.plan.policies.filter((other) => other.host !== host);
+  const policies = policy === 'default' ? others : [...others, { host, policy }];
+  if (policies.length > MAX_POLICIES) {
+    const message = `A crawl has at most ${MAX_POLICIES} policies. Cover several hosts with one, as in *.example.com.`;
+    throw new ShoalError('TOO_MANY_POLICIES', 'input', message);
+  }
+  return isDeepStrictEqual(policies, state.plan.policies) ? state : replanned(state, { policies }, true);
+}
+
+export function draining(state: CatalogState, id: string): CatalogState {
+  const member = memberNamed(state, id);
+  if (member.state === 'draining' || member.state === 'drained') return state;
+  if (member.state !== 'active') throw badShard(`Shard ${id} is lost, so there is nothing to drain.`);
+  if (!Object.entries(state.members).some(([other, { state }]) => other !== id && state === 'active')) {
+    throw badShard(`Shard ${id} is the last one, so its ranges have nowhere to go. Add a shard first.`);
+  }
+  return withMember(state, id, { ...member, state: 'draining' });
+}
+
+export function forgotten(state: CatalogState, id: string): CatalogState {
+  const member = memberNamed(state, id);
+  if (member.state !== 'active' && member.state !== 'draining') return state;
+  return withMember(state, id, { ...member, state: 'forgotten' });
+}
+
+function replanned(state: CatalogState, change: Partial<Plan>, needsSweep: boolean): CatalogState {
+  const version = state.plan.version + 1;
+  const sweepVersion = needsSweep ? version : state.plan.sweepVersion;
+  return { ...state, plan: { ...state.plan, ...change, version, sweepVersion }, ended: undefined };
+}
+
+function memberNamed({ members }: CatalogState, id: string): Member {
+  const member = Object.hasOwn(members, id) ? members[id] : undefined;
+  if (member) return member;
+  throw badShard(
+    `There is no shard ${JSON.stringify(id)}. The shards are: ${Object.keys(members).join(', ') || 'none'}.`,
+  );
+}
+
+const badShard = (message: string): ShoalError => new ShoalError('BAD_SHARD', 'input', message);

@@ -1,0 +1,71 @@
+// A directory where nothing runs. Its stores are opened read-only; only a call that steers takes the lock.
+import type { RangeMap } from '../../proto/generated/shoal/v1/catalog.js';
+import { bytesIn, type OpenFolder, openFolder } from '../../shards/folder.js';
+import { ShardReader } from '../../shards/reader/shard-reader.js';
+import { figuresOf } from '../../shards/store/meta.js';
+import { codeOf } from '../../src/errors.js';
+import { SUFFIX_LIST_VERSION } from '../../src/url/site.js';
+import { Register } from '../catalog/register.js';
+import { catalogService } from '../catalog/service.js';
+import { newState } from '../catalog/state.js';
+import { mapOf, type Report, statusOf } from '../catalog/status.js';
+import { Directory, type LockedDirectory } from '../directory/directory.js';
+import type { Connection } from './connection.js';
+
+export async function connectOffline(directory: Directory): Promise<Connection> {
+  const blank = newState(directory.crawlId, SUFFIX_LIST_VERSION, Date.now());
+  let register = await Register.open(directory.catalogStore(), blank);
+  let locked: Promise<LockedDirectory> | undefined;
+  const folders = new Map<string, OpenFolder>();
+  const absences = new Map<string, unknown>();
+
+  async function close(): Promise<void> {
+    await Promise.all([...folders.values()].map((folder) => folder.close()));
+    await (await locked?.catch(() => undefined))?.release();
+  }
+
+  for (const { id } of mapOf(register.state).shards) {
+    try {
+      folders.set(id, await openFolder(directory.shardFolder(id), 'read'));
+    } catch (error) {
+      absences.set(id, error);
+      if (codeOf(error) === 'NO_STORE') continue;
+      await close();
+      throw error;
+    }
+  }
+
+  function reportOf(id: string): Report {
+    const meta = folders.get(id)?.meta;
+    return { presence: 'down', figures: meta && { ...figuresOf(meta), diskBytes: bytesIn(directory.shardFolder(id)) } };
+  }
+
+  async function lock(): Promise<LockedDirectory> {
+    const held = await Directory.lock(directory.path, { create: false });
+    register = await Register.open(held.directory.catalogStore(), blank);
+    return held;
+  }
+
+  const catalog = catalogService({
+    state: () => register.state,
+    status: async () => statusOf(register.state, reportOf, false),
+    map: async (): Promise<RangeMap> => mapOf(register.state),
+    async register() {
+      locked ??= lock();
+      await locked;
+      return register;
+    },
+    nowMs: () => Date.now(),
+  });
+
+  return {
+    live: false,
+    catalog,
+    reader({ id }) {
+      const folder = folders.get(id);
+      if (!folder) throw absences.get(id);
+      return new ShardReader(folder.store, folder.files);
+    },
+    close,
+  };
+}

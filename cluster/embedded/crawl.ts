@@ -1,0 +1,131 @@
+// `shoal crawl`: one run of a directory's crawl, from its lock to its last commit.
+import { once } from 'node:events';
+import type { SeedBatch, Status } from '../../proto/generated/shoal/v1/catalog.js';
+import { ShoalError } from '../../src/errors.js';
+import { mergeGiven, resolveSettings } from '../../src/settings/resolve.js';
+import type { Given, Settings } from '../../src/settings/settings.js';
+import { SUFFIX_LIST_VERSION } from '../../src/url/site.js';
+import { Register } from '../catalog/register.js';
+import { logSeeds } from '../catalog/seed-log.js';
+import { type CatalogState, newState } from '../catalog/state.js';
+import { statusOf } from '../catalog/status.js';
+import { configured, newRun } from '../catalog/steering.js';
+import { Client } from '../client/client.js';
+import { Directory } from '../directory/directory.js';
+import { Nodes } from './nodes.js';
+import { SeedGate } from './seed-gate.js';
+
+export type CrawlOptions = Readonly<{
+  dir: string;
+  fresh?: boolean;
+  /** Laid over the settings that the directory remembers. */
+  given: Given;
+  seeds?: (settings: Settings) => AsyncIterable<SeedBatch>;
+  /** Stops the crawl, resumably. */
+  signal?: AbortSignal;
+}>;
+
+export type EmbeddedCrawl = Readonly<{
+  client: Client;
+  settings: Settings;
+  resumed: boolean;
+  /** It had finished before, and nothing has given it more to do. */
+  wasFinished: boolean;
+  ended: Promise<Status>;
+  /** Stops the crawl if need be, and frees the directory. */
+  close(): Promise<void>;
+}>;
+
+/** Resolves once the seeds are in the log. */
+export async function startCrawl(options: CrawlOptions): Promise<EmbeddedCrawl> {
+  const { dir, fresh, seeds } = options;
+  if (!seeds && (fresh || !Directory.exists(dir))) throw noSeeds(dir, fresh);
+  const { directory, release } = await Directory.lock(dir, { create: true, fresh });
+  let nodes: Nodes | undefined;
+  const close = async (): Promise<void> => {
+    await nodes?.close();
+    await release();
+  };
+  try {
+    const blank = newState(directory.crawlId, SUFFIX_LIST_VERSION, Date.now());
+    const register = await Register.open(directory.catalogStore(), blank);
+    if (!seeds && register.state.seeds.count === 0) throw noSeeds(dir, false);
+    nodes = new Nodes(directory, register);
+    return { ...(await run(options, register, nodes)), close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+async function run(options: CrawlOptions, register: Register, nodes: Nodes): Promise<Omit<EmbeddedCrawl, 'close'>> {
+  const { signal = new AbortController().signal } = options;
+  const interrupted = (signal.aborted ? Promise.resolve() : once(signal, 'abort')).then(() => undefined);
+  const before = register.state;
+  const settings = resolveSettings(mergeGiven(before.plan.given, options.given));
+  const batches = newBatches(options.seeds?.(settings) ?? [], new SeedGate(register, options.dir));
+  const nextBatch = async () => (await Promise.race([interrupted, batches.next()]))?.value;
+  // Seeds of another site are refused before anything has changed.
+  let batch = await nextBatch();
+
+  await nodes.openShards();
+  const finalStatus = (): Status => {
+    const figuresOf = (id: string) => nodes.shards.get(id)?.node.report().figures;
+    return statusOf(register.state, (id) => ({ presence: 'down', figures: figuresOf(id) }), false);
+  };
+  const planned = configured(before, options.given, before.seeds.count > 0 && deservesRetry(finalStatus()));
+  const wasFinished = !batch && planned.ended !== undefined && planned.ended.stopReason === undefined;
+  // `ended` is found anew, since a shard's folder may have changed.
+  await register.update(() => ({
+    ...loading(newRun(planned, Date.now()), batch !== undefined),
+    paused: false,
+    ended: undefined,
+  }));
+
+  let onEnd = (): void => {};
+  const hasEnded = new Promise<void>((resolve) => {
+    onEnd = resolve;
+  });
+  const catalog = await nodes.start((state) => state.ended && onEnd());
+  // A shard that has been drained ends by itself, and the crawl goes on without it.
+  const shardFailures = [...nodes.shards.values()].map(({ node }) =>
+    node.ended.then(() => node.stop()).then(() => hasEnded),
+  );
+  const over = Promise.race([hasEnded, interrupted, catalog.failed, ...shardFailures]);
+  over.catch(() => {});
+
+  for (; batch; batch = await nextBatch()) await logSeeds(register, batch);
+  if (!signal.aborted) await register.update((state) => loading(state, false));
+
+  const ended = over.finally(() => nodes.stop()).then(finalStatus);
+  ended.catch(() => {});
+  const client = new Client({
+    live: true,
+    catalog: catalog.service,
+    reader: (place) => nodes.shard(place).reader,
+    close: async () => {},
+  });
+  return { client, settings, resumed: before.seeds.count > 0, wasFinished, ended };
+}
+
+async function* newBatches(
+  batches: AsyncIterable<SeedBatch> | SeedBatch[],
+  gate: SeedGate,
+): AsyncGenerator<SeedBatch, undefined> {
+  for await (const batch of batches) if (await gate.isNew(batch)) yield batch;
+}
+
+/** Whoever runs a crawl again after a host could not be reached has probably mended something. */
+function deservesRetry({ byOutcome, seedsFetched, queued }: Status): boolean {
+  return byOutcome.ROBOTS_UNREACHABLE !== undefined || (seedsFetched === 0 && queued === 0);
+}
+
+function loading(state: CatalogState, isLoading: boolean): CatalogState {
+  if (isLoading === (state.seeds.loading ?? false)) return state;
+  return { ...state, seeds: { ...state.seeds, loading: isLoading || undefined } };
+}
+
+function noSeeds(dir: string, fresh: boolean | undefined): ShoalError {
+  const cause = fresh ? '--fresh starts over, and so needs seeds' : `There is no crawl to resume in ${dir}`;
+  return new ShoalError('NO_SEEDS', 'input', `${cause}. Give a URL, as in: shoal crawl example.com`);
+}

@@ -1,0 +1,40 @@
+// A shard on real parts: RocksDB, WARC files and the network.
+import { randomUUID } from 'node:crypto';
+import { HttpFetcher } from '../src/fetch/http-fetcher.js';
+import { systemClock } from '../src/ports/clock.js';
+import { FolderGauges, openFolder } from './folder.js';
+import type { ShardPorts } from './ports.js';
+import { ShardReader } from './reader/shard-reader.js';
+import { ShardNode } from './shard.js';
+import { NoteFile } from './visit/note-file.js';
+
+export type ShardOptions = Pick<ShardPorts, 'id' | 'bus' | 'heartbeatMs' | 'peer'> & Readonly<{ folder: string }>;
+
+/** After `node.stop()`, the reader works until `close`. */
+export type OpenShard = Readonly<{ node: ShardNode; reader: ShardReader; close(): Promise<void> }>;
+
+export async function openShard({ folder, ...links }: ShardOptions): Promise<OpenShard> {
+  const { store, files, close: closeFolder } = await openFolder(folder, 'write');
+  const note = new NoteFile(folder);
+  const close = async (): Promise<void> => {
+    note.close();
+    await closeFolder();
+  };
+  try {
+    const gauges = new FolderGauges(folder);
+    const node = await ShardNode.open({
+      ...links,
+      clock: systemClock,
+      store,
+      files,
+      note,
+      newFetcher: (network) => new HttpFetcher(network),
+      newUuid: randomUUID,
+      gauges: () => gauges.read(),
+    });
+    return { node, reader: new ShardReader(store, files), close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

@@ -1,0 +1,31 @@
+import { closeSync, constants, existsSync, openSync, readFileSync, writeSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Note } from './crash-guard.js';
+
+/** The note is the file's first line, so one write replaces it. */
+export class NoteFile implements Note {
+  readonly #path: string;
+  #descriptor?: number;
+
+  constructor(folder: string) {
+    this.#path = join(folder, 'reading');
+  }
+
+  read(): string {
+    return existsSync(this.#path) ? (readFileSync(this.#path, 'utf8').split('\n', 1)[0] as string) : '';
+  }
+
+  write(text: string): void {
+    try {
+      this.#descriptor ??= openSync(this.#path, constants.O_WRONLY | constants.O_CREAT);
+      writeSync(this.#descriptor, `${text}\n`, 0);
+    } catch {
+      // A full disk is no fault of the page's. The next commit reports it.
+    }
+  }
+
+  close(): void {
+    if (this.#descriptor !== undefined) closeSync(this.#descriptor);
+    this.#descriptor = undefined;
+  }
+}
