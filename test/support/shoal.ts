@@ -1,0 +1,43 @@
+// Runs the built command line, as a user does. `npm test` builds it first.
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+
+export const SHOAL = fileURLToPath(new URL('../../dist/bin/shoal.js', import.meta.url));
+
+export type Ran = { code: number | null; stdout: string; stderr: string };
+export type Running = { child: ChildProcess; done: Promise<Ran> };
+
+export function startShoal(args: readonly string[], env: NodeJS.ProcessEnv = {}): Running {
+  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('SHOAL_'));
+  const child = spawn(process.execPath, [SHOAL, ...args], { env: { ...Object.fromEntries(inherited), ...env } });
+  const text = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr'] as const) {
+    child[name].setEncoding('utf8').on('data', (chunk) => {
+      text[name] += chunk;
+    });
+  }
+  return { child, done: once(child, 'close').then(([code]) => ({ code, ...text })) };
+}
+
+export const shoal = (...args: string[]): Promise<Ran> => startShoal(args).done;
+
+/** The JSON Lines of a command that must succeed. */
+export async function shoalJson(...args: string[]) {
+  const { code, stdout, stderr } = await shoal(...args, '--json');
+  if (code !== 0) throw new Error(`shoal ${args.join(' ')} exited with ${code}: ${stderr}`);
+  return stdout.split('\n').flatMap((line) => (line === '' ? [] : [JSON.parse(line)]));
+}
+
+/** Each URL's outcome. `origin` is left off the URLs that have it. */
+export async function outcomes(dir: string, origin = ''): Promise<Record<string, string>> {
+  const pages = await shoalJson('pages', '--dir', dir);
+  const short = (url: string) => (url.startsWith(`${origin}/`) ? url.slice(origin.length) : url);
+  return Object.fromEntries(pages.map(({ url, outcome }) => [short(url), outcome]));
+}
+
+/** Waits for a state of affairs, however slow the machine. The test runner's timeout is the only deadline. */
+export async function until(holds: () => unknown): Promise<void> {
+  while (!(await holds())) await sleep(20);
+}
