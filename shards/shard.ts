@@ -7,7 +7,7 @@ import type { Cancel } from '../src/ports/clock.js';
 import type { Address } from '../src/url/address.js';
 import { SUFFIX_LIST_VERSION } from '../src/url/site.js';
 import { VERSION } from '../src/version.js';
-import { WarcWriter } from '../src/warc/writer.js';
+import { type WarcMark, WarcWriter } from '../src/warc/writer.js';
 import { Frontier } from './frontier/frontier.js';
 import { Heart } from './heart.js';
 import type { Crew } from './hosts/crew.js';
@@ -64,8 +64,7 @@ export class ShardNode {
     const meta =
       (await readMeta(ports.store, `shard ${ports.id}`)) ??
       newMeta(STORE_FORMAT, `${ports.id}-${ports.newUuid().slice(0, 8)}`);
-    const options = { prefix: meta.disk, info: { software: `shoal/${VERSION}` }, newUuid: ports.newUuid };
-    const node = new ShardNode(ports, meta, await WarcWriter.open(ports.files, options, meta.warc));
+    const node = new ShardNode(ports, meta, await openWarc(ports, meta.disk, meta.warc));
     await node.#bequest.load();
     // From here on, a start that finds no `cleanStop` knows that this run was cut off.
     meta.cleanStop = undefined;
@@ -150,7 +149,13 @@ export class ShardNode {
     await this.#scheduler.allRetired();
     if (wasWell) meta.cleanStop = this.#tenure.cleanStop;
     this.#ledger.touch();
-    await this.#ledger.close();
+    try {
+      await this.#ledger.close();
+    } finally {
+      // The next start would cut it back too, but there may be none, and other programs read these files.
+      const { tornPast } = this.#ledger;
+      if (tornPast) await openWarc(this.ports, meta.disk, tornPast.mark).catch(() => {});
+    }
   }
 
   /** Also read without a heartbeat, for a status that is exact at the end of a crawl. */
@@ -297,4 +302,9 @@ export class ShardNode {
     const holder = this.#peer(this.#tenure.holderOf(address.range));
     return holder?.fetch({ url: address.url }).catch(() => undefined);
   }
+}
+
+/** Drops all that lies past `mark`. */
+function openWarc({ files, newUuid }: ShardPorts, disk: string, mark: WarcMark | undefined): Promise<WarcWriter> {
+  return WarcWriter.open(files, { prefix: disk, info: { software: `shoal/${VERSION}` }, newUuid }, mark);
 }

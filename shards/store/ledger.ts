@@ -6,7 +6,7 @@ import { BoundedCache } from '../../src/bounded-cache.js';
 import { codeOf, ShoalError } from '../../src/errors.js';
 import type { Cancel, Clock } from '../../src/ports/clock.js';
 import { END, keyAfter, type Store, type Write } from '../../src/ports/store.js';
-import type { WarcWriter } from '../../src/warc/writer.js';
+import type { WarcMark, WarcWriter } from '../../src/warc/writer.js';
 import { kindOfKey, META_KEY } from './keys.js';
 import type { Meta } from './meta.js';
 
@@ -41,6 +41,8 @@ const newGroup = (): Group => ({ rows: new Map(), queues: new Map(), waiters: []
 export class Ledger {
   commits = 0;
   onCommit: () => void = () => {};
+  /** Set where a write to the WARC has failed. All that lies past this mark is torn, and no record points to it. */
+  tornPast?: Readonly<{ mark: WarcMark | undefined }>;
   #open = newGroup();
   /** The group that is being committed, or else the open one. */
   #oldest = this.#open;
@@ -175,6 +177,7 @@ export class Ledger {
     this.#timer = undefined;
 
     this.meta.spent.warcBytes += this.warc.pendingBytes;
+    const committedMark = this.meta.warc;
     const sealed = this.warc.seal();
     this.meta.warc = sealed.mark;
     const writes: Write[] = [[META_KEY, JSON.stringify(this.meta)]];
@@ -183,7 +186,12 @@ export class Ledger {
       writes.push([key, text]);
       this.#remember(key, value, text);
     }
-    await sealed.write();
+    try {
+      await sealed.write();
+    } catch (error) {
+      this.tornPast = { mark: committedMark };
+      throw error;
+    }
     await this.store.commit(writes);
 
     this.#oldest = group.next;
