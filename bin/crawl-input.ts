@@ -22,11 +22,16 @@ const MAX_REPORTED_LINES = 20;
 export type CrawlInput = Readonly<{
   given: Given;
   configDir?: string;
+  seedFiles: readonly string[];
   /** Absent where no seed was given. It can be read once. */
   seeds?: (scope: string) => AsyncIterable<SeedBatch>;
 }>;
 
-export async function readCrawlInput(call: Call): Promise<CrawlInput> {
+/** `defaultFiles` names the seed files to read where there is no --seeds. */
+export async function readCrawlInput(
+  call: Call,
+  defaultFiles: (configDir?: string) => readonly string[] = () => [],
+): Promise<CrawlInput> {
   if (call.args.includes('-')) throw usageError('To read seeds from standard input, write --seeds -.');
   const { gatherSettings } = await import('../src/settings/gather.js');
   const flags = Object.fromEntries(Object.entries(call.flags).filter(([name]) => settingNamed(name) !== undefined));
@@ -34,7 +39,7 @@ export async function readCrawlInput(call: Call): Promise<CrawlInput> {
   for (const warning of gathered.warnings) call.err.note(warning);
 
   const typed = [...new Set([...call.args.map(seedUrl), ...gathered.seeds])];
-  const paths = [...new Set(listOf(call.flags, 'seeds'))];
+  const paths = [...new Set(call.flags.seeds ? listOf(call.flags, 'seeds') : defaultFiles(gathered.dir))];
   const files: AsyncIterable<string[]>[] = [];
   const empty: string[] = [];
   for (const path of paths) {
@@ -57,7 +62,7 @@ export async function readCrawlInput(call: Call): Promise<CrawlInput> {
     // A list for the whole web is somebody else's work, and must not be able to aim the crawl at a private network.
     for (const file of files) for await (const urls of file) yield { urls, allowPrivate: scope !== 'web' };
   }
-  return { given: gathered.given, configDir: gathered.dir, seeds: hasSeeds ? seeds : undefined };
+  return { given: gathered.given, configDir: gathered.dir, seedFiles: paths, seeds: hasSeeds ? seeds : undefined };
 }
 
 async function* seedsOf(source: AsyncIterable<Buffer>, name: string, { err }: Call): AsyncGenerator<string[]> {

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Directory } from '../../cluster/directory/directory.js';
 import type { EmbeddedCrawl } from '../../cluster/embedded/crawl.js';
 import type { SeedBatch, Status } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Settings } from '../../src/settings/settings.js';
@@ -8,9 +9,11 @@ import { abortOnInterrupt } from '../interrupt.js';
 import type { Output } from '../print/output.js';
 import { progressLine } from '../print/progress.js';
 import { statusJson } from '../print/status.js';
-import { clean, shellQuote } from '../print/text.js';
+import { clean, counted, shellQuote } from '../print/text.js';
 import type { Ending } from '../summary/ending.js';
+import { exitCodeOf } from '../summary/exit-code.js';
 import { DIR_FLAGS, dirOf, suggester } from '../target.js';
+import { filesToReadAgain, lastingName } from '../unread-seeds.js';
 
 const PROGRESS_EVERY_MS = 250;
 
@@ -37,24 +40,35 @@ export const command: Command = {
 
 async function run(call: Call): Promise<number> {
   const { err, flags } = call;
-  const { given, configDir, seeds } = await readCrawlInput(call);
+  const fresh = flags.fresh === true;
+  const { given, configDir, seeds, seedFiles } = await readCrawlInput(call, (configured) => {
+    const dir = dirOf(call, configured);
+    return fresh || !Directory.exists(dir) ? [] : filesToReadAgain(dir, suggester({ dir }, call), err);
+  });
   const dir = dirOf(call, configDir);
   const suggest = suggester({ dir }, call);
   const signal = abortOnInterrupt(err);
   const { startCrawl } = await import('../../cluster/embedded/crawl.js');
   if (signal.aborted) return EXIT.interrupted;
 
-  let allSeedsRead = false;
+  let allSeedsRead = seeds === undefined;
   async function* batches({ scope }: Settings): AsyncIterable<SeedBatch> {
     yield* seeds?.(scope) ?? [];
     allSeedsRead = true;
   }
   const startedMs = performance.now();
-  const crawl = await startCrawl({ dir, fresh: flags.fresh === true, given, seeds: seeds && batches, signal });
+  const crawl = await startCrawl({
+    dir,
+    fresh,
+    given,
+    seeds: seeds && batches,
+    seedFiles: seedFiles.map(lastingName),
+    signal,
+  });
   try {
     const { client, settings, resumed, wasFinished } = crawl;
     if (resumed && !wasFinished) err.note(`Resuming the crawl in ${dir}.`);
-    const status = await untilEnded(crawl, startedMs, err);
+    const status = await untilEnded(crawl, startedMs, err, () => !allSeedsRead);
     const elapsedMs = performance.now() - startedMs;
     const seedFlags = listOf(flags, 'seeds').map((path) => `--seeds ${shellQuote(path)}`);
     const unreadSeeds = allSeedsRead || seedFlags.length === 0 ? undefined : seedFlags.join(' ');
@@ -64,14 +78,21 @@ async function run(call: Call): Promise<number> {
   }
 }
 
-async function untilEnded(crawl: EmbeddedCrawl, startedMs: number, err: Output): Promise<Status> {
+async function untilEnded(
+  crawl: EmbeddedCrawl,
+  startedMs: number,
+  err: Output,
+  isLoading: () => boolean,
+): Promise<Status> {
   let isRunning = true;
   async function showProgress(): Promise<void> {
     for (; isRunning; await sleep(PROGRESS_EVERY_MS, undefined, { ref: false })) {
       // Whatever makes this fail also rejects `ended`, which is where it is reported.
       const status = await crawl.client.status().catch(() => undefined);
       if (status === undefined || !isRunning) continue;
-      err.liveLine(progressLine(status, performance.now() - startedMs, crawl.settings, err.width));
+      // Nothing is fetched until the last seed is read.
+      if (isLoading()) err.liveLine(`${counted(status.seeds, 'seed')} read so far`);
+      else err.liveLine(progressLine(status, performance.now() - startedMs, crawl.settings, err.width));
     }
   }
   if (err.canRedraw) void showProgress();
@@ -84,7 +105,7 @@ async function untilEnded(crawl: EmbeddedCrawl, startedMs: number, err: Output):
 }
 
 async function summarise(ending: Ending, { out, err, json }: Call): Promise<number> {
-  const { adviceFor, exitCodeOf, summaryLines } = await import('../summary/summary.js');
+  const { adviceFor, summaryLines } = await import('../summary/summary.js');
   const advice = await adviceFor(ending);
   if (json) {
     for (const { text, command } of advice) err.note(clean(command === undefined ? text : `${text} ${command}`));

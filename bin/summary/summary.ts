@@ -1,20 +1,12 @@
 // What `shoal crawl` says at its end: what it got, why it stopped, and what to try next.
-import type { Status } from '../../proto/generated/shoal/v1/catalog.js';
 import { FAILED } from '../../src/outcome.js';
 import { formatDuration, formatSize } from '../../src/settings/units.js';
-import { EXIT } from '../command.js';
 import type { Look } from '../print/look.js';
 import { outcomeLines, ranked } from '../print/status.js';
-import { clean, counted, formatCount, wrap } from '../print/text.js';
+import { clean, counted, formatCount, shellQuote, wrap } from '../print/text.js';
 import type { Advice, Ending } from './ending.js';
 import { limitAdvice, stopAdvice } from './limits.js';
 import { seedAdvice } from './seeds.js';
-
-export function exitCodeOf({ state, stopReason, seedsFetched }: Status): number {
-  if (stopReason === 'interrupted') return EXIT.interrupted;
-  if (stopReason === 'min-free') return EXIT.halted;
-  return state === 'finished' && seedsFetched === 0 ? EXIT.faults : EXIT.done;
-}
 
 export async function adviceFor(ending: Ending): Promise<Advice[]> {
   // Whoever pressed Ctrl-C wants the prompt back, so no record is read.
@@ -47,12 +39,13 @@ function headline({ status, elapsedMs, wasFinished }: Ending): string {
   return `${verb} ${formatDuration(elapsedMs)}: ${counts}.`;
 }
 
-function finishedAdvice({ wasFinished, suggest }: Ending): Advice[] {
+function finishedAdvice({ wasFinished, status, suggest }: Ending): Advice[] {
   if (!wasFinished) return [];
   const text =
     'Nothing was fetched again. That is a job for shoal recrawl, which this version does not have yet. ' +
-    'To delete this crawl and start over:';
-  return [{ text, command: suggest('crawl URL --fresh') }];
+    'To delete this crawl and its settings, and start over:';
+  const [seed] = status.firstSeeds;
+  return [{ text, command: suggest(`crawl ${status.seeds === 1 && seed ? shellQuote(seed) : 'URL'} --fresh`) }];
 }
 
 function readingAdvice({ status, suggest }: Ending): Advice[] {

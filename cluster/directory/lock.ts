@@ -48,6 +48,6 @@ async function openEmptyStore(lockFolder: string): Promise<RocksStore> {
 function busy(folder: string, pid: string | undefined, cause: unknown): ShoalError {
   const message =
     `Another shoal${pid ? ` (pid ${pid})` : ''} is running in ${folder}. ` +
-    'Watch it with `shoal status`, give it more seeds with `shoal add`, or crawl elsewhere with --dir.';
+    'With the same --dir, `shoal status` watches it and `shoal add` gives it seeds. A second crawl needs another --dir.';
   return new ShoalError('DIRECTORY_BUSY', 'input', message, { cause });
 }

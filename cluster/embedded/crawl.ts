@@ -12,6 +12,7 @@ import { statusOf } from '../catalog/status.js';
 import { configured, newRun } from '../catalog/steering.js';
 import { Client } from '../client/client.js';
 import { Directory } from '../directory/directory.js';
+import { setUnreadSeedFiles } from '../directory/unread-seeds.js';
 import { Nodes } from './nodes.js';
 import { SeedGate } from './seed-gate.js';
 
@@ -21,6 +22,8 @@ export type CrawlOptions = Readonly<{
   /** Laid over the settings that the directory remembers. */
   given: Given;
   seeds?: (settings: Settings) => AsyncIterable<SeedBatch>;
+  /** Where `seeds` come from. The directory keeps these names until all are read. */
+  seedFiles?: readonly string[];
   /** Stops the crawl, resumably. */
   signal?: AbortSignal;
 }>;
@@ -36,13 +39,19 @@ export type EmbeddedCrawl = Readonly<{
   close(): Promise<void>;
 }>;
 
-/** Resolves once the seeds are in the log. */
+/** Resolves once the crawl runs. Seeds go on loading, and a fault in them rejects `ended`. */
 export async function startCrawl(options: CrawlOptions): Promise<EmbeddedCrawl> {
   const { dir, fresh, seeds } = options;
   if (!seeds && (fresh || !Directory.exists(dir))) throw noSeeds(dir, fresh);
   const { directory, release } = await Directory.lock(dir, { create: true, fresh });
   let nodes: Nodes | undefined;
+  let ended: Promise<unknown> | undefined;
+  const closing = new AbortController();
+  const signal = AbortSignal.any([closing.signal, ...(options.signal ? [options.signal] : [])]);
   const close = async (): Promise<void> => {
+    // No seed may be logged once the lock is gone.
+    closing.abort();
+    await ended?.catch(() => {});
     await nodes?.close();
     await release();
   };
@@ -51,7 +60,9 @@ export async function startCrawl(options: CrawlOptions): Promise<EmbeddedCrawl> 
     const register = await Register.open(directory.catalogStore(), blank);
     if (!seeds && register.state.seeds.count === 0) throw noSeeds(dir, false);
     nodes = new Nodes(directory, register);
-    return { ...(await run(options, register, nodes)), close };
+    const crawl = await run({ ...options, signal }, register, nodes);
+    ended = crawl.ended;
+    return { ...crawl, close };
   } catch (error) {
     await close();
     throw error;
@@ -64,7 +75,7 @@ async function run(options: CrawlOptions, register: Register, nodes: Nodes): Pro
   const before = register.state;
   const settings = resolveSettings(mergeGiven(before.plan.given, options.given));
   const batches = newBatches(options.seeds?.(settings) ?? [], new SeedGate(register, options.dir));
-  const nextBatch = async () => (await Promise.race([interrupted, batches.next()]))?.value;
+  const nextBatch = async () => (await unlessAborted(() => batches.next(), signal))?.value;
   // Seeds of another site are refused before anything has changed.
   let batch = await nextBatch();
 
@@ -75,12 +86,15 @@ async function run(options: CrawlOptions, register: Register, nodes: Nodes): Pro
   };
   const planned = configured(before, options.given, before.seeds.count > 0 && deservesRetry(finalStatus()));
   const wasFinished = !batch && planned.ended !== undefined && planned.ended.stopReason === undefined;
+  // An interrupt can come while the seeds that are logged already are being skipped.
+  const isLoading = batch !== undefined || (signal.aborted && before.seeds.loading === true);
   // `ended` is found anew, since a shard's folder may have changed.
   await register.update(() => ({
-    ...loading(newRun(planned, Date.now()), batch !== undefined),
+    ...loading(newRun(planned, Date.now()), isLoading),
     paused: false,
     ended: undefined,
   }));
+  if (batch) await setUnreadSeedFiles(options.dir, options.seedFiles ?? []);
 
   let onEnd = (): void => {};
   const hasEnded = new Promise<void>((resolve) => {
@@ -94,10 +108,16 @@ async function run(options: CrawlOptions, register: Register, nodes: Nodes): Pro
   const over = Promise.race([hasEnded, interrupted, catalog.failed, ...shardFailures]);
   over.catch(() => {});
 
-  for (; batch; batch = await nextBatch()) await logSeeds(register, batch);
-  if (!signal.aborted) await register.update((state) => loading(state, false));
-
-  const ended = over.finally(() => nodes.stop()).then(finalStatus);
+  async function loadSeeds(): Promise<void> {
+    for (; batch; batch = await nextBatch()) await logSeeds(register, batch);
+    if (signal.aborted) return;
+    await setUnreadSeedFiles(options.dir, []);
+    await register.update((state) => loading(state, false));
+  }
+  const ended = loadSeeds()
+    .then(() => over)
+    .finally(() => nodes.stop())
+    .then(finalStatus);
   ended.catch(() => {});
   const client = new Client({
     live: true,
@@ -113,6 +133,18 @@ async function* newBatches(
   gate: SeedGate,
 ): AsyncGenerator<SeedBatch, undefined> {
   for await (const batch of batches) if (await gate.isNew(batch)) yield batch;
+}
+
+/** Not `Promise.race`: a promise that stays pending keeps the winner of each of its races, here every seed. */
+function unlessAborted<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T | undefined> {
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void => resolve(undefined);
+    if (signal.aborted) return giveUp();
+    signal.addEventListener('abort', giveUp);
+    work()
+      .then(resolve, reject)
+      .finally(() => signal.removeEventListener('abort', giveUp));
+  });
 }
 
 /** Whoever runs a crawl again after a host could not be reached has probably mended something. */

@@ -1,6 +1,7 @@
 import test from 'ava';
 import type { Ending } from '../../bin/summary/ending.js';
-import { adviceFor, exitCodeOf, summaryLines } from '../../bin/summary/summary.js';
+import { exitCodeOf } from '../../bin/summary/exit-code.js';
+import { adviceFor, summaryLines } from '../../bin/summary/summary.js';
 import type { Status } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Page } from '../../proto/generated/shoal/v1/reader.js';
 import { resolveSettings } from '../../src/settings/resolve.js';
