@@ -16,7 +16,8 @@ const COLUMNS: readonly Column<Described>[] = [
 export const command: Command = {
   args: [],
   flags: TARGET_FLAGS,
-  about: 'Secrets and the content of files are never shown. To change a setting, give its flag to crawl or add.',
+  about:
+    'Secrets and the content of files are never shown. The default delay does not apply on loopback. To change a setting, give its flag to crawl or add.',
   examples: [
     ['shoal config', 'See what was given, and the defaults for the rest'],
     ['shoal config --json | jq .delay', 'Read one setting'],

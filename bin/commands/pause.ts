@@ -10,7 +10,9 @@ export const command: Command = {
   run: (call) =>
     withClient(call, async (client, suggest) => {
       await client.catalog.pause({});
-      const text = `Paused. To lift the pause: ${suggest('resume')}`;
+      const text = client.live
+        ? `Paused. To lift the pause: ${suggest('resume')}`
+        : 'Paused, until shoal resume or the next shoal crawl.';
       await reportChange(call, client, suggest, { text, json: { paused: true } });
     }),
 };

@@ -6,6 +6,7 @@ import { type Command, EXIT, parsedOf } from '../command.js';
 import { progressLine } from '../print/progress.js';
 import { stateOf, statusJson } from '../print/status.js';
 import { formatCount } from '../print/text.js';
+import { exitCodeOf } from '../summary/exit-code.js';
 import { suggester, TARGET_FLAGS, targetOf } from '../target.js';
 import { watchTarget } from '../watch.js';
 
@@ -19,7 +20,9 @@ export const command: Command = {
     { name: 'timeout', value: 'D', help: 'Give up after this long, with exit code 3 (default: never)' },
     ...TARGET_FLAGS,
   ],
-  about: 'Waits through a pause, and through up to 30 seconds in which the catalog does not answer.',
+  about:
+    'Waits through a pause, and through up to 30 seconds in which the catalog does not answer. ' +
+    'Exits 130 if the crawl was interrupted, and 3 if it ran out of disk.',
   examples: [['shoal wait --timeout 1h && shoal pages --json > pages.jsonl', 'Take the results once they are whole']],
   async run(call) {
     const { out, err } = call;
@@ -54,6 +57,6 @@ export const command: Command = {
     const counts = (['fetched', 'failed', 'queued'] as const).map((name) => `${formatCount(status[name])} ${name}`);
     if (call.json) await out.json(statusJson(status));
     else await out.lines([`The crawl has ${stateOf(status)}: ${counts.join(', ')}.`]);
-    return EXIT.done;
+    return status.state === 'stopped' ? exitCodeOf(status) : EXIT.done;
   },
 };

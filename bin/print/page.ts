@@ -66,12 +66,17 @@ export function wholePageJson(page: Page): Record<string, unknown> {
   };
 }
 
+/** A redirect's reason ends with its target, which a terminal would cut off. */
+function noteOf({ outcome, reason, redirectTo, title }: Page): string | undefined {
+  return (outcome === 'REDIRECTED' ? redirectTo : undefined) ?? reason ?? title;
+}
+
 export const PAGE_COLUMNS: readonly Column<Page>[] = [
   { title: 'OUTCOME', value: (page) => page.outcome, colour: (page) => outcomeColour(page.outcome) },
   { title: 'STATUS', value: (page) => page.status, format: String },
   { title: 'SIZE', value: (page) => page.bytes, format: formatSize },
   { title: 'URL', value: (page) => page.url },
-  { title: 'TITLE OR REASON', value: (page) => page.reason ?? page.redirectTo ?? page.title, colour: () => 'dim' },
+  { title: 'TITLE OR REASON', value: noteOf, colour: () => 'dim' },
 ];
 
 const CAPTURE_COLUMNS: readonly Column<Capture>[] = [

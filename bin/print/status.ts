@@ -72,6 +72,14 @@ const SHARD_COLUMNS: readonly Column<ShardStatus>[] = [
   { title: 'DISK', value: (shard) => shard.diskBytes, format: formatSize },
 ];
 
+/** A pipe gets no heading, so there each figure has a line that names it, as all other lines of a status do. */
+function shardTable(shards: readonly ShardStatus[], look: Look): string[] {
+  if (look.isTerminal) return tableLines(SHARD_COLUMNS, shards, look);
+  const fieldsOf = (shard: ShardStatus) =>
+    SHARD_COLUMNS.slice(1).map(({ title, value }): Field => [`${shard.id} ${title.toLowerCase()}`, value(shard)]);
+  return fieldLines(shards.flatMap(fieldsOf), look);
+}
+
 export function statusLines(status: Status, look: Look): string[] {
   const open = Object.values(status.openRequests).reduce((sum, count) => sum + count, 0);
   const activity: Field[] = [
@@ -79,18 +87,22 @@ export function statusLines(status: Status, look: Look): string[] {
     ['open requests', open === 0 ? 0 : `${open} (${byPhase(status.openRequests, String)})`],
   ];
   const answers = ranked(status.byStatus).map(([code, count]) => `${code} ×${formatCount(count)}`);
+  const diskBytes = status.shards.reduce((sum, shard) => sum + shard.diskBytes, 0);
   const fields: Field[] = [
     ['state', stateOf(status), STATE_COLOURS[status.state]],
     ['fetched', status.fetched],
     ['queued', status.queued],
     ['failed', status.failed],
     ['downloaded', look.isTerminal ? formatSize(status.bytes) : status.bytes],
+    ['on disk', look.isTerminal ? formatSize(diskBytes) : diskBytes],
     ...(hasEnded(status) ? [] : activity),
     ['statuses', answers.join(', ')],
     ['moving ranges', status.movingRanges || undefined],
     ['unrecorded links', status.unrecorded || undefined],
   ];
-  const shards = status.shards.length === 0 ? [] : ['', ...tableLines(SHARD_COLUMNS, status.shards, look)];
+  // One shard that has ended with its crawl only repeats the above, and its "down" reads as a fault.
+  const listed = status.shards.length === 1 && hasEnded(status) ? [] : status.shards;
+  const shards = listed.length === 0 ? [] : ['', ...shardTable(listed, look)];
   return [...fieldLines(fields, look), ...outcomeLines(status, look), ...shards];
 }
 
@@ -100,5 +112,5 @@ export function shardLines(shard: ShardStatus, look: Look): string[] {
     ['pid', shard.pid?.toString()],
     ['free', look.isTerminal && shard.freeBytes !== undefined ? formatSize(shard.freeBytes) : shard.freeBytes],
   ];
-  return [...tableLines(SHARD_COLUMNS, [shard], look), ...fieldLines(fields, look)];
+  return [...shardTable([shard], look), ...fieldLines(fields, look)];
 }
