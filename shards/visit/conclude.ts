@@ -1,11 +1,13 @@
 // From what happened on the wire to what it means for the URL.
 import type { Reading } from '../../src/content/body-reader.js';
+import type { Link } from '../../src/content/link.js';
 import { headerValue } from '../../src/fetch/headers.js';
 import type { Exchange, Response } from '../../src/ports/fetcher.js';
 import { pageDirectives } from '../../src/robots/directives.js';
 import type { Settings } from '../../src/settings/settings.js';
 import { absoluteUrl, locationHref } from '../../src/url/resolve.js';
 import { mayPass } from '../policy/pace.js';
+import { ROLES } from '../records/offers.js';
 import type { Result, StoredLinks } from '../records/record.js';
 import { locationOf } from './exchange.js';
 
@@ -19,6 +21,8 @@ export type Conclusion = Readonly<{
   links?: StoredLinks;
   /** Asking again later could end otherwise. */
   mayPass: boolean;
+  /** It only points to another URL, so it is not counted as a page. */
+  isSignpost?: boolean;
 }>;
 
 type Judgement = Pick<Finding, 'outcome' | 'reason' | 'redirectTo' | 'cutAtBytes'> & { mayPass?: boolean };
@@ -48,7 +52,14 @@ export function conclude(url: string, exchange: Exchange, reading: Reading, sett
     nofollow: nofollow || undefined,
     links: links?.links.length,
   };
-  return { finding, links, mayPass };
+  return { finding, links, mayPass, isSignpost: isSignpost(url, judgement.redirectTo, reading) };
+}
+
+/** A page that refreshes can have links of its own. If it were not counted, --max-pages would not end the crawl. */
+function isSignpost(url: string, redirectTo: string | undefined, { links, base, charset }: Reading): boolean {
+  const leadsElsewhere = ({ href, kind }: Link): boolean =>
+    ROLES[kind] === 'PAGE' && withoutFragment(absoluteUrl(href, url, base, charset)) !== redirectTo;
+  return redirectTo !== undefined && !links.some(leadsElsewhere);
 }
 
 function judgeResponse(

@@ -5,6 +5,7 @@ import { MAX_ROBOTS_BYTES } from '../../src/robots/rules.js';
 import type { Address } from '../../src/url/address.js';
 import type { Change } from '../frontier/change.js';
 import type { Crew } from '../hosts/crew.js';
+import { withoutSecrets } from './credentials.js';
 import { exchangeKeys, locationOf, noteExchange, requestFor } from './exchange.js';
 
 const NO_BODY = Buffer.alloc(0);
@@ -23,7 +24,8 @@ export async function runErrand(crew: Crew, change: Change, address: Address): P
     if (!frontier.tenure.holds(address.range)) return;
     noteExchange(ending, address, exchange, life.clock.nowMs());
     if (!exchange?.response) return;
-    const { requestHead, response } = exchange;
+    const { requestHead } = exchange;
+    const response = withoutSecrets(exchange.response, ending.rules.settings);
     frontier.ledger.warc.append({ url: address.url, atMs, requestHead, address: exchange.address, response });
   });
   return exchange && replyOf(exchange, Buffer.concat(chunks));

@@ -1,6 +1,6 @@
 // What every request has in common, page or robots.txt: its headers going out, and its traces coming back.
 import type { Cookie } from '../../src/fetch/cookie.js';
-import { cookieHeader, storeCookies } from '../../src/fetch/cookie-jar.js';
+import { storeCookies } from '../../src/fetch/cookie-jar.js';
 import { headerValue, headerValues } from '../../src/fetch/headers.js';
 import { retryAfterMs } from '../../src/fetch/retry-after.js';
 import type { Exchange, FetchRequest, Response } from '../../src/ports/fetcher.js';
@@ -9,6 +9,7 @@ import type { Address } from '../../src/url/address.js';
 import type { Change } from '../frontier/change.js';
 import { mayPass, restMs } from '../policy/pace.js';
 import { cookiesKey, hostKey, robotsKey } from '../store/keys.js';
+import { cookiesForOthers, cookiesForSeed, hasCredentials, headersForSeed } from './credentials.js';
 import { crawlDelayOf } from './robots-row.js';
 
 const ACCEPT = 'text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8';
@@ -21,19 +22,13 @@ export function requestFor(change: Change, address: Address, maxBytes: number, n
   const host = change.host(address);
   const jar = change.read<Cookie[]>(cookiesKey(address)) ?? [];
   const headers = ['User-Agent', settings.userAgent, 'Accept', ACCEPT];
-  const secretHeaders: string[] = [];
 
-  const hasCredentials = settings.secretHeaders.length > 0 || settings.cookies.length > 0;
-  const isTrusted = hasCredentials && host.seeds?.some((seed) => sameServer(change.rules.addressOf(seed), address));
-  const usersCookies = isTrusted ? settings.cookies.filter((own) => !jar.some((set) => isSameCookie(own, set))) : [];
-  let cookie = cookieHeader([...usersCookies, ...jar], address.url, nowMs);
-  for (let i = 0; isTrusted && i < settings.secretHeaders.length; i += 2) {
-    const [name, value] = settings.secretHeaders.slice(i, i + 2) as [string, string];
-    if (name.toLowerCase() === 'cookie') cookie = cookie === undefined ? value : `${value}; ${cookie}`;
-    else secretHeaders.push(name, value);
-  }
+  const hasSecrets = hasCredentials(settings);
+  const isTrusted = hasSecrets && host.seeds?.some((seed) => sameServer(change.rules.addressOf(seed), address));
+  const secretHeaders = isTrusted ? headersForSeed(settings) : [];
+  const cookie = (isTrusted ? cookiesForSeed : cookiesForOthers)(jar, address.url, nowMs, settings);
   // A session that the server opened for the user's credentials is as secret as they are.
-  if (cookie !== undefined) (hasCredentials ? secretHeaders : headers).push('Cookie', cookie);
+  if (cookie !== undefined) (hasSecrets ? secretHeaders : headers).push('Cookie', cookie);
 
   const allowPrivate = host.allowPrivate === true;
   return { url: address.url, headers, secretHeaders, timeoutMs: settings.timeoutMs, maxBytes, allowPrivate };
@@ -66,5 +61,3 @@ export function locationOf({ head }: Response): string | undefined {
 function askedRestMs(response: Response | undefined, nowMs: number): number {
   return response && mayPass(response.head.status) ? (retryAfterMs(response.head.headers, nowMs) ?? 0) : 0;
 }
-
-const isSameCookie = (a: Cookie, b: Cookie): boolean => a.name === b.name && a.domain === b.domain && a.path === b.path;

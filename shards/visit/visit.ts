@@ -13,6 +13,7 @@ import { offersFrom } from '../records/offers.js';
 import type { Result, UrlRecord } from '../records/record.js';
 import { linksKey } from '../store/keys.js';
 import { type Conclusion, conclude } from './conclude.js';
+import { withoutSecrets } from './credentials.js';
 import { exchangeKeys, noteExchange, requestFor } from './exchange.js';
 
 /** `isPage` says that it has yet to be counted against --max-pages. */
@@ -87,7 +88,8 @@ async function store({ frontier, life }: Crew, job: Job, attempt: Attempt): Prom
     let record = before;
     let file: string | undefined;
     if (exchange?.response && outcome !== 'UNWANTED_TYPE') {
-      const { requestHead, response } = exchange;
+      const { requestHead } = exchange;
+      const response = withoutSecrets(exchange.response, change.rules.settings);
       const atMs = attempt.startedAtMs;
       const place = frontier.ledger.warc.append({
         url: address.url,
@@ -99,7 +101,7 @@ async function store({ frontier, life }: Crew, job: Job, attempt: Attempt): Prom
       record = { ...record, captures: [...(record.captures ?? []), { ...place, atMs, status: response.head.status }] };
       file = place.file;
     }
-    const counted = ((job.isPage || before.counted) && outcome !== 'REDIRECTED') || undefined;
+    const counted = ((job.isPage || before.counted) && !conclusion.isSignpost) || undefined;
     change.meta.spent.pages += Number(counted ?? false) - Number(before.counted ?? false);
 
     if (result) {

@@ -9,7 +9,11 @@ const PNG = typed('image/png', Buffer.from('\x89PNG\r\n\x1a\n'.padEnd(64), 'lati
 const pdf = (bytes: number) => '%PDF-1.7\n'.padEnd(bytes);
 
 test('an asset is fetched once, from any host, and beyond --max-depth', async (t) => {
-  const cdn = await startSite(t, { '/lib.js': typed('text/javascript', '1'), '/lost.js': linksTo('/menu') }, '127.0.0.2');
+  const cdn = await startSite(
+    t,
+    { '/lib.js': typed('text/javascript', '1'), '/lost.js': linksTo('/menu') },
+    '127.0.0.2',
+  );
   const scripts = ['/lib.js', '/lost.js'].map((path) => `<script src="${cdn.url(path)}"></script>`).join('');
   const head = `<link rel="stylesheet" href="/css/s.css">${scripts}<img srcset="/w_1,h_2.png 1x">`;
   const site = await startSite(t, {

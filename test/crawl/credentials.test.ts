@@ -54,12 +54,16 @@ test("cookies stay in their site, and a renewal of the user's session stays on t
   const routes: Routes = { '*': 'page' };
   const { site, at, flags } = await namedSites(t, routes);
   routes['/'] = {
-    headers: { 'set-cookie': ['own=1', 'wide=1; Domain=a.test', 'foreign=1; Domain=b.test', 'id=new; Domain=a.test'] },
+    headers: {
+      'set-cookie': ['own=1', 'wide=1; Domain=a.test', 'foreign=1; Domain=b.test', 'id=SECRET-new; Domain=a.test'],
+    },
     body: linksTo('/own', at('blog.a.test', '/sub'), at('b.test', '/far')),
   };
-  await crawler(t, '')(at('a.test', '/'), ...flags, '--header', 'Cookie: id=old; theme=dark');
+  const { dir } = await crawler(t, '')(at('a.test', '/'), ...flags, '--header', 'Cookie: id=old; theme=dark');
   t.is(cookieAt(site, '/'), 'id=old; theme=dark');
-  t.deepEqual(cookieAt(site, '/own')?.split('; ').sort(), ['id=new', 'own=1', 'theme=dark', 'wide=1']);
+  t.deepEqual(cookieAt(site, '/own')?.split('; ').sort(), ['id=SECRET-new', 'own=1', 'theme=dark', 'wide=1']);
   t.is(cookieAt(site, '/sub'), 'wide=1');
   t.like(site.asked.find(({ path }) => path === '/far')?.headers, { cookie: undefined });
+  t.regex(warcText(dir), /set-cookie: own=1\r\n.*set-cookie: id=withheld; Domain=a.test\r\n/s);
+  t.notRegex(warcText(dir), /SECRET/);
 });

@@ -25,7 +25,12 @@ test('each form of redirect is followed, and each hop is under robots.txt and th
     '/garbled': redirect('http://[oops]/'),
   };
   const robots = 'User-agent: *\nDisallow: /private';
-  const site = await startSite(t, { ...starts, '/': linksTo(...Object.keys(starts)), '/robots.txt': robots, '*': 'end' });
+  const site = await startSite(t, {
+    ...starts,
+    '/': linksTo(...Object.keys(starts)),
+    '/robots.txt': robots,
+    '*': 'end',
+  });
   const { outcomes, pages } = await crawler(t, site.origin)(site.url(), ...ANY_LOOPBACK);
 
   const targets = [...statuses, 'meta', 'header', 'slow', 'noscript'].map((name) => `/to-${name}`);
@@ -52,7 +57,10 @@ test('long chains and loops are reported on their first URL, and a higher limit 
   const gate = (name: string, reply: Routes[string]): Handler => {
     return (request) => (request.headers.cookie?.includes(`${name}=1`) ? 'in' : reply);
   };
-  const setting = (name: string, location: string) => ({ status: 302, headers: { location, 'set-cookie': `${name}=1` } });
+  const setting = (name: string, location: string) => ({
+    status: 302,
+    headers: { location, 'set-cookie': `${name}=1` },
+  });
   const site = await startSite(t, {
     '/': linksTo('/a0', '/b0', '/ping', '/self', '/cookie', '/door', '/stubborn', '/tracked?utm_source=x', '/late'),
     '/a0': redirect('/a1'),
@@ -117,7 +125,8 @@ test('a seed that redirects takes its scope along, and the summary says so', asy
 test('--max-pages counts a refreshing page that has links of its own, and not a mere signpost', async (t) => {
   const site = await startSite(t, {
     '/': refresh('0;url=/1') + linksTo('/1'),
-    '*': ({ url = '' }) => refresh('30;url=/') + (Number(url.slice(1)) < 9 ? linksTo(`/${Number(url.slice(1)) + 1}`) : ''),
+    '*': ({ url = '' }) =>
+      refresh('30;url=/') + (Number(url.slice(1)) < 9 ? linksTo(`/${Number(url.slice(1)) + 1}`) : ''),
   });
   await crawler(t, site.origin)(site.url(), '--max-pages', '3');
   t.deepEqual(site.paths(), ['/', '/1', '/2', '/3']);

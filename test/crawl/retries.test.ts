@@ -38,7 +38,10 @@ test('Retry-After, in seconds or as a date, rests the whole host', async (t) => 
   let untilMs = 0;
   const dated: Handler = () => {
     untilMs = Math.ceil(Date.now() / 1000) * 1000 + 2000;
-    return { status: 503, headers: { 'retry-after': new Date(untilMs).toUTCString(), date: new Date(untilMs - 3000).toUTCString() } };
+    return {
+      status: 503,
+      headers: { 'retry-after': new Date(untilMs).toUTCString(), date: new Date(untilMs - 3000).toUTCString() },
+    };
   };
   const start = (failure: Reply | Handler, address: string) =>
     startSite(t, { '/': linksTo('/a', '/b'), '/a': once(failure), '/b': 'page' }, address);

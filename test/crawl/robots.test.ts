@@ -38,7 +38,9 @@ test("what each answer to /robots.txt means for the host's pages", async (t) => 
     ['a rule past the limit', { '/robots.txt': cutBetween('', '\nAllow: /x\n') }, 'ROBOTS_DISALLOWED'],
     ['a rule cut by the limit', { '/robots.txt': cutBetween('Allow: /x', 'yz\n') }, 'ROBOTS_DISALLOWED'],
   ];
-  const sites = await Promise.all(cases.map(([, routes], i) => startSite(t, { ...routes, '/x': 'x' }, `127.0.1.${i + 1}`)));
+  const sites = await Promise.all(
+    cases.map(([, routes], i) => startSite(t, { ...routes, '/x': 'x' }, `127.0.1.${i + 1}`)),
+  );
   const seeds = sites.map((site) => site.url('/x'));
   const { outcomes } = await crawler(t, '')(...seeds, '--retries', '0', ...ANY_LOOPBACK);
   cases.forEach(([name, , outcome], i) => {
@@ -66,7 +68,9 @@ test("nofollow in each form, and the owner's flags, which hold on the seeds' hos
   const nofollow = (href: string) => `<a rel="ugc NoFollow" href="${href}">x</a>`;
   const site = await startSite(t, {
     '/robots.txt': FORBID,
-    '/': linksTo('/meta', '/header', '/theirs', '/x', other.url('/x')) + ['/1', '/both', other.url()].map(nofollow).join(''),
+    '/':
+      linksTo('/meta', '/header', '/theirs', '/x', other.url('/x')) +
+      ['/1', '/both', other.url()].map(nofollow).join(''),
     '/meta': `<meta name="ROBOTS" content="noindex, nofollow"><script src="/s.js"></script>${linksTo('/2')}`,
     '/header': { headers: { 'x-robots-tag': 'none' }, body: linksTo('/3') },
     '/theirs': { headers: { 'x-robots-tag': 'otherbot: noindex, nofollow' }, body: linksTo('/both') },
