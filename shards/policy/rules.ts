@@ -34,7 +34,11 @@ export class Rules {
 
   /** Claims with the same name here reach the same URLs. An asset is wanted wherever it is. */
   scopeOf(claim: Claim): string {
-    return isAsset(claim) ? '' : scopeName(this.settings.scope, this.addressOf(claim.seed));
+    if (isAsset(claim)) return '';
+    const { scope, followNofollow } = this.settings;
+    // --follow-nofollow holds on the seed's own host, so then two seeds of one site no longer reach the same URLs.
+    const dependsOnHost = followNofollow && (scope === 'site' || scope === 'web');
+    return scopeName(dependsOnHost ? 'host' : scope, this.addressOf(claim.seed));
   }
 
   /** The most specific policy that names the host. */

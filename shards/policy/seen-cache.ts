@@ -6,7 +6,7 @@ import { BoundedCache } from '../../src/bounded-cache.js';
 const MAX_SEEN = 200_000;
 
 /** What matters about a claim when it is compared with the next one. The links of a page share one. */
-export type Sighting = Readonly<Pick<Claim, 'role' | 'depth'> & { scope: string }>;
+export type Sighting = Readonly<Pick<Claim, 'role' | 'depth' | 'nesting'> & { scope: string }>;
 
 export class SeenCache {
   readonly #best = new BoundedCache<string, readonly Sighting[]>(MAX_SEEN);
@@ -27,5 +27,5 @@ export class SeenCache {
 }
 
 function covers(a: Sighting, b: Sighting): boolean {
-  return a.depth <= b.depth && a.role === b.role && a.scope === b.scope;
+  return a.depth <= b.depth && (a.nesting ?? 0) <= (b.nesting ?? 0) && a.role === b.role && a.scope === b.scope;
 }

@@ -71,6 +71,6 @@ function withFault(record: UrlRecord, fault: ChainFault, court: Court): UrlRecor
 
 export function worseFault(a: ChainFault | undefined, b: ChainFault | undefined): ChainFault | undefined {
   if (!a || !b) return a ?? b;
-  if (a.loopAt !== undefined) return a;
-  return b.loopAt !== undefined || b.hops > a.hops ? b : a;
+  if (a.loopAt !== b.loopAt) return (b.loopAt ?? '') > (a.loopAt ?? '') ? b : a;
+  return b.hops > a.hops ? b : a;
 }

@@ -54,9 +54,10 @@ function compare(a: Standing, b: Standing): number {
   return (
     distance(a) - distance(b) ||
     Number(isAsset(a.claim)) - Number(isAsset(b.claim)) ||
+    // Nesting is what limits an asset's reach, as depth limits a page's.
+    (a.claim.nesting ?? 0) - (b.claim.nesting ?? 0) ||
     a.claim.depth - b.claim.depth ||
-    hopsOf(a.claim) - hopsOf(b.claim) ||
-    (a.claim.nesting ?? 0) - (b.claim.nesting ?? 0)
+    hopsOf(a.claim) - hopsOf(b.claim)
   );
 }
 

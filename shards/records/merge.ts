@@ -1,4 +1,5 @@
 // Two records of one URL become one, in any order and any number of times. The result must then be judged.
+import type { Capture } from '../../proto/generated/shoal/v1/reader.js';
 import { worseFault } from './admit.js';
 import { sameClaims } from './claims.js';
 import type { Result, UrlRecord } from './record.js';
@@ -14,19 +15,28 @@ export function mergeRecords(a: UrlRecord, b: UrlRecord): UrlRecord {
     ...later,
     claims: hasNewClaims ? [...later.claims, ...earlier.claims] : later.claims,
     arrival: Math.min(a.arrival, b.arrival),
-    captures: captures.size > 0 ? [...captures.values()].sort((x, y) => x.atMs - y.atMs) : undefined,
+    captures: captures.size > 0 ? [...captures.values()].sort(byTime) : undefined,
     chainFault: worseFault(later.chainFault, earlier.chainFault),
     unspread: later.unspread ?? (hasNewClaims && leadsOn(later.result) ? true : undefined),
   };
 }
 
-/** Whether `a` knows more than `b`: any result beats none, and more failed attempts beat fewer. */
+const byTime = (a: Capture, b: Capture): number =>
+  a.atMs - b.atMs || Number(a.file > b.file) - Number(a.file < b.file) || a.offset - b.offset;
+
+/** Whether `a` knows more than `b`. Two that know as much are ordered by spelling, so that either side picks the same. */
 export function isLater(a: UrlRecord, b: UrlRecord): boolean {
-  if (!a.result && !b.result) return (a.retry?.attempts ?? 0) > (b.retry?.attempts ?? 0);
-  if (!a.result || !b.result) return a.result !== undefined;
-  const [stampA, stampB] = [a.result.stamp, b.result.stamp];
-  const order = stampA[0] - stampB[0] || stampA[1] - stampB[1];
-  return order === 0 ? a.askAgain !== undefined && b.askAgain === undefined : order > 0;
+  const theirs = progressOf(b);
+  const lead = progressOf(a)
+    .map((step, at) => step - (theirs[at] as number))
+    .find((difference) => difference !== 0);
+  return lead === undefined ? a.url < b.url : lead > 0;
+}
+
+/** The weightiest first: any result beats none, and more failed attempts beat fewer. */
+function progressOf({ result, askAgain, retry, counted }: UrlRecord): number[] {
+  const askedAgain = [undefined, 'due', 'done'].indexOf(askAgain);
+  return [...(result?.stamp ?? [-1, -1]), askedAgain, retry?.attempts ?? 0, retry?.atMs ?? 0, counted ? 1 : 0];
 }
 
 /** Whether other URLs are reached through this result. */

@@ -12,7 +12,7 @@ import type { StoredLinks, UrlRecord } from './record.js';
 /** An offer with its URL parsed. With a `sighting`, it goes into the seen cache once it is made. */
 export type Outgoing = Readonly<{ address: Address; offer: LinkOffer; sighting?: Sighting }>;
 
-const ROLES: Readonly<Record<LinkKind, Claim_Role>> = {
+export const ROLES: Readonly<Record<LinkKind, Claim_Role>> = {
   anchor: 'PAGE',
   frame: 'PAGE',
   canonical: 'PAGE',
@@ -53,7 +53,10 @@ export function redirectOffer({ url, result }: UrlRecord, claim: Claim, rules: R
     chain: [...(claim.redirects?.chain ?? []), url],
     setCookie: Boolean(claim.redirects?.setCookie || result?.setCookie),
   };
-  return { url: target.url, claim: { ...claim, seed: movesScope ? target.url : claim.seed, via: url, redirects } };
+  // Nofollow spoke of the link, and that has been followed.
+  const role = claim.role === 'NOFOLLOW' ? 'PAGE' : claim.role;
+  const seed = movesScope ? target.url : claim.seed;
+  return { url: target.url, claim: { ...claim, role, seed, via: url, redirects } };
 }
 
 function addLinkOffers(outgoing: Outgoing[], record: UrlRecord, stored: StoredLinks, source: Claim, rules: Rules) {
@@ -69,7 +72,11 @@ function addLinkOffers(outgoing: Outgoing[], record: UrlRecord, stored: StoredLi
     let group = byRole[role];
     if (!group) {
       const claim: Claim = { role, seed: source.seed, depth: source.depth + 1, via: record.url, nesting };
-      group = { claim, sighting: { role, depth: claim.depth, scope: rules.scopeOf(claim) }, offered: new Set() };
+      group = {
+        claim,
+        sighting: { role, depth: claim.depth, nesting, scope: rules.scopeOf(claim) },
+        offered: new Set(),
+      };
       byRole[role] = group;
     }
     if (rules.seen.has(address.key, group.sighting) || group.offered.has(address.key)) continue;

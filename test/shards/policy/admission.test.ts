@@ -1,0 +1,38 @@
+import test from 'ava';
+import type { Claim } from '../../../proto/generated/shoal/v1/shard.js';
+import { refusalOf } from '../../../shards/policy/admission.js';
+import { SeenCache } from '../../../shards/policy/seen-cache.js';
+import { rulesOf } from './rules-of.js';
+
+const rules = rulesOf({ 'max-depth': 2, 'follow-nofollow': true, scope: 'site' }, [
+  { host: '*.ads.test', policy: 'block' },
+  { host: 'good.ads.test', policy: 'crawl' },
+]);
+
+const cases: [string, string, Partial<Claim>, string | undefined][] = [
+  ['a page at the depth limit', 'a.test', { depth: 2 }, undefined],
+  ['a page past it', 'a.test', { depth: 3 }, 'OVER_LIMIT'],
+  ['a script past it, elsewhere', 'b.test', { depth: 3, role: 'CODE' }, undefined],
+  ['endless imports', 'a.test', { role: 'CODE', nesting: 9 }, 'TRAP'],
+  ["nofollow on the seed's host", 'a.test', { role: 'NOFOLLOW' }, undefined],
+  ['nofollow on another host', 'blog.a.test', { role: 'NOFOLLOW' }, 'NOFOLLOW'],
+  ['a script under a blocked name', 'x.y.ads.test', { role: 'CODE' }, 'BLOCKED'],
+  ['a host with a policy of its own', 'good.ads.test', {}, undefined],
+  ['a name that only ends like a blocked one', 'roads.test', {}, 'OUT_OF_SCOPE'],
+];
+for (const [title, host, changes, outcome] of cases) {
+  test(`${title}: ${outcome ?? 'admitted'}`, (t) => {
+    const claim: Claim = { role: 'PAGE', seed: 'http://a.test/', depth: 1, ...changes };
+    t.is(refusalOf(claim, rules.addressOf(`http://${host}/x`), rules)?.outcome, outcome);
+  });
+}
+
+test('the seen cache hides no claim that could reach further', (t) => {
+  const seen = new SeenCache();
+  const sighting = { role: 'CODE', depth: 3, nesting: 2, scope: '' } as const;
+  seen.add('key', sighting);
+  t.true(seen.has('key', { ...sighting, depth: 4 }));
+  for (const change of [{ depth: 2 }, { nesting: 1 }, { scope: 'other' }, { role: 'PAGE' } as const]) {
+    t.false(seen.has('key', { ...sighting, ...change }), JSON.stringify(change));
+  }
+});
