@@ -1,6 +1,10 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from 'node:v8';
 import { main, report } from './main.js';
 import { Output } from './print/output.js';
+
+// Left alone, V8 lets the heap grow to four times what is alive before it collects.
+setFlagsFromString('--heap-growing-percent=50');
 
 const out = new Output(process.stdout, process.env);
 const err = new Output(process.stderr, process.env);

@@ -16,6 +16,7 @@ import { Scheduler } from './hosts/scheduler.js';
 import { Rules } from './policy/rules.js';
 import type { Gauges, ShardPorts } from './ports.js';
 import { shardService } from './service.js';
+import { KeyFilter } from './store/key-filter.js';
 import { STORE_FORMAT } from './store/keys.js';
 import { Ledger } from './store/ledger.js';
 import { figuresOf, type Meta, newMeta } from './store/meta.js';
@@ -92,7 +93,14 @@ export class ShardNode {
     const peer = (id: string): Shard | undefined => this.#peer(id);
 
     this.#life = life;
-    this.#ledger = new Ledger(ports.store, warc, meta, clock, (error) => life.fail(error));
+    this.#ledger = new Ledger(
+      ports.store,
+      warc,
+      meta,
+      clock,
+      (error) => life.fail(error),
+      meta.boot === 0 ? new KeyFilter() : undefined,
+    );
     this.#ledger.onCommit = () => this.#outbox.send();
     this.#tenure = new Tenure(ports.id, clock, meta.cleanStop);
     const frontier = new Frontier(this.#ledger, this.#tenure, new Rules(NO_PLAN), clock, {

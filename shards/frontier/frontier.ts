@@ -58,7 +58,7 @@ export class Frontier {
         if (isLoaded[index] && change.rules === rules && tenure.holds(address.range)) change.take(address, offer);
         else change.outbound.push(offer);
       });
-      for (const { address, sighting } of outgoing) if (sighting) rules.seen.add(address.key, sighting);
+      for (const { address, sighting } of outgoing) if (sighting) rules.seen.add(address, sighting);
     });
   }
 

@@ -8,7 +8,7 @@ import { hopsOf, isAsset, type Rules } from '../policy/rules.js';
 import { sortable } from '../store/keys.js';
 import { diskOfFile } from '../store/meta.js';
 import { type Weighed, weigh } from './claims.js';
-import type { Refusal, UrlRecord, Verdict } from './record.js';
+import { type Refusal, revised, type UrlRecord, type Verdict } from './record.js';
 
 /** All that a judgement rests on, beside the record. */
 export type Court = Readonly<{ address: Address; rules: Rules; hostPages: number }>;
@@ -16,7 +16,7 @@ export type Court = Readonly<{ address: Address; rules: Rules; hostPages: number
 export function judge(before: UrlRecord, court: Court): UrlRecord {
   const record = withoutLostCaptures(before, court.rules);
   const weighed = weigh(record.claims, court.address, court.rules, !isSettled(record));
-  return { ...record, claims: weighed.claims, verdict: verdictOn(record, weighed, court) };
+  return revised(record, { claims: weighed.claims, verdict: verdictOn(record, weighed, court) });
 }
 
 /** Its answer is in, and every claim that it keeps has been passed on. */

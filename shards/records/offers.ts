@@ -59,27 +59,28 @@ export function redirectOffer({ url, result }: UrlRecord, claim: Claim, rules: R
   return { url: target.url, claim: { ...claim, role, seed, via: url, redirects } };
 }
 
+/** A page's links of one role. They share a claim. */
+type Group = Readonly<{ claim: Claim; sighting: Sighting; offered: Set<string> }>;
+
 function addLinkOffers(outgoing: Outgoing[], record: UrlRecord, stored: StoredLinks, source: Claim, rules: Rules) {
   const resolve = rules.urls.resolverFor(record.url, stored.base, record.result?.charset);
   const nesting = isAsset(source) ? (source.nesting ?? 0) + 1 : undefined;
-  const byRole: Partial<Record<Claim_Role, { claim: Claim; sighting: Sighting; offered: Set<string> }>> = {};
+  const isNofollow = record.result?.nofollow === true;
+  const byRole = new Map<Claim_Role, Group>();
+  let group: Group | undefined;
 
-  for (const [href, kind, , rel] of stored.links) {
-    const address = resolve(href);
+  for (const link of stored.links) {
+    const address = resolve(link[0]);
     if (!address) continue;
-    let role = ROLES[kind];
-    if (role === 'PAGE' && (record.result?.nofollow || (rel !== '' && NOFOLLOW.test(rel)))) role = 'NOFOLLOW';
-    let group = byRole[role];
+    let role = link[1] === 'anchor' ? 'PAGE' : ROLES[link[1]];
+    if (role === 'PAGE' && (isNofollow || (link[3] !== '' && NOFOLLOW.test(link[3])))) role = 'NOFOLLOW';
+    if (group?.claim.role !== role) group = byRole.get(role);
     if (!group) {
       const claim: Claim = { role, seed: source.seed, depth: source.depth + 1, via: record.url, nesting };
-      group = {
-        claim,
-        sighting: { role, depth: claim.depth, nesting, scope: rules.scopeOf(claim) },
-        offered: new Set(),
-      };
-      byRole[role] = group;
+      group = { claim, sighting: rules.seen.sightingOf(claim, rules.scopeOf(claim)), offered: new Set() };
+      byRole.set(role, group);
     }
-    if (rules.seen.has(address.key, group.sighting) || group.offered.has(address.key)) continue;
+    if (rules.seen.has(address, group.sighting) || group.offered.has(address.key)) continue;
     group.offered.add(address.key);
     outgoing.push({ address, offer: { url: address.url, claim: group.claim }, sighting: group.sighting });
   }

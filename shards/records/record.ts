@@ -71,6 +71,9 @@ export type StoredLinks = Readonly<{
   links: readonly (readonly [href: string, kind: LinkKind, text: string, rel: string, hreflang?: string])[];
 }>;
 
+/** The same as `{ ...row, ...changes }`, which V8 makes several times slower where the changes add a field. */
+export const revised = <Row extends object>(row: Row, changes: Partial<Row>): Row => Object.assign({}, row, changes);
+
 export function outcomeOf(record: UrlRecord): Outcome {
   return record.verdict?.outcome ?? record.result?.outcome ?? 'QUEUED';
 }

@@ -19,20 +19,30 @@ export const STORE_FORMAT = 1;
 
 type Place = Pick<Address, 'range' | 'host'>;
 
-export const rangePrefix = (range: number): string => String(range).padStart(4, '0');
+const fourDigits = (range: number): string => String(range).padStart(4, '0');
+const RANGE_PREFIXES = Array.from({ length: 1024 }, (_, range) => fourDigits(range));
+export const rangePrefix = (range: number): string => RANGE_PREFIXES[range] ?? fourDigits(range);
 export const TRUTH_START = '0';
 export const TRUTH_END = ':';
 
 export const cookiesKey = (address: Pick<Address, 'range' | 'site'>): string =>
   `${rangePrefix(address.range)}c${address.site}`;
-export const hostKey = (place: Place): string => `${rangePrefix(place.range)}h${place.host}`;
 export const robotsKey = (address: Address): string =>
   `${rangePrefix(address.range)}r${address.host} ${address.origin}`;
+
+// One step names its host dozens of times. The same string again is hashed once, and compared at a glance.
+let lastHost = { range: -1, host: '', key: '' };
+export function hostKey({ range, host }: Place): string {
+  if (host !== lastHost.host || range !== lastHost.range)
+    lastHost = { range, host, key: `${rangePrefix(range)}h${host}` };
+  return lastHost.key;
+}
 
 export const recordsPrefix = (range: number): string => `${rangePrefix(range)}u`;
 export const hostRecordsPrefix = (place: Place): string => `${recordsPrefix(place.range)}${place.host} `;
 export const recordKey = (address: Place & Pick<Address, 'key'>): string => hostRecordsPrefix(address) + address.key;
 export const linksKey = (recordKey: string): string => `${recordKey.slice(0, 4)}l${recordKey.slice(5)}`;
+export const isLinksKey = (key: string): boolean => key[4] === 'l' && key < TRUTH_END;
 
 export const rangeOfKey = (key: string): number => Number(key.slice(0, 4));
 

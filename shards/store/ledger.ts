@@ -7,7 +7,8 @@ import { codeOf, ShoalError } from '../../src/errors.js';
 import type { Cancel, Clock } from '../../src/ports/clock.js';
 import { END, keyAfter, type Store, type Write } from '../../src/ports/store.js';
 import type { WarcMark, WarcWriter } from '../../src/warc/writer.js';
-import { kindOfKey, META_KEY } from './keys.js';
+import type { KeyFilter } from './key-filter.js';
+import { isLinksKey, kindOfKey, META_KEY } from './keys.js';
 import type { Meta } from './meta.js';
 
 /** The most work that a crash can undo. */
@@ -22,8 +23,8 @@ const SMALL_ROW_BYTES = 2048;
 const SMALL_ROWS = 30_000;
 const LARGE_ROWS = 128;
 
-/** `null` stands for a row that is known to be absent. */
-type Value = object | number | null;
+/** `null` stands for a row that is known to be absent, and a string for one that is already JSON. */
+type Value = object | number | string | null;
 
 type Group = {
   readonly rows: Map<string, Value>;
@@ -60,6 +61,8 @@ export class Ledger {
     readonly meta: Meta,
     private readonly clock: Clock,
     private readonly onFailure: (error: unknown) => void,
+    /** Given where the store is empty, so that every row there will ever be passes through this ledger. */
+    private readonly written?: KeyFilter,
   ) {}
 
   get dirty(): boolean {
@@ -82,7 +85,8 @@ export class Ledger {
       let value = latestIn(since, key);
       if (value === undefined) value = this.#small.get(key);
       if (value === undefined) value = this.#large.get(key);
-      if (value === undefined) missing.push(key);
+      if (value === undefined && (this.written?.mayHave(key) ?? true)) missing.push(key);
+      else if (value === undefined && kindOfKey(key) !== 'record') this.#remember(key, null, undefined);
       loaded.set(key, value ?? null);
     }
     if (missing.length > 0) {
@@ -99,13 +103,14 @@ export class Ledger {
       let value = latestIn(since, key);
       if (value === undefined) value = loaded.get(key);
       if (value === undefined) throw new Error(`The row ${key} was read by a transaction that did not name it`);
-      return (value ?? undefined) as Row | undefined;
+      return (typeof value === 'string' ? JSON.parse(value) : (value ?? undefined)) as Row | undefined;
     });
   }
 
   /** `undefined` deletes the row. The value must not be changed afterwards. */
   set(key: string, value: object | undefined): void {
-    this.#open.rows.set(key, value ?? null);
+    // A page's links are hundreds of small objects. Kept until the commit, they would be copied by each collection.
+    this.#open.rows.set(key, value && isLinksKey(key) ? JSON.stringify(value) : (value ?? null));
     this.touch();
   }
 
@@ -182,8 +187,9 @@ export class Ledger {
     this.meta.warc = sealed.mark;
     const writes: Write[] = [[META_KEY, JSON.stringify(this.meta)]];
     for (const [key, value] of group.rows) {
-      const text = value === null ? undefined : JSON.stringify(value);
+      const text = value === null ? undefined : typeof value === 'string' ? value : JSON.stringify(value);
       writes.push([key, text]);
+      if (value) this.written?.add(key);
       this.#remember(key, value, text);
     }
     try {

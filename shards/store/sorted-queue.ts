@@ -67,6 +67,10 @@ export class SortedQueue {
 
   /** Takes an entry out of memory, whether or not it stays on disk. */
   drop(key: string): void {
+    if (this.#head[0] === key) {
+      this.#head.shift();
+      return;
+    }
     const index = this.#indexOf(key);
     if (this.#head[index] === key) this.#head.splice(index, 1);
   }

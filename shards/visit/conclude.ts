@@ -33,11 +33,14 @@ export function conclude(url: string, exchange: Exchange, reading: Reading, sett
     const finding: Finding = { outcome: failure?.code ?? 'BAD_RESPONSE', reason: failure?.reason, timings, address };
     return { finding, mayPass: failure?.mayPass ?? false };
   }
-  const { mayPass = false, ...judgement } = judgeResponse(url, exchange, response, reading, settings);
+  const judgement = judgeResponse(url, exchange, response, reading, settings);
   const links = linksOf(reading, judgement.outcome !== 'REDIRECTED');
   const { noindex, nofollow } = pageDirectives(response.head.headers, reading.metaRobots);
   const finding: Finding = {
-    ...judgement,
+    outcome: judgement.outcome,
+    reason: judgement.reason,
+    redirectTo: judgement.redirectTo,
+    cutAtBytes: judgement.cutAtBytes,
     timings,
     address,
     status: response.head.status,
@@ -52,7 +55,12 @@ export function conclude(url: string, exchange: Exchange, reading: Reading, sett
     nofollow: nofollow || undefined,
     links: links?.links.length,
   };
-  return { finding, links, mayPass, isSignpost: isSignpost(url, judgement.redirectTo, reading) };
+  return {
+    finding,
+    links,
+    mayPass: judgement.mayPass ?? false,
+    isSignpost: isSignpost(url, judgement.redirectTo, reading),
+  };
 }
 
 /** A page that refreshes can have links of its own. If it were not counted, --max-pages would not end the crawl. */

@@ -15,20 +15,24 @@ export interface Note {
 }
 
 export class CrashGuard {
+  readonly #culprits: readonly string[];
+
   constructor(
-    private readonly meta: Meta,
+    meta: Meta,
     private readonly note: Note,
     private readonly isWatchful: boolean,
   ) {
     const suspect = isWatchful ? note.read() : '';
-    if (suspect === '') return;
-    const others = Object.entries(meta.crashes).filter(([rowKey]) => rowKey !== suspect);
-    meta.crashes = Object.fromEntries([...others.slice(-MAX_SUSPECTS), [suspect, (meta.crashes[suspect] ?? 0) + 1]]);
-    note.write('');
+    if (suspect !== '') {
+      const others = Object.entries(meta.crashes).filter(([rowKey]) => rowKey !== suspect);
+      meta.crashes = Object.fromEntries([...others.slice(-MAX_SUSPECTS), [suspect, (meta.crashes[suspect] ?? 0) + 1]]);
+      note.write('');
+    }
+    this.#culprits = Object.keys(meta.crashes).filter((rowKey) => (meta.crashes[rowKey] ?? 0) >= CRASHES_TO_CONVICT);
   }
 
   isCulprit(rowKey: string): boolean {
-    return (this.meta.crashes[rowKey] ?? 0) >= CRASHES_TO_CONVICT;
+    return this.#culprits.includes(rowKey);
   }
 
   reading<T>(rowKey: string, read: () => T): T {

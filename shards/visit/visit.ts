@@ -10,7 +10,7 @@ import { sameClaims } from '../records/claims.js';
 import { judge, wantsFamily } from '../records/judge.js';
 import { leadsOn } from '../records/merge.js';
 import { offersFrom } from '../records/offers.js';
-import type { Result, UrlRecord } from '../records/record.js';
+import { type Result, revised, type UrlRecord } from '../records/record.js';
 import { linksKey } from '../store/keys.js';
 import { type Conclusion, conclude } from './conclude.js';
 import { withoutSecrets } from './credentials.js';
@@ -48,30 +48,28 @@ async function attempt(crew: Crew, change: Change, { rowKey, record, address }: 
     const exchange = await crew.requests.make(address.range, request, crew.crashGuard.sinkFor(rowKey, reader));
     if (!exchange) return { startedAtMs };
     const reading = crew.crashGuard.reading(rowKey, () => reader.end());
-    const conclusion = conclude(address.url, exchange, reading, settings);
+    const conclusion = crew.crashGuard.reading(rowKey, () => conclude(address.url, exchange, reading, settings));
     return { startedAtMs, exchange, conclusion, linksDropped: reading.linksDropped };
   } catch (error) {
     return crashed(`shoal failed on it, which is a bug in shoal: ${messageOf(error)}`);
   }
 }
 
-async function store({ frontier, life }: Crew, job: Job, attempt: Attempt): Promise<void> {
+async function store({ frontier, life, crashGuard }: Crew, job: Job, attempt: Attempt): Promise<void> {
   const { rowKey, address } = job;
   const { exchange, conclusion } = attempt;
   const attempts = (job.record.retry?.attempts ?? 0) + 1;
   const willRetry = conclusion?.mayPass === true && attempts <= frontier.rules.settings.retries;
+  const stamp = [frontier.tenure.generationOf(address.range), ++frontier.ledger.meta.sequence] as const;
   const result: Result | undefined =
     conclusion && !willRetry
-      ? {
-          ...conclusion.finding,
-          stamp: [frontier.tenure.generationOf(address.range), ++frontier.ledger.meta.sequence],
-          atMs: attempt.startedAtMs,
-          attempts,
-        }
+      ? Object.assign({ stamp, atMs: attempt.startedAtMs, attempts }, conclusion.finding)
       : undefined;
   const { claims } = (await frontier.change([rowKey], (change) => change.record(rowKey))) ?? job.record;
   const { rules } = frontier;
-  const outgoing = result ? offersFrom({ ...job.record, claims, result }, conclusion?.links, rules) : [];
+  const outgoing = result
+    ? crashGuard.reading(rowKey, () => offersFrom(revised(job.record, { claims, result }), conclusion?.links, rules))
+    : [];
 
   await frontier.changeAndOffer([rowKey, ...exchangeKeys(address)], outgoing, (change) => {
     if (!frontier.tenure.holds(address.range)) return false;
@@ -85,7 +83,7 @@ async function store({ frontier, life }: Crew, job: Job, attempt: Attempt): Prom
       return false;
     }
 
-    let record = before;
+    let { captures } = before;
     let file: string | undefined;
     if (exchange?.response && outcome !== 'UNWANTED_TYPE') {
       const { requestHead } = exchange;
@@ -98,24 +96,25 @@ async function store({ frontier, life }: Crew, job: Job, attempt: Attempt): Prom
         address: exchange.address,
         response,
       });
-      record = { ...record, captures: [...(record.captures ?? []), { ...place, atMs, status: response.head.status }] };
+      captures = [...(captures ?? []), { atMs, status: response.head.status, ...place }];
       file = place.file;
     }
     const counted = ((job.isPage || before.counted) && !conclusion.isSignpost) || undefined;
     change.meta.spent.pages += Number(counted ?? false) - Number(before.counted ?? false);
 
+    let changes: Partial<UrlRecord>;
     if (result) {
       // Claims or a plan that came while the rows were read have not been handed on.
       const isBehind = change.rules !== rules || !sameClaims(claims, before.claims);
       const unspread = (isBehind && leadsOn(result)) || undefined;
       const askAgain = before.askAgain && 'done';
-      record = { ...record, counted, result: { ...result, file }, retry: undefined, askAgain, unspread };
+      changes = { captures, counted, result: revised(result, { file }), retry: undefined, askAgain, unspread };
       if (conclusion.links || before.result?.links) change.rows.set(linksKey(rowKey), conclusion.links);
       change.meta.unrecorded += attempt.linksDropped ?? 0;
     } else {
-      record = { ...record, counted, retry: { attempts, atMs: nowMs + backOffMs(attempts), reason } };
+      changes = { captures, counted, retry: { attempts, atMs: nowMs + backOffMs(attempts), reason } };
     }
-    change.setRecord(rowKey, judge(record, change.courtFor(address)));
+    change.setRecord(rowKey, judge(revised(before, changes), change.courtFor(address)));
     return true;
   });
 }

@@ -8,14 +8,13 @@ import { baseUrlOf, resolve } from './resolve.js';
 import { rangeOf, siteOf } from './site.js';
 
 /** `null` remembers that an href gives no address. */
-type Table = BoundedCache<string, Address | null>;
+type Table = Map<string, Address | null>;
 type Server = Pick<Address, 'origin' | 'host' | 'site' | 'range'>;
 
 // The tables and the addresses share one budget, about 25,000 ordinary links, and are emptied together at it.
 // Limits on counts alone would multiply, and would not notice long URLs.
 const MAX_CACHED_BYTES = 16 * 1024 * 1024;
 const ENTRY_OVERHEAD_BYTES = 150;
-const MAX_HREFS_PER_TABLE = 65_536;
 // Room for the origins and folders of many more hosts than are fetched at once.
 const MAX_TABLES = 4096;
 const MAX_SERVERS = 4096;
@@ -83,7 +82,7 @@ export class UrlReader {
   #tableFor(context: string): Table {
     const known = this.#tables.get(context);
     if (known) return known;
-    const table: Table = new BoundedCache(MAX_HREFS_PER_TABLE);
+    const table: Table = new Map();
     this.#spend(context.length);
     this.#tables.set(copyOf(context), table);
     return table;
@@ -100,7 +99,7 @@ export class UrlReader {
     const path = url.slice(origin.length);
     const pathKey = this.#pathKey(path);
     const key = pathKey === path ? url : copyOf(origin + pathKey);
-    const address: Address = { url, key, origin, host, path, site, range };
+    const address: Address = { url, key, origin, host, path, site, range, memo: undefined };
     this.#spend(url.length + key.length);
     this.#addresses.set(url, address);
     return address;
@@ -148,7 +147,7 @@ function withoutFragment(href: string): string {
   return href.slice(0, hash > 0 && href.charCodeAt(hash - 1) <= SPACE ? hash + 1 : hash);
 }
 
-/** In V8 a substring keeps its whole parent alive. Slicing a concatenation copies it first, which cuts that tie. */
+/** In V8 a substring keeps its whole parent alive, and is slow to compare. `join` makes a string that stands alone. */
 function copyOf(text: string): string {
-  return ` ${text}`.slice(1);
+  return [text.slice(0, 1), text.slice(1)].join('');
 }

@@ -30,6 +30,7 @@ test('an address has no credentials, fragment or default port', (t) => {
     path: '/a?utm_source=x',
     site: 'example.com',
     range: 435,
+    memo: undefined,
   });
 });
 

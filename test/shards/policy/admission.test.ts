@@ -30,9 +30,11 @@ for (const [title, host, changes, outcome] of cases) {
 test('the seen cache hides no claim that could reach further', (t) => {
   const seen = new SeenCache();
   const sighting = { role: 'CODE', depth: 3, nesting: 2, scope: '' } as const;
-  seen.add('key', sighting);
-  t.true(seen.has('key', { ...sighting, depth: 4 }));
+  const link = { key: 'key' };
+  seen.add(link, sighting);
+  t.true(seen.has(link, { ...sighting, depth: 4 }));
+  t.true(seen.has({ key: 'key' }, sighting), 'another spelling of the same URL');
   for (const change of [{ depth: 2 }, { nesting: 1 }, { scope: 'other' }, { role: 'PAGE' } as const]) {
-    t.false(seen.has('key', { ...sighting, ...change }), JSON.stringify(change));
+    t.false(seen.has(link, { ...sighting, ...change }), JSON.stringify(change));
   }
 });

@@ -70,7 +70,7 @@ function crawl({ given, seeds, pages }: Web, random: Random) {
     const record = { ...before, result, unspread: undefined };
     for (const { address, offer, sighting } of offersFrom(record, stored, rules)) {
       offers.push(offer);
-      if (sighting) rules.seen.add(address.key, sighting);
+      if (sighting) rules.seen.add(address, sighting);
     }
     records.set(record.url, judge(record, courtOf(record.url)));
   }
