@@ -28,6 +28,8 @@ export async function readConfigFile(path: string): Promise<ConfigEntry[]> {
   const document = parseDocument(text, { schema: 'failsafe', lineCounter, prettyErrors: false });
   const fault = document.errors[0] ?? document.warnings[0];
   if (fault !== undefined) {
+    const fence = text.search(/^```/m);
+    if (fence >= 0) throw badSetting(`${at(fence)}: This is a Markdown code fence. Remove it, and its pair.`);
     throw badSetting(`${at(fault.pos[0])}: ${FAULTS[fault.code] ?? `This is not valid YAML. ${QUOTE_IT}`}`);
   }
   const root = document.contents;

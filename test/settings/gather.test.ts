@@ -102,6 +102,7 @@ const REFUSALS: [Case, RegExp][] = [
   [{ yaml: 'max-pages: 1\nmaxPages: 2' }, /given twice/],
   [{ yaml: 'delay: [1s, 2s]' }, /one value/],
   [{ yaml: 'exclude: *.pdf' }, /single quotes/],
+  [{ yaml: '```yaml\nscope: host\ndelay: 1s\n```' }, /line 1: This is a Markdown code fence/],
   [{ yaml: 'basic-auth: "me:hunter2' }, /line 1: This is not valid YAML/],
   [{ yaml: 'basic-auth: !hunter2' }, /not valid YAML/],
   [{ yaml: 'basic-auth:me:hunter2' }, /holds no settings/],
