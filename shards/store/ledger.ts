@@ -31,13 +31,15 @@ type Group = {
   /** The keys of `rows` that belong to each queue, so that a scan need not search them all. */
   readonly queues: Map<string, string[]>;
   readonly waiters: { resolve(): void; reject(error: unknown): void }[];
+  /** How many reads of the store began while this was the oldest group, and have yet to end. */
+  readers: number;
   next?: Group;
 };
 
 /** Gives one of the rows that a transaction named. */
 export type Read = <Row>(key: string) => Row | undefined;
 
-const newGroup = (): Group => ({ rows: new Map(), queues: new Map(), waiters: [] });
+const newGroup = (): Group => ({ rows: new Map(), queues: new Map(), waiters: [], readers: 0, next: undefined });
 
 export class Ledger {
   commits = 0;
@@ -47,6 +49,8 @@ export class Ledger {
   #open = newGroup();
   /** The group that is being committed, or else the open one. */
   #oldest = this.#open;
+  /** The oldest group that a read may still look at. */
+  #kept = this.#open;
   #openIsDirty = false;
   #timer?: { cancel: Cancel; atMs: number };
   #lastCommitMs = Number.NEGATIVE_INFINITY;
@@ -90,7 +94,9 @@ export class Ledger {
       loaded.set(key, value ?? null);
     }
     if (missing.length > 0) {
+      since.readers++;
       const texts = await this.#guarded(this.store.getMany(missing));
+      since.readers--;
       missing.forEach((key, index) => {
         if (latestIn(since, key) !== undefined) return;
         const text = texts[index];
@@ -127,7 +133,9 @@ export class Ledger {
   async scanQueue(queue: string, from: string, limit: number, take: (keys: string[], upTo: string) => void) {
     this.#checkAlive();
     const since = this.#oldest;
+    since.readers++;
     const stored = await this.#guarded(this.store.scan(from, queue + END, limit));
+    since.readers--;
     const last = stored.at(-1);
     const upTo = last && stored.length === limit ? keyAfter(last[0]) : queue + END;
     const keys = new Set(stored.map(([key]) => key));
@@ -200,12 +208,24 @@ export class Ledger {
     }
     await this.store.commit(writes);
 
-    this.#oldest = group.next;
+    this.#oldest = this.#open;
+    this.#letGo();
     this.#lastCommitMs = this.clock.monotonicMs();
     this.commits++;
     this.#rearm();
     for (const waiter of group.waiters) waiter.resolve();
     this.onCommit();
+  }
+
+  /** A dead group that still pointed to the next would carry every later row into V8's old space. */
+  #letGo(): void {
+    while (this.#kept !== this.#oldest && this.#kept.readers === 0) {
+      const group = this.#kept;
+      this.#kept = group.next as Group;
+      group.next = undefined;
+      group.rows.clear();
+      group.queues.clear();
+    }
   }
 
   /** The next group's timer may have gone off while this one was being written. */
