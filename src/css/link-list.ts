@@ -36,7 +36,11 @@ function namesNothing(href: string, kind: LinkKind): boolean {
   return href[start + 4] === ':' && href.slice(start, start + 4).toLowerCase() === 'data';
 }
 
+// V8 copies a shorter substring by itself.
+const MIN_SHARED_LENGTH = 13;
+
 /** Copies a substring, since V8 would otherwise keep the whole string that it was cut from. */
 export function detach(text: string): string {
-  return Buffer.from(text).toString();
+  // Joining writes a new flat string, for less than a trip through a Buffer.
+  return text.length < MIN_SHARED_LENGTH ? text : [text.charAt(0), text.slice(1)].join('');
 }

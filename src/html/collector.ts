@@ -47,6 +47,11 @@ export class Collector {
     else this.#anchor?.words.add(piece);
   }
 
+  /** While idle, stands for an `a` with no other useful attribute than `href`, its text and its end tag. */
+  anchor(href: string, text: string): void {
+    if (this.#inertTemplates === 0) this.#list.add(href, 'anchor', text);
+  }
+
   startTag(element: StartTag, placement: Placement): void {
     if (this.#textRole !== 'prose') this.#endText();
     const { tag } = element;

@@ -2,7 +2,7 @@
 // one starts, so no character, reference or tag is ever seen in halves.
 import type { Decode } from '../content/scanned.js';
 import type { Collector } from './collector.js';
-import { isLetter, skipPlainMarkup } from './skip.js';
+import { PlainMarkup } from './plain-markup.js';
 import { readString, type Setting } from './strings.js';
 import { TagReader, UNFINISHED } from './tag-reader.js';
 import { commentEnd, rawTextEnd } from './token-ends.js';
@@ -10,6 +10,8 @@ import { TreeContext } from './tree-context.js';
 
 const [BANG, SLASH, LESS, QUESTION] = [0x21, 0x2f, 0x3c, 0x3f] as const;
 const CDATA_OPENING = '<![CDATA[';
+
+const isLetter = (byte: number): boolean => ((byte | 0x20) - 0x61) >>> 0 < 26;
 
 export class Tokenizer {
   readonly #context = new TreeContext();
@@ -31,10 +33,12 @@ export class Tokenizer {
 
   /** Gives the number of bytes that it is done with. The rest must come again, with what follows them. */
   consume(bytes: Buffer, isLast: boolean): number {
+    const plainMarkup = new PlainMarkup(bytes, this.decode, this.collector);
     let at = 0;
     while (at < bytes.length) {
-      if (this.#rawTextOf === undefined && this.collector.isIdle && this.#context.isPlain) {
-        at = skipPlainMarkup(bytes, at);
+      if (this.#rawTextOf === undefined && this.collector.isIdle) {
+        if (this.#context.isPlain) at = plainMarkup.readHtml(at);
+        else if (this.#context.isPlainSvg) at = plainMarkup.readSvg(at);
         if (at === bytes.length) break;
       }
       let next: number;

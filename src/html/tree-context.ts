@@ -26,6 +26,13 @@ export class TreeContext {
     return this.#open.length === 0 && !this.#inSelect;
   }
 
+  /** In a drawing, where a whole shape changes nothing. */
+  get isPlainSvg(): boolean {
+    const parent = this.#open.at(-1);
+    if (parent?.placement !== 'svg' || this.#open.length === MAX_FOREIGN_DEPTH) return false;
+    return !parent.holdsHtml && parent.name !== 'annotation-xml';
+  }
+
   get allowsCdata(): boolean {
     return this.#open.at(-1)?.holdsHtml === false;
   }

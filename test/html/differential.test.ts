@@ -134,6 +134,54 @@ test('agrees with parse5 on random tag soup', (t) => {
   expectShare(0.5);
 });
 
+const PLAIN_TAGS = 'a a a b code li path rect text svg template noscript select td img a-b title desc'.split(' ');
+const PLAIN_ATTRIBUTES = [
+  ...[
+    'href="#"',
+    "href='#'",
+    'HREF="#"',
+    'href="#&amp;é"',
+    'href=""',
+    'href=#',
+    'data-href="#"',
+    'rel="next"',
+    'id=a/',
+  ],
+  ...['hreflang="de"', 'class="a>b"', 'style="a:rgb(0)"', 'style="a:rgb(0) URL(#)"', 'style="a:ur&#108;(#)"', 'id=a'],
+  ...['style="a:image-set(\'#\')"', 'style="a:ur\\6c(#)"', 'style="@import \'#\'"', 'href="data:,#"'],
+];
+const PLAIN_TEXT = [
+  '',
+  '',
+  'one',
+  'two words',
+  ' ',
+  'a  b',
+  '\n',
+  'é',
+  '&am',
+  'p;',
+  '>',
+  '<',
+  'long '.repeat(30),
+  'x'.repeat(200),
+];
+
+test('agrees with parse5 on markup that is plainly written, or nearly so', (t) => {
+  const { compare, expectShare } = comparer(t, 60);
+  const { below, pick } = seededRandom(SEED);
+  let serial = 0;
+  const several = (most: number, make: () => string) => Array.from({ length: below(most + 1) }, make).join('');
+  const attribute = () => pick([' ', ' ', '\n ', '']) + pick(PLAIN_ATTRIBUTES).replaceAll('#', () => `u${serial++}`);
+  const element = (depth: number): string => {
+    const name = pick(PLAIN_TAGS);
+    const content = several(3, () => (depth > 0 && below(2) ? element(depth - 1) : pick(PLAIN_TEXT)));
+    return `<${name}${several(2, attribute)}${pick(['>', '>', '>', ' >', '/>'])}${content}${below(8) ? `</${name}>` : ''}`;
+  };
+  for (let round = 0; round < SOUPS / 4; round++) compare(pick(['', '', '<svg>']) + several(4, () => element(2)));
+  expectShare(0.5);
+});
+
 for (const folder of ['postgresql-doc-15/html', 'sqlite3', 'python3.11/html']) {
   const root = join('/usr/share/doc', folder);
   const title = `agrees with parse5 on every page of ${root}`;

@@ -67,6 +67,7 @@ test('what is kept of a page does not hold the page in memory', (t) => {
     const pad = 'x'.repeat(200_000);
     const page = (n) => '<title>' + n + pad + '</title><style>a{b:url(/a/long/path/' + n + ')}/*' + pad + '*/</style>' +
       '<img srcset="/a/long/path/' + n + ' 1x,data:' + pad + '"><a href=/a/long/path>' + n + pad + '</a>' +
+      '<a href="/a/long/path/' + n + '">words that are many</a>' +
       '<meta http-equiv=refresh content="0;\\'/a/long/path/' + n + '\\'' + pad + '">';
     const heapBytes = () => (gc(), process.memoryUsage().heapUsed);
     scanWhole(page(0));
