@@ -56,11 +56,15 @@ export class BodyReader implements BodySink {
 
   /** Call it once, however much of the response came. */
   end(): Reading {
-    const verdict = this.#verdict ?? this.#judge();
-    const { charset, scanned = NOTHING } = this.#text?.end() ?? {};
+    const { type, family, unwanted } = this.#verdict ?? this.#judge();
+    const text = this.#text?.end();
+    const scanned = text?.scanned ?? NOTHING;
     // An error page's links are the site's menu, resolved against a URL that does not exist.
-    if (!this.#succeeded) return { ...NOTHING, ...verdict, charset, title: scanned.title };
-    return { ...scanned, ...verdict, charset, refresh: this.#headerRefresh(scanned.base) ?? scanned.refresh };
+    const { links, linksDropped, metaRobots, base } = this.#succeeded ? scanned : NOTHING;
+    const refresh = this.#succeeded ? (this.#headerRefresh(base) ?? scanned.refresh) : undefined;
+    const { title } = scanned;
+    // Spelled out: V8 builds a spread slowly, and its readers would meet many shapes.
+    return { links, linksDropped, metaRobots, base, title, refresh, type, family, unwanted, charset: text?.charset };
   }
 
   #judge(): Verdict {

@@ -79,14 +79,15 @@ export class Collector {
   end(): Scanned {
     this.#endText();
     this.#closeAnchor();
-    return {
+    const scanned: { -readonly [Field in keyof Scanned]: Scanned[Field] } = {
       links: this.#list.links,
       linksDropped: this.#list.dropped,
       metaRobots: this.#metaRobots,
-      ...(this.#base !== undefined && { base: this.#base }),
-      ...(this.#title && { title: this.#title.toString() }),
-      ...(this.#refresh && { refresh: this.#refresh }),
     };
+    if (this.#base !== undefined) scanned.base = this.#base;
+    if (this.#title) scanned.title = this.#title.toString();
+    if (this.#refresh) scanned.refresh = this.#refresh;
+    return scanned;
   }
 
   #htmlElement(element: StartTag): void {

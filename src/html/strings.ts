@@ -47,14 +47,14 @@ function interpret(source: string, setting: Setting): string {
   return text.replaceAll('\0', setting === 'text' || setting === 'cdata' ? '' : '\ufffd');
 }
 
+const LONG_REFERENCE = /(?<=&#x)[\da-f]{200}[\da-f]*|(?<=&#)\d{200}\d*/gi;
+const LONG_REFERENCE_DIGITS = 200;
+
 /**
  * `entities` 6, which parse5 uses too, throws on a reference of some hundreds of digits. Nine digits after the leading
  * zeros mean the same, since they are already past the last code point.
  */
 export function shortenNumericReferences(text: string): string {
-  if (!text.includes('&#')) return text;
-  return text.replace(
-    /(?<=&#x)[\da-f]{200}[\da-f]*|(?<=&#)\d{200}\d*/gi,
-    (digits) => digits.replace(/^0+/, '').slice(0, 9) || '0',
-  );
+  if (text.length < LONG_REFERENCE_DIGITS || !text.includes('&#')) return text;
+  return text.replace(LONG_REFERENCE, (digits) => digits.replace(/^0+/, '').slice(0, 9) || '0');
 }
