@@ -12,6 +12,9 @@ import { readString } from './strings.js';
 const ANCHOR_END = '</a>';
 const DECLINED = -1;
 
+// V8 maps fresh memory for a string past 128 KB. A tag that the window's edge cuts is declined like any other.
+export const WINDOW_BYTES = 64 * 1024;
+
 /** For a pattern that also matches nothing. */
 function endOfMatch(pattern: RegExp, source: string, start: number): number {
   pattern.lastIndex = start;
@@ -21,29 +24,37 @@ function endOfMatch(pattern: RegExp, source: string, start: number): number {
 
 /** One stretch of a page. For use only while the collector is idle. */
 export class PlainMarkup {
-  /** A character for each byte. */
-  readonly #source: string;
+  /** A window on the bytes from `#offset` on, with a character for each. Private methods count from its start. */
+  #source = '';
+  #offset = 0;
 
   constructor(
     private readonly bytes: Buffer,
     private readonly decode: Decode,
     private readonly collector: Collector,
-  ) {
-    this.#source = bytes.toString('latin1');
-  }
+  ) {}
 
-  /** Gives the position of the next `<` that needs a closer look, or the end of the bytes. */
+  /** Gives the position from which a closer look is needed, or the end of the bytes. */
   readHtml(start: number): number {
-    for (let at = start; ; ) {
+    for (let at = this.#bringIntoWindow(start); ; ) {
       const stop = endOfMatch(IDLE_HTML, this.#source, at);
       at = this.#anchor(stop);
-      if (at === DECLINED) return stop;
+      if (at === DECLINED) return this.#offset + stop;
     }
   }
 
   /** As `readHtml`, inside a drawing. */
   readSvg(start: number): number {
-    return endOfMatch(IDLE_SVG, this.#source, start);
+    const at = this.#bringIntoWindow(start);
+    return this.#offset + endOfMatch(IDLE_SVG, this.#source, at);
+  }
+
+  #bringIntoWindow(position: number): number {
+    if (position >= this.#offset + this.#source.length) {
+      this.#offset = position;
+      this.#source = this.bytes.toString('latin1', position, position + WINDOW_BYTES);
+    }
+    return position - this.#offset;
   }
 
   /** Reports a whole anchor, and gives the position after it. */
@@ -61,11 +72,12 @@ export class PlainMarkup {
 
   #restOfAnchor(href: string, start: number): number {
     const source = this.#source;
+    const offset = this.#offset;
     const words = new Label(MAX_TEXT_LENGTH);
     for (let at = start; ; ) {
       const tagsStart = source.indexOf('<', at);
       if (tagsStart < 0) return DECLINED;
-      if (tagsStart > at) words.add(readString(this.bytes, at, tagsStart, 'text', this.decode));
+      if (tagsStart > at) words.add(readString(this.bytes, offset + at, offset + tagsStart, 'text', this.decode));
       at = endOfMatch(INLINE_TAGS, source, tagsStart);
       if (source.startsWith(ANCHOR_END, at)) {
         this.collector.anchor(href, words.toString());

@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import test from 'ava';
 import { MAX_LINKS_PER_PAGE } from '../../src/content/scanned.js';
 import { MAX_HREF_LENGTH } from '../../src/css/link-list.js';
+import { WINDOW_BYTES } from '../../src/html/plain-markup.js';
 import { scanInChunks, scanWhole } from './pages.js';
 
 const numbered = (count: number, make: (n: number) => string) =>
@@ -32,6 +33,16 @@ for (const [title, middle] of [
     const { scanned, readBy } = scanInChunks(`${middle}<a href=last>`, () => 16);
     t.deepEqual([readBy, ...scanned.links.map(({ href }) => href)], ['scanner', 'last']);
   });
+
+test('the edge of the window on a large page may fall anywhere', (t) => {
+  const markup = '<p id="<a href=x>"><a href="a">é <b>one</b></a><svg><path d="<a href=y>"/></svg><a href="b">two</a>';
+  const found = new Set<string>();
+  for (let overlap = 0; overlap <= markup.length + 1; overlap++) {
+    const { links } = scanWhole(' '.repeat(WINDOW_BYTES - overlap) + markup).scanned;
+    found.add(links.map(({ href, text }) => `${href}: ${text}`).join());
+  }
+  t.deepEqual([...found], ['a: é one,b: two']);
+});
 
 const NEEDS_PARSE5 = '<svg></x></svg>';
 
