@@ -10,6 +10,7 @@ import type { WarcMark, WarcWriter } from '../../src/warc/writer.js';
 import type { KeyFilter } from './key-filter.js';
 import { isLinksKey, kindOfKey, META_KEY } from './keys.js';
 import type { Meta } from './meta.js';
+import { RowArena } from './row-arena.js';
 
 /** The most work that a crash can undo. */
 const COMMIT_EVERY_MS = 250;
@@ -23,8 +24,8 @@ const SMALL_ROW_BYTES = 2048;
 const SMALL_ROWS = 30_000;
 const LARGE_ROWS = 128;
 
-/** `null` stands for a row that is known to be absent, and a string for one that is already JSON. */
-type Value = object | number | string | null;
+/** `null` stands for a row that is known to be absent, and a Buffer for one that is already JSON. */
+type Value = object | number | null;
 
 type Group = {
   readonly rows: Map<string, Value>;
@@ -33,20 +34,29 @@ type Group = {
   readonly waiters: { resolve(): void; reject(error: unknown): void }[];
   /** How many reads of the store began while this was the oldest group, and have yet to end. */
   readers: number;
+  readonly arena: RowArena;
   next?: Group;
 };
 
 /** Gives one of the rows that a transaction named. */
 export type Read = <Row>(key: string) => Row | undefined;
 
-const newGroup = (): Group => ({ rows: new Map(), queues: new Map(), waiters: [], readers: 0, next: undefined });
+const newGroup = (spareBlocks: Buffer[]): Group => ({
+  rows: new Map(),
+  queues: new Map(),
+  waiters: [],
+  readers: 0,
+  arena: new RowArena(spareBlocks),
+  next: undefined,
+});
 
 export class Ledger {
   commits = 0;
   onCommit: () => void = () => {};
   /** Set where a write to the WARC has failed. All that lies past this mark is torn, and no record points to it. */
   tornPast?: Readonly<{ mark: WarcMark | undefined }>;
-  #open = newGroup();
+  readonly #spareBlocks: Buffer[] = [];
+  #open = newGroup(this.#spareBlocks);
   /** The group that is being committed, or else the open one. */
   #oldest = this.#open;
   /** The oldest group that a read may still look at. */
@@ -109,14 +119,13 @@ export class Ledger {
       let value = latestIn(since, key);
       if (value === undefined) value = loaded.get(key);
       if (value === undefined) throw new Error(`The row ${key} was read by a transaction that did not name it`);
-      return (typeof value === 'string' ? JSON.parse(value) : (value ?? undefined)) as Row | undefined;
+      return (value instanceof Buffer ? JSON.parse(value.toString()) : (value ?? undefined)) as Row | undefined;
     });
   }
 
   /** `undefined` deletes the row. The value must not be changed afterwards. */
   set(key: string, value: object | undefined): void {
-    // A page's links are hundreds of small objects. Kept until the commit, they would be copied by each collection.
-    this.#open.rows.set(key, value && isLinksKey(key) ? JSON.stringify(value) : (value ?? null));
+    this.#open.rows.set(key, value && isLinksKey(key) ? this.#open.arena.keep(JSON.stringify(value)) : (value ?? null));
     this.touch();
   }
 
@@ -184,7 +193,7 @@ export class Ledger {
 
   async #commit(): Promise<void> {
     const group = this.#open;
-    group.next = newGroup();
+    group.next = newGroup(this.#spareBlocks);
     this.#open = group.next;
     this.#openIsDirty = false;
     this.#timer = undefined;
@@ -195,7 +204,7 @@ export class Ledger {
     this.meta.warc = sealed.mark;
     const writes: Write[] = [[META_KEY, JSON.stringify(this.meta)]];
     for (const [key, value] of group.rows) {
-      const text = value === null ? undefined : typeof value === 'string' ? value : JSON.stringify(value);
+      const text = value === null ? undefined : value instanceof Buffer ? value : JSON.stringify(value);
       writes.push([key, text]);
       if (value) this.written?.add(key);
       this.#remember(key, value, text);
@@ -225,6 +234,7 @@ export class Ledger {
       group.next = undefined;
       group.rows.clear();
       group.queues.clear();
+      group.arena.release();
     }
   }
 
@@ -237,7 +247,7 @@ export class Ledger {
     this.#commitBy(timer.atMs);
   }
 
-  #remember(key: string, value: Value, text: string | undefined): void {
+  #remember(key: string, value: Value, text: Write[1]): void {
     const kind = key.charCodeAt(0) <= 0x39 ? kindOfKey(key) : undefined;
     if (kind === undefined || kind === 'links') return;
     const isSmall = (text?.length ?? 0) <= SMALL_ROW_BYTES;

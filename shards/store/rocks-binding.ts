@@ -43,7 +43,7 @@ interface Binding {
   iterator_next(cursor: Cursor, done: (error: Error | null, reversed: string[], finished: boolean) => void): void;
   iterator_end(cursor: Cursor, done: Callback): void;
   batch_init(database: Database): Batch;
-  batch_put(batch: Batch, key: string, value: string): void;
+  batch_put(batch: Batch, key: string, value: string | Buffer): void;
   batch_del(batch: Batch, key: string): void;
   batch_clear(batch: Batch): void;
   batch_write(batch: Batch, options: { sync: boolean }, done: Callback): void;

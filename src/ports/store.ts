@@ -1,8 +1,8 @@
 // An ordered key-value store. Keys are ASCII, so every language sorts them alike.
 export type Entry = readonly [key: string, value: string];
 
-/** `undefined` deletes the key. */
-export type Write = readonly [key: string, value: string | undefined];
+/** `undefined` deletes the key. A Buffer is UTF-8, and may be reused once the commit has ended. */
+export type Write = readonly [key: string, value: string | Buffer | undefined];
 
 export interface Store {
   getMany(keys: readonly string[]): Promise<(string | undefined)[]>;

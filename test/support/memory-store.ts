@@ -19,7 +19,7 @@ export class MemoryStore implements Store {
     for (const [key, value] of writes) {
       if (value !== undefined) {
         if (!this.#values.has(key)) this.#sortedKeys.splice(this.#positionOf(key), 0, key);
-        this.#values.set(key, value);
+        this.#values.set(key, value.toString());
       } else if (this.#values.delete(key)) {
         this.#sortedKeys.splice(this.#positionOf(key), 1);
       }
