@@ -1,6 +1,8 @@
 # Turns ava's summary into "N passed, N failed", and fails unless tests ran and none failed.
 # `status` is the exit status of the whole run, which also covers installing, lint and the build.
 { gsub(/\033\[[0-9;]*m/, "") }
+# After a failure ava gives no count of those that passed.
+/^  ✔ / { passed++ }
 /^  [0-9]+ tests? passed$/ { passed = $1 }
 /^  [0-9]+ (tests?|hooks?) failed$/ { failed += $1 }
 /^  [0-9]+ (uncaught exceptions?|unhandled rejections?)$/ { failed += $1 }
