@@ -5,7 +5,7 @@ import type { Status } from '../proto/generated/shoal/v1/catalog.js';
 import { ShoalError } from '../src/errors.js';
 import type { Output } from './print/output.js';
 import { hasEnded } from './print/status.js';
-import { connect, type Target } from './target.js';
+import type { Target } from './target.js';
 
 export type WatchPorts = Readonly<{
   open(): Promise<Pick<Client, 'live' | 'status' | 'close'>>;
@@ -46,7 +46,8 @@ export async function* watchStatus(ports: WatchPorts): AsyncIterable<Status> {
 
 export function watchTarget(target: Target, everyMs: number, err: Output): AsyncIterable<Status> {
   return watchStatus({
-    open: () => connect(target),
+    // The watch does its own waiting, and says so.
+    open: async () => (await import('../cluster/client/open.js')).openClient(target, undefined, 0),
     nowMs: () => performance.now(),
     rest: () => sleep(everyMs),
     onOutage: ({ message }) => err.note(`${message} Trying again for ${MAX_OUTAGE_MS / 1000}s.`),

@@ -3,7 +3,8 @@ import { didYouMean } from '../../src/text/nearest.js';
 import { type Call, type Command, EXIT, textOf, usageError } from '../command.js';
 import { shardLines, statusJson, statusLines } from '../print/status.js';
 import { jsonLine } from '../print/text.js';
-import { TARGET_FLAGS, targetOf, withClient } from '../target.js';
+import { shardNoter } from '../shard-notes.js';
+import { suggester, TARGET_FLAGS, type Target, targetOf, withClient } from '../target.js';
 import { watchTarget } from '../watch.js';
 
 const WATCH_EVERY_MS = 1000;
@@ -22,19 +23,26 @@ export const command: Command = {
   ],
   async run(call) {
     if (call.flags.watch !== true) {
-      return withClient(call, async (client) => {
-        await call.out.write(frameOf(await client.status(), call));
+      return withClient(call, async (client, suggest) => {
+        const status = await client.status();
+        await call.out.write(frameOf(status, call));
+        shardNoter(call.err, suggest)(status);
       });
     }
-    await call.out.writeAll(frames(watchTarget(await targetOf(call), WATCH_EVERY_MS, call.err), call));
+    await call.out.writeAll(frames(await targetOf(call), call));
     return EXIT.done;
   },
 };
 
-async function* frames(statuses: AsyncIterable<Status>, call: Call): AsyncIterable<string> {
-  for await (const status of statuses) {
+async function* frames(target: Target, call: Call): AsyncIterable<string> {
+  const noter = () => shardNoter(call.err, suggester(target, call));
+  const noteOnce = noter();
+  for await (const status of watchTarget(target, WATCH_EVERY_MS, call.err)) {
     const frame = frameOf(status, call);
-    yield call.json ? frame : call.out.canRedraw ? CLEAR_SCREEN + frame : `${frame}\n`;
+    const redraws = call.out.canRedraw && !call.json;
+    yield call.json ? frame : redraws ? CLEAR_SCREEN + frame : `${frame}\n`;
+    // Clearing the screen takes the last notes with it.
+    (redraws ? noter() : noteOnce)(status);
   }
 }
 

@@ -6,6 +6,7 @@ import { type Command, EXIT, parsedOf } from '../command.js';
 import { progressLine } from '../print/progress.js';
 import { stateOf, statusJson } from '../print/status.js';
 import { formatCount } from '../print/text.js';
+import { shardNoter } from '../shard-notes.js';
 import { exitCodeOf } from '../summary/exit-code.js';
 import { suggester, TARGET_FLAGS, targetOf } from '../target.js';
 import { watchTarget } from '../watch.js';
@@ -29,13 +30,16 @@ export const command: Command = {
     const timeoutMs = parsedOf(call.flags, 'timeout', parseDuration) ?? Number.POSITIVE_INFINITY;
     const target = await targetOf(call);
     const startedMs = performance.now();
+    const suggest = suggester(target, call);
+    const noteShards = shardNoter(err, suggest);
     let last: Status | undefined;
 
     async function follow(): Promise<Status | undefined> {
       for await (const status of watchTarget(target, LOOK_EVERY_MS, err)) {
         if (status.state === 'paused' && last?.state !== 'paused') {
-          err.note(`The crawl is paused. To go on: ${suggester(target, call)('resume')}`);
+          err.note(`The crawl is paused. To go on: ${suggest('resume')}`);
         }
+        noteShards(status);
         last = status;
         err.liveLine(progressLine(status, performance.now() - startedMs, {}, err.width));
       }

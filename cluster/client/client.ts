@@ -1,4 +1,5 @@
 // Reads a crawl as one whole, however many shards it has and however they are reached.
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Catalog, ShardPlace, Status } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Capture, Page, PageFilter, PageLink, PageQuery } from '../../proto/generated/shoal/v1/reader.js';
 import { hostsOf, pageTest } from '../../shards/reader/page-filter.js';
@@ -8,11 +9,16 @@ import { UrlReader } from '../../src/url/reader.js';
 import type { Connection } from './connection.js';
 import { knowsMore, mergePages } from './merge-pages.js';
 import { type OnMissing, Survey } from './survey.js';
+import { isUncounted } from './uncounted.js';
 import { type Checked, verifyCaptures } from './verify-captures.js';
 
 const EVERY_PAGE: PageFilter = { outcomes: [], statuses: [], hosts: [], include: [], exclude: [] };
 
-type Found = Readonly<{ page: Page; shard: ShardPlace; query: PageQuery }>;
+// A catalog that has just started hears from every shard that is up within a heartbeat or two.
+const ROLL_CALL_MS = 3000;
+const ROLL_CALL_STEP_MS = 200;
+
+type Found = Readonly<{ page: Page; shard: ShardPlace; query: PageQuery; survey: Survey }>;
 
 export class Client {
   /** False where nothing is running. */
@@ -34,8 +40,13 @@ export class Client {
     };
   }
 
-  status(): Promise<Status> {
-    return this.catalog.getStatus({});
+  /** Waits a little for shards that the catalog has yet to hear from, so that the totals do not dip as it restarts. */
+  async status(): Promise<Status> {
+    for (let waitedMs = 0; ; waitedMs += ROLL_CALL_STEP_MS) {
+      const status = await this.catalog.getStatus({});
+      if (!this.live || waitedMs >= ROLL_CALL_MS || !status.shards.some(isUncounted)) return status;
+      await sleep(ROLL_CALL_STEP_MS);
+    }
   }
 
   async *pages(filter: PageFilter): AsyncIterable<Page> {
@@ -46,13 +57,13 @@ export class Client {
 
   /** `undefined` where the crawl has never seen the URL. */
   async page(url: string): Promise<Page | undefined> {
-    return (await this.#find(await this.#survey(), url))?.page;
+    return (await this.#find(url))?.page;
   }
 
   async *links(url: string): AsyncIterable<PageLink> {
-    const survey = await this.#survey();
-    const found = await this.#find(survey, url);
+    const found = await this.#find(url);
     if (!found) return;
+    const { survey } = found;
     for await (const batch of survey.stream(found.shard, (reader) => reader.listLinks(found.query))) yield* batch.links;
     survey.insistOn([found.shard]);
   }
@@ -101,19 +112,21 @@ export class Client {
     return new Survey(this.#connection, await this.catalog.getMap({}), this.#onMissing);
   }
 
-  async #find(survey: Survey, url: string): Promise<Found | undefined> {
+  async #find(url: string): Promise<Found | undefined> {
+    const survey = await this.#survey();
     const address = new UrlReader(await this.catalog.getSettings({})).parse(url);
     if (!address) throw new ShoalError('BAD_URL', 'input', `"${url}" is not an http or https URL. Write it in full.`);
     const query: PageQuery = { url: address.url, key: address.key };
     const shards = survey.withRange(address.range);
-    const replies = await Promise.all(shards.map((shard) => survey.ask(shard, (reader) => reader.getPage(query))));
     let found: Found | undefined;
-    for (const [i, shard] of shards.entries()) {
-      const page = replies[i]?.page;
-      if (page && (!found || knowsMore(page, found.page))) found = { page, shard, query };
+    for (const shard of shards) {
+      const page = (await survey.ask(shard, (reader) => reader.getPage(query)))?.page;
+      // The later shard wins a tie, since the earlier is about to delete its rows.
+      if (page && !(found && knowsMore(found.page, page))) found = { page, shard, query, survey };
     }
-    if (!found) survey.insistOn(shards);
-    return found;
+    if (found) return found;
+    survey.insistOn(shards);
+    return (await survey.hasChangedHands(address.range)) ? this.#find(url) : undefined;
   }
 }
 
@@ -122,4 +135,11 @@ async function* pagesIn(survey: Survey, filter: PageFilter): AsyncIterable<Page>
   const shards = hosts.length > 0 ? [...new Set(hosts.flatMap(({ range }) => survey.withRange(range)))] : survey.shards;
   yield* mergePages(shards.map((shard) => survey.stream(shard, (reader) => reader.listPages(filter))));
   survey.insistOnAny(shards);
+  // A row can leave one shard ahead of its list, and reach the other behind its list.
+  const moved = (await survey.movedRanges()).filter(
+    (range) => hosts.length === 0 || hosts.some((host) => host.range === range),
+  );
+  if (moved.length === 0) return;
+  const message = `${moved.length} of the ranges moved between shards during this answer, so it may lack some of their URLs. Ask again once shoal status shows no moving ranges.`;
+  throw new ShoalError('RANGES_MOVED', 'halted', message);
 }

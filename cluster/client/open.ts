@@ -1,25 +1,35 @@
 // Finds the way to a crawl: its catalog where one is running, and else its directory.
 import { codeOf } from '../../src/errors.js';
 import type { ClientOptions } from '../../src/rpc/client.js';
-import { Directory } from '../directory/directory.js';
+import { Directory, type Endpoint } from '../directory/directory.js';
 import { Client } from './client.js';
 import type { Connection } from './connection.js';
+import type { Patience } from './remote.js';
 import type { OnMissing } from './survey.js';
 
 export type Whereabouts = Readonly<{ dir: string } | ({ catalog: string } & ClientOptions)>;
 
-export async function openClient(where: Whereabouts, onMissing?: OnMissing): Promise<Client> {
-  const connection = 'dir' in where ? await connectToDirectory(where.dir) : await connectTo(where.catalog, where);
-  return new Client(connection, onMissing);
+// Long enough for a supervisor to start a catalog again, and short enough to sit through without a word.
+const OUTAGE_MS = 15_000;
+
+/** A call waits up to `outageMs` for a cluster's catalog that is restarting. */
+export async function openClient(where: Whereabouts, onMissing?: OnMissing, outageMs = OUTAGE_MS): Promise<Client> {
+  if ('dir' in where) return new Client(await connectToDirectory(where.dir, outageMs), onMissing);
+  // An address that has never answered is more likely mistyped than restarting.
+  const comesBackAt = (hasAnswered: boolean) => (hasAnswered ? where.catalog : undefined);
+  return new Client(await connectTo(where.catalog, where, { outageMs, comesBackAt }), onMissing);
 }
 
-async function connectToDirectory(dir: string): Promise<Connection> {
+async function connectToDirectory(dir: string, outageMs: number): Promise<Connection> {
   const directory = await Directory.open(dir);
-  const endpoint = directory.readEndpoint();
-  if (endpoint && isRunning(endpoint.pid)) {
-    const connection = await connectTo(endpoint.catalog, { token: directory.token(), ca: endpoint.ca });
+  const endpoint = liveEndpoint(directory);
+  if (endpoint) {
+    const options = { token: directory.token(), ca: endpoint.ca };
     // A cluster's catalog may be restarting. Its stores are still being written, and are no way round it.
-    if (endpoint.kind === 'cluster') return connection;
+    if (endpoint.kind === 'cluster') {
+      return connectTo(endpoint.catalog, options, { outageMs, comesBackAt: () => liveEndpoint(directory)?.catalog });
+    }
+    const connection = await connectTo(endpoint.catalog, options);
     try {
       await connection.catalog.getSettings({});
       return connection;
@@ -31,8 +41,13 @@ async function connectToDirectory(dir: string): Promise<Connection> {
   return (await import('./offline.js')).connectOffline(directory);
 }
 
-async function connectTo(address: string, options: ClientOptions): Promise<Connection> {
-  return (await import('./remote.js')).connectRemote(address, options);
+async function connectTo(address: string, options: ClientOptions, patience?: Patience): Promise<Connection> {
+  return (await import('./remote.js')).connectRemote(address, options, patience);
+}
+
+function liveEndpoint(directory: Directory): Endpoint | undefined {
+  const endpoint = directory.readEndpoint();
+  return endpoint && isRunning(endpoint.pid) ? endpoint : undefined;
 }
 
 /** A process that is killed leaves its endpoint behind, and the token must not go to whoever has the port now. */

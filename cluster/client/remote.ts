@@ -1,13 +1,50 @@
+// A running crawl, over gRPC. Every call to the catalog may be made twice, so one that meets a restart is made again.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Catalog } from '../../proto/generated/shoal/v1/catalog.js';
+import { codeOf } from '../../src/errors.js';
 import { type ClientOptions, RpcClients } from '../../src/rpc/client.js';
 import type { Connection } from './connection.js';
 
-/** A running crawl, by its catalog's HOST:PORT. Nothing is sent until the first call. */
-export function connectRemote(address: string, options: ClientOptions): Connection {
+export type Patience = Readonly<{
+  /** How long a call is tried again. */
+  outageMs: number;
+  /** Where the catalog is expected back, or `undefined` where it is not. */
+  comesBackAt(hasAnswered: boolean): string | undefined;
+}>;
+
+const RETRY_MS = 200;
+
+/** `address` is the catalog's HOST:PORT. Nothing is sent until the first call. */
+export function connectRemote(address: string, options: ClientOptions, patience?: Patience): Connection {
   const clients = new RpcClients(options);
+  let current = address;
+  let hasAnswered = false;
+  let isClosed = false;
+
+  async function call(name: keyof Catalog, request: never): Promise<unknown> {
+    const startedMs = performance.now();
+    for (; ; await sleep(RETRY_MS)) {
+      try {
+        const reply = await clients.catalog(current)[name](request);
+        hasAnswered = true;
+        return reply;
+      } catch (error) {
+        if (!patience || isClosed || codeOf(error) !== 'UNREACHABLE') throw error;
+        const next = patience.comesBackAt(hasAnswered);
+        if (next === undefined || performance.now() - startedMs >= patience.outageMs) throw error;
+        current = next;
+      }
+    }
+  }
+
+  const names = Object.keys(clients.catalog(address)) as (keyof Catalog)[];
   return {
     live: true,
-    catalog: clients.catalog(address),
+    catalog: Object.fromEntries(names.map((name) => [name, (request: never) => call(name, request)])) as never,
     reader: (shard) => clients.reader(shard.address),
-    close: async () => clients.close(),
+    async close() {
+      isClosed = true;
+      clients.close();
+    },
   };
 }

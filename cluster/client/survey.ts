@@ -10,6 +10,9 @@ export type OnMissing = (shardId: string, error: unknown) => void;
 // damaged store, ends the question.
 const MISSING_CODES: ReadonlySet<string | undefined> = new Set(['UNREACHABLE', 'STORE_CLOSED', 'NO_STORE']);
 
+// A frozen shard takes a call and never answers. After this long, the catalog is asked whether it still hears from it.
+const DOUBT_MS = 3000;
+
 export class Survey {
   readonly #connection: Connection;
   readonly #map: RangeMap;
@@ -26,10 +29,28 @@ export class Survey {
     return this.#map.shards;
   }
 
-  /** The shards that may have rows of a range. A crawl can stop with them anywhere, since a move is not atomic. */
+  /**
+   * The shards that may have rows of a range, in the order that rows travel: who asks them in turn misses none.
+   * A crawl can stop with rows anywhere, since a move is not atomic.
+   */
   withRange(range: number): ShardPlace[] {
     const { holder, source } = this.#map.ranges[range] ?? {};
-    return this.shards.filter(({ id }) => !this.#connection.live || id === holder || id === source);
+    if (!this.#connection.live) return [...this.shards];
+    return [source, holder].flatMap((wanted) => this.shards.filter(({ id }) => id === wanted));
+  }
+
+  /** The ranges whose rows may have gone from one shard to another since the question began. */
+  async movedRanges(): Promise<number[]> {
+    if (!this.#connection.live) return [];
+    const now = await this.#mapNow();
+    return this.#map.ranges.flatMap(({ holder, source }, range) => {
+      const later = now.ranges[range];
+      return source !== undefined || later?.source !== undefined || later?.holder !== holder ? [range] : [];
+    });
+  }
+
+  async hasChangedHands(range: number): Promise<boolean> {
+    return (await this.#mapNow()).ranges[range]?.holder !== this.#map.ranges[range]?.holder;
   }
 
   withDisk(disk: string): ShardPlace[] {
@@ -43,7 +64,9 @@ export class Survey {
   /** `undefined` where the shard is missing. It is not asked twice, as each try could take a whole deadline. */
   async ask<T>(shard: ShardPlace, question: (reader: Reader) => Promise<T>): Promise<T | undefined> {
     try {
-      return this.isMissing(shard) ? undefined : await question(this.#connection.reader(shard));
+      return this.isMissing(shard)
+        ? undefined
+        : await this.#unlessSilent(shard, question(this.#connection.reader(shard)));
     } catch (error) {
       this.#noteMissing(shard, error);
       return undefined;
@@ -52,10 +75,21 @@ export class Survey {
 
   /** Ends early where the shard is, or goes, missing. */
   async *stream<T>(shard: ShardPlace, question: (reader: Reader) => AsyncIterable<T>): AsyncIterable<T> {
+    if (this.isMissing(shard)) return;
+    let parts: AsyncIterator<T> | undefined;
     try {
-      if (!this.isMissing(shard)) yield* question(this.#connection.reader(shard));
+      parts = question(this.#connection.reader(shard))[Symbol.asyncIterator]();
+      for (;;) {
+        const part = await this.#unlessSilent(shard, parts.next());
+        if (part.done) return;
+        yield part.value;
+      }
     } catch (error) {
       this.#noteMissing(shard, error);
+    } finally {
+      // A silent shard's stream cannot end before its deadline, or before the connection is closed.
+      const ended = parts?.return?.().catch(() => {});
+      if (!this.isMissing(shard)) await ended;
     }
   }
 
@@ -71,6 +105,30 @@ export class Survey {
   /** Throws if all of `shards` are missing. */
   insistOnAny(shards: readonly ShardPlace[]): void {
     if (shards.every((shard) => this.isMissing(shard))) this.insistOn(shards);
+  }
+
+  async #mapNow(): Promise<RangeMap> {
+    try {
+      return await this.#connection.catalog.getMap({});
+    } catch (error) {
+      if (codeOf(error) !== 'UNREACHABLE') throw error;
+      return this.#map; // No range changes hands without a catalog.
+    }
+  }
+
+  #unlessSilent<T>(shard: ShardPlace, reply: Promise<T>): Promise<T> {
+    if (!this.#connection.live) return reply;
+    return new Promise((resolve, reject) => {
+      const doubt = setInterval(async () => {
+        const status = await this.#connection.catalog.getStatus({}).catch(() => undefined);
+        const state = status?.shards.find(({ id }) => id === shard.id)?.state;
+        if (state !== 'silent' && state !== 'lost') return;
+        clearInterval(doubt);
+        const message = `${shard.address} does not answer, and the catalog does not hear from it. See that shard's log.`;
+        reject(new ShoalError('UNREACHABLE', 'halted', message));
+      }, DOUBT_MS);
+      reply.then(resolve, reject).finally(() => clearInterval(doubt));
+    });
   }
 
   #noteMissing(shard: ShardPlace, error: unknown): void {

@@ -1,5 +1,6 @@
 import test, { type ExecutionContext } from 'ava';
 import { Client } from '../../../cluster/client/client.js';
+import { openClient } from '../../../cluster/client/open.js';
 import { connectRemote } from '../../../cluster/client/remote.js';
 import { serve } from '../../../src/rpc/server.js';
 import { all, EVERY, RULES, sampleShard } from '../../shards/reader/sample-shard.js';
@@ -7,7 +8,7 @@ import { all, EVERY, RULES, sampleShard } from '../../shards/reader/sample-shard
 const token = 'secret';
 const listen = '127.0.0.1:0';
 
-/** Three shards behind gRPC. Every range is on its way from `b` to `a`. */
+/** Three shards behind gRPC. Every range is on its way from `b` to `a`, until `crawl.range` is changed. */
 async function cluster(t: ExecutionContext, live = true) {
   const start = async (id: string) => {
     const shard = await sampleShard(id);
@@ -16,11 +17,14 @@ async function cluster(t: ExecutionContext, live = true) {
     return { ...shard, stop: server.close, place: { id, address: server.address, disks: [id] } };
   };
   const [a, b, c] = [await start('a'), await start('b'), await start('c')];
+  const crawl = { range: { holder: 'a', source: 'b' } as object, afterMap() {}, shards: [] as object[] };
   const Catalog: any = {
-    getMap: async () => ({
-      ranges: Array(1024).fill({ holder: 'a', source: 'b' }),
-      shards: [a.place, b.place, c.place],
-    }),
+    async getMap() {
+      const ranges = Array(1024).fill(crawl.range);
+      crawl.afterMap();
+      return { ranges, shards: [a.place, b.place, c.place] };
+    },
+    getStatus: async () => ({ shards: crawl.shards }),
     getSettings: async () => RULES,
   };
   const catalog = await serve({ listen, token, services: { Catalog } });
@@ -28,7 +32,7 @@ async function cluster(t: ExecutionContext, live = true) {
   const missing: string[] = [];
   const client = new Client({ ...connectRemote(catalog.address, { token }), live }, (id) => missing.push(id));
   t.teardown(() => client.close());
-  return { a, b, c, client, missing };
+  return { a, b, c, client, missing, crawl, Catalog, catalog };
 }
 
 async function verified(client: Client) {
@@ -42,7 +46,8 @@ async function verified(client: Client) {
 }
 
 test('pages come in one order, each once, and an answer wins over a queued copy', async (t) => {
-  const { a, b, c, client } = await cluster(t);
+  const { a, b, c, client, crawl } = await cluster(t);
+  crawl.range = { holder: 'a' };
   const urls = Array.from({ length: 900 }, (_, i) => `http://x.test/${1000 + i}`);
   for (const [i, url] of urls.entries()) await [a, b, c][i % 3]!.queue(url);
   await b.fetch(urls[0]!);
@@ -77,14 +82,16 @@ for (const live of [true, false]) {
 }
 
 test('a missing shard is told once, and its silence is never an answer', async (t) => {
-  const { a, b, c, client, missing } = await cluster(t);
+  const { a, b, c, client, missing, crawl } = await cluster(t);
   const capture = await a.fetch('http://x.test/a');
   await b.fetch('http://x.test/b');
   await a.stop();
+  crawl.range = { holder: 'a' };
   t.deepEqual(
     (await all(client.pages(EVERY))).map(({ url }) => url),
     ['http://x.test/b'],
   );
+  crawl.range = { holder: 'a', source: 'b' };
   t.truthy(await client.page('http://x.test/b'));
   const needsA = { code: 'UNREACHABLE', message: /shard a/ };
   await t.throwsAsync(client.page('http://x.test/a'), needsA);
@@ -96,7 +103,8 @@ test('a missing shard is told once, and its silence is never an answer', async (
 });
 
 test('a capture is read and checked on whichever shard has its file', async (t) => {
-  const { a, b, c, client } = await cluster(t);
+  const { a, b, c, client, crawl } = await cluster(t);
+  crawl.range = { holder: 'a' };
   const url = 'http://x.test/moved';
   const capture = await c.fetch(url, { body: 'herring' });
   await a.store.commit(await c.store.scan('0', ':', 9));
@@ -110,4 +118,45 @@ test('a capture is read and checked on whichever shard has its file', async (t) 
   b.place.disks = [];
   await t.throwsAsync(all(client.body(capture)), { code: 'WARC_LOST' });
   t.deepEqual((await verified(client)).faulty, [url]);
+});
+
+test('a list that ranges moved under says so, and a page that moved is looked for again', async (t) => {
+  const { c, client, crawl } = await cluster(t);
+  await c.queue('http://x.test/');
+  await t.throwsAsync(all(client.pages(EVERY)), { code: 'RANGES_MOVED' });
+  crawl.afterMap = () => {
+    crawl.range = { holder: 'c' };
+  };
+  crawl.range = { holder: 'a' };
+  await t.throwsAsync(all(client.pages(EVERY)), { code: 'RANGES_MOVED' });
+  crawl.range = { holder: 'a' };
+  t.is((await client.page('http://x.test/'))?.outcome, 'QUEUED');
+});
+
+test('a shard that hangs is missing as soon as the catalog finds it silent', async (t) => {
+  const { a, b, crawl, catalog } = await cluster(t);
+  await b.queue('http://x.test/');
+  crawl.range = { holder: 'b' };
+  crawl.shards = [{ id: 'a', state: 'silent' }];
+  const connection = connectRemote(catalog.address, { token });
+  const frozen: any = { listPages: () => ({ [Symbol.asyncIterator]: () => ({ next: () => new Promise(() => {}) }) }) };
+  const missing: string[] = [];
+  const reader = (shard: typeof a.place) => (shard.id === 'a' ? frozen : connection.reader(shard));
+  const client = new Client({ ...connection, reader }, (id) => missing.push(id));
+  t.teardown(() => client.close());
+  t.like(await all(client.pages(EVERY)), [{ url: 'http://x.test/' }]);
+  t.deepEqual(missing, ['a']);
+});
+
+test('a catalog that has answered once is waited for, and one that never has is not', async (t) => {
+  const { catalog, Catalog } = await cluster(t);
+  const open = () => openClient({ catalog: catalog.address, token }, undefined, Number.POSITIVE_INFINITY);
+  const [known, stranger] = [await open(), await open()];
+  t.teardown(() => Promise.all([known.close(), stranger.close()]).then(() => {}));
+  await known.status();
+  await catalog.close();
+  const answer = known.status();
+  await t.throwsAsync(stranger.status(), { code: 'UNREACHABLE' });
+  t.teardown((await serve({ listen: catalog.address, token, services: { Catalog } })).close);
+  t.deepEqual((await answer).shards, []);
 });

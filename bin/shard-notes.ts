@@ -1,0 +1,24 @@
+// Tells what a status's totals do not: that a shard's part of them is old, or is not there.
+import { isUncounted } from '../cluster/client/uncounted.js';
+import type { ShardStatus, Status } from '../proto/generated/shoal/v1/catalog.js';
+import type { Output } from './print/output.js';
+import type { Suggest } from './target.js';
+
+/** Gives a function for each new status. A note is made once, and again only after the shard has been back. */
+export function shardNoter(err: Output, suggest: Suggest): (status: Status) => void {
+  let told: readonly string[] = [];
+  return ({ shards }) => {
+    const notes = shards.flatMap((shard) => noteOn(shard, suggest) ?? []);
+    for (const note of notes) if (!told.includes(note)) err.note(note);
+    told = notes;
+  };
+}
+
+function noteOn(shard: ShardStatus, suggest: Suggest): string | undefined {
+  const { id, state } = shard;
+  if (state === 'down' && isUncounted(shard))
+    return `Shard ${id} is missing from these figures: its store is not here.`;
+  if (state !== 'silent') return undefined;
+  const figures = isUncounted(shard) ? 'is missing from these figures' : 'its figures are those it last gave';
+  return `Shard ${id} is silent, and ${figures}. Its ranges wait for it. If it is gone for good: ${suggest(`cluster forget ${id}`)}`;
+}
