@@ -68,6 +68,8 @@ function withoutLostCaptures(record: UrlRecord, { lostDisks }: Rules): UrlRecord
   if (lostDisks.size === 0 || !record.captures) return record;
   const isLost = (file: string | undefined): boolean => file !== undefined && lostDisks.has(diskOfFile(file));
   const captures = record.captures.filter(({ file }) => !isLost(file));
-  if (!isLost(record.result?.file)) return { ...record, captures };
-  return { ...record, captures, result: undefined, unspread: undefined, askAgain: undefined };
+  // What a lost shard spent of --max-pages is given out again, so a page that it paid for must be paid for anew.
+  const wasPaidThere = record.result ? isLost(record.result.file) : captures.length < record.captures.length;
+  if (!wasPaidThere) return { ...record, captures };
+  return { ...record, captures, result: undefined, unspread: undefined, askAgain: undefined, counted: undefined };
 }
