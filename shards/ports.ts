@@ -18,6 +18,8 @@ export type ShardPorts = Readonly<{
   note: Note;
   bus: ShardBus;
   heartbeatMs: number;
+  /** A new store's Bloom filter has 2 to this power of words. The default suits millions of URLs. */
+  keyFilterBits?: number;
   newFetcher(network: NetworkSettings): Fetcher;
   peer(place: ShardPlace): Shard;
   newUuid(): string;

@@ -99,7 +99,7 @@ export class ShardNode {
       meta,
       clock,
       (error) => life.fail(error),
-      meta.boot === 0 ? new KeyFilter() : undefined,
+      meta.boot === 0 ? new KeyFilter(ports.keyFilterBits) : undefined,
     );
     this.#ledger.onCommit = () => this.#outbox.send();
     this.#tenure = new Tenure(ports.id, clock, meta.cleanStop);

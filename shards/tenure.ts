@@ -9,6 +9,7 @@ import type { CleanStop } from './store/meta.js';
 
 export class Tenure {
   #map: RangeMap = { epoch: 0, ranges: [], shards: [] };
+  #leaving: number[] = [];
   #leasedUntilMs = Number.NEGATIVE_INFINITY;
   readonly #takenOverAtMs = new Float64Array(RANGE_COUNT);
 
@@ -41,12 +42,15 @@ export class Tenure {
   adopt(map: RangeMap): void {
     const old = this.#map;
     this.#map = map;
+    this.#leaving = [];
     map.ranges.forEach((state, range) => {
+      if (state.holder !== this.id) return;
+      if (state.target !== this.id) this.#leaving.push(range);
       const before = old.ranges[range];
       const goesOn = before
         ? this.#isSettled(before) && before.generation === state.generation
         : state.generation <= (this.lastStop?.epoch ?? 0);
-      if (!goesOn && state.holder === this.id) this.#takenOverAtMs[range] = this.clock.nowMs();
+      if (!goesOn) this.#takenOverAtMs[range] = this.clock.nowMs();
     });
   }
 
@@ -77,10 +81,8 @@ export class Tenure {
   }
 
   /** The ranges that it holds and that are wanted elsewhere. */
-  leaving(): number[] {
-    return this.#map.ranges.flatMap(({ holder, target }, range) =>
-      holder === this.id && target !== this.id ? [range] : [],
-    );
+  leaving(): readonly number[] {
+    return this.#leaving;
   }
 
   #isSettled({ holder, target, source }: RangeState): boolean {

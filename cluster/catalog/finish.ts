@@ -4,7 +4,7 @@
 // reported early. So when all look settled, each is asked again. If none has committed anything in between, there
 // was one moment at which all were settled, and after such a moment nothing can start.
 import type { Heartbeat } from '../../src/membership.js';
-import { isMoving } from './moves.js';
+import { hasMoves } from './moves.js';
 import type { CatalogState } from './state.js';
 
 export type Ending = NonNullable<CatalogState['ended']>;
@@ -24,7 +24,7 @@ export function endingOf(state: CatalogState, beats: readonly Heartbeat[], limit
     stopReason ??= reason;
   }
   const isLeaving = Object.values(state.members).some(({ state }) => state === 'draining' || state === 'forgotten');
-  return isLeaving || state.ranges.some(isMoving) ? undefined : { stopReason };
+  return isLeaving || hasMoves(state) ? undefined : { stopReason };
 }
 
 function reasonToStop({ heldBy, waiting, wantsPages }: Heartbeat, limits: Limits): string | undefined {

@@ -26,6 +26,7 @@ export function withMember(state: CatalogState, id: string, member: Member): Cat
 
 /** Takes a shard's word on what it has released and what it has handed over. */
 export function advanceMoves(state: CatalogState, beat: Heartbeat): CatalogState {
+  if (!hasMoves(state)) return state;
   const epoch = state.epoch + 1;
   const released = new Set(beat.released);
   const strays = beat.strays && new Set(beat.strays);
@@ -53,6 +54,14 @@ export function withoutRowsOf(state: CatalogState, id: string): CatalogState {
     return range.source === id ? { ...range, source: undefined } : range;
   });
   return { ...state, epoch, ranges };
+}
+
+// Every heartbeat asks, and a map stays the same for thousands of them.
+const moving = new WeakMap<CatalogState['ranges'], boolean>();
+
+export function hasMoves({ ranges }: CatalogState): boolean {
+  if (!moving.has(ranges)) moving.set(ranges, ranges.some(isMoving));
+  return moving.get(ranges) === true;
 }
 
 export const isMoving = ({ holder, target, source }: RangeState): boolean => holder !== target || source !== undefined;

@@ -8,18 +8,24 @@
 const WORD_BITS = 22;
 
 export class KeyFilter {
-  readonly #words = new Int32Array(2 ** WORD_BITS);
+  readonly #words: Int32Array;
+  readonly #shift: number;
+
+  constructor(wordBits = WORD_BITS) {
+    this.#words = new Int32Array(2 ** wordBits);
+    this.#shift = 32 - wordBits;
+  }
 
   add(key: string): void {
     const hash = hashOf(key);
-    const index = hash >>> (32 - WORD_BITS);
+    const index = hash >>> this.#shift;
     this.#words[index] = (this.#words[index] as number) | maskOf(hash);
   }
 
   mayHave(key: string): boolean {
     const hash = hashOf(key);
     const mask = maskOf(hash);
-    return ((this.#words[hash >>> (32 - WORD_BITS)] as number) & mask) === mask;
+    return ((this.#words[hash >>> this.#shift] as number) & mask) === mask;
   }
 }
 
