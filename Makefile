@@ -12,11 +12,11 @@ override URL := $(value URL)
 override ARGS := $(value ARGS)
 export URL
 
-.PHONY: help crawl demo test bench build test-tools node-version
+.PHONY: help crawl demo test simulate bench build test-tools node-version
 .DELETE_ON_ERROR:
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-7s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' Makefile
 
 crawl: build ## Crawl a site: make crawl URL='https://example.com/' ARGS='--max-pages 100'
 	@node $(SHOAL) crawl $${URL:+"$$URL"} $(ARGS)
@@ -26,6 +26,9 @@ demo: build ## Crawl a small bundled site, with no network
 
 test: test-tools ## Lint, build and run every test
 	npm test
+
+simulate: build ## Crash simulated clusters: SEEDS=200 runs that many, SEED=7 replays one
+	@SEEDS='$(SEEDS)' SEED='$(SEED)' FROM='$(FROM)' node --import tsx test/support/simulator/main.ts
 
 bench: build ## Measure shoal beside wget and the floor (COPIES=4 RUNS=3)
 	@bench/run

@@ -1,0 +1,89 @@
+// What outlives a process: a shard's disk, and the catalog's store.
+import type { CatalogStore, Saved } from '../../../cluster/catalog/state.js';
+import type { SeedBatch } from '../../../proto/generated/shoal/v1/catalog.js';
+import type { ShardPorts } from '../../../shards/ports.js';
+import type { Write } from '../../../src/ports/store.js';
+import { MemoryFiles } from '../memory-files.js';
+import { MemoryStore } from '../memory-store.js';
+import type { Process } from './world.js';
+
+export class Disk {
+  readonly store = new MemoryStore();
+  readonly files = new MemoryFiles();
+  /** It was wiped, or the catalog gave it up, be it only for a time. */
+  wasLost = false;
+  /** Who was given its WARC files. */
+  readonly heirs = new Set<Disk>();
+  #note = '';
+
+  /** Whether what was committed here may have been missed at some time. */
+  isInDoubt(): boolean {
+    return this.wasLost || [...this.heirs].some((heir) => heir.isInDoubt());
+  }
+
+  portsFor(
+    process: Process,
+    writeMs: number,
+    onCommit: (writes: readonly Write[]) => void,
+  ): Pick<ShardPorts, 'store' | 'files' | 'note'> {
+    const { store, files } = this;
+    // Most reads come from a cache, and those few that do not are enough to let other work come between.
+    const read = <T>(work: () => Promise<T>) => (process.world.chance(0.25) ? process.slowly(writeMs, work) : work());
+    const write = <T>(work: () => Promise<T>) => process.slowly(writeMs, work);
+    return {
+      store: {
+        getMany: (keys) => read(() => store.getMany(keys)),
+        scan: (from, to, limit) => read(() => store.scan(from, to, limit)),
+        commit: (writes) => write(() => store.commit(writes).then(() => onCommit(writes))),
+        close: async () => {},
+      },
+      files: {
+        list: () => read(() => files.list()),
+        size: (name) => read(() => files.size(name)),
+        read: (name, offset, length) => read(() => files.read(name, offset, length)),
+        append: async (name, chunks) => {
+          // In two halves, so that a crash can leave a torn record.
+          const bytes = Buffer.concat(chunks);
+          await write(() => files.append(name, [bytes.subarray(0, bytes.length >> 1)]));
+          await files.append(name, [bytes.subarray(bytes.length >> 1)]);
+        },
+        truncate: (name, length) => write(() => files.truncate(name, length)),
+        remove: (name) => write(() => files.remove(name)),
+        close: async () => {},
+      },
+      note: {
+        read: () => this.#note,
+        write: (text) => {
+          this.#note = text;
+        },
+      },
+    };
+  }
+}
+
+const CATALOG_STORE_MS = 4;
+
+export class CatalogDisk {
+  saved?: Saved;
+  readonly #seeds: SeedBatch[] = [];
+
+  constructor(private readonly onSave: (saved: Saved, before: Saved | undefined) => void) {}
+
+  storeFor(process: Process): CatalogStore {
+    const slowly = <T>(work: () => T) => process.slowly(CATALOG_STORE_MS, async () => work());
+    return {
+      load: () => slowly(() => this.saved),
+      revision: () => slowly(() => this.saved?.revision ?? 0),
+      save: (state, expected) =>
+        slowly(() => {
+          const before = this.saved;
+          if (expected !== (before?.revision ?? 0)) return undefined;
+          this.saved = { state, revision: expected + 1 };
+          this.onSave(this.saved, before);
+          return expected + 1;
+        }),
+      putSeeds: (index, batch) => slowly(() => index === this.#seeds.length && this.#seeds.push(batch) > 0),
+      getSeeds: (index) => slowly(() => this.#seeds[index]),
+    };
+  }
+}

@@ -1,0 +1,108 @@
+// One run: the seed makes a web, a cluster, its settings and its troubles, and the crawl runs until it has ended.
+import { workingIds } from '../../../cluster/catalog/roll.js';
+import type { CatalogState } from '../../../cluster/catalog/state.js';
+import { audit } from './audit.js';
+import { Cluster } from './cluster.js';
+import { DELAY_MS, Servers } from './servers.js';
+import { PLAIN_MOVES, TROUBLES, type TroubleName } from './troubles.js';
+import { makeWeb, modelCrawl } from './web.js';
+import { type Violation, World } from './world.js';
+
+export type Run = Readonly<{ seed: number; violation?: Violation; trace: readonly string[] }>;
+
+const TROUBLED_MS = 15_000;
+// Several times what the slowest run needs. The limit on steps finds a loop in which no time passes.
+const MAX_RUN_MS = 300_000;
+const MAX_STEPS = 300_000;
+
+/** Without `kinds`, the seed picks them: a few kinds at a time meet each other more often than all at once would. */
+export async function simulate(seed: number, kinds?: readonly TroubleName[]): Promise<Run> {
+  const world = new World(seed);
+  const { pick, shuffled } = world.random;
+  const web = makeWeb(world);
+  const allKinds = Object.keys(TROUBLES) as TroubleName[];
+  const chosen = kinds ?? (world.chance(0.15) ? PLAIN_MOVES : [pick(PLAIN_MOVES), ...shuffled(allKinds).slice(0, 4)]);
+  const isCalm = chosen.every((kind) => PLAIN_MOVES.includes(kind));
+  const tuning = { diskMs: pick([1, 5, 40]), lostAfterMs: pick([2000, 3_600_000]) };
+  const cluster = new Cluster(world, new Servers(world, web, isCalm), tuning);
+  const maxPages = world.chance(0.25) ? world.between(3, 20) : undefined;
+  const maxDepth = world.chance(0.25) ? world.between(2, 4) : undefined;
+  const givenJson = JSON.stringify({ scope: 'web', delay: DELAY_MS, 'max-pages': maxPages, 'max-depth': maxDepth });
+  world.log(`${givenJson} ${JSON.stringify(tuning)}`);
+
+  cluster.startCatalog();
+  for (let count = world.between(1, 3); count > 0; count--) cluster.addShard();
+  const addSeeds = (): void => {
+    for (const url of web.seeds) cluster.order((catalog) => catalog.addSeeds({ urls: [url], allowPrivate: false }));
+  };
+  cluster.order((catalog) => catalog.configure({ givenJson, retryUnreachable: false }), addSeeds);
+  planTroubles(cluster, chosen);
+
+  const expected = { fates: modelCrawl(web, maxDepth), maxPages };
+  let audited: CatalogState | undefined;
+  for (let steps = 0; !world.violation; steps++) {
+    if (world.nowMs > MAX_RUN_MS || steps > MAX_STEPS) world.violate('STUCK', whyStuck(cluster));
+    await world.step();
+    const { state } = cluster;
+    if (!state?.ended || new Set(state.seeds.first).size < web.seeds.length || !knowsOfLosses(cluster, state)) continue;
+    if (state !== audited) await audit(cluster, state, expected);
+    audited = state;
+    if (cluster.pending === 0 && allHaveJoined(cluster, state)) break;
+  }
+  return { seed, violation: world.violation, trace: world.trace };
+}
+
+function planTroubles(cluster: Cluster, kinds: readonly TroubleName[]): void {
+  const { world } = cluster;
+  let atMs = 0;
+  for (let count = world.between(2, 8); count > 0; count--) {
+    // Half come on the heels of another, in the middle of whatever that has set off.
+    atMs = world.chance(0.5) ? atMs + world.between(0, 400) : world.between(0, TROUBLED_MS);
+    cluster.later(atMs, () => {
+      const kind = world.random.pick(kinds);
+      const victim = world.random.pick(cluster.machines.filter(({ isGone }) => !isGone));
+      world.log(`TROUBLE ${kind} ${victim.id}`);
+      TROUBLES[kind](cluster, victim);
+    });
+  }
+  // The operator, who gives up each machine that is gone.
+  const inspect = (): void => {
+    for (const { id, isGone } of cluster.machines) {
+      if (isGone && cluster.state && workingIds(cluster.state).includes(id))
+        cluster.order((catalog) => catalog.forget({ id }));
+    }
+    world.after(2000, inspect);
+  };
+  inspect();
+}
+
+/** Until the catalog has heard that a disk is gone, its word on the crawl is out of date. */
+function knowsOfLosses({ machines, disks }: Cluster, state: CatalogState): boolean {
+  const working = workingIds(state);
+  return machines.every(
+    ({ id, disk, isGone }) => !working.includes(id) || (!isGone && disks.get(state.members[id]!.disk) === disk),
+  );
+}
+
+function allHaveJoined({ machines }: Cluster, state: CatalogState): boolean {
+  return machines.every(({ id, isGone }) => isGone || state.members[id]?.state === 'active');
+}
+
+function whyStuck({ machines }: Cluster): string {
+  const reports = machines.flatMap(({ node, isGone }) => (node && !isGone ? [node.report()] : []));
+  const lines = reports.map(({ id, epoch, working, waiting, wantsPages, pageQuota, strays, released, figures }) =>
+    JSON.stringify({
+      id,
+      epoch,
+      working,
+      waiting,
+      wantsPages,
+      pageQuota,
+      strays,
+      released: released.length,
+      outbox: figures.outbox,
+      ...figures.byOutcome,
+    }),
+  );
+  return ['The crawl does not finish.', ...lines].join('\n');
+}
