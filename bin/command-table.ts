@@ -30,6 +30,8 @@ export const COMMANDS: readonly CommandRow[] = [
 
   { group: 'Steer', name: 'add', load: () => import('./commands/add.js'),
     summary: 'Give seeds or settings to a crawl or cluster' },
+  { group: 'Steer', name: 'import', load: () => import('./commands/import.js'),
+    summary: "Take in WARC files, shoal's or another tool's" },
   { group: 'Steer', name: 'wait', load: () => import('./commands/wait.js'),
     summary: 'Wait until the crawl finishes or stops' },
   { group: 'Steer', name: 'pause', load: () => import('./commands/pause.js'),

@@ -31,6 +31,10 @@ export async function openShard({ folder, ...links }: ShardOptions): Promise<Ope
       newFetcher: (network) => new HttpFetcher(network),
       newUuid: randomUUID,
       gauges: () => gauges.read(),
+      archive: {
+        folder,
+        openBucket: async (archive) => new (await import('../src/s3/bucket.js')).S3Bucket(archive, process.env),
+      },
     });
     return { node, reader: new ShardReader(store, files), close };
   } catch (error) {

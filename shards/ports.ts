@@ -1,4 +1,5 @@
 // All that a shard needs from the world. The simulator passes in fakes; `open-shard.ts` passes in the real things.
+
 import type { ShardPlace } from '../proto/generated/shoal/v1/catalog.js';
 import type { Shard } from '../proto/generated/shoal/v1/shard.js';
 import type { ShardBus } from '../src/membership.js';
@@ -6,6 +7,7 @@ import type { Clock } from '../src/ports/clock.js';
 import type { Fetcher, NetworkSettings } from '../src/ports/fetcher.js';
 import type { Files } from '../src/ports/files.js';
 import type { Store } from '../src/ports/store.js';
+import type { ArchivePorts } from './archive/archiver.js';
 import type { Note } from './visit/crash-guard.js';
 
 export type Gauges = Readonly<{ pid?: number; memoryBytes: number; diskBytes: number; freeBytes?: number }>;
@@ -25,4 +27,6 @@ export type ShardPorts = Readonly<{
   newUuid(): string;
   /** Read before each heartbeat. It throws where the shard's disk is gone. */
   gauges(): Gauges;
+  /** Without it, --archive does nothing. */
+  archive?: ArchivePorts;
 }>;

@@ -1,8 +1,10 @@
 // What a shard answers to its peers. An answer is given only once what it promises is committed.
+
 import type { LinkOffer, Shard } from '../proto/generated/shoal/v1/shard.js';
 import { ShoalError } from '../src/errors.js';
 import type { Frontier } from './frontier/frontier.js';
 import type { Scheduler } from './hosts/scheduler.js';
+import { takeCaptures } from './import/take-captures.js';
 import type { Bequest } from './upkeep/bequest.js';
 import { mergeRows } from './upkeep/merge-rows.js';
 
@@ -46,6 +48,8 @@ export function shardService({ frontier, scheduler, bequest, onRefusal }: Parts)
       if (!reply) throw new ShoalError('NOT_OWNER', 'halted', `Shard ${tenure.id} may not fetch ${url} at present.`);
       return reply;
     },
+
+    import: (batch) => takeCaptures(frontier, batch),
 
     putFile: (part) => bequest.receive(part),
   };

@@ -1,4 +1,5 @@
 // A shard: its parts joined together, and what it does on the catalog's word.
+
 import type { ErrandReply, Shard } from '../proto/generated/shoal/v1/shard.js';
 import { ShoalError } from '../src/errors.js';
 import { Chore, Life } from '../src/life.js';
@@ -8,6 +9,7 @@ import type { Address } from '../src/url/address.js';
 import { SUFFIX_LIST_VERSION } from '../src/url/site.js';
 import { VERSION } from '../src/version.js';
 import { type WarcMark, WarcWriter } from '../src/warc/writer.js';
+import { Archiver } from './archive/archiver.js';
 import { Frontier } from './frontier/frontier.js';
 import { Heart } from './heart.js';
 import type { Crew } from './hosts/crew.js';
@@ -51,6 +53,7 @@ export class ShardNode {
   readonly #transfer: Transfer;
   readonly #bequest: Bequest;
   readonly #heart: Heart;
+  readonly #archiver?: Archiver;
 
   #address = '';
   #beats = 0;
@@ -138,12 +141,25 @@ export class ShardNode {
     this.#transfer = new Transfer(frontier, life, peer, news);
     this.#bequest = new Bequest(this.#ledger, ports.files, life, peer, news);
     this.#heart = new Heart(life, ports.heartbeatMs, () => this.#beat());
+    this.#archiver =
+      ports.archive &&
+      new Archiver(ports.archive, ports.files, clock, {
+        disk: meta.disk,
+        archive: () => frontier.rules.settings.archive,
+        hasEnded: () => this.#lease?.ended === true,
+        mark: async () => {
+          const mark = meta.warc;
+          await this.#ledger.committed();
+          return mark;
+        },
+      });
     this.service = shardService({ frontier, scheduler: this.#scheduler, bequest: this.#bequest, onRefusal: news });
   }
 
   /** Joins the crawl. `address` is where peers and clients reach this shard. */
   start(address: string): void {
     this.#address = address;
+    this.#archiver?.start();
     this.ports.bus.onNudge(() => this.#heart.beatSoon());
     this.#heart.beatSoon();
   }
@@ -157,9 +173,12 @@ export class ShardNode {
     await this.#scheduler.allRetired();
     if (wasWell) meta.cleanStop = this.#tenure.cleanStop;
     this.#ledger.touch();
+    let last: { mark: WarcMark | undefined } | undefined;
     try {
       await this.#ledger.close();
+      if (wasWell) last = { mark: meta.warc };
     } finally {
+      await this.#archiver?.stop(last);
       // The next start would cut it back too, but there may be none, and other programs read these files.
       const { tornPast } = this.#ledger;
       if (tornPast) await openWarc(this.ports, meta.disk, tornPast.mark).catch(() => {});
@@ -199,6 +218,7 @@ export class ShardNode {
         ...this.#gauges,
         rate: this.#heart.rateOf(meta.spent.requests),
         openRequests: requests.byPhase(),
+        uploads: this.#archiver?.uploads,
       },
     };
   }
@@ -208,6 +228,7 @@ export class ShardNode {
     if (!this.#isBusy()) await this.#ledger.committed();
     if (!this.#scheduler.waiting && !quota.starved) quota.release();
     this.#gauges = this.ports.gauges();
+    if (this.#archiver) await this.#archiver.count().catch(() => {});
     const sentAtMs = this.ports.clock.monotonicMs();
     const reply = await this.ports.bus.beat(this.report());
     if (this.#life.ended) return;

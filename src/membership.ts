@@ -1,5 +1,5 @@
 // What a shard and the catalog say to each other over the bus, as JSON.
-import type { HostPolicy, RangeMap } from '../proto/generated/shoal/v1/catalog.js';
+import type { HostPolicy, RangeMap, Uploads } from '../proto/generated/shoal/v1/catalog.js';
 import type { Given } from './settings/settings.js';
 
 /** All that decides what becomes of a URL. */
@@ -27,6 +27,7 @@ export type Figures = Readonly<{
   memoryBytes: number;
   diskBytes: number;
   freeBytes?: number;
+  uploads?: Uploads;
 }>;
 
 export type Heartbeat = Readonly<{
@@ -79,6 +80,8 @@ export type Lease = Readonly<{
   hold: boolean;
   /** --max-time is up, so open requests are given up too. */
   timeUp: boolean;
+  /** The crawl has finished or stopped, so the open WARC file goes to the archive too. */
+  ended?: boolean;
   /** Changes with the catalog, and when that suspects the crawl has ended and wants to hear from everyone again. */
   round: number;
   /** Absent where there is no --max-pages. */

@@ -47,6 +47,8 @@ async function run(call: Call): Promise<number> {
   });
   const dir = dirOf(call, configDir);
   const suggest = suggester({ dir }, call);
+  if (typeof given.archive === 'string')
+    await (await import('../../src/s3/bucket.js')).checkArchive(given.archive, call.env);
   const signal = abortOnInterrupt(err);
   const { startCrawl } = await import('../../cluster/embedded/crawl.js');
   if (signal.aborted) return EXIT.interrupted;
@@ -113,5 +115,7 @@ async function summarise(ending: Ending, { out, err, json }: Call): Promise<numb
   } else {
     await out.lines(summaryLines(ending, advice, out));
   }
-  return exitCodeOf(ending.status);
+  const code = exitCodeOf(ending.status);
+  // A script must not take the archive for whole.
+  return code === EXIT.done && ending.status.uploads?.files ? EXIT.halted : code;
 }

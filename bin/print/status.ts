@@ -97,6 +97,9 @@ export function statusLines(status: Status, look: Look): string[] {
     ['on disk', look.isTerminal ? formatSize(diskBytes) : diskBytes],
     ...(hasEnded(status) ? [] : activity),
     ['statuses', answers.join(', ')],
+    ['files to upload', status.uploads?.files],
+    ['to upload', status.uploads && (look.isTerminal ? formatSize(status.uploads.bytes) : status.uploads.bytes)],
+    ['upload fault', status.uploads?.fault, 'red'],
     ['moving ranges', status.movingRanges || undefined],
     ['unrecorded links', status.unrecorded || undefined],
   ];

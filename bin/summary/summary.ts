@@ -1,4 +1,5 @@
 // What `shoal crawl` says at its end: what it got, why it stopped, and what to try next.
+
 import { FAILED } from '../../src/outcome.js';
 import { formatDuration, formatSize } from '../../src/settings/units.js';
 import type { Look } from '../print/look.js';
@@ -7,13 +8,15 @@ import { clean, counted, formatCount, shellQuote, wrap } from '../print/text.js'
 import type { Advice, Ending } from './ending.js';
 import { limitAdvice, stopAdvice } from './limits.js';
 import { seedAdvice } from './seeds.js';
+import { uploadAdvice } from './uploads.js';
 
 export async function adviceFor(ending: Ending): Promise<Advice[]> {
   // Whoever pressed Ctrl-C wants the prompt back, so no record is read.
-  if (ending.status.stopReason === 'interrupted') return stopAdvice(ending);
+  if (ending.status.stopReason === 'interrupted') return [...stopAdvice(ending), ...uploadAdvice(ending)];
   return [
     ...finishedAdvice(ending),
     ...stopAdvice(ending),
+    ...uploadAdvice(ending),
     ...(await seedAdvice(ending)),
     ...(await limitAdvice(ending)),
   ];

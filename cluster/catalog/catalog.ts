@@ -147,6 +147,7 @@ export class CatalogNode {
       plan: isKnown && beat.planVersion === state.plan.version ? undefined : state.plan,
       hold: isHeld(state) || timeUp || isSetBack,
       timeUp,
+      ended: state.ended && true,
       round: this.#inquiry.round,
       pageQuota: maxPages === undefined ? undefined : heard.pageQuota,
       bytesElsewhere: others.reduce(

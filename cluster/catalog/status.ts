@@ -1,5 +1,5 @@
 // What a client is told about the crawl as a whole.
-import type { RangeMap, ShardStatus, Status } from '../../proto/generated/shoal/v1/catalog.js';
+import type { RangeMap, ShardStatus, Status, Uploads } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Figures } from '../../src/membership.js';
 import { FAILED } from '../../src/outcome.js';
 import { isMoving } from './moves.js';
@@ -23,6 +23,7 @@ export function statusOf(state: CatalogState, reportOf: (id: string) => Report, 
   const figures = reports.flatMap((report) => report.figures ?? []);
   const current = reports.flatMap((report) => (report.presence === 'up' ? (report.figures ?? []) : []));
   const byOutcome = sumEach(figures.map((each) => each.byOutcome));
+  const uploads = figures.flatMap((each) => each.uploads ?? []);
   const stopReason = state.ended ? state.ended.stopReason : isLive ? undefined : 'interrupted';
   return {
     state: stopReason ? 'stopped' : state.ended ? 'finished' : state.paused ? 'paused' : 'running',
@@ -43,6 +44,7 @@ export function statusOf(state: CatalogState, reportOf: (id: string) => Report, 
     seedsFetched: sum(figures, (each) => each.seedsFetched),
     movingRanges: state.ranges.filter(isMoving).length,
     unrecorded: sum(figures, (each) => each.unrecorded),
+    ...(uploads.length > 0 ? { uploads: sumUploads(uploads) } : {}),
   };
 }
 
@@ -64,6 +66,11 @@ function shardStatusOf(state: CatalogState, id: string, member: Member, report: 
     freeBytes: figures?.freeBytes,
     heldBy,
   };
+}
+
+function sumUploads(all: readonly Uploads[]): Uploads {
+  const fault = all.find((each) => each.fault !== undefined)?.fault;
+  return { files: sum(all, (each) => each.files), bytes: sum(all, (each) => each.bytes), fault };
 }
 
 function shownState({ state }: Member, presence: Report['presence']): string {

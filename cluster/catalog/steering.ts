@@ -11,7 +11,7 @@ import type { CatalogState, Member } from './state.js';
 // These bear on when and how a URL is asked for, never on whether. A change of them needs no record judged again.
 const UNSWEPT_SETTINGS: ReadonlySet<string> = new Set([
   ...['max-pages', 'max-time', 'max-bytes', 'min-free', 'delay', 'concurrency', 'host-concurrency', 'timeout'],
-  ...['retries', 'contact', 'user-agent', 'header', 'cookies', 'basic-auth'],
+  ...['retries', 'contact', 'user-agent', 'header', 'cookies', 'basic-auth', 'archive'],
 ]);
 const POLICIES = ['crawl', 'read', 'block', 'default'];
 // Policies travel with the plan to every shard.

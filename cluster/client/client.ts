@@ -24,6 +24,7 @@ export class Client {
   /** False where nothing is running. */
   readonly live: boolean;
   readonly catalog: Catalog;
+  readonly shard: Connection['shard'];
   readonly #connection: Connection;
   readonly #onMissing: OnMissing;
 
@@ -31,6 +32,7 @@ export class Client {
   constructor(connection: Connection, onMissing?: OnMissing) {
     this.live = connection.live;
     this.catalog = connection.catalog;
+    this.shard = connection.shard;
     this.#connection = connection;
     const told = new Set<string>();
     this.#onMissing = (shardId, error) => {

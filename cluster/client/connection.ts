@@ -1,5 +1,6 @@
 import type { Catalog, ShardPlace } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Reader } from '../../proto/generated/shoal/v1/reader.js';
+import type { Shard } from '../../proto/generated/shoal/v1/shard.js';
 
 /** The services of one crawl: over gRPC, in this process, or on a directory where nothing runs. */
 export interface Connection {
@@ -7,5 +8,7 @@ export interface Connection {
   readonly live: boolean;
   readonly catalog: Catalog;
   reader(shard: ShardPlace): Reader;
+  /** Only where the crawl runs in another process. */
+  shard?(shard: ShardPlace): Shard;
   close(): Promise<void>;
 }

@@ -1,5 +1,7 @@
 // A directory where nothing runs. Its stores are opened read-only; only a call that steers takes the lock.
-import type { RangeMap } from '../../proto/generated/shoal/v1/catalog.js';
+
+import type { RangeMap, Uploads } from '../../proto/generated/shoal/v1/catalog.js';
+import { uploadsIn } from '../../shards/archive/receipts.js';
 import { bytesIn, type OpenFolder, openFolder } from '../../shards/folder.js';
 import { ShardReader } from '../../shards/reader/shard-reader.js';
 import { figuresOf } from '../../shards/store/meta.js';
@@ -35,9 +37,17 @@ export async function connectOffline(directory: Directory): Promise<Connection> 
     }
   }
 
+  const uploads = new Map<string, Uploads | undefined>();
+  for (const [id, { files }] of folders) {
+    uploads.set(id, await uploadsIn(directory.shardFolder(id), files, register.state.plan.given.archive));
+  }
+
   function reportOf(id: string): Report {
     const meta = folders.get(id)?.meta;
-    return { presence: 'down', figures: meta && { ...figuresOf(meta), diskBytes: bytesIn(directory.shardFolder(id)) } };
+    return {
+      presence: 'down',
+      figures: meta && { ...figuresOf(meta), uploads: uploads.get(id), diskBytes: bytesIn(directory.shardFolder(id)) },
+    };
   }
 
   async function lock(): Promise<LockedDirectory> {

@@ -40,6 +40,7 @@ export function connectRemote(address: string, options: ClientOptions, patience?
   const names = Object.keys(clients.catalog(address)) as (keyof Catalog)[];
   return {
     live: true,
+    shard: (shard) => clients.shard(shard.address),
     catalog: Object.fromEntries(names.map((name) => [name, (request: never) => call(name, request)])) as never,
     reader: (shard) => clients.reader(shard.address),
     async close() {

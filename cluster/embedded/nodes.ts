@@ -48,7 +48,8 @@ export class Nodes {
       onChange,
     });
     this.#catalog = catalog;
-    for (const { node, reader } of this.shards.values()) node.start(await this.#serve({ Reader: reader }));
+    for (const { node, reader } of this.shards.values())
+      node.start(await this.#serve({ Reader: reader, Shard: node.service }));
     const address = await this.#serve({ Catalog: catalog.service });
     this.directory.writeEndpoint({ catalog: address, pid: process.pid, kind: 'crawl' });
     return catalog;

@@ -10,6 +10,7 @@ import { hopsOf, isAsset, type Rules } from './rules.js';
 const MAX_ASSET_NESTING = 8;
 
 export function refusalOf(claim: Claim, address: Address, rules: Rules): Refusal | undefined {
+  if (claim.role === 'IMPORTED') return outOfScope('It was imported, and the crawl does not lead to it.');
   const { maxRedirects } = rules.settings;
   const policy = rules.policyFor(address.host);
   if (policy === 'block') {

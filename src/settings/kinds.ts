@@ -1,8 +1,10 @@
 // The kinds of value that a setting can have: how each is read from text, and recognised once it is JSON.
+
 import { X509Certificate } from 'node:crypto';
 import { FAMILIES } from '../content/family.js';
 import type { Cookie } from '../fetch/cookie.js';
 import { isCidr } from '../fetch/guard.js';
+import { parseArchive } from '../s3/location.js';
 import { compilePattern } from '../scope/patterns.js';
 import { didYouMean } from '../text/nearest.js';
 import { isCookie, parseCookies } from './cookies-file.js';
@@ -106,6 +108,7 @@ export const KINDS = {
   agent: textual(parseUserAgent),
   contact: textual(parseContact),
   proxy: textual(parseProxy),
+  bucket: textual(parseArchive),
   dns: textual(parseDnsServer),
   robots: { ...textual((text) => text), maxFileBytes: MAX_FILE_BYTES },
   certificates: { ...textual(parseCertificates), maxFileBytes: MAX_FILE_BYTES },

@@ -54,6 +54,7 @@ export function resolveSettings(given: Given): Settings {
       name: onWire(cookie.name),
       value: onWire(cookie.value),
     })),
+    archive: said.archive,
     dns: said.dns,
     ca: said.ca,
     proxy: said.proxy,

@@ -34,6 +34,8 @@ export type Settings = Readonly<{
   /** For the seeds' hosts only, with `--basic-auth` among them. Names and values alternate. */
   secretHeaders: readonly string[];
   cookies: readonly Cookie[];
+  /** `s3://bucket/prefix`, where the WARC files are uploaded. */
+  archive?: string;
   dns?: string;
   ca?: string;
   proxy?: string;

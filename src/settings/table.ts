@@ -18,6 +18,7 @@ export type KindName =
   | 'contact'
   | 'proxy'
   | 'dns'
+  | 'bucket'
   | 'robots'
   | 'certificates'
   | 'cookies';
@@ -76,6 +77,8 @@ const ROWS = [
     help: 'Linked documents to download whole, such as pdf,image or all (default: text types)' },
   { group: 'Content', name: 'preset', value: 'archive', kind: 'choice',
     help: 'All assets and types, with --max-size 250MB and --timeout 10m' },
+  { group: 'Content', name: 'archive', value: 's3://BUCKET/PREFIX', kind: 'bucket',
+    help: 'Upload the WARC files there; credentials come from AWS_* variables' },
 
   { group: 'Requests', name: 'delay', value: 'D', kind: 'duration', most: MAX_TIMER_MS,
     help: "A host's least rest (default: 1s; 15s under --scope web; 0 on loopback)" },

@@ -47,6 +47,8 @@ export function exchangeMembers(entry: WarcEntry, responseId: string, requestId:
       `WARC-Payload-Digest: ${digest}\r\nContent-Type: application/http;msgtype=response\r\n`,
   );
   const response = isWorthDeflating(head.headers, draft.payload) ? deflatedMember(record) : storedMember(record);
+  // An imported response may have come without its request.
+  if (entry.requestHead === '') return { response, request: Buffer.alloc(0), digest };
 
   const request = storedMember(
     new Draft(entry.requestHead, []).finish(

@@ -120,7 +120,7 @@ async function cutBack(files: Files, file: string, length: number): Promise<void
   if (size > length) await files.truncate(file, length);
 }
 
-function fileName(prefix: string, serial: number): string {
+export function fileName(prefix: string, serial: number): string {
   return `${prefix}-${String(serial).padStart(5, '0')}${SUFFIX}`;
 }
 

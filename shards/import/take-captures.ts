@@ -1,0 +1,115 @@
+// Takes responses that were fetched elsewhere, and stores each as a visit would have, with no request.
+//
+// Invariant: a capture that is there already changes nothing, and a record's result is that of its latest capture.
+import type { Capture } from '../../proto/generated/shoal/v1/reader.js';
+import type {
+  ImportBatch,
+  ImportedCapture,
+  ImportReply,
+  ImportReply_Fate,
+} from '../../proto/generated/shoal/v1/shard.js';
+import { BodyReader } from '../../src/content/body-reader.js';
+import { decodeWhole } from '../../src/fetch/content-coding.js';
+import type { Cut, Response } from '../../src/ports/fetcher.js';
+import type { Settings } from '../../src/settings/settings.js';
+import { digestOf } from '../../src/warc/digest.js';
+import { parseResponse } from '../../src/warc/http-message.js';
+import type { Frontier } from '../frontier/frontier.js';
+import { judge } from '../records/judge.js';
+import { leadsOn } from '../records/merge.js';
+import type { Result, UrlRecord } from '../records/record.js';
+import { hostKey, linksKey, recordKey } from '../store/keys.js';
+import { type Conclusion, conclude } from '../visit/conclude.js';
+import { withoutSecrets } from '../visit/credentials.js';
+
+const CUTS: readonly Cut[] = ['length', 'time', 'disconnect'];
+const NO_TIMINGS = { dnsMs: 0, connectMs: 0, tlsMs: 0, waitMs: 0, receiveMs: 0 };
+// The year 9999 is the last that a WARC-Date can name.
+const MAX_DATE_MS = Date.UTC(10_000, 0) - 1;
+
+export async function takeCaptures(frontier: Frontier, { captures }: ImportBatch): Promise<ImportReply> {
+  const fates: ImportReply_Fate[] = [];
+  for (const capture of captures) fates.push(await take(frontier, capture));
+  // Also where all were known: what a repeated call finds may not be on disk yet.
+  await frontier.ledger.committed();
+  return { fates };
+}
+
+async function take(frontier: Frontier, imported: ImportedCapture): Promise<ImportReply_Fate> {
+  const { rules, tenure, ledger } = frontier;
+  const { atMs } = imported;
+  const address = rules.urls.parse(imported.url);
+  const parsed = parseResponse(imported.response);
+  if (!address || !parsed || atMs > MAX_DATE_MS) return 'UNREADABLE';
+  // While a range moves, part of a record may be on another shard, and the capture could not be told from a new one.
+  if (!tenure.mayFetch(address.range)) return 'NOT_OWNER';
+
+  const { url } = address;
+  const { status } = parsed.head;
+  const digest = digestOf(parsed.body);
+  const isKnown = (record: UrlRecord | undefined): boolean | undefined =>
+    record?.captures?.some((known) => known.atMs === atMs && known.digest === digest && known.status === status);
+  const rowKey = recordKey(address);
+  if (await frontier.change([rowKey], (change) => isKnown(change.record(rowKey)))) return 'KNOWN';
+  const { response, conclusion, linksDropped } = read(url, imported, parsed, rules.settings);
+
+  return frontier.change([rowKey, hostKey(address)], (change) => {
+    if (change.rules !== rules || !tenure.mayFetch(address.range)) return 'NOT_OWNER';
+    const present = change.record(rowKey);
+    if (isKnown(present)) return 'KNOWN';
+    const sequence = ++change.meta.sequence;
+    const before: UrlRecord = present ?? {
+      url,
+      claims: [{ role: 'IMPORTED', seed: url, depth: 0 }],
+      arrival: sequence,
+    };
+    const requestHead = imported.requestHead.toString('latin1');
+    const place = ledger.warc.append({ url, atMs, requestHead, address: imported.address, response });
+
+    const isLatest = (before.captures ?? []).every((known) => known.atMs <= atMs);
+    const captures = respelled(before, { atMs, status, ...place, url }, isLatest ? url : before.url);
+    let record: UrlRecord = { ...before, captures };
+    if (isLatest) {
+      const stamp = [tenure.generationOf(address.range), sequence] as const;
+      const result: Result = { ...conclusion.finding, timings: undefined, stamp, atMs, attempts: 1, file: place.file };
+      // Where the crawl wants the page for reasons of its own, it goes on from the page's links.
+      const unspread = (present && leadsOn(result)) || undefined;
+      record = { ...record, url, result, unspread, retry: undefined, askAgain: before.askAgain && 'done' };
+      if (conclusion.links || before.result?.links) change.rows.set(linksKey(rowKey), conclusion.links);
+      change.meta.unrecorded += linksDropped;
+    }
+    change.setRecord(rowKey, judge(record, change.courtFor(rules.addressOf(record.url))));
+    return isLatest ? 'LATEST' : 'OLDER';
+  });
+}
+
+/** The record's captures and a new one, by time. Each names its URL where that is not spelled as `url`. */
+function respelled(record: UrlRecord, added: Capture, url: string): Capture[] {
+  return [...(record.captures ?? []), added]
+    .map(({ url: own = record.url, ...capture }) => (own === url ? capture : { ...capture, url: own }))
+    .sort((a, b) => a.atMs - b.atMs);
+}
+
+type Read = Readonly<{ response: Response; conclusion: Conclusion; linksDropped: number }>;
+
+function read(
+  url: string,
+  { truncated, http2, address }: ImportedCapture,
+  { head, body }: NonNullable<ReturnType<typeof parseResponse>>,
+  settings: Settings,
+): Read {
+  // The body is stored whole. --max-size only limits how far a compressed one is unpacked in search of links.
+  const decoded = decodeWhole(head.headers, body, Math.max(settings.maxSizeBytes, body.length));
+  const reader = new BodyReader(url, () => true);
+  reader.head(head);
+  reader.write(decoded);
+  const reading = reader.end();
+  const response: Response = {
+    head: http2 ? { ...head, httpVersion: '2' } : head,
+    body: [body],
+    decodedBytes: decoded.length,
+    cut: truncated === undefined ? undefined : (CUTS.find((cut) => cut === truncated) ?? 'unspecified'),
+  };
+  const conclusion = conclude(url, { requestHead: '', address, timings: NO_TIMINGS, response }, reading, settings);
+  return { response: withoutSecrets(response, settings), conclusion, linksDropped: reading.linksDropped };
+}

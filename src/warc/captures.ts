@@ -1,0 +1,146 @@
+// The answers to GET requests in any tool's WARC files, each joined with its request, and a revisit with its body.
+import { basename, dirname } from 'node:path';
+import type { ImportedCapture } from '../../proto/generated/shoal/v1/shard.js';
+import { codeOf, messageOf } from '../errors.js';
+import { headerValue } from '../fetch/headers.js';
+import type { ResponseHead } from '../ports/fetcher.js';
+import { DiskFiles } from './disk-files.js';
+import { formatHead, parseResponse } from './http-message.js';
+import { digestFaults, scanWarc, type WarcRecord } from './reader.js';
+
+// Revisits wait in memory, at about 2 kB each, for a second reading of the files. At this many, that starts early.
+const MAX_WAITING_REVISITS = 50_000;
+
+export type Skip = 'not-http' | 'not-get' | 'partial' | 'wrong-digest' | 'no-date' | 'no-original';
+
+export interface Listener {
+  skipped(why: Skip): void;
+  /** The file cannot be read on from here. All before has been given. */
+  damaged(path: string, fault: string): void;
+}
+
+type Paired = Readonly<{ answer: WarcRecord; request?: WarcRecord }>;
+type Revisit = Readonly<{ capture: ImportedCapture; head?: ResponseHead }>;
+
+export async function* capturesIn(paths: readonly string[], listener: Listener): AsyncIterable<ImportedCapture> {
+  const waiting = new Map<string, Revisit[]>();
+  let count = 0;
+  for (const path of paths) {
+    for await (const paired of withRequests(recordsOf(path, listener))) {
+      const { answer } = paired;
+      const capture = captureOf(paired);
+      if (typeof capture === 'string') listener.skipped(capture);
+      else if (answer.type === 'response') yield capture;
+      else {
+        // Copied, so that a revisit does not hold on to the megabyte of the file that it was read from.
+        const kept = { ...capture, requestHead: Buffer.from(capture.requestHead), response: Buffer.alloc(0) };
+        const name = originalOf(answer);
+        const revisits = waiting.get(name) ?? [];
+        revisits.push({ capture: kept, head: parseResponse(answer.block)?.head });
+        waiting.set(name, revisits);
+        if (++count % MAX_WAITING_REVISITS === 0) yield* withBodies(paths, waiting, listener);
+      }
+    }
+  }
+  yield* withBodies(paths, waiting, listener);
+}
+
+async function* recordsOf(path: string, listener?: Listener): AsyncIterable<WarcRecord> {
+  try {
+    yield* scanWarc(new DiskFiles(dirname(path)), basename(path));
+  } catch (error) {
+    if (codeOf(error) !== 'WARC_DAMAGED') throw error;
+    listener?.damaged(path, /at offset .*(?=\. Restore)/s.exec(messageOf(error))?.[0] ?? messageOf(error));
+  }
+}
+
+/** Tools write a request just before its response or just after, and either may name the other. */
+async function* withRequests(records: AsyncIterable<WarcRecord>): AsyncIterable<Paired> {
+  const isAnswer = ({ type }: WarcRecord): boolean => ['response', 'revisit', 'resource'].includes(type);
+  let held: WarcRecord | undefined;
+  for await (const record of records) {
+    if (!isAnswer(record) && record.type !== 'request') continue;
+    if (held && isAnswer(held) !== isAnswer(record) && belongTogether(held, record)) {
+      yield isAnswer(held) ? { answer: held, request: record } : { answer: record, request: held };
+      held = undefined;
+      continue;
+    }
+    if (held && isAnswer(held)) yield { answer: held };
+    held = record;
+  }
+  if (held && isAnswer(held)) yield { answer: held };
+}
+
+function belongTogether(a: WarcRecord, b: WarcRecord): boolean {
+  const [fromA, fromB] = [a.header('WARC-Concurrent-To'), b.header('WARC-Concurrent-To')];
+  if (fromA === undefined && fromB === undefined) return a.header('WARC-Target-URI') === b.header('WARC-Target-URI');
+  return fromA === b.header('WARC-Record-ID') || fromB === a.header('WARC-Record-ID');
+}
+
+function captureOf({ answer, request }: Paired): ImportedCapture | Skip {
+  const url = answer.header('WARC-Target-URI') ?? '';
+  if (!/^https?:/i.test(url) || answer.type === 'resource') return 'not-http';
+  if (request && /^(?!GET )[A-Z]+ /.test(request.block.toString('latin1', 0, 16))) return 'not-get';
+  const atMs = Date.parse(answer.header('WARC-Date') ?? '');
+  if (!(atMs >= 0)) return 'no-date';
+  if (answer.type === 'response') {
+    const response = parseResponse(answer.block);
+    if (!response) return 'not-http';
+    if (answer.header('WARC-Segment-Number') || isPartial(response.head)) return 'partial';
+    if (isCorrupt(answer)) return 'wrong-digest';
+  }
+  return {
+    url,
+    atMs,
+    response: answer.block,
+    requestHead: request?.block ?? Buffer.alloc(0),
+    address: answer.header('WARC-IP-Address'),
+    truncated: answer.header('WARC-Truncated'),
+    http2: answer.header('WARC-Protocol') === 'h2',
+  };
+}
+
+/** Only the block's digest is believed: tools disagree on what a payload is. */
+const isCorrupt = (record: WarcRecord): boolean => digestFaults(record).includes('WARC-Block-Digest');
+
+/** Such an answer is not the page, and would hide a capture that is. */
+function isPartial({ status, headers }: ResponseHead): boolean {
+  if (status !== 206) return status < 200 || status === 304;
+  const [, last, size] = /^bytes 0-(\d+)\/(\d+)/.exec(headerValue(headers, 'content-range') ?? '') ?? [];
+  return Number(last) + 1 !== Number(size);
+}
+
+const datedUri = (uri: string | undefined, date = ''): string => `${uri} ${Date.parse(date)}`;
+
+/** One of the `namesOf` the record that has the revisit's body. */
+function originalOf({ header }: WarcRecord): string {
+  const digest = /not-modified/.test(header('WARC-Profile') ?? '') ? undefined : header('WARC-Payload-Digest');
+  const uri = header('WARC-Refers-To-Target-URI') ?? header('WARC-Target-URI');
+  return digest ?? header('WARC-Refers-To') ?? datedUri(uri, header('WARC-Refers-To-Date'));
+}
+
+function namesOf({ header }: WarcRecord): (string | undefined)[] {
+  const dated = datedUri(header('WARC-Target-URI'), header('WARC-Date'));
+  return [header('WARC-Payload-Digest'), header('WARC-Record-ID'), dated];
+}
+
+/** Empties `waiting`. An original may be in any of the files, before its revisit or after. */
+async function* withBodies(paths: readonly string[], waiting: Map<string, Revisit[]>, listener: Listener) {
+  for (const path of paths) {
+    if (waiting.size === 0) return;
+    for await (const record of recordsOf(path)) {
+      const names = namesOf(record).filter((name): name is string => name !== undefined && waiting.has(name));
+      const original = names.length > 0 && record.type === 'response' && parseResponse(record.block);
+      if (!original || isCorrupt(record)) continue;
+      for (const { capture, head } of names.flatMap((name) => waiting.get(name) ?? [])) {
+        const text = formatHead(head && head.status !== 304 ? head : original.head, original.body.length);
+        const response = Buffer.concat([Buffer.from(text, 'latin1'), original.body]);
+        // A revisit calls itself truncated because it leaves the body out.
+        yield { ...capture, response, truncated: record.header('WARC-Truncated') };
+      }
+      for (const name of names) waiting.delete(name);
+    }
+  }
+  for (const _ of [...waiting.values()].flat()) listener.skipped('no-original');
+  waiting.clear();
+}
