@@ -40,4 +40,11 @@ export const COMMANDS: readonly CommandRow[] = [
     summary: 'Go on after a pause' },
   { group: 'Steer', name: 'policy', load: () => import('./commands/policy.js'),
     summary: 'Crawl, only read, or block a host' },
+
+  { group: 'Cluster', name: 'cluster', load: () => import('./commands/cluster.js'),
+    summary: 'Start, grow, shrink or stop a cluster on this machine' },
+  { group: 'Cluster', name: 'catalog', load: () => import('./commands/catalog.js'),
+    summary: 'Run the catalog of a cluster of many machines' },
+  { group: 'Cluster', name: 'shard', load: () => import('./commands/shard.js'),
+    summary: 'Run one shard of a cluster of many machines' },
 ];

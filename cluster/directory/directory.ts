@@ -14,7 +14,16 @@ export type Endpoint = { catalog: string; pid: number; kind: 'crawl' | 'cluster'
 
 export type LockedDirectory = { directory: Directory; release(): Promise<void> };
 
-const SHARD_ID = /^[\w-]{1,64}$/;
+export const isShardId = (text: string): boolean => /^[\w-]{1,64}$/.test(text);
+
+/** A shard of a cluster may have a directory to itself, with nothing else in it. */
+export function shardFolderIn(path: string, id: string): string {
+  if (!isShardId(id)) {
+    const message = `${JSON.stringify(id)} cannot be a shard's id. Use up to 64 letters, digits, "-" and "_".`;
+    throw new ShoalError('BAD_SHARD_ID', 'input', message);
+  }
+  return join(path, SHARDS, id);
+}
 
 export class Directory {
   readonly #catalogStore: CatalogStore;
@@ -72,17 +81,13 @@ export class Directory {
     const shards = join(this.path, SHARDS);
     const entries = existsSync(shards) ? readdirSync(shards, { withFileTypes: true }) : [];
     // A shard's folder may be a link to another disk.
-    const ids = entries.filter((entry) => !entry.isFile() && SHARD_ID.test(entry.name)).map((entry) => entry.name);
+    const ids = entries.filter((entry) => !entry.isFile() && isShardId(entry.name)).map((entry) => entry.name);
     return ids.sort();
   }
 
   /** The parent of the shard's `store` and `warc` folders. It may not exist yet. */
   shardFolder(id: string): string {
-    if (!SHARD_ID.test(id)) {
-      const message = `${JSON.stringify(id)} cannot be a shard's id. Use up to 64 letters, digits, "-" and "_".`;
-      throw new ShoalError('BAD_SHARD_ID', 'input', message);
-    }
-    return join(this.path, SHARDS, id);
+    return shardFolderIn(this.path, id);
   }
 
   /** For what else a cluster keeps, such as NATS's data and the nodes' logs. It may not exist yet. */

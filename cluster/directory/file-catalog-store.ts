@@ -30,20 +30,26 @@ export class FileCatalogStore implements CatalogStore {
   save(state: CatalogState, expected: number): Promise<number | undefined> {
     return this.#inTurn(async () => {
       if ((this.#read()?.revision ?? 0) !== expected) return undefined;
-      const file: CatalogFile = { ...state, revision: expected + 1 };
-      await replaceFile(join(this.#folder, CATALOG), `${JSON.stringify(file)}\n`, OWNER_ONLY);
-      return file.revision;
+      await this.#write({ state, revision: expected + 1 });
+      return expected + 1;
     });
   }
 
   putSeeds(index: number, batch: SeedBatch): Promise<boolean> {
     return this.#inTurn(async () => {
-      const path = this.#batchPath(index);
-      if (existsSync(path)) return false;
-      if (await mkdir(join(this.#folder, SEED_LOG), { recursive: true })) await syncFolder(this.#folder);
-      await replaceFile(path, `${JSON.stringify(batch)}\n`, OWNER_ONLY);
+      if (existsSync(this.#batchPath(index))) return false;
+      await this.#writeSeeds(index, batch);
       return true;
     });
+  }
+
+  /** For a copy of a store that is kept elsewhere. */
+  overwrite(saved: Saved): Promise<void> {
+    return this.#inTurn(() => this.#write(saved));
+  }
+
+  overwriteSeeds(index: number, batch: SeedBatch): Promise<void> {
+    return this.#inTurn(() => this.#writeSeeds(index, batch));
   }
 
   async getSeeds(index: number): Promise<SeedBatch | undefined> {
@@ -53,6 +59,16 @@ export class FileCatalogStore implements CatalogStore {
     const { urls, allowPrivate = false } = parseObject<SeedBatch>(text) ?? {};
     if (!Array.isArray(urls)) throw damaged(path);
     return { urls, allowPrivate };
+  }
+
+  #write({ state, revision }: Saved): Promise<void> {
+    const file: CatalogFile = { ...state, revision };
+    return replaceFile(join(this.#folder, CATALOG), `${JSON.stringify(file)}\n`, OWNER_ONLY);
+  }
+
+  async #writeSeeds(index: number, batch: SeedBatch): Promise<void> {
+    if (await mkdir(join(this.#folder, SEED_LOG), { recursive: true })) await syncFolder(this.#folder);
+    await replaceFile(this.#batchPath(index), `${JSON.stringify(batch)}\n`, OWNER_ONLY);
   }
 
   #read(): Saved | undefined {

@@ -1,0 +1,155 @@
+import { dirname } from 'node:path';
+import { Directory } from '../../cluster/directory/directory.js';
+import { unreadSeedFiles } from '../../cluster/directory/unread-seeds.js';
+import { logPath } from '../../cluster/launcher/log-files.js';
+import { addShard, awaitLeaving, awaitShards, bringDown, detach } from '../../cluster/launcher/orders.js';
+import { readProcesses } from '../../cluster/launcher/processes.js';
+import { MAX_SHARDS, Roster } from '../../cluster/launcher/roster.js';
+import { supervise } from '../../cluster/launcher/supervisor.js';
+import { messageOf } from '../../src/errors.js';
+import { parseCount } from '../../src/settings/units.js';
+import { didYouMean } from '../../src/text/nearest.js';
+import { type Call, type Command, EXIT, type Flag, parsedOf, usageError } from '../command.js';
+import { abortOnInterrupt } from '../interrupt.js';
+import { timeFlag, timeOf, withVariables } from '../node-flags.js';
+import { counted, shellQuote } from '../print/text.js';
+import { suggester, TARGET_FLAGS, targetOf, withClient } from '../target.js';
+
+const UP_FLAGS: readonly Flag[] = [
+  { name: 'shards', value: 'N', help: 'Run at least this many shards (default: as many as last time, or 3)' },
+  { name: 'detach', help: 'Return once the cluster is up, and leave it running' },
+  ...(['lease', 'heartbeat', 'lost-after'] as const).map(timeFlag),
+];
+
+const ACTIONS: Readonly<Record<string, (call: Call, id: string) => Promise<number>>> = { up, add, drain, forget, down };
+
+export const command: Command = {
+  args: ['up|add|drain|forget|down', '[ID]'],
+  flags: [...UP_FLAGS, ...TARGET_FLAGS],
+  about:
+    'Runs nats-server, a catalog and shards on this machine, and restarts any that crashes. A crawl that is in the ' +
+    'directory goes on. With --catalog, drain and forget also work on a cluster of many machines.',
+  examples: [
+    ['shoal cluster up --shards 5 --detach', 'Start a cluster; `shoal add URL` gives it seeds'],
+    ['shoal cluster add', 'Start one more shard'],
+    ['shoal cluster drain shard-2', "Move a shard's ranges and files to the others, and stop it"],
+    ['shoal cluster forget shard-2', 'Give a shard up for lost; its pages are fetched again'],
+    ['shoal cluster down', 'Stop it all; the directory can still be read and crawled on'],
+  ],
+  async run(call) {
+    const [name = '', id] = call.args;
+    const names = Object.keys(ACTIONS);
+    const action = names.includes(name) ? ACTIONS[name] : undefined;
+    if (!action) throw usageError(`"${name}" is no action.${didYouMean(name, names) || ` Use ${names.join(', ')}.`}`);
+    const needsId = name === 'drain' || name === 'forget';
+    if (needsId && id === undefined) throw usageError(`ID is missing. Usage: shoal cluster ${name} ID`);
+    if (!needsId && id !== undefined)
+      throw usageError(`"${id}" is one argument too many. Usage: shoal cluster ${name}`);
+    const stray = name === 'up' ? undefined : UP_FLAGS.find((flag) => flag.name in call.flags);
+    if (stray) throw usageError(`--${stray.name} goes with shoal cluster up. Leave it out.`);
+    return action(call, id ?? '');
+  },
+};
+
+async function up(call: Call): Promise<number> {
+  const dir = await localDir(call);
+  const flags = withVariables(call, UP_FLAGS);
+  const shards = parsedOf(flags, 'shards', parseCount);
+  if (shards === 0 || (shards ?? 1) > MAX_SHARDS) throw usageError(`--shards: Give 1 to ${MAX_SHARDS}.`);
+  const leaseMs = timeOf(flags, 'lease');
+  const heartbeatMs =
+    'heartbeat' in flags ? timeOf(flags, 'heartbeat') : Math.min(timeOf(flags, 'heartbeat'), Math.ceil(leaseMs / 5));
+  if (2 * heartbeatMs > leaseMs)
+    throw usageError('One late heartbeat would end the lease. Make --lease at least twice --heartbeat.');
+  const catalog = [`--lease=${leaseMs}ms`, `--lost-after=${timeOf(flags, 'lost-after')}ms`];
+  const shard = [`--heartbeat=${heartbeatMs}ms`];
+
+  if (flags.detach === true) {
+    const count = shards === undefined ? [] : [`--shards=${shards}`];
+    await detach(['cluster', 'up', '--no-detach', `--dir=${dir}`, ...count, ...catalog, ...shard]);
+    await announce(call, dir, shards);
+    return EXIT.done;
+  }
+  const signal = abortOnInterrupt(call.err);
+  function onStarted(): void {
+    // Whoever has detached this process does the talking.
+    if (process.send) return void process.send('started', () => {});
+    announce(call, dir, shards).catch((error: unknown) => signal.aborted || call.err.note(messageOf(error)));
+  }
+  await supervise({ dir, shards, flags: { catalog, shard }, signal, onStarted });
+  return EXIT.done;
+}
+
+async function announce(call: Call, dir: string, asked: number | undefined): Promise<void> {
+  const directory = await Directory.open(dir);
+  const status = await awaitShards(directory);
+  const suggest = suggester({ dir }, call);
+  const shards = new Roster(directory).ids();
+  const processes = readProcesses(directory);
+  const catalog = directory.readEndpoint()?.catalog;
+  const logs = dirname(logPath(directory, 'catalog'));
+  const lines = [
+    `A cluster of ${counted(shards.length, 'shard')} is up. Its catalog is ${catalog}, and its logs are in ${logs}`,
+    `  Give it seeds:  ${suggest('add https://example.com/')}`,
+    `  Watch it:       ${suggest('status --watch')}`,
+    `  Stop it:        ${suggest('cluster down')}`,
+  ];
+  await report(call, lines, { catalog, nats: processes?.nats, pid: processes?.supervisor.pid, shards, logs });
+  if (shards.length > (asked ?? Infinity)) call.err.note(`To have fewer shards: ${suggest('cluster drain ID')}`);
+  if (status.state === 'paused') call.err.note(`The crawl is paused. To go on: ${suggest('resume')}`);
+  for (const file of unreadSeedFiles(directory.path)) {
+    call.err.note(
+      `An earlier crawl stopped part-way through its seeds. For the rest: ${suggest(`add --seeds ${shellQuote(file)}`)}`,
+    );
+  }
+}
+
+async function add(call: Call): Promise<number> {
+  const id = await addShard(await Directory.open(await localDir(call)));
+  return report(call, [`Added ${id}. Its share of the ranges is moving to it.`], { id });
+}
+
+function drain(call: Call, id: string): Promise<number> {
+  return withClient(call, async (client, suggest) => {
+    await client.catalog.drain({ id });
+    if (!client.live) {
+      const text = `Nothing is running. ${id} is drained at the next start: ${suggest('cluster up')}`;
+      return report(call, [text], { id, state: 'draining' });
+    }
+    const state = await awaitLeaving(client, id, ({ movingRanges }) => {
+      call.err.liveLine(`Draining ${id}: ${counted(movingRanges, 'range')} moving. It goes on if you press Ctrl-C.`);
+    });
+    call.err.liveLine('');
+    await report(call, [`${id} is ${state}.`], { id, state });
+    return state === 'drained' ? EXIT.done : EXIT.halted;
+  });
+}
+
+async function forget(call: Call, id: string): Promise<number> {
+  const target = await targetOf(call);
+  return withClient(call, async (client) => {
+    await client.catalog.forget({ id });
+    // A lost shard that is heard from again rejoins.
+    if ('dir' in target) new Roster(await Directory.open(target.dir)).remove(id);
+    const when = client.live ? 'now' : 'when the crawl next runs';
+    return report(call, [`${id} is given up. Its ranges are rebuilt ${when}.`], { id, state: 'lost' });
+  });
+}
+
+async function down(call: Call): Promise<number> {
+  const dir = await localDir(call);
+  const wasUp = Directory.exists(dir) && (await bringDown(await Directory.open(dir)));
+  return report(call, [wasUp ? 'The cluster is down.' : `No cluster is running in ${dir}.`], { wasUp });
+}
+
+async function localDir(call: Call): Promise<string> {
+  const target = await targetOf(call);
+  if ('dir' in target) return target.dir;
+  throw usageError(`cluster ${call.args[0]} starts or stops processes on this machine. Give --dir, not a catalog.`);
+}
+
+async function report({ out, json }: Call, lines: string[], fields: object): Promise<number> {
+  await (json ? out.json(fields) : out.lines(lines));
+  await out.flush();
+  return EXIT.done;
+}

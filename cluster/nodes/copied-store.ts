@@ -1,0 +1,93 @@
+// The catalog's store in NATS, with a copy in the catalog's directory.
+//
+// Invariant: a save is acknowledged only once the copy has it too, with every seed that it counts. So the directory
+// alone can be read, crawled on, or fill an empty bucket.
+import type { SeedBatch } from '../../proto/generated/shoal/v1/catalog.js';
+import { ShoalError } from '../../src/errors.js';
+import type { CatalogState, CatalogStore, Saved } from '../catalog/state.js';
+import { FileCatalogStore } from '../directory/file-catalog-store.js';
+
+export class CopiedStore implements CatalogStore {
+  readonly #copy: FileCatalogStore;
+  #copiedBatches = 0;
+  #copiedRevision = 0;
+
+  private constructor(
+    private readonly store: CatalogStore,
+    folder: string,
+  ) {
+    this.#copy = new FileCatalogStore(folder);
+  }
+
+  /** Fills an empty store from the copy. Refuses a copy that the store's state must not overwrite. */
+  static async open(store: CatalogStore, folder: string): Promise<CopiedStore> {
+    const copied = new CopiedStore(store, folder);
+    const own = (await copied.#copy.load())?.state;
+    if (!own) return copied;
+    const stored = (await store.load())?.state;
+    if (stored) refuseMismatch(own, stored, folder);
+    else await copied.#fillStore(own);
+    copied.#copiedBatches = Math.min(own.seeds.batches, stored?.seeds.batches ?? Infinity);
+    return copied;
+  }
+
+  load(): Promise<Saved | undefined> {
+    return this.store.load();
+  }
+
+  revision(): Promise<number> {
+    return this.store.revision();
+  }
+
+  putSeeds(index: number, batch: SeedBatch): Promise<boolean> {
+    return this.store.putSeeds(index, batch);
+  }
+
+  getSeeds(index: number): Promise<SeedBatch | undefined> {
+    return this.store.getSeeds(index);
+  }
+
+  async save(state: CatalogState, expected: number): Promise<number | undefined> {
+    const revision = await this.store.save(state, expected);
+    if (revision !== undefined) await this.#write({ state, revision });
+    return revision;
+  }
+
+  /** Copies what another catalog has saved. */
+  async catchUp(): Promise<void> {
+    if ((await this.store.revision()) === this.#copiedRevision) return;
+    const saved = await this.store.load();
+    if (saved) await this.#write(saved);
+  }
+
+  async #write(saved: Saved): Promise<void> {
+    for (; this.#copiedBatches < saved.state.seeds.batches; this.#copiedBatches++) {
+      const batch = await this.store.getSeeds(this.#copiedBatches);
+      if (batch) await this.#copy.overwriteSeeds(this.#copiedBatches, batch);
+    }
+    await this.#copy.overwrite(saved);
+    this.#copiedRevision = saved.revision;
+  }
+
+  /** The state goes last, so a fill that is cut off starts again. */
+  async #fillStore(state: CatalogState): Promise<void> {
+    for (let index = 0; index < state.seeds.batches; index++) {
+      const batch = await this.#copy.getSeeds(index);
+      if (batch) await this.store.putSeeds(index, batch);
+    }
+    await this.store.save(state, 0);
+  }
+}
+
+function refuseMismatch(own: CatalogState, stored: CatalogState, folder: string): void {
+  if (own.crawlId !== stored.crawlId) {
+    const message = `${folder} holds another crawl than this NATS does. Give the catalog an empty --dir, or this crawl a NATS of its own.`;
+    throw new ShoalError('OTHER_CRAWL', 'input', message);
+  }
+  // A state without a leader was last saved by `shoal crawl`.
+  const isAhead =
+    own.epoch > stored.epoch || own.plan.version > stored.plan.version || own.seeds.batches > stored.seeds.batches;
+  if (own.leader || !isAhead) return;
+  const message = `The crawl in ${folder} has gone on without this NATS. Delete the bucket "shoal" there, and the directory fills it again.`;
+  throw new ShoalError('STALE_BUCKET', 'input', message);
+}

@@ -1,0 +1,55 @@
+// `shoal shard`: one shard, joined to its cluster.
+import { openShard } from '../../shards/open-shard.js';
+import type { HeartbeatReply, ShardBus } from '../../src/membership.js';
+import { shardFolderIn } from '../directory/directory.js';
+import { explainFileError } from '../directory/safe-files.js';
+import { NatsShardBus } from '../nats/bus.js';
+import type { Log } from './log.js';
+import { type NodeOptions, withStation } from './station.js';
+
+export type ShardProcessOptions = NodeOptions & Readonly<{ id: string; heartbeatMs: number }>;
+
+// However quick the heartbeat, the catalog may have a save to make before it answers.
+const MIN_REPLY_WAIT_MS = 1000;
+
+/** Resolves once the shard has been drained or asked to stop. */
+export function runShard(options: ShardProcessOptions): Promise<void> {
+  const { id, heartbeatMs, log } = options;
+  const folder = shardFolderIn(options.dir, id);
+  return withStation(options, async ({ nats, clients, serve, stopping }) => {
+    const bus = logged(new NatsShardBus(nats, Math.max(2 * heartbeatMs, MIN_REPLY_WAIT_MS)), log);
+    const peer = ({ address }: { address: string }) => clients.shard(address);
+    const { node, reader, close } = await openShard({ id, folder, bus, heartbeatMs, peer }).catch((error: unknown) => {
+      throw explainFileError(error, folder);
+    });
+    try {
+      node.start(await serve({ Shard: node.service, Reader: reader }));
+      await Promise.race([node.ended, stopping]);
+    } finally {
+      await node.stop().finally(close);
+    }
+  });
+}
+
+const NEWS: Readonly<Record<HeartbeatReply['kind'] | 'silence', Parameters<Log>>> = {
+  lease: ['info', 'Holding a lease'],
+  wait: ['warn', 'Waiting until the last lease of this id is over. Is another shard using the id?'],
+  drained: ['info', 'Drained'],
+  refused: ['error', 'Refused by the catalog'],
+  silence: ['warn', 'No catalog answers'],
+};
+
+/** Logs each change in the catalog's answer. */
+function logged(bus: ShardBus, log: Log): ShardBus {
+  let last: keyof typeof NEWS | undefined;
+  return {
+    onNudge: (listener) => bus.onNudge(listener),
+    async beat(heartbeat) {
+      const reply = await bus.beat(heartbeat);
+      const kind = reply?.kind ?? 'silence';
+      if (kind !== last) log(...NEWS[kind]);
+      last = kind;
+      return reply;
+    },
+  };
+}
