@@ -14,6 +14,8 @@ type Answer = (beat: Heartbeat) => Promise<HeartbeatReply | undefined>;
 export class Network {
   /** The share of messages that is lost, and as many again are late, and as many repeated. */
   noise = 0;
+  /** Hears of each call as it is answered. */
+  onAnswer: (method: string, from: string, to: string) => void = () => {};
   readonly #cuts = new Set<(from: string, to: string) => boolean>();
   readonly #catalogs = new Map<Process, Answer>();
   readonly #nudged = new Map<Process, () => void>();
@@ -80,6 +82,7 @@ export class Network {
           this.world.log(
             `${from.name} > ${to} ${method}: ${value instanceof Error ? value : JSON.stringify(value).slice(0, 60)}`,
           );
+          this.onAnswer(method, from.name, to);
           this.#reply(process, from, () => {
             cancel();
             settle(value);

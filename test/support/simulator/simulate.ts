@@ -54,17 +54,27 @@ export async function simulate(seed: number, kinds?: readonly TroubleName[]): Pr
 
 function planTroubles(cluster: Cluster, kinds: readonly TroubleName[]): void {
   const { world } = cluster;
+  const strike = (ids?: readonly string[]): void => {
+    const kind = world.random.pick(kinds);
+    const victim = world.random.pick(
+      cluster.machines.filter(({ id, isGone }) => !isGone && (ids?.includes(id) ?? true)),
+    );
+    if (!victim) return;
+    world.log(`TROUBLE ${kind} ${victim.id}`);
+    TROUBLES[kind](cluster, victim);
+  };
   let atMs = 0;
-  for (let count = world.between(2, 8); count > 0; count--) {
+  for (let count = world.between(2, 7); count > 0; count--) {
     // Half come on the heels of another, in the middle of whatever that has set off.
     atMs = world.chance(0.5) ? atMs + world.between(0, 400) : world.between(0, TROUBLED_MS);
-    cluster.later(atMs, () => {
-      const kind = world.random.pick(kinds);
-      const victim = world.random.pick(cluster.machines.filter(({ isGone }) => !isGone));
-      world.log(`TROUBLE ${kind} ${victim.id}`);
-      TROUBLES[kind](cluster, victim);
-    });
+    cluster.later(atMs, strike);
   }
+  // The moments around an answer are too short to be hit by chance, so some troubles lie in wait for them.
+  let ambushes = 3;
+  cluster.network.onAnswer = (method, from, to) => {
+    if (!world.chance(method === 'offer' ? 0.04 : 0.15) || ambushes-- <= 0) return;
+    cluster.later(world.between(0, 30), () => strike([from, to]));
+  };
   // The operator, who gives up each machine that is gone.
   const inspect = (): void => {
     for (const { id, isGone } of cluster.machines) {

@@ -59,6 +59,13 @@ export const TROUBLES = {
     victim.isGone = true;
     cluster.addShard();
   },
+  /** A new machine under the id of one that was drained or destroyed. */
+  reuseId(cluster) {
+    const machine = cluster.machines.find(({ isGone }) => isGone);
+    if (!machine) return;
+    Object.assign(machine, { disk: new Disk(), isGone: false });
+    cluster.startShard(machine);
+  },
   /** The shard is given up by mistake. It runs on, and comes back. */
   forget,
   isolateAndForget(cluster, victim) {
@@ -77,6 +84,15 @@ export const TROUBLES = {
     cluster.later(2 * LEASE_MS, () => {
       cluster.network.noise = 0;
     });
+  },
+  pause(cluster) {
+    const resume = () => cluster.later(outageMs(cluster), () => cluster.order((catalog) => catalog.resume({})));
+    cluster.order((catalog) => catalog.pause({}), resume);
+  },
+  /** A setting that changes no outcome, but has every record judged again and every link offered again. */
+  replan(cluster) {
+    const givenJson = JSON.stringify({ exclude: [`/nothing-${cluster.world.nowMs}`] });
+    cluster.order((catalog) => catalog.configure({ givenJson, retryUnreachable: false }));
   },
   crashCatalog(cluster) {
     cluster.kill(catalogOf(cluster));

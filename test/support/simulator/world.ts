@@ -18,6 +18,7 @@ export class World {
   violation?: Violation;
   /** The latest first. Events of one moment happen in the order that they were set. */
   readonly #events: Event[] = [];
+  readonly #skews = new Map<string, number>();
 
   constructor(seed: number) {
     this.random = seededRandom(seed);
@@ -29,6 +30,12 @@ export class World {
 
   between(least: number, most: number): number {
     return least + this.random.below(most - least + 1);
+  }
+
+  /** How far a machine's wall clock is out. */
+  skewOf(machine: string): number {
+    if (!this.#skews.has(machine)) this.#skews.set(machine, this.between(-MAX_CLOCK_SKEW_MS, MAX_CLOCK_SKEW_MS));
+    return this.#skews.get(machine)!;
   }
 
   log(text: string): void {
@@ -73,7 +80,7 @@ export class Process {
     readonly name: string,
   ) {
     const bornAtMs = world.nowMs;
-    const skewMs = world.between(-MAX_CLOCK_SKEW_MS, MAX_CLOCK_SKEW_MS);
+    const skewMs = world.skewOf(name);
     this.clock = {
       nowMs: () => START_MS + skewMs + world.nowMs,
       monotonicMs: () => world.nowMs - bornAtMs,
