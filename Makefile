@@ -41,6 +41,7 @@ build: $(INSTALLED) ## Install and compile, if anything has changed
 
 # All that the tests need from the network, so that they can then run without one.
 test-tools: $(INSTALLED)
+	@scripts/minio
 	@scripts/need openssl
 
 $(INSTALLED): package-lock.json | node-version

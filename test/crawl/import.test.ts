@@ -53,7 +53,10 @@ test("other tools' files become pages, once, with no request", async (t) => {
 
   const before = warcsIn(dir).map((path) => readFileSync(path));
   t.like(JSON.parse((await shoal('import', ...files, '--dir', dir, '--json')).stdout), { imported: 0, known: 4 });
-  t.deepEqual(warcsIn(dir).map((path) => readFileSync(path)), before);
+  t.deepEqual(
+    warcsIn(dir).map((path) => readFileSync(path)),
+    before,
+  );
   t.deepEqual(await outcomes(dir, site.origin), { '/': 'FETCHED', '/copy': 'FETCHED', '/warcio': 'FETCHED' });
   t.is((await shoal('cat', site.url('/copy'), '--dir', dir)).stdout, body);
   t.is((await shoal('cat', site.url('/'), '--at', '2020-06-01', '--dir', dir)).stdout, 'old');
