@@ -12,17 +12,31 @@ override URL := $(value URL)
 override ARGS := $(value ARGS)
 export URL
 
-.PHONY: help crawl demo test simulate bench build test-tools node-version
+.PHONY: help crawl demo cluster add-shard status cluster-down test simulate bench build test-tools node-version
 .DELETE_ON_ERROR:
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
 
 crawl: build ## Crawl a site: make crawl URL='https://example.com/' ARGS='--max-pages 100'
 	@node $(SHOAL) crawl $${URL:+"$$URL"} $(ARGS)
 
 demo: build ## Crawl a small bundled site, with no network
 	@node --import tsx examples/demo-site/demo.ts
+
+cluster: build ## Start a cluster in ./shoal-data, in the background: make cluster SHARDS=5
+	@scripts/need nats-server
+	@node $(SHOAL) cluster up --detach $(if $(SHARDS),--shards '$(SHARDS)') $(ARGS)
+	@command -v shoal >/dev/null || echo 'Until `npm link` puts it on your PATH, shoal is: node $(SHOAL)'
+
+add-shard: build ## Add a shard to the cluster
+	@node $(SHOAL) cluster add $(ARGS)
+
+status: build ## Show how far the crawl has come, shard by shard
+	@node $(SHOAL) status $(ARGS)
+
+cluster-down: build ## Stop the cluster; its directory can still be read and crawled on
+	@node $(SHOAL) cluster down $(ARGS)
 
 test: test-tools ## Lint, build and run every test
 	npm test
@@ -42,7 +56,7 @@ build: $(INSTALLED) ## Install and compile, if anything has changed
 # All that the tests need from the network, so that they can then run without one.
 test-tools: $(INSTALLED)
 	@scripts/minio
-	@scripts/need openssl
+	@scripts/need openssl nats-server
 
 $(INSTALLED): package-lock.json | node-version
 	@echo 'Installing packages…' >&2

@@ -94,7 +94,7 @@ export async function runNode(
   }
 }
 
-function addressesOf(flags: Flags, listen: string, hasTls: boolean): Pick<NodeOptions, 'listen' | 'advertise'> {
+export function addressesOf(flags: Flags, listen: string, hasTls: boolean): Pick<NodeOptions, 'listen' | 'advertise'> {
   const { host } = splitHostPort(listen);
   if (!isLoopback(host) && !hasTls && flags.insecure !== true) {
     throw usageError(`${listen} is beyond loopback. Give --tls-cert, --tls-key and --tls-ca, or else --insecure.`);
@@ -109,7 +109,7 @@ function addressesOf(flags: Flags, listen: string, hasTls: boolean): Pick<NodeOp
   return { listen, advertise };
 }
 
-function natsOf(flags: Flags, ca: string | undefined): Omit<NatsOptions, 'token'> {
+export function natsOf(flags: Flags, ca: string | undefined): Omit<NatsOptions, 'token'> {
   const urls = (textOf(flags, 'nats') ?? DEFAULT_NATS).split(',').map((text) => {
     const written = text.includes('://') ? text.trim() : `nats://${text.trim()}`;
     const url = URL.canParse(written) ? new URL(written) : undefined;

@@ -6,7 +6,7 @@ import { addShard, awaitLeaving, awaitShards, bringDown, detach } from '../../cl
 import { readProcesses } from '../../cluster/launcher/processes.js';
 import { MAX_SHARDS, Roster } from '../../cluster/launcher/roster.js';
 import { supervise } from '../../cluster/launcher/supervisor.js';
-import { messageOf } from '../../src/errors.js';
+import { codeOf, messageOf } from '../../src/errors.js';
 import { parseCount } from '../../src/settings/units.js';
 import { didYouMean } from '../../src/text/nearest.js';
 import { type Call, type Command, EXIT, type Flag, parsedOf, usageError } from '../command.js';
@@ -128,9 +128,13 @@ function drain(call: Call, id: string): Promise<number> {
 async function forget(call: Call, id: string): Promise<number> {
   const target = await targetOf(call);
   return withClient(call, async (client) => {
-    await client.catalog.forget({ id });
-    // A lost shard that is heard from again rejoins.
-    if ('dir' in target) new Roster(await Directory.open(target.dir)).remove(id);
+    const roster = 'dir' in target ? new Roster(await Directory.open(target.dir)) : undefined;
+    await client.catalog.forget({ id }).catch((error: unknown) => {
+      // The catalog does not know a shard that has never managed to start.
+      if (codeOf(error) !== 'BAD_SHARD' || !roster?.ids().includes(id)) throw error;
+    });
+    // A lost shard that is heard from again rejoins, so the supervisor must stop running it.
+    roster?.remove(id);
     const when = client.live ? 'now' : 'when the crawl next runs';
     return report(call, [`${id} is given up. Its ranges are rebuilt ${when}.`], { id, state: 'lost' });
   });

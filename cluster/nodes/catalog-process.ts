@@ -37,7 +37,8 @@ export async function runCatalog(options: CatalogProcessOptions): Promise<void> 
   try {
     await withStation(options, (station) => new CatalogProcess(options, directory, station).run());
   } finally {
-    locked?.directory.removeEndpoint();
+    // A supervisor that was killed has left its endpoint behind.
+    if (!isSupervised || !process.connected) directory.removeEndpoint();
     await locked?.release();
   }
 }
