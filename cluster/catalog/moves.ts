@@ -12,7 +12,8 @@ export function withMember(state: CatalogState, id: string, member: Member): Cat
   const epoch = state.epoch + 1;
   const members = { ...state.members, [id]: member };
   const active = Object.keys(members).filter((other) => members[other]?.state === 'active');
-  if (active.length === 0 || member.state === state.members[id]?.state) return { ...state, epoch, members };
+  if (member.state === state.members[id]?.state) return { ...state, epoch, members };
+  if (active.length === 0) return { ...state, epoch, members, ended: undefined };
 
   const ranges = targetsOf(active).map((target, index): RangeState => {
     const old = state.ranges[index];
