@@ -111,8 +111,8 @@ export class CatalogNode {
     const isUsurper = known !== undefined && known.disk !== beat.disk && !this.#roll.leaseIsOver(beat.id);
     if (isUsurper || known?.state === 'forgotten') return WAIT;
 
-    const heard = this.#roll.hear(beat);
     const isKnown = this.#inquiry.knows(beat);
+    const heard = this.#roll.hear(beat, isKnown || known?.disk !== beat.disk);
     let state = beyond(register.state, beat);
     if (state !== register.state && ports.leader) this.#holdUntilMs = ports.clock.monotonicMs() + ports.leaseMs;
     state = enrol(state, beat);
@@ -134,9 +134,12 @@ export class CatalogNode {
     const { beat } = heard;
     const { maxPages } = this.#settings;
     const others = workingIds(state).filter((id) => id !== beat.id);
-    if (maxPages !== undefined) {
-      heard.pageQuota = nextQuota(heard, freePages(state, this.#roll, maxPages) ?? 0, others.length + 1);
-    }
+    const pageQuota =
+      maxPages === undefined
+        ? undefined
+        : nextQuota(heard, freePages(state, this.#roll, maxPages) ?? 0, others.length + 1);
+    // What is taken back may be spent already. It is free only once the shard says that it holds less.
+    heard.pageQuota = Math.max(heard.pageQuota, pageQuota ?? 0);
     const timeUp = this.#timeIsUp();
     const isSetBack = this.ports.clock.monotonicMs() < this.#holdUntilMs;
     return {
@@ -149,7 +152,7 @@ export class CatalogNode {
       timeUp,
       ended: state.ended && true,
       round: this.#inquiry.round,
-      pageQuota: maxPages === undefined ? undefined : heard.pageQuota,
+      pageQuota,
       bytesElsewhere: others.reduce(
         (sum, id) => sum + (this.#roll.get(id)?.beat.figures.bytes ?? 0),
         state.retired.bytes,

@@ -11,7 +11,7 @@ export function freePages(state: CatalogState, roll: Roll, maxPages: number): nu
   let free = maxPages - state.retired.pages;
   for (const id of workingIds(state)) {
     const heard = roll.get(id);
-    if (!heard) return undefined;
+    if (!heard?.isQuotaSure) return undefined;
     free -= heard.pageQuota;
   }
   return free;

@@ -8,6 +8,8 @@ export type Heard = {
   atMs: number;
   /** The shard may fetch up to this many pages, whether or not the last reply has reached it. */
   pageQuota: number;
+  /** False while all that was heard may be late heartbeats, from before an earlier catalog granted more. */
+  isQuotaSure: boolean;
 };
 
 export class Roll {
@@ -33,14 +35,20 @@ export class Roll {
   }
 
   /** Whether a later heartbeat from the same store has been heard. */
-  isStale({ id, disk, boot, beat }: Heartbeat): boolean {
-    const last = this.#heard.get(id)?.beat;
+  isStale(beat: Heartbeat): boolean {
     // A store that was restored from a backup counts from an earlier boot, and must be heard in the end.
-    return last?.disk === disk && (boot - last.boot || beat - last.beat) <= 0 && !this.isSilent(id);
+    return isBehind(beat, this.#heard.get(beat.id)?.beat) && !this.isSilent(beat.id);
   }
 
-  hear(beat: Heartbeat): Heard {
-    const heard = { beat, atMs: this.clock.monotonicMs(), pageQuota: beat.pageQuota };
+  /** `isFresh` says that no other catalog can have answered this shard since it sent the heartbeat. */
+  hear(beat: Heartbeat, isFresh: boolean): Heard {
+    const last = this.#heard.get(beat.id);
+    const heard = {
+      beat,
+      atMs: this.clock.monotonicMs(),
+      pageQuota: last && isBehind(beat, last.beat) ? Math.max(last.pageQuota, beat.pageQuota) : beat.pageQuota,
+      isQuotaSure: isFresh || this.isAlone || last?.isQuotaSure === true,
+    };
     this.#heard.set(beat.id, heard);
     this.#missedMs.delete(beat.id);
     return heard;
@@ -73,6 +81,9 @@ export class Roll {
     return silent.filter((id) => (this.#missedMs.get(id) ?? 0) >= lostAfterMs);
   }
 }
+
+const isBehind = ({ disk, boot, beat }: Heartbeat, last: Heartbeat | undefined): boolean =>
+  last?.disk === disk && (boot - last.boot || beat - last.beat) <= 0;
 
 /** The members that hold ranges, or may still have rows to hand over. */
 export function workingIds({ members }: CatalogState): string[] {

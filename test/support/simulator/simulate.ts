@@ -2,7 +2,7 @@
 import { workingIds } from '../../../cluster/catalog/roll.js';
 import type { CatalogState } from '../../../cluster/catalog/state.js';
 import { audit } from './audit.js';
-import { Cluster } from './cluster.js';
+import { Cluster, type Machine } from './cluster.js';
 import { DELAY_MS, Servers } from './servers.js';
 import { PLAIN_MOVES, TROUBLES, type TroubleName } from './troubles.js';
 import { makeWeb, modelCrawl } from './web.js';
@@ -75,12 +75,14 @@ function planTroubles(cluster: Cluster, kinds: readonly TroubleName[]): void {
     if (!world.chance(method === 'offer' ? 0.04 : 0.15) || ambushes-- <= 0) return;
     cluster.later(world.between(0, 30), () => strike([from, to]));
   };
-  // The operator, who gives up each machine that is gone.
+  // The operator, who gives up each machine that is gone, and adds one if none is left.
   const inspect = (): void => {
     for (const { id, isGone } of cluster.machines) {
       if (isGone && cluster.state && workingIds(cluster.state).includes(id))
         cluster.order((catalog) => catalog.forget({ id }));
     }
+    const isStaying = ({ id, isGone }: Machine) => !isGone && !cluster.state?.members[id]?.state.startsWith('drain');
+    if (!cluster.machines.some(isStaying)) cluster.addShard();
     world.after(2000, inspect);
   };
   inspect();
