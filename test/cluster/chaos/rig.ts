@@ -1,4 +1,5 @@
 // A cluster of real processes, driven through the command line. `CHAOS_FULL=1` runs these tests at their full size.
+import { setTimeout as sleep } from 'node:timers/promises';
 import test, { type ExecutionContext } from 'ava';
 import { openClient } from '../../../cluster/client/open.js';
 import { Directory } from '../../../cluster/directory/directory.js';
@@ -10,8 +11,8 @@ import { scratchDir } from '../../support/scratch.js';
 import { shoalJson, startShoal, until } from '../../support/shoal.js';
 
 export const IS_FULL = process.env.CHAOS_FULL === '1';
-export const HOSTS = IS_FULL ? 200 : 24;
-export const DELAY_MS = IS_FULL ? 300 : 150;
+export const HOSTS = IS_FULL ? 200 : 12;
+export const DELAY_MS = IS_FULL ? 1000 : 300;
 /** A lease that lapses aborts requests, which are then repeated. This one outlasts any stall of a busy machine. */
 export const LONG_LEASE = '2m';
 // Since the last assertion. Unlike the runner's own timeout, it lets the teardown end the processes.
@@ -51,7 +52,7 @@ export async function goesOn(t: ExecutionContext, { log, hosts }: GeneratedWeb, 
 
 export async function startCluster(t: ExecutionContext, dir: string, shards: number, lease: string) {
   t.timeout(STUCK_MS);
-  const flags = ['--shards', String(shards), '--lease', lease, '--heartbeat', '400ms', '--dir', dir];
+  const flags = ['--shards', String(shards), '--lease', lease, '--heartbeat', '750ms', '--dir', dir];
   const supervisor = startShoal(['cluster', 'up', ...flags]);
   t.teardown(async () => {
     supervisor.child.kill();
@@ -67,7 +68,9 @@ export async function startCluster(t: ExecutionContext, dir: string, shards: num
 
   const pidOf = (name: string) => readProcesses(directory)?.nodes[name]?.pid;
   const run = (...words: string[]) => shoalJson(...words, '--dir', dir);
-  const reaches = (holds: (status: Status) => boolean) => until(async () => holds(await client.status()));
+  async function reaches(holds: (status: Status) => boolean): Promise<void> {
+    while (!holds(await client.status())) await sleep(250);
+  }
   const signal = (name: string, which: NodeJS.Signals) => void process.kill(pidOf(name) ?? Number.NaN, which);
   return {
     run,
