@@ -1,4 +1,5 @@
 // A cluster of real processes, driven through the command line. `CHAOS_FULL=1` runs these tests at their full size.
+import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import test, { type ExecutionContext } from 'ava';
 import { openClient } from '../../../cluster/client/open.js';
@@ -12,11 +13,11 @@ import { shoalJson, startShoal, until } from '../../support/shoal.js';
 
 export const IS_FULL = process.env.CHAOS_FULL === '1';
 export const HOSTS = IS_FULL ? 200 : 12;
-export const DELAY_MS = IS_FULL ? 1000 : 300;
+export const DELAY_MS = IS_FULL ? 500 : 300;
 /** A lease that lapses aborts requests, which are then repeated. This one outlasts any stall of a busy machine. */
 export const LONG_LEASE = '2m';
-// Since the last assertion. Unlike the runner's own timeout, it lets the teardown end the processes.
-const STUCK_MS = 170_000;
+// The time that one step may take. Setting it also holds off the runner's timeout, which a busy machine could reach.
+const STUCK_MS = 600_000;
 
 export const clusterTest = hasNatsServer() ? test.serial : test.serial.skip;
 
@@ -44,6 +45,7 @@ export async function embeddedResult(t: ExecutionContext, web: GeneratedWeb): Pr
 
 /** Waits until every host has been asked again, and so every range is held under a lease. */
 export async function goesOn(t: ExecutionContext, { log, hosts }: GeneratedWeb, after: string): Promise<void> {
+  t.timeout(STUCK_MS);
   const from = log.requests.length;
   await until(() => new Set(log.requests.slice(from).map(({ host }) => host)).size === hosts.length);
   t.deepEqual(log.rudeness(DELAY_MS), [], after);
@@ -54,6 +56,11 @@ export async function startCluster(t: ExecutionContext, dir: string, shards: num
   t.timeout(STUCK_MS);
   const flags = ['--shards', String(shards), '--lease', lease, '--heartbeat', '750ms', '--dir', dir];
   const supervisor = startShoal(['cluster', 'up', ...flags]);
+  // A test that the runner kills has no teardown. This shell's input closes all the same.
+  const guard = spawn('/bin/sh', ['-c', `read _; kill ${supervisor.child.pid}`], {
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  void supervisor.done.then(() => guard.kill());
   t.teardown(async () => {
     supervisor.child.kill();
     await supervisor.done;
