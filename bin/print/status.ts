@@ -63,6 +63,7 @@ const SHARD_COLUMNS: readonly Column<ShardStatus>[] = [
     value: ({ state, heldBy }) => (heldBy === undefined ? state : `${state} (held by ${heldBy})`),
     colour: ({ state, heldBy }) => (heldBy === undefined ? STATE_COLOURS[state] : 'yellow'),
   },
+  { title: 'PID', value: (shard) => shard.pid },
   { title: 'RANGES', value: (shard) => shard.ranges, format: formatCount },
   { title: 'RATE', value: (shard) => Number(shard.rate.toFixed(1)), format: formatRate },
   { title: 'FETCHED', value: (shard) => shard.fetched, format: formatCount },

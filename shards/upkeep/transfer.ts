@@ -20,7 +20,9 @@ import {
 } from '../store/keys.js';
 
 const ROWS_PER_READ = 256;
-const BYTES_PER_BATCH = 4 * 1024 * 1024;
+const BYTES_PER_BATCH = 1024 * 1024;
+// A small range's time is all spent waiting for commits, here and at its holder. Ranges that go together share them.
+const RANGES_AT_ONCE = 16;
 const RETRY_MS = 500;
 
 export class Transfer {
@@ -59,15 +61,26 @@ export class Transfer {
     this.#known = { epoch, ranges };
     this.onProgress();
     while (ranges.size > 0 && tenure.map.epoch === epoch) {
-      const unreachable = new Set<string | undefined>();
-      for (const range of ranges) {
+      await this.#round(ranges, epoch);
+      if (tenure.map.epoch !== epoch) return;
+      if (ranges.size > 0) await this.life.sleep(RETRY_MS);
+    }
+  }
+
+  /** Tries each range once, and takes those that were handed over out of `ranges`. */
+  async #round(ranges: Set<number>, epoch: number): Promise<void> {
+    const { tenure } = this.frontier;
+    const unreachable = new Set<string | undefined>();
+    const waiting = ranges.values();
+    const carry = async (): Promise<void> => {
+      for (const range of waiting) {
         if (tenure.map.epoch !== epoch) return;
         if (unreachable.has(tenure.holderOf(range))) continue;
         if (await this.#handOver(range)) ranges.delete(range);
         else unreachable.add(tenure.holderOf(range));
       }
-      if (ranges.size > 0) await this.life.sleep(RETRY_MS);
-    }
+    };
+    await Promise.all(Array.from({ length: RANGES_AT_ONCE }, carry));
   }
 
   async #findStrays(): Promise<Set<number>> {
