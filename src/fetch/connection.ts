@@ -16,6 +16,8 @@ export type Line = Readonly<{
   origin: string;
   /** The site's address. Unknown through a proxy. */
   address: string | undefined;
+  /** The address whose rate its requests count towards. */
+  pacedAs?: string;
   /** The guard has not passed it, so only a request with `allowPrivate` may use it. */
   restricted: boolean;
 }>;

@@ -23,6 +23,8 @@ export type Dial = Readonly<{
   /** Aborting closes whatever the dial has opened. */
   signal: AbortSignal;
   enter(phase: Phase): void;
+  /** Awaited before connecting. Of several addresses it is given the lowest, since DNS shuffles them. */
+  turn(address: string | undefined): Promise<void> | undefined;
   /** Told before the handshake, so that a TLS failure can name the address. */
   reached(address: string): void;
 }>;
@@ -60,9 +62,11 @@ export class Dialer {
     const addresses = await this.#addressesOf(target);
     const permitted = allowPrivate ? addresses : addresses.filter(this.#permits);
     if (permitted.length === 0) throw new FailureError(privateAddress(target.host, addresses[0] as string));
+    const pacedAs = permitted.reduce((lowest, address) => (address < lowest ? address : lowest));
+    await dial.turn(pacedAs);
     const { socket, address } = await this.#connect(target, permitted, dial);
     dial.reached(address);
-    return { socket, origin: target.origin, address, restricted: allowPrivate && !this.#permits(address) };
+    return { socket, origin: target.origin, address, pacedAs, restricted: allowPrivate && !this.#permits(address) };
   }
 
   async #through(proxy: HttpProxy, dial: Dial): Promise<Line> {
@@ -73,6 +77,7 @@ export class Dialer {
       const refused = 'addresses' in lookup ? lookup.addresses.find((address) => !this.#permits(address)) : undefined;
       if (refused !== undefined) throw new FailureError(privateAddress(target.host, refused));
     }
+    await dial.turn(undefined);
     // The user chose the proxy, so its own address needs no guard.
     const { socket } = await this.#addressesOf(proxy.target)
       .then((addresses) => this.#connect(proxy.target, addresses, dial))

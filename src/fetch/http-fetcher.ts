@@ -4,7 +4,7 @@
 //   3. strict-connection.ts speaks HTTP/1.1 through undici; its lenient and HTTP/2 siblings serve the odd server.
 //   4. body.ts keeps, caps and decodes what arrives.
 import { BoundedCache } from '../bounded-cache.js';
-import type { BodySink, Fetcher, FetchRequest, NetworkSettings, OpenRequest, Phase } from '../ports/fetcher.js';
+import type { BodySink, Fetcher, FetchRequest, NetworkSettings, OpenRequest, Pacer, Phase } from '../ports/fetcher.js';
 import { ByteBudget } from './byte-budget.js';
 import { Connections } from './connections.js';
 import { Dialer } from './dialer.js';
@@ -44,7 +44,7 @@ export class HttpFetcher implements Fetcher {
     };
   }
 
-  start(request: FetchRequest, sink: BodySink): OpenRequest {
+  start(request: FetchRequest, sink: BodySink, pacer?: Pacer): OpenRequest {
     if (this.#closed) return { done: Promise.resolve(undefined), abort() {} };
     const { origin, path } = splitUrl(request.url);
     const target = this.#targetOf(origin);
@@ -53,14 +53,14 @@ export class HttpFetcher implements Fetcher {
       return { done: Promise.resolve(exchange), abort() {} };
     }
     const outgoing = prepare(request, target, path, this.#dialer.proxy);
-    const transfer = new Transfer(this.#commons, request, target, outgoing, sink);
+    const transfer = new Transfer(this.#commons, request, target, outgoing, sink, pacer);
     transfer.start();
     return transfer;
   }
 
   openRequests(): Record<Phase, number> {
     const counts = { dns: 0, connect: 0, tls: 0, wait: 0, receive: 0 };
-    for (const transfer of this.#commons.open) counts[transfer.stopwatch.phase]++;
+    for (const transfer of this.#commons.open) if (!transfer.awaitsTurn) counts[transfer.stopwatch.phase]++;
     return counts;
   }
 

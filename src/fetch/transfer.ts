@@ -8,6 +8,7 @@ import type {
   Failure,
   FetchRequest,
   OpenRequest,
+  Pacer,
   Response,
   ResponseHead,
 } from '../ports/fetcher.js';
@@ -40,7 +41,12 @@ export class Transfer implements OpenRequest, Receiver, BodyOwner {
   readonly done: Promise<Exchange | undefined>;
   readonly stopwatch = new Stopwatch();
   #resolve: ((exchange: Exchange | undefined) => void) | undefined;
-  readonly #deadline: NodeJS.Timeout;
+  #deadline: NodeJS.Timeout;
+  #hasAskedForTurn = false;
+  /** Set while the request waits for its turn. */
+  #stopWaiting: (() => void) | undefined;
+  /** Set while reading pauses for the pacer. */
+  #throttle: NodeJS.Timeout | undefined;
 
   #dialect: Dialect;
   readonly #earlierDialects: Dialect[] = [];
@@ -62,9 +68,10 @@ export class Transfer implements OpenRequest, Receiver, BodyOwner {
     private readonly target: Target,
     private readonly outgoing: Outgoing,
     private readonly sink: BodySink,
+    private readonly pacer?: Pacer,
   ) {
     this.done = new Promise((resolve) => (this.#resolve = resolve));
-    this.#deadline = setTimeout(() => this.#expire(), Math.min(request.timeoutMs, MAX_TIMER_MS));
+    this.#deadline = this.#expireIn(request.timeoutMs);
     this.#dialect = commons.connections.dialects.get(target.origin) ?? 'strict';
     commons.open.add(this);
   }
@@ -78,7 +85,12 @@ export class Transfer implements OpenRequest, Receiver, BodyOwner {
     const kept = this.#dialect === 'lenient' ? undefined : idle.take(this.target.origin, this.request.allowPrivate);
     this.#reused = kept !== undefined;
     if (kept === undefined) void this.#dial();
-    else this.#send(kept);
+    else if (!this.#mustWait(kept.line.pacedAs, () => this.start())) this.#send(kept);
+    else idle.put(kept); // The server may close it meanwhile, which the pool notices.
+  }
+
+  get awaitsTurn(): boolean {
+    return this.#stopWaiting !== undefined;
   }
 
   abort(): void {
@@ -97,6 +109,12 @@ export class Transfer implements OpenRequest, Receiver, BodyOwner {
   }
 
   onData(chunk: Buffer): boolean {
+    const pauseMs = this.pacer?.received(chunk.length) ?? 0;
+    if (pauseMs > 0) this.#pauseReading(pauseMs);
+    return this.#take(chunk) && this.#throttle === undefined;
+  }
+
+  #take(chunk: Buffer): boolean {
     const body = this.#openBody();
     if (this.#unmatched === undefined) return body?.write(chunk) ?? false;
 
@@ -135,7 +153,7 @@ export class Transfer implements OpenRequest, Receiver, BodyOwner {
   }
 
   resume(): void {
-    this.#connection?.resume();
+    if (this.#throttle === undefined) this.#connection?.resume();
   }
 
   settle(response: Response | undefined, failure: Failure | undefined): void {
@@ -153,6 +171,7 @@ export class Transfer implements OpenRequest, Receiver, BodyOwner {
       allowPrivate: this.request.allowPrivate,
       signal,
       enter: this.stopwatch.enter.bind(this.stopwatch),
+      turn: (address: string | undefined) => (signal.aborted ? undefined : this.#turn(address)),
       reached: (address: string) => (this.#address = address),
     };
     try {
@@ -165,6 +184,49 @@ export class Transfer implements OpenRequest, Receiver, BodyOwner {
       if (signal.aborted || (error instanceof Http2Required && this.#switchTo('http2Offered'))) return;
       this.#fail(error instanceof FailureError ? error.failure : connectFailed(this.target.authority, error));
     }
+  }
+
+  /** If the transfer ends first, this never resolves, and the dial is dropped with nothing open. */
+  #turn(address: string | undefined): Promise<void> {
+    return new Promise((go) => this.#mustWait(address, go) || go());
+  }
+
+  /** A repeat of the request takes no second turn. */
+  #mustWait(address: string | undefined, go: () => void): boolean {
+    if (this.#hasAskedForTurn) return false;
+    this.#hasAskedForTurn = true;
+    this.#stopWaiting = this.pacer?.awaitTurn(address, () => {
+      this.#stopWaiting = undefined;
+      this.#restartClocks();
+      go();
+    });
+    if (this.awaitsTurn) this.#stopClocks();
+    return this.awaitsTurn;
+  }
+
+  #pauseReading(forMs: number): void {
+    this.#stopClocks();
+    clearTimeout(this.#throttle);
+    const readOn = (): void => {
+      this.#throttle = undefined;
+      this.#restartClocks();
+      this.resume();
+    };
+    this.#throttle = setTimeout(readOn, Math.min(forMs, MAX_TIMER_MS));
+  }
+
+  #stopClocks(): void {
+    this.stopwatch.stop();
+    clearTimeout(this.#deadline);
+  }
+
+  #restartClocks(): void {
+    this.stopwatch.restart();
+    this.#deadline = this.#expireIn(Math.max(0, this.request.timeoutMs - this.stopwatch.totalMs));
+  }
+
+  #expireIn(waitMs: number): NodeJS.Timeout {
+    return setTimeout(() => this.#expire(), Math.min(waitMs, MAX_TIMER_MS));
   }
 
   #send(connection: Connection): void {
@@ -225,6 +287,8 @@ export class Transfer implements OpenRequest, Receiver, BodyOwner {
   #finish(exchange: Exchange | undefined): void {
     if (!this.commons.open.delete(this)) return;
     clearTimeout(this.#deadline);
+    clearTimeout(this.#throttle);
+    this.#stopWaiting?.();
     this.#hangUp();
     this.#resolve?.(exchange);
   }

@@ -67,8 +67,19 @@ export interface OpenRequest {
   abort(): void;
 }
 
+/** Holds a request back. The time that it takes counts towards neither `timeoutMs` nor the timings. */
+export interface Pacer {
+  /**
+   * Asked once, when the address is known; through a proxy it is not. Gives `undefined` if the request may go now.
+   * Otherwise it gives a way to stop waiting, and calls `go` later or has the request aborted.
+   */
+  awaitTurn(address: string | undefined, go: () => void): (() => void) | undefined;
+  /** Gives the milliseconds for which reading must pause. */
+  received(bytes: number): number;
+}
+
 export interface Fetcher {
-  start(request: FetchRequest, sink: BodySink): OpenRequest;
+  start(request: FetchRequest, sink: BodySink, pacer?: Pacer): OpenRequest;
   openRequests(): Record<Phase, number>;
   /** Aborts what is open, and leaves no socket or timer behind. */
   close(): Promise<void>;
