@@ -2,6 +2,8 @@
 
 import type { ErrandReply, Shard } from '../proto/generated/shoal/v1/shard.js';
 import { ShoalError } from '../src/errors.js';
+import { pacedFetcher } from '../src/fetch/paced-fetcher.js';
+import { Turnstile } from '../src/fetch/turnstile.js';
 import { Chore, Life } from '../src/life.js';
 import type { Heartbeat, Lease, Plan } from '../src/membership.js';
 import type { Cancel } from '../src/ports/clock.js';
@@ -15,6 +17,7 @@ import { Heart } from './heart.js';
 import type { Crew } from './hosts/crew.js';
 import { PageQuota } from './hosts/page-quota.js';
 import { Scheduler } from './hosts/scheduler.js';
+import { ratesOf, sendAway } from './policy/rates.js';
 import { Rules } from './policy/rules.js';
 import type { Gauges, ShardPorts } from './ports.js';
 import { shardService } from './service.js';
@@ -45,6 +48,7 @@ export class ShardNode {
   readonly #ledger: Ledger;
   readonly #tenure: Tenure;
   readonly #frontier: Frontier;
+  readonly #turnstile: Turnstile;
   readonly #crew: Crew;
   readonly #scheduler: Scheduler;
   readonly #outbox: Outbox;
@@ -113,10 +117,15 @@ export class ShardNode {
       send: (offers) => this.#outbox.push(offers),
     });
     this.#frontier = frontier;
+    this.#turnstile = new Turnstile(clock, () => this.#isOpen());
+    const newFetcher: ShardPorts['newFetcher'] = (network) =>
+      pacedFetcher(ports.newFetcher(network), this.#turnstile, (url, forMs) =>
+        sendAway(frontier, url, clock.nowMs() + forMs).catch((error) => life.fail(error)),
+      );
     this.#crew = {
       life,
       frontier,
-      requests: new Requests(ports.newFetcher),
+      requests: new Requests(newFetcher),
       quota: new PageQuota(meta),
       crashGuard: new CrashGuard(meta, ports.note, meta.cleanStop === undefined),
       mayFetch: (range) => this.#isOpen() && this.#tenure.mayFetch(range),
@@ -280,6 +289,7 @@ export class ShardNode {
     this.#frontier.rules = rules;
     meta.seenPlanVersion = Math.max(meta.seenPlanVersion, plan.version);
     this.#ledger.touch();
+    this.#turnstile.configure(ratesOf(plan.given));
     this.#life.watch(this.#crew.requests.configure(rules.settings));
     // Under a limit on pages, the order decides which pages are fetched at all.
     if ((rules.settings.maxPages ?? rules.settings.maxPagesPerHost) !== undefined) this.#awaitsSweep = true;
