@@ -62,7 +62,7 @@ export class Dialer {
     const addresses = await this.#addressesOf(target);
     const permitted = allowPrivate ? addresses : addresses.filter(this.#permits);
     if (permitted.length === 0) throw new FailureError(privateAddress(target.host, addresses[0] as string));
-    const pacedAs = permitted.reduce((lowest, address) => (address < lowest ? address : lowest));
+    const pacedAs = [...permitted].sort()[0];
     await dial.turn(pacedAs);
     const { socket, address } = await this.#connect(target, permitted, dial);
     dial.reached(address);

@@ -55,7 +55,8 @@ export class LenientConnection implements Connection {
   }
 
   #readEnd(): void {
-    if (this.#framing === undefined) this.#headParser.close();
+    const head = this.#framing === undefined ? this.#headParser.close() : undefined;
+    if (head !== undefined) this.#receiver?.onHead(head);
     if (this.#framing?.endsAtClose) this.#finish();
     else this.#closed('end of stream');
   }

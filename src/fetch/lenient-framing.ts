@@ -11,11 +11,12 @@ export interface Framing {
   readonly endsAtClose: boolean;
 }
 
-export function framingOf({ status, headers }: ResponseHead): Framing {
+export function framingOf({ httpVersion, status, headers }: ResponseHead): Framing {
   if (isBodiless(status)) return new Counted(0);
   const items = (name: string): string[] =>
     headerValues(headers, name).flatMap((value) => value.split(',').map((item) => item.trim().toLowerCase()));
-  if (items('transfer-encoding').includes('chunked')) return new Chunked();
+  // HTTP/1.0 has no chunking. A gateway that speaks it removes the chunks, and may leave the header.
+  if (httpVersion !== '1.0' && items('transfer-encoding').includes('chunked')) return new Chunked();
   // A repeated length is harmless, and an unreadable one is ignored. Of two that differ, neither can be trusted.
   const lengths = new Set(items('content-length').flatMap((item) => (/^\d+$/.test(item) ? Number(item) : [])));
   if (lengths.size > 1) throw new InvalidHttp('its Content-Length headers disagree');

@@ -1,6 +1,7 @@
 // Reads a response head as browsers do: lines may end in a bare LF, and a line that is no header is skipped.
 import type { ResponseHead } from '../ports/fetcher.js';
 import { HEAD_TOO_LARGE, MAX_HEAD_BYTES, trimBlanks } from './connection.js';
+import { headerValue } from './headers.js';
 
 /** Its message completes the sentence "The response is not valid HTTP: …". */
 export class InvalidHttp extends Error {}
@@ -31,11 +32,16 @@ export class HeadParser {
     return undefined;
   }
 
-  /** The connection has closed before the head's end. Throws `InvalidHttp` if what came was not the start of one. */
-  close(): void {
+  /**
+   * The connection has closed before the head's end. Gives the head if it is a redirect that lacks only its empty
+   * line, and so has said all that matters. Throws `InvalidHttp` if what came was not the start of a head.
+   */
+  close(): ResponseHead | undefined {
     if (this.#head === undefined && this.#line.length > 8 && !/HTTP/i.test(this.#line.slice(0, 8))) {
       throw new InvalidHttp(NO_STATUS_LINE);
     }
+    const head = this.#line === '' ? this.#head : undefined;
+    return head && head.status >= 300 && head.status < 400 && headerValue(head.headers, 'location') ? head : undefined;
   }
 
   #takeLine(): ResponseHead | undefined {

@@ -27,6 +27,7 @@ const SOCKET_GONE = new Error('the connection is closed');
 /** Enough for a status line, or for the header of an HTTP/2 frame. */
 const LEAD_BYTES = 96;
 const STATUS_LINE = /HTTP\/(\d\.\d) (\d{3}) ?(?:([^\r]*)\r)?/;
+const REDIRECT_LINE = /^HTTP\/1\.\d 3/;
 const HTTP2_SETTINGS_OR_GOAWAY = [0x04, 0x07];
 
 export class StrictConnection implements Connection, Dispatcher.DispatchHandler {
@@ -137,7 +138,8 @@ export class StrictConnection implements Connection, Dispatcher.DispatchHandler 
     const { errored, readableEnded } = this.line.socket;
     const networkCode = /^E[A-Z]+$|^ERR_SSL_/.test(codeOf(errored) ?? '') ? codeOf(errored) : undefined;
     const silent = this.#lead === '';
-    if (!silent && !readableEnded && networkCode === undefined) return { kind: 'refused' };
+    const isUnendedRedirect = this.#status === 0 && REDIRECT_LINE.test(this.#lead);
+    if (!silent && (!readableEnded || isUnendedRedirect) && networkCode === undefined) return { kind: 'refused' };
     return { kind: 'closed', silent, cause: networkCode ?? 'end of stream' };
   }
 

@@ -56,6 +56,7 @@ const LOADED: Case[] = [
   { title: 'more bytes than its length', sent: `${OK}${LENGTH_AND_BODY}<!-- cached -->` },
   { title: 'both a length and chunks', sent: `${OK}Content-Length: 9⏎Transfer-Encoding: chunked⏎⏎2⏎ok⏎0⏎⏎` },
   { title: 'chunked twice', sent: `${OK}Transfer-Encoding: chunked⏎Transfer-Encoding: chunked⏎⏎2⏎ok⏎0⏎⏎` },
+  { title: 'chunking claimed by HTTP/1.0', sent: 'HTTP/1.0 200 OK⏎Transfer-Encoding: chunked⏎⏎ok', endsAtClose: true },
   { title: 'a padded chunk size', sent: `${CHUNKED}2  ⏎ok⏎0⏎⏎` },
   { title: 'a padded size on a later chunk', sent: `${CHUNKED}1⏎o⏎1  ⏎k⏎0⏎⏎` },
   { title: 'a padded size on the last chunk', sent: `${CHUNKED}2⏎ok⏎0  ⏎⏎` },
@@ -199,4 +200,10 @@ test('bytes left over from one response are not taken for the next', async (t) =
   );
   const { get } = await startFetcher(t);
   for (const path of ['a', 'b', 'c']) t.is((await get(server.url + path)).text, `/${path}`);
+});
+
+test('a redirect that closes before its empty line is still a redirect', async (t) => {
+  const server = await startRawServer(t, (socket) => socket.end(wire('HTTP/1.0 302 Found⏎Location: /a⏎')));
+  const result = await (await startFetcher(t)).get(server.url);
+  t.like(result, { failure: undefined, response: { head: { status: 302, headers: ['Location', '/a'] } } });
 });
