@@ -13,7 +13,7 @@ import { shoal } from '../support/shoal.js';
 import { linksTo } from '../support/site.js';
 
 /** A robots.txt with a BOM, a redirect to itself that sets a cookie, a loop, and a stream that never ends. */
-function serve(request: any, response: any): void {
+function serve(request: any, response: any): unknown {
   const send = (status: number, headers: object, body: string | Buffer = '') =>
     response.writeHead(status, { 'content-type': 'text/html', ...headers }).end(body);
   switch (request.url) {
