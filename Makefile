@@ -12,7 +12,7 @@ override URL := $(value URL)
 override ARGS := $(value ARGS)
 export URL
 
-.PHONY: help crawl demo cluster add-shard status cluster-down test simulate bench build test-tools node-version
+.PHONY: help crawl demo cluster add-shard status cluster-down test simulate fuzz bench build test-tools node-version
 .DELETE_ON_ERROR:
 
 help: ## List these targets
@@ -43,6 +43,9 @@ test: test-tools ## Lint, build and run every test
 
 simulate: build ## Crash simulated clusters: SEEDS=200 runs that many, SEED=7 replays one
 	@SEEDS='$(SEEDS)' SEED='$(SEED)' FROM='$(FROM)' node --import tsx test/support/simulator/main.ts
+
+fuzz: build ## Fuzz every parser: TIME=60 seconds, SEED=7 replays a run, ONLY=html,css picks parsers
+	@SEED='$(SEED)' TIME='$(TIME)' ONLY='$(ONLY)' node --import tsx test/fuzz/main.ts
 
 bench: build ## Measure shoal beside wget and the floor (COPIES=4 RUNS=3)
 	@bench/run
