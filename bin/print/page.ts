@@ -49,6 +49,8 @@ export function pageJson(page: Page): Record<string, unknown> {
     duplicateOf: page.duplicateOf ?? null,
     truncated: page.truncated,
     noindex: page.noindex,
+    inSitemap: page.inSitemap,
+    lastmod: page.lastmodMs === undefined ? null : isoTime(page.lastmodMs),
   };
 }
 

@@ -1,6 +1,7 @@
 // Queue entries and counters follow from a record before and after a change, here and nowhere else.
 // So they cannot drift from the records, whether the change is a link, a fetch, a new plan or a move.
 import { type Lane, leadingClaim, outcomeOf, type UrlRecord } from '../records/record.js';
+import { isMereGuess } from '../sitemaps/claims.js';
 import { splitRecordKey } from '../store/keys.js';
 import type { Tally } from '../store/meta.js';
 import { type HostRow, lanePrefix } from './host-row.js';
@@ -48,13 +49,14 @@ export function entryOf(rowKey: string, record: UrlRecord | undefined): LaneEntr
 export const isRefused = (record: UrlRecord): boolean => !record.result && record.verdict?.outcome !== 'QUEUED';
 
 function count(record: UrlRecord, step: 1 | -1, host: HostRow, tally: Tally): void {
+  if (record.counted) host.pages += step;
+  if (isRefused(record)) host.refused += step;
+  if (isMereGuess(record)) return;
   const outcome = outcomeOf(record);
   tally.byOutcome[outcome] = (tally.byOutcome[outcome] ?? 0) + step;
   const status = record.result?.status;
   if (status !== undefined) tally.byStatus[`${status}`] = (tally.byStatus[`${status}`] ?? 0) + step;
   if (leadingClaim(record).depth === 0 && (outcome === 'FETCHED' || record.result?.links)) tally.seedsFetched += step;
-  if (record.counted) host.pages += step;
-  if (isRefused(record)) host.refused += step;
 }
 
 function earlier(a: string, b: string): string {

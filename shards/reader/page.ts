@@ -28,6 +28,8 @@ export function pageOf(key: string, record: UrlRecord): Page {
     history: [...(record.captures ?? [])],
     links: result?.links ?? 0,
     attempts: record.retry?.attempts ?? result?.attempts ?? 0,
+    inSitemap: record.listed?.inSitemap ?? false,
+    lastmodMs: record.listed?.lastmodMs,
     sortKey: key,
     address: result?.address,
   };

@@ -19,6 +19,8 @@ import { decodeWhole } from '../../src/fetch/content-coding.js';
 import type { Files } from '../../src/ports/files.js';
 import { END, type Store, scanAll } from '../../src/ports/store.js';
 import { readResponse } from '../../src/warc/reader.js';
+import type { UrlRecord } from '../records/record.js';
+import { isMereGuess } from '../sitemaps/claims.js';
 import {
   hostRecordsPrefix,
   linksKey,
@@ -55,7 +57,11 @@ export class ShardReader implements Reader {
     const hostPrefixes = [...new Set(hostsOf(filter).map(hostRecordsPrefix))].sort();
     for await (const prefix of hostPrefixes.length > 0 ? hostPrefixes : this.#rangePrefixes()) {
       for await (const rows of scanAll(this.#store, prefix, prefix + END, BATCH_SIZE)) {
-        yield { pages: rows.map(([key, row]) => pageOf(key, JSON.parse(row))).filter(passes) };
+        const pages = rows.flatMap(([key, row]) => {
+          const record: UrlRecord = JSON.parse(row);
+          return isMereGuess(record) ? [] : pageOf(key, record);
+        });
+        yield { pages: pages.filter(passes) };
       }
     }
   }

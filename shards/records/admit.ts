@@ -1,19 +1,33 @@
 // What an offer does to its URL's record. Taking the same offer twice changes nothing.
 import type { ChainFault, Claim, LinkOffer } from '../../proto/generated/shoal/v1/shard.js';
-import { refusalOf } from '../policy/admission.js';
+import { doubted, doubtOffer, withdrawn } from '../origins/doubt.js';
 import { hopsOf } from '../policy/rules.js';
+import { refusalOfAny } from '../sitemaps/claims.js';
+import { mergeListed } from '../sitemaps/offers.js';
 import { leadersOf } from './claims.js';
 import { type Court, judge } from './judge.js';
 import { redirectOffer } from './offers.js';
-import type { UrlRecord } from './record.js';
+import { hasLinks, type UrlRecord } from './record.js';
 
 /** `record` is the same object where nothing changed. `onward` must be offered in turn. */
 export type Admitted = Readonly<{ record: UrlRecord | undefined; onward: readonly LinkOffer[] }>;
 
 export function admit(record: UrlRecord | undefined, offer: LinkOffer, arrival: number, court: Court): Admitted {
-  const { claim, chainFault } = offer;
-  if (!claim) return { record: record && chainFault ? withFault(record, chainFault, court) : record, onward: [] };
+  if (!offer.claim) return { record: record && withNews(record, offer, court), onward: [] };
+  const admitted = admitClaim(record, offer.claim, arrival, court);
+  if (!offer.listed || !admitted.record) return admitted;
+  const listed = mergeListed(admitted.record.listed, offer.listed);
+  return listed === admitted.record.listed ? admitted : { ...admitted, record: { ...admitted.record, listed } };
+}
 
+/** What the later URLs of a chain of redirects have found out. */
+function withNews(record: UrlRecord, offer: LinkOffer, court: Court): UrlRecord {
+  if (offer.chainFault) return withFault(record, offer.chainFault, court);
+  if (offer.withdrawnBy !== undefined) return withdrawn(record, offer.withdrawnBy, court);
+  return offer.doubted ? doubted(record, court) : record;
+}
+
+function admitClaim(record: UrlRecord | undefined, claim: Claim, arrival: number, court: Court): Admitted {
   const { address, rules } = court;
   const loopStart = claim.redirects?.chain.findIndex((url) => rules.urls.parse(url)?.key === address.key) ?? -1;
   if (loopStart >= 0) return cameRound(record, claim, loopStart, arrival, court);
@@ -22,14 +36,15 @@ export function admit(record: UrlRecord | undefined, offer: LinkOffer, arrival: 
 
   const judged = judge({ ...record, claims: [...record.claims, claim] }, court);
   const isKept = judged.claims.includes(claim) && !record.claims.includes(claim);
-  if (!record.result || record.askAgain === 'due' || refusalOf(claim, address, rules)) {
+  if (!record.result || record.askAgain === 'due' || refusalOfAny(claim, address, rules)) {
     return { record: isKept ? judged : record, onward };
   }
   // A chain goes on even where a better claim has gone before, since its first URL must learn how it ends.
-  const hop = isKept || claim.redirects ? redirectOffer(record, claim, rules) : undefined;
+  const hop =
+    isKept || claim.redirects ? (redirectOffer(record, claim, rules) ?? doubtOffer(record, claim)) : undefined;
   if (hop) onward.push(hop);
   if (!isKept) return { record, onward };
-  const reachesFurther = record.result.links !== undefined && leadersOf(judged.claims, rules).includes(claim);
+  const reachesFurther = hasLinks(record.result) && leadersOf(judged.claims, rules).includes(claim);
   return { record: reachesFurther ? { ...judged, unspread: true } : judged, onward };
 }
 
@@ -53,7 +68,10 @@ function cameRound(
   const claims = [...record.claims, asItFirstCame];
   if (!record.result || record.askAgain === 'due') return { record: judge({ ...record, claims }, court), onward: [] };
   if (record.result.redirectTo === undefined) return { record, onward: [] };
-  const mayDiffer = claim.redirects?.setCookie || url !== record.url;
+  // A loop that was closed by an inferred redirect may not exist.
+  const doubt = claim.redirects?.inferred && !record.result.inferred ? claim.via : undefined;
+  if (doubt !== undefined) return { record, onward: [{ url: doubt, doubted: true }] };
+  const mayDiffer = record.result.inferred || claim.redirects?.setCookie || url !== record.url;
   if (record.askAgain === 'done' || !mayDiffer) return { record, onward: [faultOffer(claim, url)] };
 
   const captures = record.captures?.map((capture) => ({ ...capture, url: capture.url ?? record.url }));

@@ -4,8 +4,8 @@
 // does not depend on the order in which links arrive. Under a new plan the dropped ones are offered again.
 import type { Claim } from '../../proto/generated/shoal/v1/shard.js';
 import type { Address } from '../../src/url/address.js';
-import { refusalOf } from '../policy/admission.js';
 import { hopsOf, isAsset, type Rules } from '../policy/rules.js';
+import { isForSitemap, reachOf, refusalOfAny } from '../sitemaps/claims.js';
 import type { Refusal } from './record.js';
 
 // Reached only where this many URLs redirect to one that is still in the queue. If that one then redirects too far,
@@ -20,10 +20,10 @@ export type Weighed = Readonly<{ claims: readonly Claim[]; refusal?: Refusal }>;
 
 /** `keepChains` keeps a claim for each chain of redirects, while it is not known whether the chain goes on. */
 export function weigh(claims: readonly Claim[], address: Address, rules: Rules, keepChains: boolean): Weighed {
-  if (claims.length === 1) return { claims, refusal: refusalOf(claims[0] as Claim, address, rules) };
+  if (claims.length === 1) return { claims, refusal: refusalOfAny(claims[0] as Claim, address, rules) };
 
   // The sort is stable, so of two equal claims the earlier stays.
-  const ranked = claims.map((claim) => ({ claim, refusal: refusalOf(claim, address, rules) })).sort(compare);
+  const ranked = claims.map((claim) => ({ claim, refusal: refusalOfAny(claim, address, rules) })).sort(compare);
   const best = ranked[0] as Standing;
   if (best.refusal) return { claims: [best.claim], refusal: best.refusal };
 
@@ -31,7 +31,7 @@ export function weigh(claims: readonly Claim[], address: Address, rules: Rules, 
   for (const { claim, refusal } of ranked) {
     if (refusal || byKind.size === MAX_CLAIMS) break;
     const start = claim.redirects?.chain[0];
-    const kind = `${rules.scopeOf(claim)} ${start === undefined ? '' : keepChains ? start : 'redirected'}`;
+    const kind = `${reachOf(claim, rules)} ${start === undefined ? '' : keepChains ? start : 'redirected'}`;
     if (!byKind.has(kind)) byKind.set(kind, claim);
   }
   return { claims: [...byKind.values()] };
@@ -40,7 +40,7 @@ export function weigh(claims: readonly Claim[], address: Address, rules: Rules, 
 /** Of admitted claims, the best for each scope: those under which a page's links are offered. */
 export function leadersOf(claims: readonly Claim[], rules: Rules): readonly Claim[] {
   if (claims.length === 1) return claims;
-  const scopes = claims.map((claim) => rules.scopeOf(claim));
+  const scopes = claims.map((claim) => reachOf(claim, rules));
   return claims.filter((_, index) => scopes.indexOf(scopes[index] as string) === index);
 }
 
@@ -53,6 +53,7 @@ type Standing = Readonly<{ claim: Claim; refusal?: Refusal }>;
 function compare(a: Standing, b: Standing): number {
   return (
     distance(a) - distance(b) ||
+    Number(isForSitemap(a.claim)) - Number(isForSitemap(b.claim)) ||
     Number(isAsset(a.claim)) - Number(isAsset(b.claim)) ||
     // Nesting is what limits an asset's reach, as depth limits a page's.
     (a.claim.nesting ?? 0) - (b.claim.nesting ?? 0) ||

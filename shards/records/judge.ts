@@ -5,6 +5,7 @@ import type { Family } from '../../src/content/family.js';
 import type { Settings } from '../../src/settings/settings.js';
 import type { Address } from '../../src/url/address.js';
 import { hopsOf, isAsset, type Rules } from '../policy/rules.js';
+import { isForSitemap, isGuess, maxBytesFor } from '../sitemaps/claims.js';
 import { sortable } from '../store/keys.js';
 import { diskOfFile } from '../store/meta.js';
 import { type Weighed, weigh } from './claims.js';
@@ -24,9 +25,12 @@ function isSettled(record: UrlRecord): boolean {
   return record.result !== undefined && record.askAgain !== 'due' && !record.unspread;
 }
 
-/** Seeds and assets were asked for by name. --types is about the documents that are merely linked. */
+/** Seeds, assets and sitemaps were asked for by name. --types is about the documents that are merely linked. */
 export function wantsFamily(claims: readonly Claim[], family: Family, settings: Settings): boolean {
-  return settings.types.includes(family) || claims.some((claim) => claim.depth === 0 || isAsset(claim));
+  return (
+    settings.types.includes(family) ||
+    claims.some((claim) => claim.depth === 0 || isAsset(claim) || isForSitemap(claim))
+  );
 }
 
 export function hostLimitRefusal(hostPages: number, { maxPagesPerHost }: Settings): Refusal | undefined {
@@ -37,21 +41,27 @@ export function hostLimitRefusal(hostPages: number, { maxPagesPerHost }: Setting
 
 function verdictOn(record: UrlRecord, { claims, refusal }: Weighed, court: Court): Verdict | undefined {
   const { settings } = court.rules;
-  if (record.result && (refusal || !needsAskingAgain(record, claims, settings))) return chainRefusal(record, settings);
+  if (record.result && (refusal || !needsAskingAgain(record, claims, court))) return chainRefusal(record, settings);
   if (refusal) return refusal;
 
   if (record.retry) return { outcome: 'QUEUED', lane: 'later', order: sortable(record.retry.atMs) };
   if (record.counted) return { outcome: 'QUEUED', lane: 'later', order: sortable(0) };
-  if (claims.some(isAsset)) return { outcome: 'QUEUED', lane: 'asset', order: sortable(record.arrival) };
+  // A guess is in no count, so it must not be left waiting for --max-pages.
+  if (claims.some(isAsset) || claims.every(isGuess))
+    return { outcome: 'QUEUED', lane: 'asset', order: sortable(record.arrival) };
   const priority = claims.some((claim) => hopsOf(claim) > 0) ? '0' : '1';
   const order = priority + sortable((claims[0] as Claim).depth) + sortable(record.arrival);
   return hostLimitRefusal(court.hostPages, settings) ?? { outcome: 'QUEUED', lane: 'page', order };
 }
 
-function needsAskingAgain({ result, askAgain }: UrlRecord, claims: readonly Claim[], settings: Settings): boolean {
+function needsAskingAgain(
+  { result, askAgain }: UrlRecord,
+  claims: readonly Claim[],
+  { address, rules }: Court,
+): boolean {
   if (askAgain === 'due') return true;
-  if (result?.cutAtBytes !== undefined) return settings.maxSizeBytes > result.cutAtBytes;
-  return result?.outcome === 'UNWANTED_TYPE' && wantsFamily(claims, result.family ?? 'other', settings);
+  if (result?.cutAtBytes !== undefined) return maxBytesFor(claims, address, rules) > result.cutAtBytes;
+  return result?.outcome === 'UNWANTED_TYPE' && wantsFamily(claims, result.family ?? 'other', rules.settings);
 }
 
 function chainRefusal({ chainFault, result }: UrlRecord, { maxRedirects }: Settings): Refusal | undefined {

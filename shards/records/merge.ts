@@ -1,8 +1,9 @@
 // Two records of one URL become one, in any order and any number of times. The result must then be judged.
 import type { Capture } from '../../proto/generated/shoal/v1/reader.js';
+import { mergeListed } from '../sitemaps/offers.js';
 import { worseFault } from './admit.js';
 import { sameClaims } from './claims.js';
-import type { Result, UrlRecord } from './record.js';
+import { hasLinks, type Result, type UrlRecord } from './record.js';
 
 export function mergeRecords(a: UrlRecord, b: UrlRecord): UrlRecord {
   const [later, earlier] = isLater(b, a) ? [b, a] : [a, b];
@@ -17,6 +18,7 @@ export function mergeRecords(a: UrlRecord, b: UrlRecord): UrlRecord {
     arrival: Math.min(a.arrival, b.arrival),
     captures: captures.size > 0 ? [...captures.values()].sort(byTime) : undefined,
     chainFault: worseFault(later.chainFault, earlier.chainFault),
+    listed: mergeListed(later.listed, earlier.listed),
     unspread: later.unspread ?? (hasNewClaims && leadsOn(later.result) ? true : undefined),
   };
 }
@@ -40,5 +42,4 @@ function progressOf({ result, askAgain, retry, counted }: UrlRecord): number[] {
 }
 
 /** Whether other URLs are reached through this result. */
-export const leadsOn = (result: Result | undefined): boolean =>
-  result?.links !== undefined || result?.redirectTo !== undefined;
+export const leadsOn = (result: Result | undefined): boolean => hasLinks(result) || result?.redirectTo !== undefined;

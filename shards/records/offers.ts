@@ -3,9 +3,11 @@ import type { Claim, Claim_Role, LinkOffer } from '../../proto/generated/shoal/v
 import type { LinkKind } from '../../src/content/link.js';
 import { inScope } from '../../src/scope/scope.js';
 import type { Address } from '../../src/url/address.js';
-import { refusalOf } from '../policy/admission.js';
+import { doubtOffer } from '../origins/doubt.js';
 import { isAsset, type Rules } from '../policy/rules.js';
 import type { Sighting } from '../policy/seen-cache.js';
+import { isForSitemap, refusalOfAny } from '../sitemaps/claims.js';
+import { listedOffers, sitemapOffers } from '../sitemaps/offers.js';
 import { leadersOf } from './claims.js';
 import type { StoredLinks, UrlRecord } from './record.js';
 
@@ -19,6 +21,9 @@ export const ROLES: Readonly<Record<LinkKind, Claim_Role>> = {
   alternate: 'PAGE',
   link: 'PAGE',
   refresh: 'PAGE',
+  sitemap: 'SITEMAP',
+  listed: 'PAGE',
+  entry: 'PAGE',
   stylesheet: 'CODE',
   script: 'CODE',
   image: 'MEDIA',
@@ -27,19 +32,31 @@ export const ROLES: Readonly<Record<LinkKind, Claim_Role>> = {
 };
 const NOFOLLOW = /(?:^|[ ,])nofollow(?:$|[ ,])/;
 
-/** All that the record leads to, but for what the seen cache has. */
-export function offersFrom(record: UrlRecord, stored: StoredLinks | undefined, rules: Rules): Outgoing[] {
+/** All that the record leads to, but for what the seen cache has. `sitemaps` are those that its robots.txt names. */
+export function offersFrom(
+  record: UrlRecord,
+  stored: StoredLinks | undefined,
+  rules: Rules,
+  sitemaps: readonly string[] = [],
+): Outgoing[] {
   const page = rules.addressOf(record.url);
-  const admitted = record.claims.filter((claim) => !refusalOf(claim, page, rules));
-  const outgoing: Outgoing[] = [];
+  const admitted = record.claims.filter((claim) => !refusalOfAny(claim, page, rules));
+  let outgoing: Outgoing[] = [];
   for (const claim of admitted) {
-    const offer = redirectOffer(record, claim, rules);
+    const offer = redirectOffer(record, claim, rules) ?? doubtOffer(record, claim);
     if (offer) outgoing.push({ address: rules.addressOf(offer.url), offer });
   }
-  if (!stored || admitted.length === 0 || rules.policyFor(page.host) === 'read') return outgoing;
+  if (admitted.length === 0 || rules.policyFor(page.host) === 'read') return outgoing;
   for (const claim of leadersOf(admitted, rules)) {
+    if (!isAsset(claim) && !isForSitemap(claim)) outgoing.push(...sitemapOffers(record, claim, sitemaps, rules));
+    if (stored && record.result?.listing) {
+      if (!isAsset(claim)) outgoing = outgoing.concat(listedOffers(record, stored, claim, rules));
+      continue;
+    }
+    if (isForSitemap(claim)) continue;
     // An error page that is sent in place of a script is not part of the crawl.
-    if (!isAsset(claim) || record.result?.family === 'css') addLinkOffers(outgoing, record, stored, claim, rules);
+    if (stored && (!isAsset(claim) || record.result?.family === 'css'))
+      addLinkOffers(outgoing, record, stored, claim, rules);
   }
   return outgoing;
 }
@@ -52,6 +69,7 @@ export function redirectOffer({ url, result }: UrlRecord, claim: Claim, rules: R
   const redirects = {
     chain: [...(claim.redirects?.chain ?? []), url],
     setCookie: Boolean(claim.redirects?.setCookie || result?.setCookie),
+    inferred: result?.inferred,
   };
   // Nofollow spoke of the link, and that has been followed.
   const role = claim.role === 'NOFOLLOW' ? 'PAGE' : claim.role;

@@ -1,11 +1,12 @@
 // A URL's record is the only truth about it. Queue entries and counters are derived from it, in `derive.ts`.
 // Records are never changed in place: the ledger and its cache share them.
 import type { Capture } from '../../proto/generated/shoal/v1/reader.js';
-import type { ChainFault, Claim } from '../../proto/generated/shoal/v1/shard.js';
+import type { ChainFault, Claim, Listed } from '../../proto/generated/shoal/v1/shard.js';
 import type { Family } from '../../src/content/family.js';
 import type { LinkKind } from '../../src/content/link.js';
 import type { Outcome } from '../../src/outcome.js';
 import type { Timings } from '../../src/ports/fetcher.js';
+import type { Format } from '../../src/sitemap/listing.js';
 
 export type UrlRecord = Readonly<{
   url: string;
@@ -20,7 +21,10 @@ export type UrlRecord = Readonly<{
   retry?: Readonly<{ attempts: number; atMs: number; reason: string }>;
   captures?: readonly Capture[];
   chainFault?: ChainFault;
-  /** A redirect that comes back to its start is asked for once more, since a cookie may have ended the loop. */
+  /** What sitemaps and feeds say of it. Absent where none lists it. */
+  listed?: Listed;
+  /** A redirect that comes back to its start is asked for once more, since a cookie may have ended the loop.
+   * So is an inferred redirect that is in doubt. */
   askAgain?: 'due' | 'done';
   /** Its stored links have yet to be offered under its present claims. */
   unspread?: true;
@@ -58,6 +62,10 @@ export type Result = Readonly<{
   cutAtBytes?: number;
   truncated?: true;
   redirectTo?: string;
+  /** The redirect follows from its origin's habit, and no request was made. */
+  inferred?: true;
+  /** Set for a sitemap or a feed. */
+  listing?: Format;
   setCookie?: true;
   noindex?: true;
   nofollow?: true;
@@ -68,7 +76,14 @@ export type Result = Readonly<{
 /** A page's links as written, in one row. They are resolved again when they are needed. */
 export type StoredLinks = Readonly<{
   base?: string;
-  links: readonly (readonly [href: string, kind: LinkKind, text: string, rel: string, hreflang?: string])[];
+  links: readonly (readonly [
+    href: string,
+    kind: LinkKind,
+    text: string,
+    rel: string,
+    hreflang?: string | null,
+    lastmodMs?: number,
+  ])[];
 }>;
 
 /** The same as `{ ...row, ...changes }`, which V8 makes several times slower where the changes add a field. */
@@ -86,3 +101,7 @@ export function reasonOf(record: UrlRecord): string | undefined {
 
 /** The claim that the URL is shown with: its depth, and the page that led to it. */
 export const leadingClaim = (record: UrlRecord): Claim => record.claims[0] as Claim;
+
+/** A page without links of its own can still lead to its site's sitemaps. */
+export const hasLinks = (result: Result | undefined): boolean =>
+  result?.links !== undefined || result?.family === 'html';

@@ -12,10 +12,12 @@ import {
   kindOfKey,
   linksKey,
   rangeOfKey,
+  robotsKey,
   SPREAD_PREFIX,
   splitRecordKey,
 } from '../store/keys.js';
 import { SortedQueue } from '../store/sorted-queue.js';
+import { sitemapsOf } from '../visit/robots-row.js';
 import { judgeAgain, SWEEP_BATCH } from './sweep.js';
 
 export class Spreader {
@@ -63,8 +65,11 @@ export class Spreader {
       record: read<UrlRecord>(rowKey),
       links: read<StoredLinks>(linksKey(rowKey)),
     }));
+    const page = record && frontier.rules.addressOf(record.url);
+    const sitemaps =
+      page && (await frontier.change([robotsKey(page), hostKey(page)], (change) => sitemapsOf(change, page)));
     const { rules } = frontier;
-    const outgoing = record?.result ? offersFrom(record, links, rules) : [];
+    const outgoing = record?.result ? offersFrom(record, links, rules, sitemaps) : [];
     await frontier.changeAndOffer([rowKey, hostKey(splitRecordKey(rowKey))], outgoing, (change) => {
       const present = change.record(rowKey);
       if (!present?.unspread) {

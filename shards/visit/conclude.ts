@@ -1,4 +1,6 @@
 // From what happened on the wire to what it means for the URL.
+
+import type { Claim } from '../../proto/generated/shoal/v1/shard.js';
 import type { Reading } from '../../src/content/body-reader.js';
 import type { Link } from '../../src/content/link.js';
 import { headerValue } from '../../src/fetch/headers.js';
@@ -9,6 +11,7 @@ import { absoluteUrl, locationHref } from '../../src/url/resolve.js';
 import { mayPass } from '../policy/pace.js';
 import { ROLES } from '../records/offers.js';
 import type { Result, StoredLinks } from '../records/record.js';
+import { isForSitemap, isGuess } from '../sitemaps/claims.js';
 import { locationOf } from './exchange.js';
 
 // A page that is shown for longer than this before it moves on is meant to be read. Its refresh is only a link.
@@ -27,13 +30,18 @@ export type Conclusion = Readonly<{
 
 type Judgement = Pick<Finding, 'outcome' | 'reason' | 'redirectTo' | 'cutAtBytes'> & { mayPass?: boolean };
 
-export function conclude(url: string, exchange: Exchange, reading: Reading, settings: Settings): Conclusion {
+export function conclude(
+  url: string,
+  exchange: Exchange,
+  reading: Reading,
+  { maxSizeBytes }: Pick<Settings, 'maxSizeBytes'>,
+): Conclusion {
   const { response, failure, timings, address } = exchange;
   if (!response) {
     const finding: Finding = { outcome: failure?.code ?? 'BAD_RESPONSE', reason: failure?.reason, timings, address };
     return { finding, mayPass: failure?.mayPass ?? false };
   }
-  const judgement = judgeResponse(url, exchange, response, reading, settings);
+  const judgement = judgeResponse(url, exchange, response, reading, maxSizeBytes);
   const links = linksOf(reading, judgement.outcome !== 'REDIRECTED');
   const { noindex, nofollow } = pageDirectives(response.head.headers, reading.metaRobots);
   const finding: Finding = {
@@ -54,6 +62,7 @@ export function conclude(url: string, exchange: Exchange, reading: Reading, sett
     noindex: noindex || undefined,
     nofollow: nofollow || undefined,
     links: links?.links.length,
+    listing: reading.listing?.format,
   };
   return {
     finding,
@@ -61,6 +70,12 @@ export function conclude(url: string, exchange: Exchange, reading: Reading, sett
     mayPass: judgement.mayPass ?? false,
     isSignpost: isSignpost(url, judgement.redirectTo, reading),
   };
+}
+
+/** What is wanted only as a sitemap is no page, and a guess is worth one request. */
+export function underClaims(conclusion: Conclusion, claims: readonly Claim[]): Conclusion {
+  if (!claims.every(isForSitemap)) return conclusion;
+  return { ...conclusion, isSignpost: true, mayPass: conclusion.mayPass && !claims.every(isGuess) };
 }
 
 /** A page that refreshes can have links of its own. If it were not counted, --max-pages would not end the crawl. */
@@ -75,7 +90,7 @@ function judgeResponse(
   { failure }: Exchange,
   response: Response,
   reading: Reading,
-  settings: Settings,
+  maxBytes: number,
 ): Judgement {
   const { status, statusText } = response.head;
   const answered = `The server answered ${`${status} ${statusText.slice(0, 60)}`.trim()}`;
@@ -98,8 +113,12 @@ function judgeResponse(
     return { outcome: 'UNWANTED_TYPE', reason };
   }
   if (failure) {
-    const cutAtBytes = failure.code === 'TOO_LARGE' ? settings.maxSizeBytes : undefined;
+    const cutAtBytes = failure.code === 'TOO_LARGE' ? maxBytes : undefined;
     return { outcome: failure.code, reason: failure.reason, cutAtBytes, mayPass: failure.mayPass };
+  }
+  if (reading.listing?.isCut) {
+    const reason = 'It unpacks to more than the 50 MiB that a sitemap may have. The URLs before that point are taken.';
+    return { outcome: 'TOO_LARGE', reason };
   }
   const redirectTo = refreshTarget(url, reading);
   if (redirectTo !== undefined) return { outcome: 'REDIRECTED', reason: `It refreshes to ${redirectTo}.`, redirectTo };
@@ -115,9 +134,10 @@ function refreshTarget(url: string, { refresh, base, charset }: Reading): string
 }
 
 function linksOf({ links, base, refresh }: Reading, refreshIsLink: boolean): StoredLinks | undefined {
-  const stored: StoredLinks['links'][number][] = links.map(({ href, kind, text, rel, hreflang }) =>
-    hreflang === undefined ? [href, kind, text, rel] : [href, kind, text, rel, hreflang],
-  );
+  const stored: StoredLinks['links'][number][] = links.map(({ href, kind, text, rel, hreflang, lastmodMs }) => {
+    if (lastmodMs !== undefined) return [href, kind, text, rel, null, lastmodMs];
+    return hreflang === undefined ? [href, kind, text, rel] : [href, kind, text, rel, hreflang];
+  });
   if (refreshIsLink && refresh?.href !== undefined) stored.push([refresh.href, 'refresh', '', '']);
   return stored.length > 0 ? { base, links: stored } : undefined;
 }

@@ -3,14 +3,17 @@ import { parseRobots, type Robots, RobotsRules } from '../../src/robots/rules.js
 import type { Settings } from '../../src/settings/settings.js';
 import type { Address } from '../../src/url/address.js';
 import type { Change } from '../frontier/change.js';
+import type { Habit } from '../origins/habit.js';
 import type { Refusal } from '../records/record.js';
 import { robotsKey } from '../store/keys.js';
 
 export type RobotsRow = Readonly<
-  { expiresAtMs: number } & (
+  { expiresAtMs: number; habit?: Habit } & (
     | { robots: Robots }
     // It could not be had. New settings, or the host's becoming a seed's, may change that.
     | { refusal: Refusal; sweepVersion: number; hadSeeds: boolean }
+    // It was never asked for, as under --robots-file, and the row holds only the origin's habit.
+    | { expiresAtMs: 0 }
   )
 >;
 
@@ -27,14 +30,23 @@ export function permissionFor(change: Change, address: Address, nowMs: number): 
   const row = change.read<RobotsRow>(robotsKey(address));
   if (!row || row.expiresAtMs <= nowMs) return undefined;
   if ('robots' in row) return permissionBy(row.robots, address, 'robots.txt');
+  if (!('refusal' in row)) return undefined;
   const hasSeeds = change.host(address).seeds !== undefined;
   return row.sweepVersion === change.rules.plan.sweepVersion && row.hadSeeds === hasSeeds ? row : undefined;
 }
 
 /** An expired robots.txt still sets the pace until a new one is in. */
 export function crawlDelayOf(change: Change, address: Address): number | undefined {
+  return lastRobots(change, address)?.crawlDelayMs;
+}
+
+export function sitemapsOf(change: Change, address: Address): readonly string[] {
+  return lastRobots(change, address)?.sitemaps ?? [];
+}
+
+function lastRobots(change: Change, address: Address): Robots | undefined {
   const row = change.read<RobotsRow>(robotsKey(address));
-  return (ownersFile(change, address) ?? (row && 'robots' in row ? row.robots : undefined))?.crawlDelayMs;
+  return ownersFile(change, address) ?? (row && 'robots' in row ? row.robots : undefined);
 }
 
 function ownersFile(change: Change, address: Address): Robots | undefined {

@@ -5,16 +5,19 @@ import type { Exchange } from '../../src/ports/fetcher.js';
 import type { Address } from '../../src/url/address.js';
 import type { Change } from '../frontier/change.js';
 import type { Crew } from '../hosts/crew.js';
+import { inferRedirect, noteHabit } from '../origins/habit.js';
 import { backOffMs } from '../policy/pace.js';
 import { sameClaims } from '../records/claims.js';
 import { judge, wantsFamily } from '../records/judge.js';
 import { leadsOn } from '../records/merge.js';
 import { offersFrom } from '../records/offers.js';
 import { type Result, revised, type UrlRecord } from '../records/record.js';
+import { maxBytesFor } from '../sitemaps/claims.js';
 import { linksKey } from '../store/keys.js';
-import { type Conclusion, conclude } from './conclude.js';
+import { type Conclusion, conclude, underClaims } from './conclude.js';
 import { withoutSecrets } from './credentials.js';
 import { exchangeKeys, noteExchange, requestFor } from './exchange.js';
+import { sitemapsOf } from './robots-row.js';
 
 /** `isPage` says that it has yet to be counted against --max-pages. */
 export type Job = Readonly<{ rowKey: string; record: UrlRecord; address: Address; isPage: boolean }>;
@@ -36,6 +39,9 @@ export async function visit(crew: Crew, change: Change, job: Job): Promise<void>
 async function attempt(crew: Crew, change: Change, { rowKey, record, address }: Job): Promise<Attempt> {
   const { settings } = change.rules;
   const startedAtMs = crew.life.clock.nowMs();
+  const inferred = inferRedirect(change, record, address);
+  if (inferred) return { startedAtMs, conclusion: inferred };
+  const maxSizeBytes = maxBytesFor(record.claims, address, change.rules);
   const crashed = (reason: string): Attempt => ({
     startedAtMs,
     conclusion: { finding: { outcome: 'CRASHED', reason }, mayPass: false },
@@ -44,12 +50,19 @@ async function attempt(crew: Crew, change: Change, { rowKey, record, address }: 
     return crashed('shoal died several times while reading it, and leaves it alone.');
   try {
     const reader = new BodyReader(address.url, (family) => wantsFamily(record.claims, family, settings));
-    const request = requestFor(change, address, settings.maxSizeBytes, startedAtMs);
+    const request = requestFor(change, address, maxSizeBytes, startedAtMs);
     const exchange = await crew.requests.make(address.range, request, crew.crashGuard.sinkFor(rowKey, reader));
     if (!exchange) return { startedAtMs };
     const reading = crew.crashGuard.reading(rowKey, () => reader.end());
-    const conclusion = crew.crashGuard.reading(rowKey, () => conclude(address.url, exchange, reading, settings));
-    return { startedAtMs, exchange, conclusion, linksDropped: reading.linksDropped };
+    const conclusion = crew.crashGuard.reading(rowKey, () =>
+      conclude(address.url, exchange, reading, { maxSizeBytes }),
+    );
+    return {
+      startedAtMs,
+      exchange,
+      conclusion: underClaims(conclusion, record.claims),
+      linksDropped: reading.linksDropped,
+    };
   } catch (error) {
     return crashed(`shoal failed on it, which is a bug in shoal: ${messageOf(error)}`);
   }
@@ -65,16 +78,21 @@ async function store({ frontier, life, crashGuard }: Crew, job: Job, attempt: At
     conclusion && !willRetry
       ? Object.assign({ stamp, atMs: attempt.startedAtMs, attempts }, conclusion.finding)
       : undefined;
-  const { claims } = (await frontier.change([rowKey], (change) => change.record(rowKey))) ?? job.record;
+  const { claims, sitemaps } = await frontier.change([rowKey, ...exchangeKeys(address)], (change) => ({
+    claims: (change.record(rowKey) ?? job.record).claims,
+    sitemaps: sitemapsOf(change, address),
+  }));
   const { rules } = frontier;
   const outgoing = result
-    ? crashGuard.reading(rowKey, () => offersFrom(revised(job.record, { claims, result }), conclusion?.links, rules))
+    ? crashGuard.reading(rowKey, () =>
+        offersFrom(revised(job.record, { claims, result }), conclusion?.links, rules, sitemaps),
+      )
     : [];
 
   await frontier.changeAndOffer([rowKey, ...exchangeKeys(address)], outgoing, (change) => {
     if (!frontier.tenure.holds(address.range)) return false;
     const nowMs = life.clock.nowMs();
-    noteExchange(change, address, exchange, nowMs);
+    if (!result?.inferred) noteExchange(change, address, exchange, nowMs);
     const before = change.record(rowKey);
     if (!before || !conclusion) return false;
     const { outcome, reason = '' } = conclusion.finding;
@@ -104,6 +122,7 @@ async function store({ frontier, life, crashGuard }: Crew, job: Job, attempt: At
 
     let changes: Partial<UrlRecord>;
     if (result) {
+      noteHabit(change, address, before, result);
       // Claims or a plan that came while the rows were read have not been handed on.
       const isBehind = change.rules !== rules || !sameClaims(claims, before.claims);
       const unspread = (isBehind && leadsOn(result)) || undefined;

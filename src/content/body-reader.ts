@@ -1,9 +1,12 @@
 // Reads a response while it arrives: its type from the first bytes, then, for a text, its charset and its links.
 import { headerValue, headerValues } from '../fetch/headers.js';
 import type { BodySink, RawHeaders, ResponseHead } from '../ports/fetcher.js';
+import type { Listing } from '../sitemap/listing.js';
+import { SitemapReader } from '../sitemap/reader.js';
 import { absoluteUrl, locationHref } from '../url/resolve.js';
 import { contentTypeOf } from './content-type.js';
 import type { Family } from './family.js';
+import { mayBeListing, scannedOf } from './listed-links.js';
 import { parseRefresh } from './refresh.js';
 import type { Refresh, Scanned } from './scanned.js';
 import { SIGNATURE_BYTES, signatureOf } from './signatures.js';
@@ -19,6 +22,8 @@ export type Reading = Scanned &
     /** The encoding's name in lower case, for a text that was read. */
     charset?: string;
     unwanted: boolean;
+    /** Set for a sitemap or a feed, whose entries are the links. */
+    listing?: Pick<Listing, 'format' | 'isCut'>;
   }>;
 
 type Verdict = Pick<Reading, 'type' | 'family' | 'unwanted'>;
@@ -32,6 +37,7 @@ export class BodyReader implements BodySink {
   #start: Buffer = Buffer.alloc(0);
   #verdict: Verdict | undefined;
   #text: TextReader | undefined;
+  #sitemap: SitemapReader | undefined;
 
   constructor(
     private readonly url: string,
@@ -46,6 +52,7 @@ export class BodyReader implements BodySink {
   write(decoded: Buffer): boolean {
     if (this.#verdict) {
       this.#text?.write(decoded);
+      this.#sitemap?.write(decoded);
       return !this.#verdict.unwanted;
     }
     const start = this.#start.length === 0 ? decoded : Buffer.concat([this.#start, decoded]);
@@ -58,13 +65,26 @@ export class BodyReader implements BodySink {
   end(): Reading {
     const { type, family, unwanted } = this.#verdict ?? this.#judge();
     const text = this.#text?.end();
-    const scanned = text?.scanned ?? NOTHING;
+    const listing = this.#sitemap?.end();
+    const scanned = listing ? scannedOf(listing) : (text?.scanned ?? NOTHING);
     // An error page's links are the site's menu, resolved against a URL that does not exist.
     const { links, linksDropped, metaRobots, base } = this.#succeeded ? scanned : NOTHING;
     const refresh = this.#succeeded ? (this.#headerRefresh(base) ?? scanned.refresh) : undefined;
     const { title } = scanned;
     // Spelled out: V8 builds a spread slowly, and its readers would meet many shapes.
-    return { links, linksDropped, metaRobots, base, title, refresh, type, family, unwanted, charset: text?.charset };
+    return {
+      links,
+      linksDropped,
+      metaRobots,
+      base,
+      title,
+      refresh,
+      type,
+      family,
+      unwanted,
+      charset: text?.charset,
+      listing,
+    };
   }
 
   #judge(): Verdict {
@@ -76,6 +96,10 @@ export class BodyReader implements BodySink {
     if (type !== undefined && isText(family) && !unwanted) {
       this.#text = new TextReader(type, family, declared?.label);
       this.#text.write(this.#start);
+    }
+    if (this.#succeeded && !unwanted && mayBeListing(family, this.#start)) {
+      this.#sitemap = new SitemapReader();
+      this.#sitemap.write(this.#start);
     }
     this.#verdict = { type, family, unwanted };
     return this.#verdict;

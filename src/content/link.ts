@@ -6,6 +6,10 @@ export type LinkKind =
   | 'alternate' // hreflang and feeds
   | 'link' // any other link element that names a document, such as rel=next
   | 'refresh' // a meta refresh that is not the page's redirect, as inside noscript
+  // What a sitemap index, a sitemap and a feed name.
+  | 'sitemap'
+  | 'listed'
+  | 'entry'
   // What a page embeds.
   | 'stylesheet' // also @import
   | 'script'
@@ -23,4 +27,6 @@ export type Link = Readonly<{
   /** Lower-case words with one space between; empty where there is none. */
   rel: string;
   hreflang?: string;
+  /** When the target last changed, as a sitemap or a feed says. */
+  lastmodMs?: number;
 }>;

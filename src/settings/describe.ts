@@ -61,6 +61,7 @@ function show(setting: Setting, value: unknown): Shown {
     case 'cidr':
     case 'agent':
     case 'contact':
+    case 'url':
     case 'bucket':
     case 'dns':
       return value as Shown;

@@ -67,6 +67,12 @@ function parseParameter(text: string): string {
   throw badSetting('Give only the name of the parameter: sid, for ?sid=123.');
 }
 
+function parseUrl(text: string): string {
+  const url = URL.parse(text);
+  if (url && /^https?:$/.test(url.protocol) && url.username === '' && url.password === '') return url.href;
+  throw badSetting('Give a whole URL without a login, like https://example.com/sitemap.xml.');
+}
+
 function parseCidr(text: string): string {
   if (isCidr(text)) return text;
   throw badSetting(`"${text}" is not a range of addresses. Write it like 10.0.0.0/8 or fd00::/8.`);
@@ -107,6 +113,7 @@ export const KINDS = {
   login: textual(parseLogin),
   agent: textual(parseUserAgent),
   contact: textual(parseContact),
+  url: textual(parseUrl),
   proxy: textual(parseProxy),
   bucket: textual(parseArchive),
   dns: textual(parseDnsServer),

@@ -37,6 +37,8 @@ export function resolveSettings(given: Given): Settings {
     types: familiesOf(said.types ?? (archive ? ['all'] : [])),
     stripParams: said['strip-param'] ?? [],
     ignoreQuery: said['ignore-query'] ?? false,
+    sitemaps: said.sitemaps ?? true,
+    sitemapUrls: said.sitemap ?? [],
     delayMs: said.delay ?? (web ? 15_000 : 1000),
     loopbackDelayMs: said.delay ?? 0,
     concurrency: said.concurrency ?? 300,

@@ -18,6 +18,9 @@ export type Settings = Readonly<{
   types: readonly Family[];
   stripParams: readonly string[];
   ignoreQuery: boolean;
+  /** Whether to look for sitemaps. Those in `sitemapUrls` are read in any case. */
+  sitemaps: boolean;
+  sitemapUrls: readonly string[];
   delayMs: number;
   /** The rest on loopback hosts: 0 unless `--delay` was given. */
   loopbackDelayMs: number;

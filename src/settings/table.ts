@@ -16,6 +16,7 @@ export type KindName =
   | 'login'
   | 'agent'
   | 'contact'
+  | 'url'
   | 'proxy'
   | 'dns'
   | 'bucket'
@@ -57,6 +58,10 @@ const ROWS = [
     help: 'A query parameter that makes no new URL, beside the known tracking ones' },
   { group: 'Scope', name: 'ignore-query', kind: 'switch',
     help: 'Treat URLs that differ only in their query as one' },
+  { group: 'Scope', name: 'sitemap', value: 'URL', kind: 'url', repeatable: true,
+    help: 'A sitemap or feed to read, beside those that robots.txt names' },
+  { group: 'Scope', name: 'sitemaps', kind: 'switch',
+    help: 'Read those that robots.txt names, else /sitemap.xml (default: on; or --no-sitemaps)' },
 
   { group: 'Limits', name: 'max-pages', value: 'N', kind: 'count', least: 1,
     help: 'Stop after this many pages (default: none)' },

@@ -19,7 +19,7 @@ export function screen(columns?: number, env: NodeJS.ProcessEnv = { NO_COLOR: '1
 }
 
 export function aPage(url: string, fields: Partial<Page> = {}): Page {
-  const marks = { truncated: false, noindex: false, nofollow: false };
+  const marks = { truncated: false, noindex: false, nofollow: false, inSitemap: false };
   const rest = { depth: 0, timings: {}, history: [], links: 0, attempts: 1, sortKey: url };
   return { url, outcome: 'FETCHED', ...marks, ...rest, ...fields };
 }

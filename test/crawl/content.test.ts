@@ -91,6 +91,8 @@ test('pages, show and links print the documented JSON', async (t) => {
     duplicateOf: null,
     truncated: false,
     noindex: false,
+    inSitemap: false,
+    lastmod: null,
   });
   t.is(typeof page.responseMs, 'number');
   t.is(new Date(page.fetchedAt).toISOString(), page.fetchedAt);

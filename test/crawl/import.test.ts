@@ -70,7 +70,7 @@ test("a stopped crawl stays stopped and goes on from imported pages, and shoal's
   const zipped = { headers: { 'content-encoding': 'gzip' }, body: gzipSync(linksTo('/a', '/r')) };
   const site = await startSite(t, { '/': zipped, '/r': redirect('/b'), '/b': 'b' });
   const dir = scratchDir(t);
-  await shoal('crawl', site.url(), '--max-pages', '1', '--dir', dir);
+  await shoal('crawl', site.url(), '--no-sitemaps', '--max-pages', '1', '--dir', dir);
   const pages = Object.entries({ '/': 'old', '/a': linksTo('/b'), '/stray': linksTo('/never') });
   const file = saved(t, ...pages.map(([path, body]) => page(site.url(path), 2020, body)));
   t.like(await shoalJson('import', file, '--dir', dir), [{ imported: 3, older: 1 }]);

@@ -47,7 +47,7 @@ test('Retry-After, in seconds or as a date, rests the whole host', async (t) => 
     startSite(t, { '/': linksTo('/a', '/b'), '/a': once(failure), '/b': 'page' }, address);
   const bySeconds = await start({ status: 429, headers: { 'retry-after': '2' } }, '127.0.0.1');
   const byDate = await start(dated, '127.0.0.2');
-  const { outcomes } = await crawler(t, '')(bySeconds.url(), byDate.url());
+  const { outcomes } = await crawler(t, '')(bySeconds.url(), byDate.url(), '--no-sitemaps');
   t.deepEqual(Object.values(outcomes), Array(6).fill('FETCHED'));
   t.true(bySeconds.asked[3]!.startedAtMs - bySeconds.asked[2]!.startedAtMs >= 2000);
   t.true(byDate.asked[3]!.startedAtMs >= untilMs);

@@ -16,7 +16,7 @@ export async function assertSoundArchive(t: ExecutionContext, dir: string): Prom
     for await (const record of new WARCParser(createReadStream(join(dir, name)))) {
       await record.readFully();
       const url = record.warcTargetURI ?? '';
-      if (record.warcType === 'response' && !url.endsWith('/robots.txt')) stored.push(url);
+      if (record.warcType === 'response' && !/\/(robots\.txt|sitemap\.xml)$/.test(url)) stored.push(url);
     }
   }
   const answered = (await shoalJson('pages', '--dir', dir)).filter(({ status }) => status !== null);

@@ -33,6 +33,6 @@ export async function startSite(t: ExecutionContext, routes: Routes, address = '
   t.teardown(() => void server.close().closeAllConnections());
   const { port } = server.address() as AddressInfo;
   const origin = `http://${address}:${port}`;
-  const paths = () => asked.map(({ path }) => path).filter((path) => path !== '/robots.txt');
+  const paths = () => asked.map(({ path }) => path).filter((path) => path !== '/robots.txt' && path !== '/sitemap.xml');
   return { origin, port, asked, url: (path = '/') => origin + path, paths };
 }

@@ -3,6 +3,7 @@ import { workingIds } from '../../../cluster/catalog/roll.js';
 import type { CatalogState } from '../../../cluster/catalog/state.js';
 import { captureFault } from '../../../shards/reader/verify.js';
 import { leadingClaim, outcomeOf, type UrlRecord } from '../../../shards/records/record.js';
+import { isMereGuess } from '../../../shards/sitemaps/claims.js';
 import { kindOfKey, OUTBOX_PREFIX, rangeOfKey, TRUTH_END, TRUTH_START } from '../../../shards/store/keys.js';
 import { diskOfFile } from '../../../shards/store/meta.js';
 import { readMeta } from '../../../shards/store/read-meta.js';
@@ -31,7 +32,7 @@ async function recordsOf({ world, disks }: Cluster, state: CatalogState, id: str
   for (const [key, text] of await store.scan(TRUTH_START, TRUTH_END, ALL)) {
     if (state.ranges[rangeOfKey(key)]?.holder !== id)
       world.violate('ENDED_EARLY', `${id} has yet to hand over ${key}.`);
-    if (kindOfKey(key) === 'record') records.push(JSON.parse(text));
+    if (kindOfKey(key) === 'record' && !isMereGuess(JSON.parse(text))) records.push(JSON.parse(text));
   }
   for (const [outcome, tallied] of Object.entries((await readMeta(store, id))!.tally.byOutcome)) {
     const found = records.filter((record) => outcomeOf(record) === outcome).length;
