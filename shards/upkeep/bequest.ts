@@ -45,7 +45,9 @@ export class Bequest {
   /** Parts are taken one at a time, so that one which comes twice is seen to be there already. */
   receive({ name, offset, bytes }: FilePart): Promise<FileReply> {
     const reply = this.#receiving.then(async () => {
-      if (!WARC_NAME.test(name) || diskOfFile(name) === this.ledger.meta.disk || this.#heir !== undefined) {
+      // A copy of this shard's own file can come back to it, after a drain that was cut short. It has the original.
+      const wouldChangeOwnFile = diskOfFile(name) === this.ledger.meta.disk && bytes.length > 0;
+      if (!WARC_NAME.test(name) || wouldChangeOwnFile || this.#heir !== undefined) {
         throw new ShoalError('FILE_REFUSED', 'input', `This shard cannot take the file ${name}.`);
       }
       let length = (await this.files.size(name)) ?? 0;
