@@ -19,17 +19,25 @@ const COLUMNS: readonly Column<HostPolicy>[] = [
   { title: 'POLICY', value: ({ policy }) => policy },
 ];
 
+async function subjectOf(typed: string): Promise<string> {
+  const { isUrlPattern } = await import('../../src/scope/patterns.js');
+  // A glob without a scheme that starts with `*` would be matched against paths.
+  if (isUrlPattern(typed)) return /^\*\.[^/]+\//.test(typed) ? `*://${typed}` : typed;
+  return typed.startsWith('*.') ? `*.${hostNamed(typed.slice(2))}` : hostNamed(typed);
+}
+
 export const command: Command = {
-  args: ['[HOST]', `[${POLICIES.join('|')}]`],
+  args: ['[HOST|PATTERN]', `[${POLICIES.join('|')}]`],
   flags: TARGET_FLAGS,
   about:
     "crawl follows the host's links; read fetches what is linked there and follows nothing; block never asks it; " +
     'default removes the policy. With no arguments, lists the policies.',
   examples: [
+    ["shoal policy 'example.com/cart/*' block", 'Never ask for URLs that match, as in --exclude'],
     ["shoal policy '*.ads.example' block", 'Never ask a host, nor any below it'],
     ['shoal policy docs.example.org read', 'Fetch the pages that are linked there, and go no further'],
   ],
-  run(call) {
+  async run(call) {
     const [typedHost, typedPolicy] = call.args;
     if (typedHost === undefined) {
       return withClient(call, async (client) => {
@@ -44,7 +52,7 @@ export const command: Command = {
     if (!MEANINGS.has(policy)) {
       throw usageError(`"${typedPolicy}" is no policy.${didYouMean(policy, POLICIES) || ` ${usage}`}`);
     }
-    const host = typedHost.startsWith('*.') ? `*.${hostNamed(typedHost.slice(2))}` : hostNamed(typedHost);
+    const host = await subjectOf(typedHost);
     return withClient(call, async (client, suggest) => {
       await client.catalog.setPolicy({ host, policy });
       await reportChange(call, client, suggest, { text: `${host} ${MEANINGS.get(policy)}.`, json: { host, policy } });

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { HostPolicy } from '../../proto/generated/shoal/v1/catalog.js';
 import { ShoalError } from '../../src/errors.js';
 import type { Plan } from '../../src/membership.js';
+import { compilePattern, isUrlPattern } from '../../src/scope/patterns.js';
 import { mergeGiven } from '../../src/settings/resolve.js';
 import type { Given } from '../../src/settings/settings.js';
 import { withMember } from './moves.js';
@@ -11,7 +12,7 @@ import type { CatalogState, Member } from './state.js';
 // These bear on when and how a URL is asked for, never on whether. A change of them needs no record judged again.
 const UNSWEPT_SETTINGS: ReadonlySet<string> = new Set([
   ...['max-pages', 'max-time', 'max-bytes', 'min-free', 'delay', 'concurrency', 'host-concurrency', 'timeout'],
-  ...['retries', 'contact', 'user-agent', 'header', 'cookies', 'basic-auth', 'archive'],
+  ...['retries', 'contact', 'user-agent', 'header', 'cookies', 'basic-auth', 'archive', 'filter'],
 ]);
 const POLICIES = ['crawl', 'read', 'block', 'default'];
 // Policies travel with the plan to every shard.
@@ -32,8 +33,10 @@ export function newRun(state: CatalogState, nowMs: number): CatalogState {
 
 export function withPolicy(state: CatalogState, { host, policy }: HostPolicy): CatalogState {
   const name = host.replace(/^\*\./, '');
-  if (!POLICIES.includes(policy) || !URL.canParse(`http://${name}/`) || new URL(`http://${name}/`).hostname !== name) {
-    const message = `A policy needs a host name in lower case, and one of: ${POLICIES.join(', ')}.`;
+  const isHost = URL.canParse(`http://${name}/`) && new URL(`http://${name}/`).hostname === name;
+  if (isUrlPattern(host)) compilePattern(host);
+  if (!POLICIES.includes(policy) || !(isHost || isUrlPattern(host))) {
+    const message = `A policy needs a host name in lower case or a URL pattern, and one of: ${POLICIES.join(', ')}.`;
     throw new ShoalError('BAD_POLICY', 'input', message);
   }
   const others = state.plan.policies.filter((other) => other.host !== host);

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import type { SeedBatch } from '../../proto/generated/shoal/v1/catalog.js';
 import { ShoalError } from '../../src/errors.js';
 import { CATALOG_FORMAT, type CatalogState, type CatalogStore, type Saved } from '../catalog/state.js';
+import { LargeSettings } from './large-settings.js';
 import { CATALOG, SEED_LOG } from './layout.js';
 import { explainFileError, OWNER_ONLY, parseObject, readText, replaceFile, syncFolder } from './safe-files.js';
 
@@ -13,10 +14,12 @@ type CatalogFile = CatalogState & Readonly<{ revision: number }>;
 
 export class FileCatalogStore implements CatalogStore {
   readonly #folder: string;
+  readonly #large: LargeSettings;
   #lastTurn: Promise<unknown> = Promise.resolve();
 
   constructor(folder: string) {
     this.#folder = folder;
+    this.#large = new LargeSettings(folder);
   }
 
   load(): Promise<Saved | undefined> {
@@ -61,8 +64,9 @@ export class FileCatalogStore implements CatalogStore {
     return { urls, allowPrivate };
   }
 
-  #write({ state, revision }: Saved): Promise<void> {
-    const file: CatalogFile = { ...state, revision };
+  async #write({ state, revision }: Saved): Promise<void> {
+    const plan = { ...state.plan, given: await this.#large.putAside(state.plan.given) };
+    const file: CatalogFile = { ...state, plan, revision };
     return replaceFile(join(this.#folder, CATALOG), `${JSON.stringify(file)}\n`, OWNER_ONLY);
   }
 
@@ -80,8 +84,9 @@ export class FileCatalogStore implements CatalogStore {
       const message = `${path} has format ${state.format}, and this shoal reads up to ${CATALOG_FORMAT}. Upgrade shoal, or use another --dir.`;
       throw new ShoalError('NEWER_FORMAT', 'input', message);
     }
-    if (state.format === undefined || revision === undefined) throw damaged(path);
-    return { state: state as CatalogState, revision };
+    if (state.format === undefined || revision === undefined || !state.plan?.given) throw damaged(path);
+    const plan = { ...state.plan, given: this.#large.bringBack(state.plan.given) };
+    return { state: { ...state, plan } as CatalogState, revision };
   }
 
   #batchPath(index: number): string {

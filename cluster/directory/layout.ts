@@ -9,13 +9,23 @@ export const LOCK = 'shoal.lock';
 
 export const CATALOG = 'catalog.json';
 export const SEED_LOG = 'seed-log';
+export const LARGE_SETTINGS = 'settings';
 export const UNREAD_SEEDS = 'unread-seeds.json';
 export const TOKEN = 'token';
 export const ENDPOINT = 'endpoint.json';
 export const SHARDS = 'shards';
 export const CLUSTER = 'cluster';
 
-export const CONTENTS: readonly string[] = [CATALOG, SEED_LOG, UNREAD_SEEDS, TOKEN, ENDPOINT, SHARDS, CLUSTER];
+export const CONTENTS: readonly string[] = [
+  CATALOG,
+  SEED_LOG,
+  LARGE_SETTINGS,
+  UNREAD_SEEDS,
+  TOKEN,
+  ENDPOINT,
+  SHARDS,
+  CLUSTER,
+];
 
 /** Where this process writes a file before it takes its name. */
 export const temporaryName = (name: string): string => `${name}.${process.pid}.shoal-tmp`;

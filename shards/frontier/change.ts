@@ -2,15 +2,17 @@
 // so a step that throws leaves nothing half done.
 import type { LinkOffer } from '../../proto/generated/shoal/v1/shard.js';
 import type { Address } from '../../src/url/address.js';
+import { budgetRefusal, type SiteCounts } from '../policy/budget.js';
 import type { Rules } from '../policy/rules.js';
 import { admit } from '../records/admit.js';
 import type { Court } from '../records/judge.js';
-import type { UrlRecord } from '../records/record.js';
-import { hostKey, recordKey } from '../store/keys.js';
+import { leadingClaim, revised, type UrlRecord } from '../records/record.js';
+import { hostKey, recordKey, splitRecordKey } from '../store/keys.js';
 import type { Read } from '../store/ledger.js';
 import type { Meta } from '../store/meta.js';
 import { isRefused } from './derive.js';
 import { type HostRow, mergeFacts, NEW_HOST } from './host-row.js';
+import { isInUse, isTaken, recount, siteKey, suspicionOfRecord } from './site-row.js';
 
 // One page can name any number of URLs that will never be fetched. Past this, a host's are only counted.
 const MAX_REFUSED_PER_HOST = 100_000;
@@ -21,11 +23,15 @@ export type HostDraft = Readonly<{ name: string; before: Readonly<HostRow>; row:
 export class Change {
   readonly records = new Map<string, UrlRecord | undefined>();
   readonly hosts = new Map<string, HostDraft>();
+  readonly sites = new Map<string, SiteCounts>();
   readonly rows = new Map<string, object | undefined>();
   /** Offers that go through the outbox, be it to this same shard. */
   readonly outbound: LinkOffer[] = [];
   /** Keys of hosts that have become a seed's, and whose refusals may no longer hold. */
   readonly promoted: string[] = [];
+  /** Hosts that this step has brought into use, and that their sites do not count yet. */
+  #newHosts?: Set<string>;
+  #newHostCounts?: Map<string, number>;
 
   constructor(
     readonly read: Read,
@@ -37,9 +43,53 @@ export class Change {
     return this.records.has(key) ? this.records.get(key) : this.read<UrlRecord>(key);
   }
 
-  /** The transaction must have named the record's host too. */
-  setRecord(key: string, record: UrlRecord | undefined): void {
+  /** The transaction must have named the record's host too. A URL that its site has no budget for is refused. */
+  setRecord(key: string, wanted: UrlRecord | undefined): void {
+    const place = splitRecordKey(key);
+    const before = this.record(key);
+    this.#set(key, place, before, wanted && this.#withinBudget(place, before, wanted));
+  }
+
+  #set(key: string, { host }: Place, before: UrlRecord | undefined, record: UrlRecord | undefined): void {
+    if (before?.counted || record?.counted || isTaken(before) || isTaken(record)) {
+      recount(this.editSite(host), before, record);
+    }
     this.records.set(key, record);
+  }
+
+  #withinBudget(place: Place, before: UrlRecord | undefined, record: UrlRecord): UrlRecord {
+    const { verdict } = record;
+    if (verdict?.outcome !== 'QUEUED' || verdict.lane !== 'page' || record.result || isTaken(before)) return record;
+    if (leadingClaim(record).depth === 0) return record;
+    const isNewHost = !isInUse(this.host(place)) && !this.#newHosts?.has(place.host);
+    const site = this.#site(place.host);
+    const counts = isNewHost ? { ...site, hosts: (site.hosts ?? 0) + this.#newHostsOfSite(place.host) } : site;
+    const refusal = budgetRefusal(counts, suspicionOfRecord(record), isNewHost, this.rules.settings);
+    if (refusal) return revised(record, { verdict: refusal });
+    if (isNewHost) {
+      this.#newHosts ??= new Set();
+      this.#newHosts.add(place.host);
+      this.#newHostCounts ??= new Map();
+      this.#newHostCounts.set(siteKey(place.host), this.#newHostsOfSite(place.host) + 1);
+    }
+    return record;
+  }
+
+  #newHostsOfSite(host: string): number {
+    return this.#newHostCounts?.get(siteKey(host)) ?? 0;
+  }
+
+  #site(host: string): Readonly<SiteCounts> {
+    const key = siteKey(host);
+    return this.sites.get(key) ?? this.read<SiteCounts>(key) ?? {};
+  }
+
+  /** A copy of the counts of the host's site that may be changed in place. */
+  editSite(host: string): SiteCounts {
+    const key = siteKey(host);
+    const site = this.sites.get(key) ?? { ...this.#site(host) };
+    this.sites.set(key, site);
+    return site;
   }
 
   host(place: Place): Readonly<HostRow> {
@@ -60,7 +110,9 @@ export class Change {
   }
 
   courtFor(address: Address): Court {
-    return { address, rules: this.rules, hostPages: this.host(address).pages };
+    // On the open web a site's hosts share one limit, so that subdomains buy it nothing.
+    const { pages = 0 } = this.rules.settings.scope === 'web' ? this.#site(address.host) : this.host(address);
+    return { address, rules: this.rules, hostPages: pages };
   }
 
   /** Takes an offer whose record and host the transaction has named. */
@@ -68,11 +120,12 @@ export class Change {
     if (offer.seedAllowsPrivate !== undefined) this.#promote(address, offer.seedAllowsPrivate);
     const key = recordKey(address);
     const before = this.record(key);
-    const { record, onward } = admit(before, offer, ++this.meta.sequence, this.courtFor(address));
+    const { record: wanted, onward } = admit(before, offer, ++this.meta.sequence, this.courtFor(address));
     this.outbound.push(...onward);
-    if (record === before || !record) return;
+    if (wanted === before || !wanted) return;
+    const record = this.#withinBudget(address, before, wanted);
     if (!before && isRefused(record) && this.host(address).refused >= MAX_REFUSED_PER_HOST) this.meta.unrecorded++;
-    else this.setRecord(key, record);
+    else this.#set(key, address, before, record);
   }
 
   #promote(address: Address, allowPrivate: boolean): void {

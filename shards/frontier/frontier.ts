@@ -5,12 +5,13 @@ import type { Clock } from '../../src/ports/clock.js';
 import type { Rules } from '../policy/rules.js';
 import type { Outgoing } from '../records/offers.js';
 import type { Lane, UrlRecord } from '../records/record.js';
-import { hostKey, recordKey, SCHEDULE_PREFIX, SPREAD_PREFIX, splitRecordKey } from '../store/keys.js';
+import { hostKey, kindOfKey, recordKey, SCHEDULE_PREFIX, SPREAD_PREFIX, splitRecordKey } from '../store/keys.js';
 import type { Ledger } from '../store/ledger.js';
 import type { Tenure } from '../tenure.js';
 import { Change, type HostDraft } from './change.js';
 import { derive } from './derive.js';
 import { isBlank, lanePrefix, scheduleKey, timeOfEntry } from './host-row.js';
+import { add, isInUse, siteKey } from './site-row.js';
 
 /** Those who keep the head of a queue in memory hear of each entry as it is written. */
 export interface FrontierWatcher {
@@ -32,7 +33,7 @@ export class Frontier {
 
   /** Runs `turn` on the named rows, and applies what it set. */
   change<T>(keys: Iterable<string>, turn: (change: Change) => T): Promise<T> {
-    return this.ledger.transact(keys, (read) => {
+    return this.ledger.transact(withSites(keys), (read) => {
       const change = new Change(read, this.rules, this.ledger.meta);
       const result = turn(change);
       this.#apply(change);
@@ -41,8 +42,9 @@ export class Frontier {
   }
 
   /** The same, and unless `turn` gives false, the offers are made in the same step. They must be fresh from `rules`. */
-  changeAndOffer(keys: string[], outgoing: readonly Outgoing[], turn: (change: Change) => boolean): Promise<void> {
+  changeAndOffer(keys: string[], offers: readonly Outgoing[], turn: (change: Change) => boolean): Promise<void> {
     const { rules, tenure } = this;
+    const outgoing = rules.hasReadPatterns ? offers.filter(({ offer }) => !isFromReadPage(offer, rules)) : offers;
     const isLoaded = outgoing.map(({ address }) => tenure.holds(address.range));
     let lastHost: string | undefined;
     outgoing.forEach(({ address }, index) => {
@@ -88,7 +90,12 @@ export class Frontier {
       host.dueAtMs = Math.min(host.dueAtMs ?? readyAtMs, readyAtMs);
       woken.add(place.host);
     }
-    for (const [key, draft] of change.hosts) this.#saveHost(key, draft, woken.has(draft.name));
+    for (const [key, draft] of change.hosts) {
+      const step = Number(isInUse(draft.row)) - Number(isInUse(draft.before));
+      if (step !== 0) add(change.editSite(draft.name), 'hosts', step);
+      this.#saveHost(key, draft, woken.has(draft.name));
+    }
+    for (const [key, site] of change.sites) ledger.set(key, Object.values(site).some(Boolean) ? site : undefined);
     for (const [key, row] of change.rows) ledger.set(key, row);
     for (const key of change.promoted) this.setSpreadEntry(key, true);
     if (change.outbound.length > 0) watcher.send(change.outbound);
@@ -116,4 +123,20 @@ export class Frontier {
     if (hasMoved) this.ledger.setEntry(SCHEDULE_PREFIX, scheduleKey(name, row.dueAtMs), true);
     this.watcher.scheduleChanged(scheduleKey(name, row.dueAtMs), true);
   }
+}
+
+/** Naming a host names its site too. */
+function withSites(keys: Iterable<string>): string[] {
+  const named = [...keys];
+  for (let at = named.length - 1; at >= 0; at--) {
+    const key = named[at] as string;
+    if (kindOfKey(key) === 'host') named.push(siteKey(key.slice('RRRRh'.length)));
+  }
+  return named;
+}
+
+/** A redirect is not a link, and is followed from any page. */
+function isFromReadPage({ claim }: LinkOffer, rules: Rules): boolean {
+  if (claim?.via === undefined || claim.redirects) return false;
+  return rules.patternFor(rules.addressOf(claim.via))?.policy === 'read';
 }

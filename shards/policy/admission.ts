@@ -5,6 +5,7 @@ import { inScope } from '../../src/scope/scope.js';
 import type { Address } from '../../src/url/address.js';
 import type { Refusal } from '../records/record.js';
 import { hopsOf, isAsset, type Rules } from './rules.js';
+import { shapeRefusal } from './traps.js';
 
 // A stylesheet can import a new one for ever, and --max-depth does not apply to assets.
 const MAX_ASSET_NESTING = 8;
@@ -12,17 +13,25 @@ const MAX_ASSET_NESTING = 8;
 export function refusalOf(claim: Claim, address: Address, rules: Rules): Refusal | undefined {
   if (claim.role === 'IMPORTED') return outOfScope('It was imported, and the crawl does not lead to it.');
   const { maxRedirects } = rules.settings;
-  const policy = rules.policyFor(address.host);
-  if (policy === 'block') {
-    const reason = `Its host is blocked. To lift that, run: shoal policy ${address.host} default`;
+  const hostPolicy = rules.policyFor(address.host);
+  if (hostPolicy === 'block') {
+    const reason = rules.namedPolicyFor(address.host)
+      ? `Its host is blocked. To lift that, run: shoal policy ${address.host} default`
+      : `Its host is in --block-list. To lift that, run: shoal policy ${address.host} crawl`;
     return { outcome: 'BLOCKED', reason };
   }
+  const matched = rules.patternFor(address);
+  if (matched?.policy === 'block') {
+    const quoted = `'${matched.pattern.replaceAll("'", "'\\''")}'`;
+    return { outcome: 'BLOCKED', reason: `It is blocked. To lift that, run: shoal policy ${quoted} default` };
+  }
+  const policy = matched?.policy ?? hostPolicy;
   const pattern = rules.filter.excludedBy(address);
   if (pattern !== undefined) return outOfScope(`It matches --exclude ${pattern}.`);
   const refusal = isAsset(claim)
     ? assetRefusal(claim, rules)
     : pageRefusal(claim, address, rules, policy !== undefined);
-  if (refusal || hopsOf(claim) <= maxRedirects) return refusal;
+  if (refusal || hopsOf(claim) <= maxRedirects) return refusal ?? shapeRefusal(claim, address, rules.settings);
   const reason = `It lies behind more than ${maxRedirects} redirects in a row. Raise --max-redirects to reach it.`;
   return { outcome: 'OVER_LIMIT', reason };
 }

@@ -1,13 +1,17 @@
 // A plan, made ready for use. A new plan gets new rules, and with them empty caches.
 import type { Claim } from '../../proto/generated/shoal/v1/shard.js';
 import type { Plan } from '../../src/membership.js';
-import { UrlFilter } from '../../src/scope/patterns.js';
+import { compilePattern, isUrlPattern, UrlFilter } from '../../src/scope/patterns.js';
 import { scopeName } from '../../src/scope/scope.js';
+import { BlockList } from '../../src/settings/block-list.js';
 import { resolveSettings } from '../../src/settings/resolve.js';
 import type { Settings } from '../../src/settings/settings.js';
 import type { Address } from '../../src/url/address.js';
 import { UrlReader } from '../../src/url/reader.js';
+import { ContentFilter } from './content-filter.js';
 import { SeenCache } from './seen-cache.js';
+
+type PatternPolicy = Readonly<{ pattern: string; policy: string; matches: (address: Address) => boolean }>;
 
 export class Rules {
   readonly settings: Settings;
@@ -15,14 +19,26 @@ export class Rules {
   readonly filter: UrlFilter;
   readonly seen = new SeenCache();
   readonly lostDisks: ReadonlySet<string>;
+  readonly contentFilter?: ContentFilter;
+  readonly hasReadPatterns: boolean;
   readonly #policies: ReadonlyMap<string, string>;
+  readonly #patterns: readonly PatternPolicy[];
+  readonly #blockList?: BlockList;
 
   constructor(readonly plan: Plan) {
     this.settings = resolveSettings(plan.given);
     this.urls = new UrlReader(this.settings);
     this.filter = new UrlFilter(this.settings.include, this.settings.exclude);
     this.lostDisks = new Set(plan.lostDisks);
-    this.#policies = new Map(plan.policies.map(({ host, policy }) => [host, policy]));
+    const { blockList, filter } = this.settings;
+    this.#blockList = blockList === undefined ? undefined : new BlockList(blockList);
+    this.contentFilter = filter === undefined ? undefined : new ContentFilter(filter);
+    const forHosts = plan.policies.filter(({ host }) => !isUrlPattern(host));
+    this.#policies = new Map(forHosts.map(({ host, policy }) => [host, policy]));
+    this.#patterns = plan.policies
+      .filter(({ host }) => isUrlPattern(host))
+      .map(({ host, policy }) => ({ pattern: host, policy, matches: compilePattern(host) }));
+    this.hasReadPatterns = this.#patterns.some(({ policy }) => policy === 'read');
   }
 
   /** For a URL that has been parsed before, such as a record's. */
@@ -41,10 +57,20 @@ export class Rules {
     return scopeName(dependsOnHost ? 'host' : scope, this.addressOf(claim.seed));
   }
 
-  /** The most specific policy that names the host. */
+  /** The most specific policy that names the host. Any wins over the block list. */
   policyFor(host: string): string | undefined {
+    return this.namedPolicyFor(host) ?? (this.#blockList?.has(host) ? 'block' : undefined);
+  }
+
+  /** Of the patterns that match, the one that was given last. */
+  patternFor(address: Address): PatternPolicy | undefined {
+    return this.#patterns.length === 0 ? undefined : this.#patterns.findLast(({ matches }) => matches(address));
+  }
+
+  namedPolicyFor(written: string): string | undefined {
     if (this.#policies.size === 0) return undefined;
-    let policy = this.#policies.get(host);
+    const host = written.endsWith('.') ? written.slice(0, -1) : written;
+    let policy = this.#policies.get(written) ?? this.#policies.get(host);
     for (let name = host; policy === undefined; name = name.slice(name.indexOf('.') + 1)) {
       policy = this.#policies.get(`*.${name}`);
       if (!name.includes('.')) break;

@@ -21,6 +21,7 @@ export function pageOf(key: string, record: UrlRecord): Page {
     responseMs: timings && rounded(Object.values(timings).reduce((sum, ms) => sum + ms, 0)),
     fetchedAtMs: result?.atMs,
     redirectTo: result?.redirectTo,
+    duplicateOf: result?.duplicateOf,
     truncated: result?.truncated ?? false,
     noindex: result?.noindex ?? false,
     nofollow: result?.nofollow ?? false,

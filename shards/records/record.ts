@@ -62,6 +62,8 @@ export type Result = Readonly<{
   cutAtBytes?: number;
   truncated?: true;
   redirectTo?: string;
+  /** The URL whose WARC record has the same body. */
+  duplicateOf?: string;
   /** The redirect follows from its origin's habit, and no request was made. */
   inferred?: true;
   /** Set for a sitemap or a feed. */

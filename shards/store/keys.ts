@@ -7,6 +7,7 @@
 //   RRRRr<host> <origin>   the origin's robots.txt
 //   RRRRu<host> <key>      the URL's record
 // Derived from the truth, and so never sent:
+//   bRRRR <site>                  a site's counts, for its budgets
 //   q<host> <lane><order> <key>   a host's queue
 //   s<row key>                    a page whose links must be offered again, or a host to be judged again
 //   w<time> <host>                the schedule of hosts

@@ -12,7 +12,7 @@ import { judge, wantsFamily } from '../records/judge.js';
 import { leadsOn } from '../records/merge.js';
 import { offersFrom } from '../records/offers.js';
 import { type Result, revised, type UrlRecord } from '../records/record.js';
-import { maxBytesFor } from '../sitemaps/claims.js';
+import { isForSitemap, maxBytesFor } from '../sitemaps/claims.js';
 import { linksKey } from '../store/keys.js';
 import { type Conclusion, conclude, underClaims } from './conclude.js';
 import { withoutSecrets } from './credentials.js';
@@ -37,7 +37,7 @@ export async function visit(crew: Crew, change: Change, job: Job): Promise<void>
 }
 
 async function attempt(crew: Crew, change: Change, { rowKey, record, address }: Job): Promise<Attempt> {
-  const { settings } = change.rules;
+  const { settings, contentFilter } = change.rules;
   const startedAtMs = crew.life.clock.nowMs();
   const inferred = inferRedirect(change, record, address);
   if (inferred) return { startedAtMs, conclusion: inferred };
@@ -54,9 +54,12 @@ async function attempt(crew: Crew, change: Change, { rowKey, record, address }: 
     const exchange = await crew.requests.make(address.range, request, crew.crashGuard.sinkFor(rowKey, reader));
     if (!exchange) return { startedAtMs };
     const reading = crew.crashGuard.reading(rowKey, () => reader.end());
-    const conclusion = crew.crashGuard.reading(rowKey, () =>
-      conclude(address.url, exchange, reading, { maxSizeBytes }),
-    );
+    const conclusion = crew.crashGuard.reading(rowKey, () => {
+      const found = conclude(address.url, exchange, reading, { maxSizeBytes });
+      // One listed URL with a filtered word in it must not cost the site its sitemap.
+      if (!contentFilter || record.claims.some(isForSitemap)) return found;
+      return contentFilter.apply(found, exchange.response, reading);
+    });
     return {
       startedAtMs,
       exchange,
@@ -103,11 +106,12 @@ async function store({ frontier, life, crashGuard }: Crew, job: Job, attempt: At
 
     let { captures } = before;
     let file: string | undefined;
-    if (exchange?.response && outcome !== 'UNWANTED_TYPE') {
+    let duplicateOf: string | undefined;
+    if (exchange?.response && outcome !== 'UNWANTED_TYPE' && outcome !== 'FILTERED') {
       const { requestHead } = exchange;
       const response = withoutSecrets(exchange.response, change.rules.settings);
       const atMs = attempt.startedAtMs;
-      const place = frontier.ledger.warc.append({
+      const { place, original } = frontier.ledger.warc.appendOnce({
         url: address.url,
         atMs,
         requestHead,
@@ -116,6 +120,7 @@ async function store({ frontier, life, crashGuard }: Crew, job: Job, attempt: At
       });
       captures = [...(captures ?? []), { atMs, status: response.head.status, ...place }];
       file = place.file;
+      if (original?.url !== address.url) duplicateOf = original?.url;
     }
     const counted = ((job.isPage || before.counted) && !conclusion.isSignpost) || undefined;
     change.meta.spent.pages += Number(counted ?? false) - Number(before.counted ?? false);
@@ -127,7 +132,14 @@ async function store({ frontier, life, crashGuard }: Crew, job: Job, attempt: At
       const isBehind = change.rules !== rules || !sameClaims(claims, before.claims);
       const unspread = (isBehind && leadsOn(result)) || undefined;
       const askAgain = before.askAgain && 'done';
-      changes = { captures, counted, result: revised(result, { file }), retry: undefined, askAgain, unspread };
+      changes = {
+        captures,
+        counted,
+        result: revised(result, { file, duplicateOf }),
+        retry: undefined,
+        askAgain,
+        unspread,
+      };
       if (conclusion.links || before.result?.links) change.rows.set(linksKey(rowKey), conclusion.links);
       change.meta.unrecorded += attempt.linksDropped ?? 0;
     } else {

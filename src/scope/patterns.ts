@@ -1,4 +1,4 @@
-// The patterns of `--include` and `--exclude`.
+// The patterns of `--include`, `--exclude` and `shoal policy`.
 import { unescape as decodePercent } from 'node:querystring';
 import { domainToASCII } from 'node:url';
 import { messageOf, ShoalError } from '../errors.js';
@@ -12,6 +12,9 @@ const URL_GLOB = /^([a-z*]+):\/\/([^/?]*)(.*)$/is;
 const HOST_THEN_PATH = /^[\w-]+(?:\.[\w-]+)+(?::\d+)?\//;
 const URL_EXPRESSION = /^\^\(?(?:\?:)?http|:\\?\/\\?\//;
 const DEFAULT_PORTS: Readonly<Record<string, string>> = { http: ':80', https: ':443' };
+
+/** Where either may stand, tells a pattern from a host, which may be written as the URL of its front page. */
+export const isUrlPattern = (text: string): boolean => /^re:|^(?:[a-z*]+:\/\/)?(?![a-z*]+:\/\/)[^/?]*[/?]./i.test(text);
 
 export function compilePattern(pattern: string): Matcher {
   if (pattern.trim() === '' || pattern === 're:') {

@@ -1,9 +1,10 @@
 // The settings as a user would type them, for `shoal config`. Secrets and the content of files stay out.
 import { FAMILIES } from '../content/family.js';
+import { namesInList } from './block-list.js';
 import { splitHeader } from './request-values.js';
 import { mergeGiven, PROJECT_URL, resolveSettings } from './resolve.js';
 import type { Given, Settings } from './settings.js';
-import { SETTINGS, type Setting } from './table.js';
+import { NO_LIMIT, SETTINGS, type Setting } from './table.js';
 import { exactDuration, exactSize, formatSize } from './units.js';
 
 type Shown = string | number | boolean | null | readonly string[];
@@ -31,7 +32,7 @@ function fieldOf({ name, kind }: Setting): string {
 }
 
 function show(setting: Setting, value: unknown): Shown {
-  if (value === undefined) return setting.repeatable ? [] : null;
+  if (value === undefined || value === NO_LIMIT) return setting.repeatable ? [] : null;
   // No default, so a new kind does not compile until someone has decided whether it is secret.
   switch (setting.kind) {
     case 'duration':
@@ -50,6 +51,9 @@ function show(setting: Setting, value: unknown): Shown {
       const count = (value as unknown[]).length;
       return count === 0 ? null : `(${count} hidden)`;
     }
+    case 'hosts':
+      return `(${namesInList(value as string)} hosts from a file)`;
+    case 'filter':
     case 'robots':
     case 'certificates':
       return `(${formatSize(Buffer.byteLength(value as string))} from a file)`;

@@ -161,6 +161,7 @@ async function valueFrom({ setting, texts, folder }: Statement): Promise<unknown
   if (more.length > 0) throw badSetting('This takes one value on one line. Keep one.');
   if (text === undefined) return null;
   if (isNone(text)) return setting.none ?? null;
+  if (kind.read) return kind.read(pathFrom(folder ?? '.', text), `The file ${text}`);
   if (kind.maxFileBytes === undefined) return kind.parse(text, setting);
   // Cookies themselves are often typed where their file belongs.
   const label = setting.kind === 'cookies' && text.includes('=') ? 'The file' : `The file ${text}`;

@@ -7,7 +7,9 @@ import { isCidr } from '../fetch/guard.js';
 import { parseArchive } from '../s3/location.js';
 import { compilePattern } from '../scope/patterns.js';
 import { didYouMean } from '../text/nearest.js';
+import { isPackedList, readBlockList } from './block-list.js';
 import { isCookie, parseCookies } from './cookies-file.js';
+import { parseFilter } from './filter-file.js';
 import { badSetting } from './refusal.js';
 import { parseContact, parseDnsServer, parseHeader, parseLogin, parseProxy, parseUserAgent } from './request-values.js';
 import type { KindName, Setting } from './table.js';
@@ -22,6 +24,8 @@ export type Kind<Value = unknown> = Readonly<{
   commas?: boolean;
   /** What is typed is a path. The content travels with the settings to every shard, so it has a limit. */
   maxFileBytes?: number;
+  /** What is typed is the path of a file that is too large to hold as text. This reads it, in place of `parse`. */
+  read?(path: string, label: string): Promise<Value>;
 }>;
 
 // RFC 9309 §2.5 asks crawlers to read 500 KiB of robots.txt; a whole system's certificates take about half that.
@@ -120,4 +124,6 @@ export const KINDS = {
   robots: { ...textual((text) => text), maxFileBytes: MAX_FILE_BYTES },
   certificates: { ...textual(parseCertificates), maxFileBytes: MAX_FILE_BYTES },
   cookies,
+  filter: { ...textual(parseFilter), maxFileBytes: MAX_FILE_BYTES },
+  hosts: { parse: (text: string) => text, holds: isPackedList, read: readBlockList },
 } satisfies Record<KindName, Kind>;

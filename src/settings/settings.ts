@@ -14,6 +14,14 @@ export type Settings = Readonly<{
   maxTimeMs?: number;
   maxBytes?: number;
   minFreeBytes: number;
+  maxUrlLength: number;
+  maxPathRepeats: number;
+  maxHostsPerSite: number;
+  trapBudget: number;
+  /** In the form that block-list.ts gives it. */
+  blockList?: string;
+  /** The rules of the content filter, one a line. */
+  filter?: string;
   assets: 'none' | 'code' | 'all';
   types: readonly Family[];
   stripParams: readonly string[];

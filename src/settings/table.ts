@@ -21,6 +21,8 @@ export type KindName =
   | 'dns'
   | 'bucket'
   | 'robots'
+  | 'hosts'
+  | 'filter'
   | 'certificates'
   | 'cookies';
 
@@ -76,10 +78,23 @@ const ROWS = [
   { group: 'Limits', name: 'min-free', value: 'SIZE', kind: 'size',
     help: 'Stop when the disk has less room than this (default: 500MB)' },
 
+  { group: 'Traps', name: 'max-url-length', value: 'N', kind: 'count', least: 1, none: NO_LIMIT,
+    help: 'Characters in the URL of a page (default: 2000)' },
+  { group: 'Traps', name: 'max-path-repeats', value: 'N', kind: 'count', least: 1, none: NO_LIMIT,
+    help: 'Times that one segment may occur in a path (default: 3)' },
+  { group: 'Traps', name: 'max-hosts-per-site', value: 'N', kind: 'count', least: 1, none: NO_LIMIT,
+    help: 'Hosts to crawl under one registrable domain (default: 1000)' },
+  { group: 'Traps', name: 'trap-budget', value: 'N', kind: 'count', least: 1, none: NO_LIMIT,
+    help: 'URLs a site may have of each suspect kind, such as calendars (default: 1000)' },
+
   { group: 'Content', name: 'assets', value: 'none|code|all', kind: 'choice',
     help: 'Embedded files: code is CSS and JavaScript (default: code; none under --scope web)' },
   { group: 'Content', name: 'types', value: 'LIST', kind: 'family', repeatable: true,
     help: 'Linked documents to download whole, such as pdf,image or all (default: text types)' },
+  { group: 'Content', name: 'block-list', value: 'FILE', kind: 'hosts',
+    help: 'Hosts never to ask, as a hosts file or one a line' },
+  { group: 'Content', name: 'filter', value: 'FILE', kind: 'filter',
+    help: 'Words, re: patterns or rating=adult that keep a body out' },
   { group: 'Content', name: 'preset', value: 'archive', kind: 'choice',
     help: 'All assets and types, with --max-size 250MB and --timeout 10m' },
   { group: 'Content', name: 'archive', value: 's3://BUCKET/PREFIX', kind: 'bucket',

@@ -10,6 +10,10 @@ const TRACKING_NAMES = new Set(
    mc_cid mc_eid mkt_tok _hsenc _hsmi __hstc __hssc __hsfp pk_campaign pk_kwd`.split(/\s+/),
 );
 
+// The session ids that web frameworks put in links for a client that they think takes no cookies.
+const SESSION_NAME = /^(?:jsessionid|phpsessid|aspsessionid[a-z]*|cfid|cftoken|oscsid|zenid)$/;
+const PATH_SESSION = /;jsessionid=[^/;]*/i;
+
 const STRAY_PERCENT = /%(?![0-9a-f]{2})/i;
 const PLAIN_PAIR = /^[\w.-]+=/;
 
@@ -22,14 +26,17 @@ export function pathKeyFor(rules: KeyRules): (path: string) => string {
   };
   return (path) => {
     const mark = path.indexOf('?');
-    if (mark < 0) return respell(path);
-    const pathname = respell(path.slice(0, mark));
+    if (mark < 0) return respell(withoutSession(path));
+    const pathname = respell(withoutSession(path.slice(0, mark)));
     if (rules.ignoreQuery) return pathname;
     const query = path.slice(mark + 1);
     const parameters = query.split('&').map(respell).filter(matters);
     return parameters.length === 0 ? pathname : `${pathname}?${inOrder(parameters).join('&')}`;
   };
 }
+
+const withoutSession = (pathname: string): string =>
+  pathname.includes(';') ? pathname.replace(PATH_SESSION, '') : pathname;
 
 function respell(text: string): string {
   // Decoding after a stray `%` could forge an escape: `%%32F` would become `%2F`.
@@ -42,7 +49,9 @@ function nameOf(parameter: string): string {
 }
 
 function isTracking(name: string): boolean {
-  return TRACKING_NAMES.has(name) || TRACKING_PREFIXES.some((prefix) => name.startsWith(prefix));
+  return (
+    TRACKING_NAMES.has(name) || SESSION_NAME.test(name) || TRACKING_PREFIXES.some((prefix) => name.startsWith(prefix))
+  );
 }
 
 /** Sorts a query that reads as a dictionary. In a list (`a=1&a=2`, `a[]=1`) or a route (`/topic/7&x`), order counts. */

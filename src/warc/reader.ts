@@ -23,19 +23,34 @@ export type WarcRecord = Readonly<{
 
 export type StoredResponse = { url: string; head: ResponseHead; body: Buffer; truncated?: string };
 
-/** Throws `WARC_DAMAGED` unless a whole response record lies at `place`. */
+/** Throws `WARC_DAMAGED` unless a whole response record, or a revisit of ours, lies at `place`. */
 export async function readResponse(
   files: Files,
   { file, offset, length }: Readonly<{ file: string; offset: number; length: number }>,
 ): Promise<StoredResponse> {
   for await (const record of recordsIn(new FileWindow(files, file, offset + length), file, offset)) {
-    const response = responseOf(record);
+    const response = record.type === 'revisit' ? await revisited(files, record, file) : responseOf(record);
     const url = record.header('WARC-Target-URI');
     if (!response || url === undefined) break;
     const truncated = record.header('WARC-Truncated');
     return truncated === undefined ? { url, ...response } : { url, ...response, truncated };
   }
   throw locate(new Malformed('no response record starts here'), file, offset);
+}
+
+async function revisited(files: Files, revisit: WarcRecord, ownFile: string): Promise<ReturnType<typeof responseOf>> {
+  const file = revisit.header('WARC-Refers-To-Filename');
+  const offset = Number(revisit.header('WARC-Refers-To-File-Offset'));
+  const own = parseResponse(revisit.block);
+  if (file === undefined || !Number.isSafeInteger(offset) || offset < 0 || !own) return undefined;
+  const end = file === ownFile ? revisit.offset : ((await files.size(file)) ?? 0);
+  for await (const record of recordsIn(new FileWindow(files, file, end), file, offset)) {
+    const original = responseOf(record);
+    if (!original || record.header('WARC-Payload-Digest') !== revisit.header('WARC-Payload-Digest')) break;
+    const head = revisit.header('WARC-Protocol') === 'h2' ? { ...own.head, httpVersion: '2' } : own.head;
+    return head.status === 304 ? original : { head, body: original.body };
+  }
+  throw locate(new Malformed('the body that a revisit record refers to is not here'), file, offset);
 }
 
 /** Every record before `endOffset`, one in memory at a time. Throws `WARC_DAMAGED` on reaching a damaged one. */

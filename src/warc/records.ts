@@ -1,4 +1,4 @@
-// The three kinds of WARC 1.1 record that shoal writes, each as one gzip member.
+// The four kinds of WARC 1.1 record that shoal writes, each as one gzip member.
 import type { Response } from '../ports/fetcher.js';
 import { isWorthDeflating } from './compressible.js';
 import { digestOf } from './digest.js';
@@ -13,7 +13,20 @@ export type WarcEntry = Readonly<{
   response: Response;
 }>;
 
-export type ExchangeMembers = Readonly<{ response: Buffer; request: Buffer; digest: string }>;
+/** The response record that has a body which a later record leaves out. */
+export type Original = Readonly<{
+  id: string;
+  url: string;
+  atMs: number;
+  digest: string;
+  file: string;
+  offset: number;
+}>;
+
+/** WARC 1.1 §6.7: the body was received and found to be the same, or the server said so with a 304. */
+export type Revisit = Readonly<{ profile: 'identical-payload-digest' | 'server-not-modified'; original: Original }>;
+
+export type ExchangeMembers = Readonly<{ response: Buffer; request: Buffer; digest: string; revisit?: Revisit }>;
 
 const RECORD_END = '\r\n\r\n';
 
@@ -32,23 +45,34 @@ export function warcinfoMember(id: string, file: string, atMs: number, info: Rea
   return storedMember(new Draft('', [Buffer.from(lines.join(''))]).finish(fields));
 }
 
-export function exchangeMembers(entry: WarcEntry, responseId: string, requestId: string): ExchangeMembers {
+/** `revisitFor` is given the body's digest, and says whether another record stands for the body. */
+export function exchangeMembers(
+  entry: WarcEntry,
+  responseId: string,
+  requestId: string,
+  revisitFor?: (digest: string) => Revisit | undefined,
+): ExchangeMembers {
   const { head, body, cut } = entry.response;
   const shared =
     `WARC-Date: ${new Date(entry.atMs).toISOString()}\r\nWARC-Target-URI: ${printable(entry.url)}\r\n` +
     (entry.address ? `WARC-IP-Address: ${printable(entry.address)}\r\n` : '') +
     (isHttp2(head) ? 'WARC-Protocol: h2\r\n' : '');
 
-  const draft = new Draft(formatHead(head, byteLength(body)), body);
-  const digest = digestOf(draft.payload);
+  const headText = formatHead(head, byteLength(body));
+  const whole = new Draft(headText, body);
+  const received = digestOf(whole.payload);
+  const revisit = revisitFor?.(received);
+  const digest = revisit?.original.digest ?? received;
+  const draft = revisit ? new Draft(headText, []) : whole;
   const record = draft.finish(
-    `WARC-Type: response\r\nWARC-Record-ID: <urn:uuid:${responseId}>\r\n${shared}` +
+    `WARC-Type: ${revisit ? 'revisit' : 'response'}\r\nWARC-Record-ID: <urn:uuid:${responseId}>\r\n${shared}` +
+      (revisit ? revisitFields(revisit) : '') +
       (cut ? `WARC-Truncated: ${cut}\r\n` : '') +
       `WARC-Payload-Digest: ${digest}\r\nContent-Type: application/http;msgtype=response\r\n`,
   );
   const response = isWorthDeflating(head.headers, draft.payload) ? deflatedMember(record) : storedMember(record);
   // An imported response may have come without its request.
-  if (entry.requestHead === '') return { response, request: Buffer.alloc(0), digest };
+  if (entry.requestHead === '') return { response, request: Buffer.alloc(0), digest, revisit };
 
   const request = storedMember(
     new Draft(entry.requestHead, []).finish(
@@ -56,7 +80,17 @@ export function exchangeMembers(entry: WarcEntry, responseId: string, requestId:
         `WARC-Concurrent-To: <urn:uuid:${responseId}>\r\nContent-Type: application/http;msgtype=request\r\n`,
     ),
   );
-  return { response, request, digest };
+  return { response, request, digest, revisit };
+}
+
+/** The last two fields are beyond the standard. They let a reader find the body without an index. */
+function revisitFields({ profile, original }: Revisit): string {
+  return (
+    `WARC-Profile: http://netpreserve.org/warc/1.1/revisit/${profile}\r\n` +
+    `WARC-Refers-To: <urn:uuid:${original.id}>\r\nWARC-Refers-To-Target-URI: ${printable(original.url)}\r\n` +
+    `WARC-Refers-To-Date: ${new Date(original.atMs).toISOString()}\r\n` +
+    `WARC-Refers-To-Filename: ${printable(original.file)}\r\nWARC-Refers-To-File-Offset: ${original.offset}\r\n`
+  );
 }
 
 /** A record being laid out. It and its bytes last only until the next draft is made. */

@@ -2,15 +2,18 @@
 //
 // Invariant: a mark is committed only after the bytes before it are on disk, and `open` drops all that lies after
 // the committed mark. So a crash leaves neither a torn record nor one that the store does not know of.
+import { BoundedCache } from '../bounded-cache.js';
 import { ShoalError } from '../errors.js';
 import type { Files } from '../ports/files.js';
-import { exchangeMembers, type WarcEntry, warcinfoMember } from './records.js';
+import { exchangeMembers, type Original, type Revisit, type WarcEntry, warcinfoMember } from './records.js';
 
 /** The open file and its committed length. At length 0 the file does not exist yet. */
 export type WarcMark = Readonly<{ serial: number; length: number }>;
 
 /** A response record's gzip member, and its payload digest. */
 export type WarcPlace = Readonly<{ file: string; offset: number; length: number; digest: string }>;
+
+type Appended = Readonly<{ place: WarcPlace; id: string; original?: Original }>;
 
 export type WarcOptions = Readonly<{
   prefix: string;
@@ -23,6 +26,9 @@ export type WarcOptions = Readonly<{
 // The size that the WARC standard suggests. A file ends with the exchange that takes it past this.
 export const DEFAULT_ROLL_BYTES = 1_000_000_000;
 
+// About 15 MB. A body that has been forgotten is stored again.
+const MAX_ORIGINALS = 50_000;
+
 const SUFFIX = '.warc.gz';
 
 export class WarcWriter {
@@ -34,6 +40,8 @@ export class WarcWriter {
   #length: number;
   #pending = new Map<string, Buffer[]>();
   #pendingBytes = 0;
+  /** By digest. All lie in the open file, so a file never needs another for its identical bodies. */
+  readonly #originals = new BoundedCache<string, Original>(MAX_ORIGINALS);
   #lastWrite: Promise<void> = Promise.resolve();
 
   private constructor(files: Files, options: WarcOptions, mark: WarcMark) {
@@ -63,14 +71,39 @@ export class WarcWriter {
 
   /** Only buffers. The place can be read once the next seal is written. */
   append(entry: WarcEntry): WarcPlace {
+    return this.#append(entry).place;
+  }
+
+  /** The same, but a page's body that the open file has already is left out. `original` is the record that has it. */
+  appendOnce(entry: WarcEntry): Readonly<{ place: WarcPlace; original?: Original }> {
+    const { head, body, cut } = entry.response;
+    if (head.status !== 200 || cut || !body.some((chunk) => chunk.length > 0)) return this.#append(entry);
+    const { place, id, original } = this.#append(entry, (digest) => {
+      const known = this.#originals.get(digest);
+      return known && { profile: 'identical-payload-digest', original: known };
+    });
+    const { digest, file, offset } = place;
+    if (!original && file === this.#file) {
+      this.#originals.set(digest, { id, url: entry.url, atMs: entry.atMs, digest, file, offset });
+    }
+    return { place, original };
+  }
+
+  /** For a 304. The place reads as the original's response, for as long as that file is beside this one. */
+  appendNotModified(entry: WarcEntry, original: Original): WarcPlace {
+    return this.#append(entry, () => ({ profile: 'server-not-modified', original })).place;
+  }
+
+  #append(entry: WarcEntry, revisitFor?: (digest: string) => Revisit | undefined): Appended {
     const { newUuid, info, rollBytes = DEFAULT_ROLL_BYTES } = this.#options;
     if (this.#length === 0) this.#buffer(warcinfoMember(newUuid(), this.#file, entry.atMs, info));
-    const { response, request, digest } = exchangeMembers(entry, newUuid(), newUuid());
+    const id = newUuid();
+    const { response, request, digest, revisit } = exchangeMembers(entry, id, newUuid(), revisitFor);
     const place = { file: this.#file, offset: this.#length, length: response.length, digest };
     this.#buffer(response);
     this.#buffer(request);
     if (this.#length >= rollBytes) this.roll();
-    return place;
+    return { place, id, original: revisit?.original };
   }
 
   /** Takes all that is buffered. Call `write` once, and commit `mark` when it has resolved. */
@@ -92,6 +125,7 @@ export class WarcWriter {
   /** Ends the open file, if it has anything, so that the next append starts a new one. */
   roll(): void {
     if (this.#length === 0) return;
+    this.#originals.clear();
     this.#serial += 1;
     this.#file = fileName(this.#options.prefix, this.#serial);
     this.#length = 0;

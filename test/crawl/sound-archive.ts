@@ -16,9 +16,12 @@ export async function assertSoundArchive(t: ExecutionContext, dir: string): Prom
     for await (const record of new WARCParser(createReadStream(join(dir, name)))) {
       await record.readFully();
       const url = record.warcTargetURI ?? '';
-      if (record.warcType === 'response' && !/\/(robots\.txt|sitemap\.xml)$/.test(url)) stored.push(url);
+      if (['response', 'revisit'].includes(record.warcType ?? '') && !/\/(robots\.txt|sitemap\.xml)$/.test(url))
+        stored.push(url);
     }
   }
-  const answered = (await shoalJson('pages', '--dir', dir)).filter(({ status }) => status !== null);
+  const answered = (await shoalJson('pages', '--dir', dir)).filter(
+    ({ status, outcome }) => status !== null && outcome !== 'FILTERED',
+  );
   t.deepEqual(stored.sort(), answered.map(({ url }) => url).sort());
 }
