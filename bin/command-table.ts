@@ -25,6 +25,8 @@ export const COMMANDS: readonly CommandRow[] = [
     summary: "Print a URL's stored body" },
   { group: 'Read', name: 'links', load: () => import('./commands/links.js'),
     summary: "List a page's links" },
+  { group: 'Read', name: 'hosts', load: () => import('./commands/hosts.js'),
+    summary: 'List what was learned of each host, and why it waits' },
   { group: 'Read', name: 'verify', load: () => import('./commands/verify.js'),
     summary: 'Check the WARC files, and the store against them' },
 
@@ -47,4 +49,6 @@ export const COMMANDS: readonly CommandRow[] = [
     summary: 'Run the catalog of a cluster of many machines' },
   { group: 'Cluster', name: 'shard', load: () => import('./commands/shard.js'),
     summary: 'Run one shard of a cluster of many machines' },
+  { group: 'Cluster', name: 'prober', load: () => import('./commands/prober.js'),
+    summary: "Watch one machine's network for its shards" },
 ];

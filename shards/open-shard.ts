@@ -8,7 +8,8 @@ import { ShardReader } from './reader/shard-reader.js';
 import { ShardNode } from './shard.js';
 import { NoteFile } from './visit/note-file.js';
 
-export type ShardOptions = Pick<ShardPorts, 'id' | 'bus' | 'heartbeatMs' | 'peer'> & Readonly<{ folder: string }>;
+export type ShardOptions = Pick<ShardPorts, 'id' | 'bus' | 'heartbeatMs' | 'peer' | 'prober'> &
+  Readonly<{ folder: string }>;
 
 /** After `node.stop()`, the reader works until `close`. */
 export type OpenShard = Readonly<{ node: ShardNode; reader: ShardReader; close(): Promise<void> }>;

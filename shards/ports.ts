@@ -6,6 +6,7 @@ import type { ShardBus } from '../src/membership.js';
 import type { Clock } from '../src/ports/clock.js';
 import type { Fetcher, NetworkSettings } from '../src/ports/fetcher.js';
 import type { Files } from '../src/ports/files.js';
+import type { Prober } from '../src/ports/prober.js';
 import type { Store } from '../src/ports/store.js';
 import type { ArchivePorts } from './archive/archiver.js';
 import type { Note } from './visit/crash-guard.js';
@@ -29,4 +30,6 @@ export type ShardPorts = Readonly<{
   gauges(): Gauges;
   /** Without it, --archive does nothing. */
   archive?: ArchivePorts;
+  /** Without it, every failure is the server's. */
+  prober?: Prober;
 }>;

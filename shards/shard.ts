@@ -17,6 +17,7 @@ import { Heart } from './heart.js';
 import type { Crew } from './hosts/crew.js';
 import { PageQuota } from './hosts/page-quota.js';
 import { Scheduler } from './hosts/scheduler.js';
+import { NetworkWatch } from './learning/network-watch.js';
 import { ratesOf, sendAway } from './policy/rates.js';
 import { Rules } from './policy/rules.js';
 import type { Gauges, ShardPorts } from './ports.js';
@@ -122,10 +123,12 @@ export class ShardNode {
       pacedFetcher(ports.newFetcher(network), this.#turnstile, (url, forMs) =>
         sendAway(frontier, url, clock.nowMs() + forMs).catch((error) => life.fail(error)),
       );
+    const holds = (range: number): boolean => this.#crew.mayFetch(range);
+    const watch = ports.prober && new NetworkWatch(life, ports.prober, () => frontier.rules.settings, holds);
     this.#crew = {
       life,
       frontier,
-      requests: new Requests(newFetcher),
+      requests: new Requests(newFetcher, watch),
       quota: new PageQuota(meta),
       crashGuard: new CrashGuard(meta, ports.note, meta.cleanStop === undefined),
       mayFetch: (range) => this.#isOpen() && this.#tenure.mayFetch(range),

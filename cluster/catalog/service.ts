@@ -27,9 +27,9 @@ export function catalogService(desk: Desk): Catalog {
 
     async getSettings() {
       const { given, policies } = desk.state().plan;
-      const { stripParams, ignoreQuery } = resolveSettings(given);
+      const { stripParams, ignoreQuery, timeoutMs } = resolveSettings(given);
       const describedJson = JSON.stringify(describeSettings(given));
-      return { describedJson, stripParams: [...stripParams], ignoreQuery, policies: [...policies] };
+      return { describedJson, stripParams: [...stripParams], ignoreQuery, timeoutMs, policies: [...policies] };
     },
 
     async configure({ givenJson, retryUnreachable }) {

@@ -1,11 +1,12 @@
 // Reads a crawl as one whole, however many shards it has and however they are reached.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Catalog, ShardPlace, Status } from '../../proto/generated/shoal/v1/catalog.js';
-import type { Capture, Page, PageFilter, PageLink, PageQuery } from '../../proto/generated/shoal/v1/reader.js';
+import type { Capture, Host, Page, PageFilter, PageLink, PageQuery } from '../../proto/generated/shoal/v1/reader.js';
 import { hostsOf, pageTest } from '../../shards/reader/page-filter.js';
 import { diskOfFile } from '../../shards/store/meta.js';
 import { codeOf, ShoalError } from '../../src/errors.js';
 import { UrlReader } from '../../src/url/reader.js';
+import { rangeOf, siteOf } from '../../src/url/site.js';
 import type { Connection } from './connection.js';
 import { knowsMore, mergePages } from './merge-pages.js';
 import { type OnMissing, Survey } from './survey.js';
@@ -55,6 +56,19 @@ export class Client {
     // A wrong filter is refused here too, so that the refusal does not depend on a shard being up.
     pageTest(filter);
     yield* pagesIn(await this.#survey(), filter);
+  }
+
+  /** Shard by shard. While a range moves, its hosts are taken from its new holder. */
+  async *hosts(): AsyncIterable<Host> {
+    const survey = await this.#survey();
+    const query = { timeoutMs: (await this.catalog.getSettings({})).timeoutMs };
+    for (const shard of survey.shards) {
+      const isHere = ({ host }: Host): boolean =>
+        !this.live || survey.withRange(rangeOf(siteOf(host))).at(-1)?.id === shard.id;
+      for await (const { hosts } of survey.stream(shard, (reader) => reader.listHosts(query)))
+        yield* hosts.filter(isHere);
+    }
+    survey.insistOnAny(survey.shards);
   }
 
   /** `undefined` where the crawl has never seen the URL. */

@@ -10,6 +10,7 @@ import type { Register } from '../catalog/register.js';
 import { workingIds } from '../catalog/roll.js';
 import type { CatalogState } from '../catalog/state.js';
 import type { Directory } from '../directory/directory.js';
+import { ChildProber } from '../prober/child-prober.js';
 import { LocalBus } from './local-bus.js';
 
 export const FIRST_SHARD = 'shard-1';
@@ -21,6 +22,7 @@ const LEASE_MS = 24 * 60 * 60 * 1000;
 export class Nodes {
   readonly shards = new Map<string, OpenShard>();
   readonly #bus = new LocalBus();
+  readonly #prober = new ChildProber();
   readonly #servers: RpcServer[] = [];
   #catalog?: CatalogNode;
   #stopped?: Promise<void>;
@@ -34,7 +36,10 @@ export class Nodes {
     for (const id of this.#shardIds()) {
       const folder = this.directory.shardFolder(id);
       const peer = (place: ShardPlace) => this.shard(place).node.service;
-      this.shards.set(id, await openShard({ id, folder, bus: this.#bus, heartbeatMs: HEARTBEAT_MS, peer }));
+      this.shards.set(
+        id,
+        await openShard({ id, folder, bus: this.#bus, heartbeatMs: HEARTBEAT_MS, peer, prober: this.#prober }),
+      );
     }
   }
 
@@ -66,6 +71,7 @@ export class Nodes {
     this.#stopped ??= (async () => {
       const nodes = [...this.shards.values()].map(({ node }) => node);
       const stops = await Promise.allSettled([this.#catalog?.stop(), ...nodes.map((node) => node.stop())]);
+      this.#prober.close();
       this.directory.removeEndpoint();
       await Promise.all(this.#servers.map((server) => server.close()));
       for (const stop of stops) if (stop.status === 'rejected') throw stop.reason;

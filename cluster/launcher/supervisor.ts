@@ -1,4 +1,4 @@
-// `shoal cluster up`: holds the directory's lock, and keeps nats-server, the catalog and the roster's shards running.
+// `shoal cluster up`: holds the directory's lock, and keeps nats-server, the catalog, the prober and the shards running.
 import { appendFileSync, closeSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -88,6 +88,7 @@ class Supervisor {
     const services = [
       natsProgram(natsFolder(directory), this.natsAddress, directory.token()),
       this.#node('catalog', ['catalog', '--listen', catalogAddress, ...options.flags.catalog]),
+      this.#node('prober', ['prober']),
     ];
     const shardIds = (): string[] =>
       [...this.#children.keys()].filter((id) => !services.some(({ name }) => name === id));

@@ -4,6 +4,8 @@ import type { HeartbeatReply, ShardBus } from '../../src/membership.js';
 import { shardFolderIn } from '../directory/directory.js';
 import { explainFileError } from '../directory/safe-files.js';
 import { NatsShardBus } from '../nats/bus.js';
+import { ChildProber } from '../prober/child-prober.js';
+import { natsProber } from '../prober/nats-prober.js';
 import type { Log } from './log.js';
 import { type NodeOptions, withStation } from './station.js';
 
@@ -19,9 +21,12 @@ export function runShard(options: ShardProcessOptions): Promise<void> {
   return withStation(options, async ({ nats, clients, serve, stopping }) => {
     const bus = logged(new NatsShardBus(nats, Math.max(2 * heartbeatMs, MIN_REPLY_WAIT_MS)), log);
     const peer = ({ address }: { address: string }) => clients.shard(address);
-    const { node, reader, close } = await openShard({ id, folder, bus, heartbeatMs, peer }).catch((error: unknown) => {
-      throw explainFileError(error, folder);
-    });
+    const prober = natsProber(nats, new ChildProber());
+    const { node, reader, close } = await openShard({ id, folder, bus, heartbeatMs, peer, prober }).catch(
+      (error: unknown) => {
+        throw explainFileError(error, folder);
+      },
+    );
     try {
       node.start(await serve({ Shard: node.service, Reader: reader }));
       await Promise.race([node.ended, stopping]);

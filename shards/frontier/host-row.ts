@@ -1,4 +1,6 @@
 // What is stored about a host: a few facts that move with its range, and counts that are derived from its records.
+import type { Estimate } from '../learning/response-times.js';
+import type { FaultKind, Sickness } from '../learning/sickness.js';
 import type { Lane } from '../records/record.js';
 import { fromSortable, QUEUE_PREFIX, SCHEDULE_PREFIX, sortable } from '../store/keys.js';
 
@@ -9,6 +11,14 @@ export type HostFacts = {
   /** When its last request ended, and how long that one earned it a rest. */
   endedAtMs?: number;
   restUntilMs?: number;
+  /** What has been learned of it. */
+  times?: Estimate;
+  addressRange?: string;
+  isProven?: true;
+  faults?: Readonly<Partial<Record<FaultKind, number>>>;
+  /** Answers that our own trouble held up, and that were not timed. */
+  disturbed?: number;
+  sickness?: Sickness;
 };
 
 /** No entry of the lane sorts before `floor`. */
@@ -25,13 +35,21 @@ export type HostRow = HostFacts & {
 
 export const NEW_HOST: Readonly<HostRow> = { pages: 0, refused: 0, lanes: {} };
 
-export function factsOf({ seeds, allowPrivate, endedAtMs, restUntilMs }: HostFacts): HostFacts {
-  return { seeds, allowPrivate, endedAtMs, restUntilMs };
+export function factsOf(host: HostFacts): HostFacts {
+  const { seeds, allowPrivate, endedAtMs, restUntilMs, times, addressRange, isProven, faults, disturbed, sickness } =
+    host;
+  return { seeds, allowPrivate, endedAtMs, restUntilMs, times, addressRange, isProven, faults, disturbed, sickness };
 }
+
+export const queuedOf = ({ lanes }: HostRow): number =>
+  (lanes.asset?.count ?? 0) + (lanes.later?.count ?? 0) + (lanes.page?.count ?? 0);
 
 export function mergeFacts(a: HostFacts, b: HostFacts): HostFacts {
   const most = (x?: number, y?: number): number | undefined => (x === undefined ? y : Math.max(x, y ?? 0));
+  // What was learned goes with the later request.
+  const later = (b.endedAtMs ?? 0) > (a.endedAtMs ?? 0) ? b : a;
   return {
+    ...factsOf(later),
     seeds: a.seeds || b.seeds ? [...new Set([...(a.seeds ?? []), ...(b.seeds ?? [])])] : undefined,
     allowPrivate: a.allowPrivate || b.allowPrivate || undefined,
     restUntilMs: most(a.restUntilMs, b.restUntilMs),

@@ -6,6 +6,7 @@ import type { Address } from '../../src/url/address.js';
 import type { Change, Place } from '../frontier/change.js';
 import { entryOf, type LaneEntry } from '../frontier/derive.js';
 import { lanePrefix, timeOfEntry, urlKeyOfEntry } from '../frontier/host-row.js';
+import { givenUp } from '../learning/sickness.js';
 import { readyAtMs, restMs } from '../policy/pace.js';
 import { judge } from '../records/judge.js';
 import { LANES, type Lane } from '../records/record.js';
@@ -124,7 +125,7 @@ export class HostActor {
     }
 
     const host = change.host(this.place);
-    this.#maxOpen = host.seeds ? change.rules.settings.hostConcurrency : 1;
+    this.#maxOpen = host.seeds && !host.sickness?.parks ? change.rules.settings.hostConcurrency : 1;
     const nowMs = life.clock.nowMs();
     const permission = permissionFor(change, address, nowMs);
     const step = decide({
@@ -137,6 +138,7 @@ export class HostActor {
       takenOverAtMs: frontier.tenure.takenOverAtMs(address.range),
       openPages: this.#openPages,
       hasQuota: quota.hasRoom,
+      networkWaitMs: this.crew.requests.waitMs(address.host),
     });
     switch (step.kind) {
       case 'refuse':
@@ -160,9 +162,18 @@ export class HostActor {
     const errands = this.stage.errandsFor(address.host);
     if (errands?.[0] !== errand) return undefined;
     if (!this.crew.mayFetch(address.range)) return { kind: 'busy' };
+    const nowMs = life.clock.nowMs();
+    const refusal = givenUp(change.host(address).sickness, nowMs, change.rules.plan.sweepVersion);
+    if (refusal) {
+      errands.shift();
+      const reason = change.host(address).sickness?.cause ?? refusal.reason;
+      errand.answer({ body: Buffer.alloc(0), failure: { code: 'BAD_RESPONSE', reason, mayPass: false } });
+      return undefined;
+    }
     const rest = restMs(address.host, crawlDelayOf(change, address), change.rules.settings);
-    const untilMs = readyAtMs(change.host(address), frontier.tenure.takenOverAtMs(address.range), rest);
-    if (life.clock.nowMs() < untilMs) return { kind: 'rest', untilMs };
+    const restedAtMs = readyAtMs(change.host(address), frontier.tenure.takenOverAtMs(address.range), rest);
+    const untilMs = Math.max(restedAtMs, nowMs + this.crew.requests.waitMs(address.host));
+    if (nowMs < untilMs) return { kind: 'rest', untilMs };
     if (!this.#claimPlace()) return { kind: 'busy' };
     errands.shift();
     this.#track(runErrand(this.crew, change, address).then(errand.answer));

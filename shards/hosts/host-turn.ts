@@ -1,6 +1,7 @@
 // What a host does about the URL at the head of its queue. Refusals come first, since they need no rest.
 import type { Address } from '../../src/url/address.js';
 import type { HostRow } from '../frontier/host-row.js';
+import { givenUp } from '../learning/sickness.js';
 import { readyAtMs, restMs } from '../policy/pace.js';
 import type { Rules } from '../policy/rules.js';
 import type { Lane, Refusal } from '../records/record.js';
@@ -18,6 +19,8 @@ export type HostView = Readonly<{
   /** Open requests to this host that may yet count as pages. */
   openPages: number;
   hasQuota: boolean;
+  /** The wait that our own network, or a probe of this host, calls for. */
+  networkWaitMs: number;
 }>;
 
 /** Why a host cannot go on for now. */
@@ -35,9 +38,11 @@ export function decide(view: HostView): Step {
     if (host.pages + view.openPages >= (rules.settings.maxPagesPerHost ?? Infinity)) return { kind: 'busy' };
     if (!view.hasQuota) return { kind: 'quota' };
   }
+  const refusal = permission?.refusal ?? givenUp(host.sickness, view.nowMs, rules.plan.sweepVersion);
+  if (refusal) return { kind: 'refuse', refusal };
   if (!permission) return { kind: 'robots', origin: address.origin };
-  if (permission.refusal) return { kind: 'refuse', refusal: permission.refusal };
 
-  const untilMs = readyAtMs(host, view.takenOverAtMs, restMs(address.host, permission.crawlDelayMs, rules.settings));
+  const restedAtMs = readyAtMs(host, view.takenOverAtMs, restMs(address.host, permission.crawlDelayMs, rules.settings));
+  const untilMs = Math.max(restedAtMs, host.sickness?.untilMs ?? 0, view.nowMs + view.networkWaitMs);
   return view.nowMs < untilMs ? { kind: 'rest', untilMs } : { kind: 'fetch' };
 }

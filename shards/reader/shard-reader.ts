@@ -4,6 +4,8 @@ import type {
   Capture,
   CaptureBatch,
   Fault,
+  HostBatch,
+  HostQuery,
   LinkBatch,
   PageBatch,
   PageFilter,
@@ -31,6 +33,7 @@ import {
   TRUTH_START,
 } from '../store/keys.js';
 import { readMeta } from '../store/read-meta.js';
+import { listHosts } from './hosts.js';
 import { linksOf, pageOf } from './page.js';
 import { hostsOf, pageTest, plainUrlReader } from './page-filter.js';
 import { captureFault, verifyFiles } from './verify.js';
@@ -64,6 +67,10 @@ export class ShardReader implements Reader {
         yield { pages: pages.filter(passes) };
       }
     }
+  }
+
+  listHosts(query: HostQuery): AsyncIterable<HostBatch> {
+    return listHosts(this.#store, query);
   }
 
   async getPage(query: PageQuery): Promise<PageReply> {

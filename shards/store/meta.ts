@@ -1,6 +1,7 @@
 // What a shard knows about itself. It is written with every commit, so it always agrees with the other rows.
 import type { Figures } from '../../src/membership.js';
 import type { WarcMark } from '../../src/warc/writer.js';
+import type { Learned } from '../learning/lessons.js';
 
 /** Counters derived from the records. */
 export type Tally = {
@@ -40,6 +41,8 @@ export type Meta = {
   unrecorded: number;
   /** How often the process died while it read each of these records' pages. */
   crashes: Record<string, number>;
+  /** Sizes and response times, over all its hosts. */
+  learned?: Learned;
 };
 
 export function newMeta(format: number, disk: string): Meta {

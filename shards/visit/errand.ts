@@ -5,8 +5,9 @@ import { MAX_ROBOTS_BYTES } from '../../src/robots/rules.js';
 import type { Address } from '../../src/url/address.js';
 import type { Change } from '../frontier/change.js';
 import type { Crew } from '../hosts/crew.js';
+import { learn } from '../learning/lessons.js';
 import { withoutSecrets } from './credentials.js';
-import { exchangeKeys, locationOf, noteExchange, requestFor } from './exchange.js';
+import { exchangeKeys, locationOf, noteExchange, requestFor, subjectOf } from './exchange.js';
 
 const NO_BODY = Buffer.alloc(0);
 
@@ -18,11 +19,17 @@ export async function runErrand(crew: Crew, change: Change, address: Address): P
   const atMs = life.clock.nowMs();
   const chunks: Buffer[] = [];
   const sink: BodySink = { head: () => {}, write: (bytes) => chunks.push(bytes) > 0 };
-  const exchange = await crew.requests.make(address.range, requestFor(change, address, MAX_ROBOTS_BYTES, atMs), sink);
+  const exchange = await crew.requests.make(
+    address.range,
+    requestFor(change, address, MAX_ROBOTS_BYTES, atMs),
+    sink,
+    subjectOf(change, address),
+  );
 
   await frontier.change(exchangeKeys(address), (ending) => {
     if (!frontier.tenure.holds(address.range)) return;
     noteExchange(ending, address, exchange, life.clock.nowMs());
+    if (exchange) learn(ending, address, exchange, 'robots', undefined, life.clock.nowMs());
     if (!exchange?.response) return;
     const { requestHead } = exchange;
     const response = withoutSecrets(exchange.response, ending.rules.settings);

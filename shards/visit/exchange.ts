@@ -2,12 +2,12 @@
 import type { Cookie } from '../../src/fetch/cookie.js';
 import { storeCookies } from '../../src/fetch/cookie-jar.js';
 import { headerValue, headerValues } from '../../src/fetch/headers.js';
-import { retryAfterMs } from '../../src/fetch/retry-after.js';
 import type { Exchange, FetchRequest, Response } from '../../src/ports/fetcher.js';
 import { sameServer } from '../../src/scope/scope.js';
 import type { Address } from '../../src/url/address.js';
 import type { Change } from '../frontier/change.js';
-import { mayPass, restMs } from '../policy/pace.js';
+import type { Subject } from '../learning/witnesses.js';
+import { restMs } from '../policy/pace.js';
 import { cookiesKey, hostKey, robotsKey } from '../store/keys.js';
 import { cookiesForOthers, cookiesForSeed, hasCredentials, headersForSeed } from './credentials.js';
 import { crawlDelayOf } from './robots-row.js';
@@ -34,13 +34,20 @@ export function requestFor(change: Change, address: Address, maxBytes: number, n
   return { url: address.url, headers, secretHeaders, timeoutMs: settings.timeoutMs, maxBytes, allowPrivate };
 }
 
+export function subjectOf(change: Change, address: Address): Subject {
+  const { host, range, origin } = address;
+  const { allowPrivate = false, times } = change.host(address);
+  const rest = restMs(host, crawlDelayOf(change, address), change.rules.settings);
+  return { host, range, origin, allowPrivate, restMs: rest, times };
+}
+
 /** Starts the host's rest, and keeps the cookies. `exchange` is absent where the request was given up. */
 export function noteExchange(change: Change, address: Address, exchange: Exchange | undefined, nowMs: number): void {
   const response = exchange?.response;
   const rest = restMs(address.host, crawlDelayOf(change, address), change.rules.settings);
   const host = change.editHost(address);
   host.endedAtMs = nowMs;
-  host.restUntilMs = Math.max(host.restUntilMs ?? 0, nowMs + Math.max(rest, askedRestMs(response, nowMs)));
+  host.restUntilMs = Math.max(host.restUntilMs ?? 0, nowMs + rest);
 
   change.meta.spent.requests++;
   if (!response) return;
@@ -56,8 +63,4 @@ export function noteExchange(change: Change, address: Address, exchange: Exchang
 export function locationOf({ head }: Response): string | undefined {
   if (head.status < 300 || head.status > 399 || head.status === 304) return undefined;
   return headerValue(head.headers, 'location') || undefined;
-}
-
-function askedRestMs(response: Response | undefined, nowMs: number): number {
-  return response && mayPass(response.head.status) ? (retryAfterMs(response.head.headers, nowMs) ?? 0) : 0;
 }

@@ -1,34 +1,48 @@
 // The shard's open requests, so that they can be given up when its lease or its range is gone.
-import type {
-  BodySink,
-  Exchange,
-  Fetcher,
-  FetchRequest,
-  NetworkSettings,
-  OpenRequest,
-} from '../../src/ports/fetcher.js';
+import type { BodySink, Fetcher, FetchRequest, NetworkSettings, OpenRequest } from '../../src/ports/fetcher.js';
+import type { Observed } from '../learning/lessons.js';
+import type { NetworkWatch } from '../learning/network-watch.js';
+import type { Subject } from '../learning/witnesses.js';
 
 export class Requests {
   #fetcher?: Fetcher;
   #network: NetworkSettings = { allowNet: [] };
-  readonly #open = new Map<OpenRequest, number>();
+  readonly #open = new Map<Pick<OpenRequest, 'abort'>, number>();
   /** Row keys. A better claim can move a URL's queue entry while it is being fetched, and it must not start again. */
   readonly visiting = new Set<string>();
 
-  constructor(private readonly newFetcher: (network: NetworkSettings) => Fetcher) {}
+  constructor(
+    private readonly newFetcher: (network: NetworkSettings) => Fetcher,
+    private readonly watch?: NetworkWatch,
+  ) {}
+
+  waitMs(host: string): number {
+    return this.watch?.waitMs(host) ?? 0;
+  }
 
   isVisiting(rowKey: string): boolean {
     return this.visiting.has(rowKey);
   }
 
-  /** Gives `undefined` where the request was given up. */
-  async make(range: number, request: FetchRequest, sink: BodySink): Promise<Exchange | undefined> {
+  /** Gives `undefined` where the request was given up, or failed through our own fault. */
+  async make(range: number, request: FetchRequest, sink: BodySink, subject?: Subject): Promise<Observed | undefined> {
     this.#fetcher ??= this.newFetcher(this.#network);
+    const watched = subject && this.watch?.begin(subject);
     const open = this.#fetcher.start(request, sink);
     this.#open.set(open, range);
     const exchange = await open.done;
     this.#open.delete(open);
-    return exchange;
+    if (!watched || !this.watch?.end(watched, exchange) || !exchange) return exchange;
+    return (await this.#unlessAborted(range, this.watch.isOurs(watched, exchange))) === false ? exchange : undefined;
+  }
+
+  async #unlessAborted<T>(range: number, work: Promise<T>): Promise<T | undefined> {
+    const waiting = { abort: (): void => {} };
+    this.#open.set(waiting, range);
+    const aborted = new Promise<undefined>((resolve) => {
+      waiting.abort = () => resolve(undefined);
+    });
+    return Promise.race([work, aborted]).finally(() => this.#open.delete(waiting));
   }
 
   abort(isAffected: (range: number) => boolean): void {
@@ -41,6 +55,7 @@ export class Requests {
 
   /** Connections that were made under other settings must not be used again. */
   async configure({ allowNet, dns, ca, proxy, legacyTls }: NetworkSettings): Promise<void> {
+    this.watch?.settingsChanged();
     const network = { allowNet, dns, ca, proxy, legacyTls };
     if (JSON.stringify(network) === JSON.stringify(this.#network)) return;
     this.#network = network;
@@ -50,6 +65,7 @@ export class Requests {
   async close(): Promise<void> {
     const fetcher = this.#fetcher;
     this.#fetcher = undefined;
+    this.abort(() => true);
     await fetcher?.close();
   }
 }

@@ -5,6 +5,9 @@ import type { Exchange } from '../../src/ports/fetcher.js';
 import type { Address } from '../../src/url/address.js';
 import type { Change } from '../frontier/change.js';
 import type { Crew } from '../hosts/crew.js';
+import { learn } from '../learning/lessons.js';
+import { requestPage } from '../learning/page-request.js';
+import { isParked, retryAtMs } from '../learning/sickness.js';
 import { inferRedirect, noteHabit } from '../origins/habit.js';
 import { backOffMs } from '../policy/pace.js';
 import { sameClaims } from '../records/claims.js';
@@ -28,8 +31,10 @@ type Attempt = Readonly<{ startedAtMs: number; exchange?: Exchange; conclusion?:
 export async function visit(crew: Crew, change: Change, job: Job): Promise<void> {
   if (job.isPage) crew.quota.reserve();
   crew.requests.visiting.add(job.rowKey);
+  // A parked host's trial tests the host, and costs the URL none of its retries.
+  const isSpared = isParked(change.host(job.address).sickness) && change.rules.settings.retries > 0;
   try {
-    await store(crew, job, await attempt(crew, change, job));
+    await store(crew, job, await attempt(crew, change, job), isSpared);
   } finally {
     crew.requests.visiting.delete(job.rowKey);
     if (job.isPage) crew.quota.unreserve();
@@ -51,7 +56,13 @@ async function attempt(crew: Crew, change: Change, { rowKey, record, address }: 
   try {
     const reader = new BodyReader(address.url, (family) => wantsFamily(record.claims, family, settings));
     const request = requestFor(change, address, maxSizeBytes, startedAtMs);
-    const exchange = await crew.requests.make(address.range, request, crew.crashGuard.sinkFor(rowKey, reader));
+    const exchange = await requestPage(
+      crew,
+      change,
+      { address, record },
+      request,
+      crew.crashGuard.sinkFor(rowKey, reader),
+    );
     if (!exchange) return { startedAtMs };
     const reading = crew.crashGuard.reading(rowKey, () => reader.end());
     const conclusion = crew.crashGuard.reading(rowKey, () => {
@@ -71,11 +82,16 @@ async function attempt(crew: Crew, change: Change, { rowKey, record, address }: 
   }
 }
 
-async function store({ frontier, life, crashGuard }: Crew, job: Job, attempt: Attempt): Promise<void> {
+async function store(
+  { frontier, life, crashGuard }: Crew,
+  job: Job,
+  attempt: Attempt,
+  isSpared: boolean,
+): Promise<void> {
   const { rowKey, address } = job;
   const { exchange, conclusion } = attempt;
   const attempts = (job.record.retry?.attempts ?? 0) + 1;
-  const willRetry = conclusion?.mayPass === true && attempts <= frontier.rules.settings.retries;
+  const willRetry = conclusion?.mayPass === true && (isSpared || attempts <= frontier.rules.settings.retries);
   const stamp = [frontier.tenure.generationOf(address.range), ++frontier.ledger.meta.sequence] as const;
   const result: Result | undefined =
     conclusion && !willRetry
@@ -96,6 +112,8 @@ async function store({ frontier, life, crashGuard }: Crew, job: Job, attempt: At
     if (!frontier.tenure.holds(address.range)) return false;
     const nowMs = life.clock.nowMs();
     if (!result?.inferred) noteExchange(change, address, exchange, nowMs);
+    if (exchange)
+      learn(change, address, exchange, job.record.retry ? 'retry' : 'first', conclusion?.finding.family, nowMs);
     const before = change.record(rowKey);
     if (!before || !conclusion) return false;
     const { outcome, reason = '' } = conclusion.finding;
@@ -143,7 +161,8 @@ async function store({ frontier, life, crashGuard }: Crew, job: Job, attempt: At
       if (conclusion.links || before.result?.links) change.rows.set(linksKey(rowKey), conclusion.links);
       change.meta.unrecorded += attempt.linksDropped ?? 0;
     } else {
-      changes = { captures, counted, retry: { attempts, atMs: nowMs + backOffMs(attempts), reason } };
+      const atMs = retryAtMs(change.host(address).sickness, nowMs + backOffMs(attempts));
+      changes = { captures, counted, retry: { attempts: isSpared ? attempts - 1 : attempts, atMs, reason } };
     }
     change.setRecord(rowKey, judge(revised(before, changes), change.courtFor(address)));
     return true;

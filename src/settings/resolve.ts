@@ -67,6 +67,7 @@ export function resolveSettings(given: Given): Settings {
     ca: said.ca,
     proxy: said.proxy,
     legacyTls: said['legacy-tls'] ?? false,
+    baseline: said.baseline ?? [],
     userAgent: userAgentOf(said['user-agent'], said.contact),
   };
 }

@@ -51,6 +51,8 @@ export type Settings = Readonly<{
   ca?: string;
   proxy?: string;
   legacyTls: boolean;
+  /** URLs that answer whenever our own network works. */
+  baseline: readonly string[];
   /** The whole header. It always names shoal and a URL. */
   userAgent: string;
 }>;

@@ -142,6 +142,8 @@ const ROWS = [
     help: 'An HTTP proxy for every request' },
   { group: 'Network', name: 'legacy-tls', kind: 'switch',
     help: 'Connect to old servers that lack TLS 1.2 or secure renegotiation' },
+  { group: 'Network', name: 'baseline', value: 'URL', kind: 'url', repeatable: true,
+    help: "A URL that answers whenever the network works (default: the crawl's steady hosts)" },
   { group: 'Network', name: 'contact', value: 'URL', kind: 'contact',
     help: "Where site owners can reach you; goes in the user agent (default: shoal's page)" },
   { group: 'Network', name: 'user-agent', value: 'TEXT', kind: 'agent',

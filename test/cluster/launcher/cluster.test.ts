@@ -31,7 +31,7 @@ test.serial('a crawl goes from one process to a cluster, through crashes, and ba
   t.teardown(() => client.close());
   const status = () => client.status().catch(() => undefined);
   const crashed = processes().nodes;
-  t.deepEqual(Object.keys(crashed), ['nats', 'catalog', 'shard-1']);
+  t.deepEqual(Object.keys(crashed), ['nats', 'catalog', 'prober', 'shard-1']);
   for (const { pid } of Object.values(crashed)) process.kill(pid, 'SIGKILL');
   await until(async () => ![undefined, crashed['shard-1']?.pid].includes((await status())?.shards[0]?.pid));
   t.is((await status())?.shards[0]?.pid, processes().nodes['shard-1']?.pid);

@@ -1,0 +1,51 @@
+import type { Host } from '../../proto/generated/shoal/v1/reader.js';
+import { formatDuration } from '../../src/settings/units.js';
+import type { Command } from '../command.js';
+import { isoTime } from '../print/page.js';
+import { type Column, printList } from '../print/table.js';
+import { formatCount } from '../print/text.js';
+import { TARGET_FLAGS, withClient } from '../target.js';
+
+const faultsOf = ({ faults }: Host): number => Object.values(faults).reduce((sum, count) => sum + count, 0);
+
+const COLUMNS: readonly Column<Host>[] = [
+  { title: 'HOST', value: ({ host }) => host },
+  { title: 'STATE', value: ({ state }) => state },
+  { title: 'PAGES', value: ({ pages }) => pages, format: formatCount },
+  { title: 'QUEUED', value: ({ queued }) => queued, format: formatCount },
+  { title: 'RESPONSE', value: ({ responseMs }) => responseMs, format: formatDuration },
+  { title: 'TIMEOUT', value: ({ timeoutMs }) => timeoutMs, format: formatDuration },
+  { title: 'FAULTS', value: faultsOf, format: formatCount },
+  { title: 'WHY', value: ({ reason }) => reason },
+];
+
+const hostJson = (host: Host): Record<string, unknown> => ({
+  host: host.host,
+  state: host.state,
+  reason: host.reason ?? null,
+  nextAt: host.nextAtMs === undefined ? null : isoTime(host.nextAtMs),
+  pages: host.pages,
+  queued: host.queued,
+  responseMs: host.responseMs ?? null,
+  timeoutMs: host.timeoutMs,
+  addressRange: host.addressRange ?? null,
+  faults: host.faults,
+  disturbed: host.disturbed,
+});
+
+export const command: Command = {
+  args: [],
+  flags: TARGET_FLAGS,
+  about:
+    'A pipe gets host, state, pages, queued, response and timeout in milliseconds, faults and why, parted by tabs.',
+  examples: [
+    ['shoal hosts', 'See what was learned of each host'],
+    ['shoal hosts | grep -w parked', 'List the hosts that keep failing'],
+  ],
+  run(call) {
+    return withClient(call, async (client) => {
+      const count = await printList(call, client.hosts(), COLUMNS, hostJson);
+      if (count === 0 && call.out.isTerminal) call.err.note('No host has been asked yet.');
+    });
+  },
+};

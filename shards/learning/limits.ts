@@ -1,0 +1,89 @@
+// Holds a page's request to the limits that have been learned.
+import { contentTypeOf } from '../../src/content/content-type.js';
+import type { Family } from '../../src/content/family.js';
+import { familyOf } from '../../src/content/type-family.js';
+import { headerValues } from '../../src/fetch/headers.js';
+import type { BodySink, RawHeaders, ResponseHead } from '../../src/ports/fetcher.js';
+import { exactSize } from '../../src/settings/units.js';
+import type { HostFacts } from '../frontier/host-row.js';
+import type { Learned, Observed } from './lessons.js';
+import { learnedTimeoutMs } from './response-times.js';
+import { learnedSizeBytes, SIZE_FLOOR_BYTES } from './sizes.js';
+
+// The deadline is set before the type is known, so it goes by the type that the path suggests.
+const SUGGESTED: readonly (readonly [Family, RegExp])[] = [
+  ['css', /^css$/],
+  ['javascript', /^m?js$/],
+  ['json', /^json$/],
+  ['xml', /^(xml|rss|atom)$/],
+  ['csv', /^[ct]sv$/],
+  ['text', /^(txt|md|log)$/],
+  ['image', /^(png|jpe?g|gif|webp|avif|svg|ico|tiff?)$/],
+  ['audio', /^(mp3|ogg|wav|flac|m4a)$/],
+  ['video', /^(mp4|webm|mov|mkv|avi)$/],
+  ['pdf', /^pdf$/],
+  ['font', /^(woff2?|[ot]tf)$/],
+  ['archive', /^(zip|t?gz|bz2|xz|tar|7z|iso)$/],
+];
+
+export function suggestedFamily(url: string): Family {
+  const queryAt = url.indexOf('?');
+  const endAt = queryAt < 0 ? url.length : queryAt;
+  const dotAt = url.lastIndexOf('.', endAt);
+  if (dotAt < url.lastIndexOf('/', endAt)) return 'html';
+  const extension = url.slice(dotAt + 1, endAt).toLowerCase();
+  return SUGGESTED.find(([, pattern]) => pattern.test(extension))?.[0] ?? 'html';
+}
+
+export function timeoutFor(learned: Learned, host: HostFacts, family: Family, ceilingMs: number): number {
+  if (host.sickness) return ceilingMs;
+  const neighbours = host.addressRange === undefined ? undefined : learned.timesByAddressRange[host.addressRange];
+  return learnedTimeoutMs(host.times, neighbours, learned.timesByType[family], ceilingMs);
+}
+
+/** Stops a body once it has passed its type's limit. One under the floor costs an addition. */
+export class SizeGate implements BodySink {
+  #headers: RawHeaders = [];
+  #bytes = 0;
+  #limitBytes?: number;
+  #family?: Family;
+  #hasCut = false;
+
+  constructor(
+    private readonly sink: BodySink,
+    private readonly learned: Learned,
+    private readonly ceilingBytes: number,
+  ) {}
+
+  head(head: ResponseHead): void {
+    this.#headers = head.headers;
+    this.sink.head(head);
+  }
+
+  write(decoded: Buffer): boolean {
+    if (!this.sink.write(decoded)) return false;
+    const hadBytes = this.#bytes;
+    this.#bytes += decoded.length;
+    if (hadBytes <= SIZE_FLOOR_BYTES) return true;
+    this.#limitBytes ??= this.#limit();
+    this.#hasCut = hadBytes > this.#limitBytes;
+    return !this.#hasCut;
+  }
+
+  /** To the fetcher, the sink had merely seen enough. */
+  explain(exchange: Observed | undefined): Observed | undefined {
+    if (!this.#hasCut || exchange?.response?.cut !== 'unspecified') return exchange;
+    const reason =
+      `The body is larger than ${this.#limitBytes} bytes, the limit learned for ${this.#family}. ` +
+      `Give a --max-size above ${exactSize(this.ceilingBytes)} to keep all of it.`;
+    const failure = { code: 'TOO_LARGE', reason, mayPass: false } as const;
+    return { ...exchange, response: { ...exchange.response, cut: 'length' }, failure };
+  }
+
+  #limit(): number {
+    const type = contentTypeOf(headerValues(this.#headers, 'content-type'))?.essence;
+    if (type === undefined) return this.ceilingBytes;
+    this.#family = familyOf(type);
+    return learnedSizeBytes(this.learned.sizes[this.#family], this.ceilingBytes);
+  }
+}

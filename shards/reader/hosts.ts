@@ -1,0 +1,58 @@
+// What a shard has learned of each host, and why the host waits.
+import type { Host, HostBatch, HostQuery } from '../../proto/generated/shoal/v1/reader.js';
+import { END, type Store, scanAll } from '../../src/ports/store.js';
+import { type HostRow, queuedOf } from '../frontier/host-row.js';
+import type { Learned } from '../learning/lessons.js';
+import { timeoutFor } from '../learning/limits.js';
+import { rangeOfKey, rangePrefix, TRUTH_END, TRUTH_START } from '../store/keys.js';
+import { readMeta } from '../store/read-meta.js';
+
+const BATCH_SIZE = 256;
+
+/** Hosts that were only linked to, and never wanted, are left out. */
+export async function* listHosts(store: Store, { timeoutMs }: HostQuery): AsyncIterable<HostBatch> {
+  const learned = (await readMeta(store, "this shard's folder"))?.learned;
+  for (let from = TRUTH_START; ; ) {
+    const [first] = await store.scan(from, TRUTH_END, 1);
+    if (!first) return;
+    const range = rangePrefix(rangeOfKey(first[0]));
+    for await (const rows of scanAll(store, `${range}h`, `${range}h${END}`, BATCH_SIZE)) {
+      const hosts = rows.flatMap(([key, text]) => {
+        const row = JSON.parse(text) as HostRow;
+        const isWanted = row.endedAtMs !== undefined || row.pages > 0 || queuedOf(row) > 0;
+        return isWanted ? [hostOf(key.slice(5), row, learned, timeoutMs, Date.now())] : [];
+      });
+      yield { hosts };
+    }
+    from = range + END;
+  }
+}
+
+function hostOf(host: string, row: HostRow, learned: Learned | undefined, ceilingMs: number, nowMs: number): Host {
+  const queued = queuedOf(row);
+  const readyAtMs = Math.max(row.restUntilMs ?? 0, row.sickness?.untilMs ?? 0, row.dueAtMs ?? 0);
+  const waits = queued > 0 && readyAtMs > nowMs;
+  const [state, reason] = stateOf(row, queued, waits);
+  return {
+    host,
+    state,
+    reason,
+    nextAtMs: waits ? readyAtMs : undefined,
+    pages: row.pages,
+    queued,
+    responseMs: row.times?.[1],
+    timeoutMs: learned ? timeoutFor(learned, row, 'html', ceilingMs) : ceilingMs,
+    addressRange: row.addressRange,
+    faults: { timeouts: 0, serverErrors: 0, rateLimits: 0, connectionErrors: 0, ...row.faults },
+    disturbed: row.disturbed ?? 0,
+  };
+}
+
+function stateOf({ sickness, lanes }: HostRow, queued: number, waits: boolean): [state: string, reason?: string] {
+  if (sickness?.givenUpIn !== undefined) return ['given-up', `It kept failing. ${sickness.cause}`];
+  if (queued === 0) return ['done', sickness && `Its last request failed. ${sickness.cause}`];
+  if (sickness?.parks) return ['parked', `It keeps failing, and will be tried with one request. ${sickness.cause}`];
+  if (sickness) return ['slowed', `Its last request failed. ${sickness.cause}`];
+  if (!waits) return ['ready'];
+  return ['resting', queued === lanes.later?.count ? 'Its URLs wait to be tried again.' : 'It rests between requests.'];
+}
