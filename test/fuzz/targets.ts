@@ -16,6 +16,7 @@ import { compileGlob } from '../../src/scope/glob.js';
 import { readSeeds } from '../../src/seeds/seed-file.js';
 import { readConfigFile } from '../../src/settings/config-file.js';
 import { parseCookies } from '../../src/settings/cookies-file.js';
+import { SitemapReader } from '../../src/sitemap/reader.js';
 import { pathKeyFor } from '../../src/url/key.js';
 import { UrlReader } from '../../src/url/reader.js';
 import { digestFaults, responseOf, scanWarc } from '../../src/warc/reader.js';
@@ -75,6 +76,18 @@ async function readWarc(name: string, input: Buffer): Promise<void> {
   }
 }
 
+function readSitemap(input: Buffer): unknown {
+  const reader = new SitemapReader();
+  for (const piece of piecesOf(input)) if (!reader.write(piece)) break;
+  return reader.end();
+}
+
+const SITEMAPS = [
+  '\n<?xml version="1.0"?><!DOCTYPE a [<!ENTITY b "c">]><s:urlset><url><loc> <![CDATA[http://a.test/a?b&c]]> </loc><lastmod>2020-01-01T00:00+01:00</lastmod></url></s:urlset>',
+  '<feed xml:base="/a"><!-- c --><entry><link rel=\'alternate\' href="b&amp;&#x41;"/><updated>2020</updated></entry></feed>',
+  '<rss><channel><item><link>http://a.test/</link><pubDate>Wed, 21 Oct 2015 07:28:00 GMT</pubDate></item></channel></rss>',
+  'http://a.test/a\r\n http://a.test/b\n',
+];
 const HTTP = [
   'HTTP/1.1 100 Go\r\n\r\nHTTP/1.1 200 OK\r\nA: 1\r\n 2\r\nContent-Length: 2, 2\r\n\r\nok',
   'HTTP/1.1 200 OK\nTransfer-Encoding: chunked\n\n2 ;a=b\r\nok\r\n0\r\nT: 1\r\n\r\n',
@@ -156,6 +169,8 @@ export const TARGETS: Target[] = [
     ],
     read: (input) => new RobotsRules(parseRobots(input)).forbiddenBy(`${PAGE}?${'a'.repeat(200)}`),
   },
+  { name: 'sitemap', samples: SITEMAPS, read: readSitemap },
+  { name: 'sitemap-gzip', samples: SITEMAPS.map((list) => text(gzipSync(list))), read: readSitemap },
   { name: 'warc', samples: WARC, read: (input) => readWarc('a.warc.gz', gzipSync(input, { level: 1 })) },
   {
     name: 'warc-gzip',
