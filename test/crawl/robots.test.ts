@@ -58,7 +58,7 @@ test('a robots.txt that was unreachable is asked for again by the next run, and 
   routes['/robots.txt'] = 'User-agent: *\nCrawl-delay: 0.3';
   t.deepEqual((await crawl()).outcomes, byUrl({ FETCHED: ['/', '/a', '/b'] }));
   const starts = site.asked.slice(1).map(({ startedAtMs }) => startedAtMs);
-  t.is(starts.length, 4);
+  t.is(starts.length, 5);
   for (let i = 1; i < starts.length; i++) t.true(starts[i]! - starts[i - 1]! >= 300, `gap ${i}`);
   t.regex(site.asked[0]!.headers['user-agent']!, /shoal.*https?:\/\//);
 });

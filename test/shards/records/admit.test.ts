@@ -47,6 +47,12 @@ function randomWeb({ below, pick }: Random): Web {
   return { given, seeds: [pick(URLS), pick(URLS)], pages };
 }
 
+/** What each guess at /sitemap.xml finds. */
+const SITEMAP = {
+  result: { outcome: 'FETCHED', stamp: [1, 1], atMs: 0, attempts: 1, listing: 'urlset', links: 3 },
+  stored: { links: URLS.slice(0, 3).map((url) => [url, 'listed', '', ''] as const) },
+} as const;
+
 function crawl({ given, seeds, pages }: Web, random: Random) {
   const rules = rulesOf(given);
   const records = new Map<string, UrlRecord>();
@@ -66,7 +72,7 @@ function crawl({ given, seeds, pages }: Web, random: Random) {
       continue;
     }
     const before = due[at - offers.length]!;
-    const { result, stored } = pages.get(before.url)!;
+    const { result, stored } = pages.get(before.url) ?? SITEMAP;
     const record = { ...before, result, unspread: undefined };
     for (const { address, offer, sighting } of offersFrom(record, stored, rules)) {
       offers.push(offer);
