@@ -2,6 +2,7 @@
 // that has happened in the crawl.
 import type { Claim } from '../../proto/generated/shoal/v1/shard.js';
 import { inScope } from '../../src/scope/scope.js';
+import { NO_LIMIT } from '../../src/settings/table.js';
 import type { Address } from '../../src/url/address.js';
 import type { Refusal } from '../records/record.js';
 import { hopsOf, isAsset, type Rules } from './rules.js';
@@ -36,15 +37,15 @@ export function refusalOf(claim: Claim, address: Address, rules: Rules): Refusal
   return { outcome: 'OVER_LIMIT', reason };
 }
 
-function assetRefusal(claim: Claim, { settings: { assets } }: Rules): Refusal | undefined {
+function assetRefusal(claim: Claim, { settings: { assets, trapBudget } }: Rules): Refusal | undefined {
   if (assets === 'none' || (assets === 'code' && claim.role === 'MEDIA')) {
     const needed = claim.role === 'MEDIA' ? 'all' : 'code';
     return outOfScope(`It is an asset that --assets ${assets} leaves out. Use --assets ${needed} to fetch it.`);
   }
-  if ((claim.nesting ?? 0) <= MAX_ASSET_NESTING) return undefined;
+  if ((claim.nesting ?? 0) <= MAX_ASSET_NESTING || trapBudget === NO_LIMIT) return undefined;
   return {
     outcome: 'TRAP',
-    reason: `It lies behind more than ${MAX_ASSET_NESTING} stylesheets that import each other.`,
+    reason: `It lies behind more than ${MAX_ASSET_NESTING} stylesheets that import each other. Give --trap-budget none to follow them.`,
   };
 }
 

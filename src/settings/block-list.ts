@@ -65,6 +65,8 @@ export async function readBlockList(path: string, label: string): Promise<string
       }
     }
   }
+  // More likely a download that failed than a wish to block nothing.
+  if (hashes.length === 0) throw badSetting(`${label} names no host. Fetch it again, or give none for no list.`);
   const sorted = Float64Array.from(hashes).sort();
   const packed = Buffer.allocUnsafe(sorted.length * HASH_BYTES);
   let end = 0;

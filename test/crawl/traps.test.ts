@@ -5,7 +5,7 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import test from 'ava';
 import { crawler } from '../support/crawled.js';
 import { scratchDir } from '../support/scratch.js';
-import { shoal } from '../support/shoal.js';
+import { shoal, shoalJson } from '../support/shoal.js';
 import { linksTo, startSite } from '../support/site.js';
 import { assertSoundArchive } from './sound-archive.js';
 
@@ -102,4 +102,26 @@ test('block lists, patterns, the filter and duplicates', async (t) => {
   const copy = scratchDir(t);
   await shoal('import', '--dir', copy, ...warcsIn(dir));
   t.is((await shoal('cat', '--dir', copy, site.url('/b/'))).stdout, twin);
+});
+
+test('a policy that is given while the crawl runs ends an endless chain', async (t) => {
+  const dir = scratchDir(t);
+  let given: ReturnType<typeof shoal> | undefined;
+  const site = await startSite(t, {
+    '/': () => {
+      given = shoal('policy', '--dir', dir, '/next/*', 'block');
+      return linksTo('/next/1');
+    },
+    '*': async ({ url }) => {
+      await given;
+      return linksTo(`/next/${Number(/\d+/.exec(url!)?.[0] ?? 0) + 1}`);
+    },
+    '/robots.txt': { status: 404 },
+  });
+  const [status] = await shoalJson('crawl', site.url(), '--dir', dir, '--min-free', '1MB', '--no-sitemaps');
+  t.is((await given)?.code, 0);
+  t.is(status.state, 'finished');
+  // Without the policy, only the budget of 100,000 deep pages would end it.
+  t.falsy(status.byOutcome.TRAP);
+  t.true(site.paths().length < 50_000);
 });

@@ -42,3 +42,7 @@ test('a filter has one spelling, and a doubtful rule is refused', (t) => {
     t.throws(() => parseFilter(text), { message: /^Line 1/ });
   }
 });
+
+test('a block list with no host is refused', async (t) => {
+  await t.throwsAsync(listOf(t, '# nothing\n'), { message: /names no host/ });
+});
