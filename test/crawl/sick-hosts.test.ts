@@ -91,7 +91,7 @@ test('hosts that only fail are given up as a whole', async (t) => {
   const closed = await startSite(t, { '/robots.txt': '', '*': away }, '127.0.0.2');
   const shut = await startSite(t, { '*': away }, '127.0.0.3');
   const seeds = [dying.url(), closed.url('/a'), closed.url('/b'), shut.url()];
-  const { dir, pages } = await crawler(t, dying.origin)(...seeds, '--retries', '0');
+  const { dir, pages } = await crawler(t, dying.origin)(...seeds, '--retries', '0', '--no-sitemaps');
   t.deepEqual([dying.paths().length, closed.paths().length, shut.asked.length], [8, 1, 1]);
   t.like(pages['/49'], { outcome: 'HTTP_ERROR', status: null });
   t.regex(pages['/49'].reason, /given up\. The server answered 503/);
