@@ -8,12 +8,11 @@ import { codeOf, ShoalError } from '../../src/errors.js';
 import { UrlReader } from '../../src/url/reader.js';
 import { rangeOf, siteOf } from '../../src/url/site.js';
 import type { Connection } from './connection.js';
+import { EVERY_PAGE } from './documents.js';
 import { knowsMore, mergePages } from './merge-pages.js';
 import { type OnMissing, Survey } from './survey.js';
 import { isUncounted } from './uncounted.js';
 import { type Checked, verifyCaptures } from './verify-captures.js';
-
-const EVERY_PAGE: PageFilter = { outcomes: [], statuses: [], hosts: [], include: [], exclude: [] };
 
 // A catalog that has just started hears from every shard that is up within a heartbeat or two.
 const ROLL_CALL_MS = 3000;

@@ -33,6 +33,7 @@ import {
   TRUTH_START,
 } from '../store/keys.js';
 import { readMeta } from '../store/read-meta.js';
+import { withContents } from './contents.js';
 import { listHosts } from './hosts.js';
 import { linksOf, pageOf } from './page.js';
 import { hostsOf, pageTest, plainUrlReader } from './page-filter.js';
@@ -64,7 +65,7 @@ export class ShardReader implements Reader {
           const record: UrlRecord = JSON.parse(row);
           return isMereGuess(record) ? [] : pageOf(key, record);
         });
-        yield { pages: pages.filter(passes) };
+        yield* withContents(pages.filter(passes), filter, this.#store, this.#files);
       }
     }
   }

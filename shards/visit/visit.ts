@@ -141,7 +141,8 @@ async function store(
       if (original?.url !== address.url) duplicateOf = original?.url;
     }
     const counted = ((job.isPage || before.counted) && !conclusion.isSignpost) || undefined;
-    change.meta.spent.pages += Number(counted ?? false) - Number(before.counted ?? false);
+    // A record that was merged in meanwhile may be counted already, but this request has used its quota all the same.
+    change.meta.spent.pages += Number(counted ?? false) - Number(!job.isPage && before.counted === true);
 
     let changes: Partial<UrlRecord>;
     if (result) {

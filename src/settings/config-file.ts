@@ -9,7 +9,6 @@ const QUOTE_IT =
 
 // The parser's own messages quote the file, which may hold a secret.
 const FAULTS: Partial<Record<YAMLError['code'], string>> = {
-  DUPLICATE_KEY: 'This key is given twice. Keep one; for several values, write a list.',
   TAB_AS_INDENT: 'YAML does not allow tabs for indenting. Use spaces.',
   MULTIPLE_DOCS: 'A second document starts here. Remove the "---".',
   BAD_DQ_ESCAPE: 'A backslash is an escape inside double quotes. Use single quotes.',
@@ -25,7 +24,8 @@ export async function readConfigFile(path: string): Promise<ConfigEntry[]> {
   const lineCounter = new LineCounter();
   const at = (offset = 0): string => `${path}, line ${lineCounter.linePos(offset).line}`;
   // The failsafe schema leaves every value as text, so a password 0123 or a parameter named "no" stays what it is.
-  const document = parseDocument(text, { schema: 'failsafe', lineCounter, prettyErrors: false });
+  // The library's own check for repeated keys takes quadratic time.
+  const document = parseDocument(text, { schema: 'failsafe', lineCounter, prettyErrors: false, uniqueKeys: false });
   const fault = document.errors[0] ?? document.warnings[0];
   if (fault !== undefined) {
     const fence = text.search(/^```/m);
@@ -36,6 +36,7 @@ export async function readConfigFile(path: string): Promise<ConfigEntry[]> {
   if (root === null || isEmpty(root)) return [];
   if (!isMap(root)) throw badSetting(`${path} holds no settings. Write one a line, such as "max-pages: 100".`);
 
+  const keys = new Set<string>();
   return root.items.map(({ key, value }) => {
     const where = at(isNode(key) ? key.range[0] : 0);
     const follow = (node: unknown): unknown => {
@@ -53,7 +54,11 @@ export async function readConfigFile(path: string): Promise<ConfigEntry[]> {
     const texts = items.flatMap((item) =>
       isMap(item) ? item.items.map((pair) => `${textOf(pair.key)}: ${textOf(pair.value)}`) : [textOf(item)],
     );
-    return { key: textOf(key), texts, pairs: items.some(isMap), where };
+    const name = textOf(key);
+    if (keys.has(name))
+      throw badSetting(`${where}: This key is given twice. Keep one; for several values, write a list.`);
+    keys.add(name);
+    return { key: name, texts, pairs: items.some(isMap), where };
   });
 }
 

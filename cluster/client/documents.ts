@@ -1,0 +1,70 @@
+// One pass over a crawl's pages with their links and bodies. Memory holds one batch for each shard.
+import type { Page, PageFilter, WrittenLink } from '../../proto/generated/shoal/v1/reader.js';
+import { wantsBody } from '../../shards/reader/contents.js';
+import { codeOf } from '../../src/errors.js';
+import { decodeWhole } from '../../src/fetch/content-coding.js';
+import type { Address } from '../../src/url/address.js';
+import { UrlReader } from '../../src/url/reader.js';
+import type { Client } from './client.js';
+
+// Text past this is not analysed. No honest page comes near it.
+const MAX_BODY_BYTES = 32 * 1024 * 1024;
+
+export const EVERY_PAGE: PageFilter = { outcomes: [], statuses: [], hosts: [], include: [], exclude: [] };
+export const HTML_TYPES = ['text/html', 'application/xhtml+xml'];
+
+/** `address` is absent where the link is not an http or https URL. It has no fragment; `href` keeps that. */
+export type ResolvedLink = WrittenLink & { address?: Address };
+
+export type Document = Readonly<{
+  page: Page;
+  /** `address.key` is the same for a page and for every link to it. */
+  address: Address;
+  /** The page's `<base href>`, as written. */
+  base?: string;
+  links: readonly ResolvedLink[];
+  /** Content coding undone. Absent where it was not asked for, or its disk is lost. */
+  body?: Buffer;
+  /** The response's headers, names and values in turn. Absent where the body came from another shard. */
+  headers?: readonly string[];
+}>;
+
+/** `bodies` names the types whose bodies are wanted, by their start: `''` is every type. */
+export type Wanted = Readonly<{ links?: boolean; bodies?: readonly string[] }>;
+
+export async function* documentsOf(client: Client, filter: PageFilter, wanted: Wanted): AsyncIterable<Document> {
+  const urls = new UrlReader(await client.catalog.getSettings({}));
+  const query = { ...filter, withLinks: wanted.links, withBodies: wanted.bodies && { prefixes: [...wanted.bodies] } };
+  for await (const page of client.pages(query)) {
+    const { written, response } = page;
+    page.written = undefined;
+    page.response = undefined;
+    const links: ResolvedLink[] = written?.links ?? [];
+    if (written) {
+      const resolve = urls.resolverFor(page.url, written.base, page.charset);
+      for (const link of links) link.address = resolve(link.href);
+    }
+    let body = response && decodeWhole(response.headers, response.body, MAX_BODY_BYTES);
+    if (!body && wantsBody(query, page)) body = await bodyElsewhere(client, page);
+    const address = urls.parse(page.url) as Address;
+    yield { page, address, base: written?.base, links, body, headers: response?.headers };
+  }
+}
+
+async function bodyElsewhere(client: Client, { history }: Page): Promise<Buffer | undefined> {
+  const capture = history.at(-1);
+  if (!capture) return undefined;
+  const parts: Buffer[] = [];
+  let bytes = 0;
+  try {
+    for await (const part of client.body(capture)) {
+      parts.push(part);
+      bytes += part.length;
+      if (bytes >= MAX_BODY_BYTES) break;
+    }
+  } catch (error) {
+    if (codeOf(error) === 'WARC_LOST') return undefined;
+    throw error;
+  }
+  return Buffer.concat(parts, Math.min(bytes, MAX_BODY_BYTES));
+}

@@ -1,0 +1,75 @@
+// Adds their links and responses to listed pages, for a client that reads a whole crawl in one pass.
+import type {
+  Page,
+  PageBatch,
+  PageFilter,
+  StoredResponse,
+  WrittenLinks,
+} from '../../proto/generated/shoal/v1/reader.js';
+import { codeOf } from '../../src/errors.js';
+import type { Files } from '../../src/ports/files.js';
+import type { Store } from '../../src/ports/store.js';
+import { readResponse } from '../../src/warc/reader.js';
+import type { StoredLinks } from '../records/record.js';
+import { linksKey } from '../store/keys.js';
+
+// A batch is sent once it is this large, so that the crawl beside it is never held up for long.
+const BATCH_BYTES = 512 * 1024;
+// A larger response is streamed by itself, with ReadCapture.
+const MAX_RESPONSE_BYTES = 8 * 1024 * 1024;
+
+/** Gives at least one batch. */
+export async function* withContents(
+  pages: Page[],
+  filter: PageFilter,
+  store: Store,
+  files: Files,
+): AsyncIterable<PageBatch> {
+  if (!filter.withLinks && !filter.withBodies) return yield { pages };
+  let batch: Page[] = [];
+  let bytes = 0;
+  for (const page of pages) {
+    const [row] = filter.withLinks && page.links > 0 ? await store.getMany([linksKey(page.sortKey)]) : [];
+    if (row !== undefined) page.written = writtenOf(JSON.parse(row));
+    if (wantsBody(filter, page)) page.response = await responseOf(page, files);
+    batch.push(page);
+    bytes += (row?.length ?? 0) + (page.response?.body.length ?? 0);
+    if (bytes < BATCH_BYTES) continue;
+    yield { pages: batch };
+    batch = [];
+    bytes = 0;
+  }
+  yield { pages: batch };
+}
+
+export function wantsBody({ withBodies }: PageFilter, { outcome, type = '' }: Page): boolean {
+  return (
+    outcome === 'FETCHED' && withBodies !== undefined && withBodies.prefixes.some((start) => type.startsWith(start))
+  );
+}
+
+function writtenOf({ base, links }: StoredLinks): WrittenLinks {
+  return {
+    base,
+    links: links.map(([href, kind, text, rel, hreflang]) => ({
+      href,
+      kind,
+      text,
+      rel,
+      hreflang: hreflang ?? undefined,
+    })),
+  };
+}
+
+async function responseOf({ history }: Page, files: Files): Promise<StoredResponse | undefined> {
+  const capture = history.at(-1);
+  if (!capture || capture.length > MAX_RESPONSE_BYTES) return undefined;
+  try {
+    const { head, body } = await readResponse(files, capture);
+    return body.length > MAX_RESPONSE_BYTES ? undefined : { headers: [...head.headers], body };
+  } catch (error) {
+    // The client asks the shard that has the file, and hears of any real damage then.
+    if (codeOf(error) === 'WARC_DAMAGED' || codeOf(error) === 'ENOENT') return undefined;
+    throw error;
+  }
+}
