@@ -8,7 +8,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ShoalError } from '../../src/errors.js';
-import { CONTENTS, DRAFT, isTemporary, MANIFEST, SEED_LOG, TOKEN } from './layout.js';
+import { CONTENTS, DRAFT, isTemporary, LARGE_SETTINGS, MANIFEST, SEED_LOG, TOKEN } from './layout.js';
 import { newManifest } from './manifest.js';
 import { OWNER_ONLY, replaceFile, syncFolder, writeSynced } from './safe-files.js';
 
@@ -41,7 +41,7 @@ export async function createCrawl(folder: string): Promise<void> {
 
 /** Removes half-written files, and replaces a token that was deleted. The caller holds the lock. */
 export async function tidyCrawl(folder: string): Promise<void> {
-  for (const parent of [folder, join(folder, SEED_LOG)].filter(existsSync)) {
+  for (const parent of [folder, join(folder, SEED_LOG), join(folder, LARGE_SETTINGS)].filter(existsSync)) {
     for (const name of readdirSync(parent).filter(isTemporary)) await rm(join(parent, name), { force: true });
   }
   if (!existsSync(join(folder, TOKEN))) await createToken(folder);

@@ -1,5 +1,7 @@
 // The settings as a user would type them, for `shoal config`. Secrets and the content of files stay out.
+
 import { FAMILIES } from '../content/family.js';
+import { defaultAddressRate } from './address-rate.js';
 import { namesInList } from './block-list.js';
 import { splitHeader } from './request-values.js';
 import { mergeGiven, PROJECT_URL, resolveSettings } from './resolve.js';
@@ -15,7 +17,7 @@ const HIDDEN = '(hidden)';
 export function describeSettings(given: Given): Described[] {
   const said = mergeGiven({}, given);
   const settings = resolveSettings(said);
-  const defaults: Given = { contact: PROJECT_URL };
+  const defaults: Given = { contact: PROJECT_URL, 'address-rate': defaultAddressRate(said) };
   return SETTINGS.map((setting) => {
     const field = fieldOf(setting);
     const value =

@@ -14,8 +14,10 @@ import { pageDirectives } from '../../src/robots/directives.js';
 import { parseRobots, RobotsRules } from '../../src/robots/rules.js';
 import { compileGlob } from '../../src/scope/glob.js';
 import { readSeeds } from '../../src/seeds/seed-file.js';
+import { readBlockList } from '../../src/settings/block-list.js';
 import { readConfigFile } from '../../src/settings/config-file.js';
 import { parseCookies } from '../../src/settings/cookies-file.js';
+import { parseFilter } from '../../src/settings/filter-file.js';
 import { SitemapReader } from '../../src/sitemap/reader.js';
 import { pathKeyFor } from '../../src/url/key.js';
 import { UrlReader } from '../../src/url/reader.js';
@@ -195,6 +197,19 @@ export const TARGETS: Target[] = [
       '[{"name":"a","value":"b","domain":".a.test","expirationDate":1.5,"path":null}]',
     ],
     read: (input) => parseCookies(input.toString()),
+  },
+  {
+    name: 'block-list',
+    samples: ['# c\r\n0.0.0.0 a.test b.test # d\n127.0.0.1\tlocalhost\n||c.test^\n*.d.test\n'],
+    read(input, scratchDir) {
+      writeFileSync(join(scratchDir, 'hosts'), input);
+      return readBlockList(join(scratchDir, 'hosts'), 'The block list');
+    },
+  },
+  {
+    name: 'filter-file',
+    samples: ['# c\nsome words\nre:a+b\nrating=adult\n'],
+    read: (input) => parseFilter(input.toString()),
   },
   {
     name: 'config-file',

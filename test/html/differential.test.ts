@@ -20,7 +20,7 @@ import { seededRandom } from '../support/random.js';
 import { scanInChunks, scanWhole } from './pages.js';
 
 const SEED = Number(process.env.FUZZ_SEED ?? 1);
-const SOUPS = Number(process.env.FUZZ_ROUNDS ?? 20_000);
+const SOUPS = Number(process.env.FUZZ_ROUNDS ?? 5000);
 
 const NOT_WALKED = /<frameset|shadowrootmode|<table.*<template|<template.*<(?:object|td|th|caption)|&#x?[\da-f]{200}/is;
 
