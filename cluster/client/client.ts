@@ -1,7 +1,17 @@
 // Reads a crawl as one whole, however many shards it has and however they are reached.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Catalog, ShardPlace, Status } from '../../proto/generated/shoal/v1/catalog.js';
-import type { Capture, Host, Page, PageFilter, PageLink, PageQuery } from '../../proto/generated/shoal/v1/reader.js';
+import type {
+  Capture,
+  Host,
+  Page,
+  PageFilter,
+  PageLink,
+  PageQuery,
+  Reader,
+  RecordPart,
+  RecordQuery,
+} from '../../proto/generated/shoal/v1/reader.js';
 import { hostsOf, pageTest } from '../../shards/reader/page-filter.js';
 import { diskOfFile } from '../../shards/store/meta.js';
 import { codeOf, ShoalError } from '../../src/errors.js';
@@ -85,16 +95,25 @@ export class Client {
 
   /** The body, content coding undone. */
   async *body(capture: Capture): AsyncIterable<Buffer> {
+    for await (const { bytes } of this.#fromFile(capture.file, (reader) => reader.readCapture(capture))) yield bytes;
+  }
+
+  /** WARC records, as stored. */
+  records(query: RecordQuery): AsyncIterable<RecordPart> {
+    return this.#fromFile(query.file, (reader) => reader.readRecords(query));
+  }
+
+  async *#fromFile<Part>(file: string, question: (reader: Reader) => AsyncIterable<Part>): AsyncIterable<Part> {
     const survey = await this.#survey();
-    const shards = survey.withDisk(diskOfFile(capture.file));
-    const message = `No shard has ${capture.file}; it was on a disk that is lost. Crawl the page again.`;
+    const shards = survey.withDisk(diskOfFile(file));
+    const message = `No shard has ${file}; it was on a disk that is lost. Crawl the page again.`;
     let failure: unknown = new ShoalError('WARC_LOST', 'halted', message);
     for (const shard of shards) {
       let hasBegun = false;
       try {
-        for await (const { bytes } of survey.stream(shard, (reader) => reader.readCapture(capture))) {
+        for await (const part of survey.stream(shard, question)) {
           hasBegun = true;
-          yield bytes;
+          yield part;
         }
         if (!survey.isMissing(shard)) return;
       } catch (error) {

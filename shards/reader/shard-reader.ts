@@ -13,6 +13,8 @@ import type {
   PageQuery,
   PageReply,
   Reader,
+  RecordPart,
+  RecordQuery,
   Verified,
   VerifyQuery,
 } from '../../proto/generated/shoal/v1/reader.js';
@@ -37,6 +39,7 @@ import { withContents } from './contents.js';
 import { listHosts } from './hosts.js';
 import { linksOf, pageOf } from './page.js';
 import { hostsOf, pageTest, plainUrlReader } from './page-filter.js';
+import { readRecords } from './records.js';
 import { captureFault, verifyFiles } from './verify.js';
 
 // A stream holds one batch at a time, and a batch is small enough not to hold up the crawl beside it.
@@ -103,6 +106,10 @@ export class ShardReader implements Reader {
     if (decoded.length < maxBytes) return;
     const message = `The body was cut at ${maxBytes} decoded bytes. Read the rest with a WARC tool, from ${capture.file} at offset ${capture.offset}.`;
     throw new ShoalError('BODY_TOO_LARGE', 'halted', message);
+  }
+
+  readRecords(query: RecordQuery): AsyncIterable<RecordPart> {
+    return readRecords(this.#files, query);
   }
 
   async *verifyFiles(_query: VerifyQuery): AsyncIterable<Verified> {

@@ -53,6 +53,12 @@ async function revisited(files: Files, revisit: WarcRecord, ownFile: string): Pr
   throw locate(new Malformed('the body that a revisit record refers to is not here'), file, offset);
 }
 
+/** The record that starts at `offset`. Throws `WARC_DAMAGED` unless it is whole before `end`. */
+export async function readRecord(files: Files, file: string, offset: number, end: number): Promise<WarcRecord> {
+  for await (const record of recordsIn(new FileWindow(files, file, end), file, offset)) return record;
+  throw locate(new Malformed('no record starts here'), file, offset);
+}
+
 /** Every record before `endOffset`, one in memory at a time. Throws `WARC_DAMAGED` on reaching a damaged one. */
 export async function* scanWarc(files: Files, name: string, endOffset?: number): AsyncIterable<WarcRecord> {
   const end = endOffset ?? (await files.size(name));
