@@ -12,6 +12,7 @@ import type { Store } from '../../src/ports/store.js';
 import { readResponse } from '../../src/warc/reader.js';
 import type { StoredLinks } from '../records/record.js';
 import { linksKey } from '../store/keys.js';
+import { linkFilter } from './link-filter.js';
 
 // A batch is sent once it is this large, so that the crawl beside it is never held up for long.
 const BATCH_BYTES = 512 * 1024;
@@ -26,13 +27,17 @@ export async function* withContents(
   files: Files,
 ): AsyncIterable<PageBatch> {
   if (!filter.withLinks && !filter.withBodies) return yield { pages };
+  const narrow = filter.linksTo && linkFilter(filter.linksTo);
   let batch: Page[] = [];
   let bytes = 0;
   for (const page of pages) {
     const [row] = filter.withLinks && page.links > 0 ? await store.getMany([linksKey(page.sortKey)]) : [];
     if (row !== undefined) page.written = writtenOf(JSON.parse(row));
-    if (wantsBody(filter, page)) page.response = await responseOf(page, files);
-    batch.push(page);
+    if (narrow && page.written) page.written = narrow(page, page.written);
+    if (!narrow || page.written?.links.length) {
+      if (wantsBody(filter, page)) page.response = await responseOf(page, files);
+      batch.push(page);
+    }
     bytes += (row?.length ?? 0) + (page.response?.body.length ?? 0);
     if (bytes < BATCH_BYTES) continue;
     yield { pages: batch };

@@ -1,10 +1,11 @@
-// What an offer does to its URL's record. Taking the same offer twice changes nothing.
+// What an offer does to its URL's record. Taking the same offer twice changes nothing, but for its cash.
 import type { ChainFault, Claim, LinkOffer } from '../../proto/generated/shoal/v1/shard.js';
 import { doubted, doubtOffer, withdrawn } from '../origins/doubt.js';
 import { hopsOf } from '../policy/rules.js';
 import { refusalOfAny } from '../sitemaps/claims.js';
 import { mergeListed } from '../sitemaps/offers.js';
 import { leadersOf } from './claims.js';
+import { withCash } from './importance.js';
 import { type Court, judge } from './judge.js';
 import { redirectOffer } from './offers.js';
 import { hasLinks, type UrlRecord } from './record.js';
@@ -20,8 +21,9 @@ export function admit(record: UrlRecord | undefined, offer: LinkOffer, arrival: 
   return listed === admitted.record.listed ? admitted : { ...admitted, record: { ...admitted.record, listed } };
 }
 
-/** What the later URLs of a chain of redirects have found out. */
+/** What the later URLs of a chain of redirects have found out, or a gift of cash. */
 function withNews(record: UrlRecord, offer: LinkOffer, court: Court): UrlRecord {
+  if (offer.cash !== undefined) return withCash(record, offer.cash, court);
   if (offer.chainFault) return withFault(record, offer.chainFault, court);
   if (offer.withdrawnBy !== undefined) return withdrawn(record, offer.withdrawnBy, court);
   return offer.doubted ? doubted(record, court) : record;

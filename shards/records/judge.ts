@@ -2,6 +2,7 @@
 // A refusal that came later, as from robots.txt, is forgotten here; the host's actor finds it again at no cost.
 import type { Claim } from '../../proto/generated/shoal/v1/shard.js';
 import type { Family } from '../../src/content/family.js';
+import { standingOf } from '../../src/rank/cash.js';
 import type { Settings } from '../../src/settings/settings.js';
 import type { Address } from '../../src/url/address.js';
 import { hopsOf, isAsset, type Rules } from '../policy/rules.js';
@@ -50,7 +51,9 @@ function verdictOn(record: UrlRecord, { claims, refusal }: Weighed, court: Court
   if (claims.some(isAsset) || claims.every(isGuess))
     return { outcome: 'QUEUED', lane: 'asset', order: sortable(record.arrival) };
   const priority = claims.some((claim) => hopsOf(claim) > 0) ? '0' : '1';
-  const order = priority + sortable((claims[0] as Claim).depth) + sortable(record.arrival);
+  const { depth } = claims[0] as Claim;
+  const standing = settings.order === 'importance' && depth > 0 ? standingOf(record.cash ?? 0) : '';
+  const order = priority + standing + sortable(depth) + sortable(record.arrival);
   return hostLimitRefusal(court.hostPages, settings) ?? { outcome: 'QUEUED', lane: 'page', order };
 }
 

@@ -16,6 +16,7 @@ export function mergeRecords(a: UrlRecord, b: UrlRecord): UrlRecord {
     ...later,
     claims: hasNewClaims ? [...later.claims, ...earlier.claims] : later.claims,
     arrival: Math.min(a.arrival, b.arrival),
+    cash: Math.max(a.cash ?? 0, b.cash ?? 0) || undefined,
     captures: captures.size > 0 ? [...captures.values()].sort(byTime) : undefined,
     chainFault: worseFault(later.chainFault, earlier.chainFault),
     listed: mergeListed(later.listed, earlier.listed),

@@ -9,6 +9,7 @@ import type { Sighting } from '../policy/seen-cache.js';
 import { isForSitemap, refusalOfAny } from '../sitemaps/claims.js';
 import { listedOffers, sitemapOffers } from '../sitemaps/offers.js';
 import { leadersOf } from './claims.js';
+import { cashOffers } from './importance.js';
 import type { StoredLinks, UrlRecord } from './record.js';
 
 /** An offer with its URL parsed. With a `sighting`, it goes into the seen cache once it is made. */
@@ -58,7 +59,9 @@ export function offersFrom(
     if (stored && (!isAsset(claim) || record.result?.family === 'css'))
       addLinkOffers(outgoing, record, stored, claim, rules);
   }
-  return outgoing;
+  if (rules.settings.order !== 'importance') return outgoing;
+  const source = admitted.find((claim) => !isAsset(claim) && !isForSitemap(claim));
+  return source ? outgoing.concat(cashOffers(record, stored, source, rules)) : outgoing;
 }
 
 /** A redirect's target stands in for its source: the same depth and role, and one more hop. */

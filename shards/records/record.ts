@@ -14,6 +14,8 @@ export type UrlRecord = Readonly<{
   claims: readonly Claim[];
   /** Its place in the order of arrival. */
   arrival: number;
+  /** What the pages that link to it have given it, under --order importance. */
+  cash?: number;
   /** What is to be done, or why nothing is. Absent where `result` says it all. */
   verdict?: Verdict;
   result?: Result;

@@ -27,6 +27,7 @@ export function resolveSettings(given: Given): Settings {
     scope: said.scope ?? 'host',
     include: said.include ?? [],
     exclude: said.exclude ?? [],
+    order: said.order ?? 'breadth',
     maxPages: said['max-pages'],
     maxPagesPerHost: maxPagesPerHost === NO_LIMIT ? undefined : maxPagesPerHost,
     maxDepth: said['max-depth'],

@@ -8,6 +8,7 @@ export type Settings = Readonly<{
   scope: Scope;
   include: readonly string[];
   exclude: readonly string[];
+  order: 'breadth' | 'importance';
   maxPages?: number;
   maxPagesPerHost?: number;
   maxDepth?: number;

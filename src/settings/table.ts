@@ -65,6 +65,8 @@ const ROWS = [
   { group: 'Scope', name: 'sitemaps', kind: 'switch',
     help: 'Read those that robots.txt names, else /sitemap.xml (default: on; or --no-sitemaps)' },
 
+  { group: 'Limits', name: 'order', value: 'breadth|importance', kind: 'choice',
+    help: "Fetch a host's nearest or best-linked pages first (default: breadth)" },
   { group: 'Limits', name: 'max-pages', value: 'N', kind: 'count', least: 1,
     help: 'Stop after this many pages (default: none)' },
   { group: 'Limits', name: 'max-pages-per-host', value: 'N', kind: 'count', least: 1, none: NO_LIMIT,

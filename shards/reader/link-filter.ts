@@ -1,0 +1,35 @@
+// Picks the links that lead to given URLs or hosts, so that a shard sends only those.
+import type { LinkTargets, Page, WrittenLinks } from '../../proto/generated/shoal/v1/reader.js';
+import type { Address } from '../../src/url/address.js';
+import { UrlReader } from '../../src/url/reader.js';
+
+export function targetTest({ keys, hosts }: Pick<LinkTargets, 'keys' | 'hosts'>): (address: Address) => boolean {
+  const wanted = new Set(keys);
+  return ({ key, host, origin }) =>
+    wanted.has(key) || hosts.some((named) => named === host || named === `${host}:${portOf(origin)}`);
+}
+
+function portOf(origin: string): string {
+  return /:(\d+)$/.exec(origin)?.[1] ?? (origin.startsWith('https:') ? '443' : '80');
+}
+
+type LinkFilter = (page: Page, written: WrittenLinks) => WrittenLinks;
+
+// One scan asks for its filter batch after batch, and the filter's cache of resolved links is what makes it quick.
+const filters = new WeakMap<LinkTargets, LinkFilter>();
+
+export function linkFilter(targets: LinkTargets): LinkFilter {
+  const filter = filters.get(targets) ?? newFilter(targets);
+  filters.set(targets, filter);
+  return filter;
+}
+
+function newFilter(targets: LinkTargets): LinkFilter {
+  const urls = new UrlReader(targets);
+  const isTarget = targetTest(targets);
+  return ({ url, charset }, { base, links }) => {
+    const resolve = urls.resolverFor(url, base, charset);
+    const leadsThere = (address: Address | undefined): boolean => address !== undefined && isTarget(address);
+    return { base, links: links.filter(({ href }) => leadsThere(resolve(href))) };
+  };
+}
