@@ -1,29 +1,34 @@
 import type { Capture, Page } from '../../proto/generated/shoal/v1/reader.js';
 import { ShoalError } from '../../src/errors.js';
 import { parseTime } from '../../src/settings/units.js';
-import { type Command, parsedOf, textOf, usageError } from '../command.js';
+import { type Command, parsedOf } from '../command.js';
 import { findPage, followRedirects, urlsFor } from '../find-page.js';
-import { bodyJson, forTerminal } from '../print/body.js';
+import { CHOICE_FLAGS, choiceOf, oneOf, refuseFlags } from '../format-flags.js';
+import { bodyAs, bodyJson, forTerminal } from '../print/body.js';
 import { isoTime, verdictOf } from '../print/page.js';
+import { cleanLines } from '../print/text.js';
 import { TARGET_FLAGS, withClient } from '../target.js';
 
 export const command: Command = {
   args: ['URL'],
   flags: [
     { name: 'at', value: 'TIME', help: 'The last copy at or before a date or a duration ago (default: the latest)' },
-    { name: 'format', value: 'raw', help: 'raw is the body with its content coding undone (default: raw)' },
+    { name: 'format', value: 'NAME', help: 'raw (the body; the default), or its main content as text or markdown' },
+    ...CHOICE_FLAGS,
     ...TARGET_FLAGS,
   ],
   about: 'Follows redirects. A pipe gets the exact bytes; a terminal gets text without control characters.',
   examples: [
     ['shoal cat example.com/logo.png > logo.png', 'Save a file from the crawl'],
     ['shoal cat example.com --at 7d', 'Print the page as it was a week ago'],
+    ['shoal cat example.com/docs --format markdown', 'Read a page without its menus'],
   ],
-  run(call) {
+  async run(call) {
     const urls = urlsFor(call.args[0] as string);
     const atMs = parsedOf(call.flags, 'at', (text) => parseTime(text, Date.now()));
-    const format = textOf(call.flags, 'format') ?? 'raw';
-    if (format.toLowerCase() !== 'raw') throw usageError(`--format: This version has only raw, not "${format}".`);
+    const format = oneOf(call.flags, 'format', ['raw', 'text', 'markdown']) ?? 'raw';
+    if (format === 'raw') refuseFlags(call.flags, ['select', 'remove'], '--format text or markdown');
+    const choice = await choiceOf(call.flags);
 
     return withClient(call, async (client, suggest) => {
       const first = await findPage(client, urls, suggest);
@@ -39,7 +44,11 @@ export const command: Command = {
         if (page.truncated) call.err.note('Only the start of the body was kept.');
       }
       const body = client.body(capture);
-      if (call.json) await call.out.json(await bodyJson(page, capture, body));
+      if (format !== 'raw') {
+        const text = await bodyAs(format, page, capture, body, choice);
+        if (call.json) await call.out.json({ url: page.url, at: isoTime(capture.atMs), format, text });
+        else await call.out.write(call.out.isTerminal ? cleanLines(text) : text);
+      } else if (call.json) await call.out.json(await bodyJson(page, capture, body));
       else await call.out.writeAll(call.out.isTerminal ? forTerminal(page, body) : body);
     });
   },

@@ -1,8 +1,10 @@
-// A stored body where its exact bytes cannot go: on a terminal, or in JSON.
+// A stored body where its exact bytes cannot go: on a terminal, in JSON, or as text or Markdown.
 import { isUtf8 } from 'node:buffer';
+import { buffer } from 'node:stream/consumers';
 import { TextDecoder } from 'node:util';
 import type { Capture, Page } from '../../proto/generated/shoal/v1/reader.js';
 import { familyOf } from '../../src/content/type-family.js';
+import type { Choice } from '../../src/dom/selector.js';
 import { ShoalError } from '../../src/errors.js';
 import { isoTime } from './page.js';
 import { cleanLines } from './text.js';
@@ -35,10 +37,29 @@ function decoderFor(charset: string | undefined): TextDecoder {
 
 /** Holds the body in memory, which --max-size has bounded. */
 export async function bodyJson(page: Page, capture: Capture, body: AsyncIterable<Buffer>): Promise<unknown> {
-  const chunks: Buffer[] = [];
-  for await (const chunk of body) chunks.push(chunk);
-  const bytes = Buffer.concat(chunks);
+  const bytes = await buffer(body);
   const encoding = isUtf8(bytes) ? 'utf-8' : 'base64';
   const { status, digest, atMs } = capture;
   return { url: page.url, at: isoTime(atMs), status, digest, encoding, body: bytes.toString(encoding) };
+}
+
+export async function bodyAs(
+  format: 'text' | 'markdown',
+  page: Page,
+  capture: Capture,
+  body: AsyncIterable<Buffer>,
+  choice: Choice,
+): Promise<string> {
+  const { hasText } = await import('../../src/dom/facts.js');
+  const { pageMarkdown, pageText } = await import('../../src/dom/page-text.js');
+  if (!hasText(page)) {
+    throw new ShoalError('BINARY_BODY', 'input', `${page.url} is not text (${page.type}). Use --format raw.`);
+  }
+  const bytes = await buffer(body);
+  const text = format === 'text' ? pageText(bytes, page, choice) : pageMarkdown(bytes, page, capture.atMs, choice);
+  if (text === undefined) {
+    const message = `--select and --remove leave nothing of ${page.url}. See its markup with --format raw.`;
+    throw new ShoalError('NOTHING_SELECTED', 'input', message);
+  }
+  return text === '' || text.endsWith('\n') ? text : `${text}\n`;
 }

@@ -65,10 +65,10 @@ export function factsOf(tree: Tree, url: string, content = mainContent(tree)): F
     },
   });
   for (const link of links) noteLink(facts, link, absolute(base ?? '', url) ?? url);
-  facts.text = blockText(content.roots, content.skip);
-  facts.words = countWords(facts.text);
-  facts.needsScript = hasScript && isShell(tree, facts.words);
-  return facts;
+  const text = blockText(content.roots, content.skip);
+  const words = countWords(text);
+  // A slice keeps its whole source alive, and callers keep titles and ids of many pages: so those are copied.
+  return { ...structuredClone(facts), text, words, needsScript: hasScript && isShell(tree, words) };
 }
 
 function noteElement(facts: Facts, element: Element): void {

@@ -47,7 +47,7 @@ for (const [line, message] of [
   ['show a.test b.test', '"b.test" is one argument too many'],
   ['show ftp://a.test/', 'is no URL'],
   ['cat a.test --at soon', '--at: "soon" is not a time'],
-  ['cat a.test --format markdown', 'only raw'],
+  ['cat a.test --format markdwon', 'markdown'],
   ['pages --outcome fetchd', 'Did you mean FETCHED?'],
   ['pages --status 40', 'no HTTP status'],
   ['policy a.test', 'A host and a policy go together'],
