@@ -1,0 +1,59 @@
+import { access, constants, stat, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { codeOf, messageOf, ShoalError } from '../../src/errors.js';
+import { parseCount } from '../../src/settings/units.js';
+import { type Command, parsedOf, textOf, usageError } from '../command.js';
+import { reportLines } from '../print/report.js';
+import { formatCount } from '../print/text.js';
+import { TARGET_FLAGS, withClient } from '../target.js';
+
+// Longer lists are an export's job, which holds none of them in memory.
+const MAX_LIMIT = 1000;
+
+export const command: Command = {
+  args: [],
+  flags: [
+    { name: 'html', value: 'FILE', help: 'Write one self-contained page with charts; - is standard output' },
+    { name: 'limit', value: 'N', help: 'How many pages, domains and examples each list shows (default: 10)' },
+    ...TARGET_FLAGS,
+  ],
+  about: 'It reads every stored page. `shoal export --table issues` lists all that the audit finds.',
+  examples: [
+    ['shoal report', 'See the figures and the site audit'],
+    ['shoal report --html report.html', 'Make a page to share'],
+  ],
+  async run(call) {
+    const { out, err, flags, json } = call;
+    const file = textOf(flags, 'html');
+    const limit = parsedOf(flags, 'limit', parseCount);
+    if (limit !== undefined && limit > MAX_LIMIT) {
+      throw usageError(`--limit is at most ${MAX_LIMIT}. For whole lists, use shoal export.`);
+    }
+    if (file === '-' && json) throw usageError('--html - and --json both need standard output. Give --html a file.');
+    if (file !== undefined && file !== '-') await checkWritable(file);
+    return withClient(call, async (client) => {
+      const { reportOf } = await import('../../cluster/report/report.js');
+      const onProgress = (urls: number): void => err.liveLine(`Read ${formatCount(urls)} URLs`);
+      const report = await reportOf(client, { limit, onProgress }).finally(() => err.liveLine(''));
+      if (json) await out.json(report);
+      if (file === undefined) return json ? undefined : out.lines(reportLines(report, out));
+      const html = (await import('../../cluster/report/html.js')).reportHtml(report);
+      if (file === '-') return out.write(html);
+      await writeFile(file, html).catch((error) => {
+        throw new ShoalError('OUTPUT_FAILED', 'halted', `${file} could not be written: ${messageOf(error)}.`);
+      });
+      err.note(`Wrote ${file}.`);
+    });
+  },
+};
+
+/** A report can take minutes, so a wrong path is refused first. */
+async function checkWritable(file: string): Promise<void> {
+  const existing = await stat(file).catch(() => undefined);
+  if (file === '' || existing?.isDirectory())
+    throw usageError(`--html: "${file}" is not a file. Name one, such as report.html.`);
+  await access(existing ? file : dirname(file), constants.W_OK).catch((error) => {
+    const cause = codeOf(error) === 'ENOENT' ? `there is no folder ${dirname(file)}` : messageOf(error);
+    throw usageError(`--html: ${file} cannot be written: ${cause}. Choose another place.`);
+  });
+}

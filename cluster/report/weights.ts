@@ -1,0 +1,89 @@
+// What an HTML page weighs: itself, and its JavaScript and CSS, inline and in files.
+import type { Facts } from '../../src/dom/facts.js';
+import { headerValue } from '../../src/fetch/headers.js';
+import type { Document } from '../client/documents.js';
+import type { Scratch } from './scratch.js';
+import { Histogram, type Spread } from './tallies.js';
+
+const SCHEMA = `
+  CREATE TABLE weights (id INTEGER PRIMARY KEY, inline INTEGER);
+  CREATE TABLE embeds (id INTEGER, script INTEGER, key TEXT, PRIMARY KEY (id, script, key)) WITHOUT ROWID;`;
+
+// A redirect weighs what its target does. Each run of this goes back one hop.
+const WEIGH_REDIRECTS = `
+  UPDATE urls SET bytes = (SELECT bytes FROM urls t WHERE t.key = urls.redirect) WHERE redirect NOT NULL AND bytes IS NULL;`;
+const MAX_HOPS = 5;
+
+const BY_PAGE = `
+  SELECT inline,
+    total(bytes) FILTER (WHERE script) AS scriptBytes, count(*) FILTER (WHERE script AND bytes IS NULL) AS unknownScripts,
+    total(bytes) FILTER (WHERE NOT script) AS styleBytes, count(*) FILTER (WHERE NOT script AND bytes IS NULL) AS unknownStyles
+  FROM weights LEFT JOIN embeds USING (id) LEFT JOIN urls USING (key) GROUP BY id`;
+type Row = Record<'inline' | 'scriptBytes' | 'unknownScripts' | 'styleBytes' | 'unknownStyles', number>;
+
+const MUCH_SCRIPT_BYTES = 1000;
+
+type Part = 'html' | 'inlineScript' | 'externalScript' | 'inlineStyle' | 'externalStyle';
+export type Sizes = Readonly<Record<Part, Spread | null>>;
+
+/** `unknown` pages could not be judged. `share` is of all pages, so it is a floor where there are any. */
+export type Share = Readonly<{ pages: number; unknown: number; share: number }>;
+export type Shares = Readonly<Record<'compressed' | 'over1kBScript' | 'emptyWithoutScript', Share>>;
+
+export class Weights {
+  readonly #scratch: Scratch;
+  readonly #html = new Histogram();
+  readonly #inlineScript = new Histogram();
+  readonly #inlineStyle = new Histogram();
+  readonly #compressed = { pages: 0, unknown: 0 };
+  #empty = 0;
+  #pages = 0;
+
+  constructor(scratch: Scratch) {
+    this.#scratch = scratch;
+    scratch.exec(SCHEMA);
+  }
+
+  add({ page, links, headers, body }: Document, facts: Facts): void {
+    const id = ++this.#pages;
+    this.#html.add(page.bytes ?? body?.length ?? 0);
+    this.#inlineScript.add(facts.inlineScriptBytes);
+    this.#inlineStyle.add(facts.inlineStyleBytes);
+    if (facts.needsScript) this.#empty++;
+    if (!headers) this.#compressed.unknown++;
+    else if (/gzip|deflate|br|zstd/i.test(headerValue(headers, 'content-encoding') ?? '')) this.#compressed.pages++;
+    this.#scratch.add('weights', id, facts.inlineScriptBytes);
+    for (const { kind, address } of links) {
+      if (!address || (kind !== 'script' && kind !== 'stylesheet')) continue;
+      this.#scratch.add('embeds', id, Number(kind === 'script'), address.key);
+    }
+  }
+
+  async sum(): Promise<{ htmlPages: number; sizes: Sizes; shares: Shares }> {
+    const [externalScript, externalStyle] = [new Histogram(), new Histogram()];
+    const scripted = { pages: 0, unknown: 0 };
+    this.#scratch.exec(WEIGH_REDIRECTS.repeat(MAX_HOPS));
+    for await (const row of this.#scratch.each<Row>(BY_PAGE)) {
+      if (row.unknownScripts === 0) externalScript.add(row.scriptBytes);
+      if (row.unknownStyles === 0) externalStyle.add(row.styleBytes);
+      if (row.inline + row.scriptBytes > MUCH_SCRIPT_BYTES) scripted.pages++;
+      else if (row.unknownScripts > 0) scripted.unknown++;
+    }
+    const shareOf = (counts: Omit<Share, 'share'>): Share => ({ ...counts, share: counts.pages / (this.#pages || 1) });
+    return {
+      htmlPages: this.#pages,
+      sizes: {
+        html: this.#html.spread(),
+        inlineScript: this.#inlineScript.spread(),
+        externalScript: externalScript.spread(),
+        inlineStyle: this.#inlineStyle.spread(),
+        externalStyle: externalStyle.spread(),
+      },
+      shares: {
+        compressed: shareOf(this.#compressed),
+        over1kBScript: shareOf(scripted),
+        emptyWithoutScript: shareOf({ pages: this.#empty, unknown: 0 }),
+      },
+    };
+  }
+}
