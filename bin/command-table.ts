@@ -31,6 +31,8 @@ export const COMMANDS: readonly CommandRow[] = [
     summary: 'List the pages by PageRank' },
   { group: 'Read', name: 'hosts', load: () => import('./commands/hosts.js'),
     summary: 'List what was learned of each host, and why it waits' },
+  { group: 'Read', name: 'check', load: () => import('./commands/check.js'),
+    summary: 'Find the broken links of a site, a built folder or a crawl' },
   { group: 'Read', name: 'verify', load: () => import('./commands/verify.js'),
     summary: 'Check the WARC files, and the store against them' },
 

@@ -129,7 +129,8 @@ async function watch(err: Output, phase: Phase, client: Client, ended: Promise<S
     .then((status) => {
       isRunning = false;
       err.liveLine('');
-      if (status?.stopReason && status.stopReason !== 'interrupted') err.note(`The crawl stopped: ${status.stopReason}`);
+      if (status?.stopReason && status.stopReason !== 'interrupted')
+        err.note(`The crawl was stopped by --${status.stopReason}.`);
     });
   for (; isRunning && err.canRedraw; await sleep(PROGRESS_EVERY_MS, undefined, { ref: false })) {
     const status = await client.status().catch(() => undefined);

@@ -110,7 +110,7 @@ class Check {
     for await (const document of documentsOf(probed, EVERY_PAGE, {})) {
       // A probe's redirect can lead back into the crawl, whose answer was had with the user's credentials.
       const before = this.table.known(document.address.key);
-      if (!before || UNASKED.includes(before.outcome)) this.#noteAnswer(document);
+      if (!before || UNASKED.includes(before.outcome)) this.#noteAnswer(document, 1);
     }
     this.table.flush();
     return probed;
@@ -160,7 +160,7 @@ class Check {
       const finalUrl = endKey === key ? null : endUrl;
       return { url, verdict, outcome, status, reason, finalUrl, ...this.table.sources(key, fragments, MAX_SOURCES) };
     };
-    const isOwn = this.#ownOrigins.has(this.urls.parse(endUrl)?.origin ?? '');
+    const isOwn = !first.known.probed && this.#ownOrigins.has(this.urls.parse(endUrl)?.origin ?? '');
     const verdict = status !== null && this.options.accepts?.(status) ? 'alive' : verdictOn(first.known, isOwn);
     if (verdict !== 'alive') {
       const fragments = targets.map(({ fragment }) => fragment);
@@ -219,14 +219,14 @@ class Check {
     }
   }
 
-  #noteAnswer({ page, address }: Document): void {
+  #noteAnswer({ page, address }: Document, probed = 0): void {
     const { outcome, status = null, reason = null, redirectTo } = page;
     const next = redirectTo === undefined ? undefined : this.#rerouted(this.urls.parse(redirectTo));
     // A refresh is a navigation of its own, and takes no fragment along.
     const written = (status ?? 0) < 300 ? '' : redirectFragment(reason ?? '', redirectTo ?? '');
     const nextFragment = written === undefined ? null : neededPart(written);
     const { key, url } = address;
-    this.table.add('known', { key, url, outcome, status, reason, next: next?.key ?? null, nextFragment });
+    this.table.add('known', { key, url, outcome, status, reason, next: next?.key ?? null, nextFragment, probed });
   }
 
   #noteLinks({ page, base, links }: Document): void {

@@ -61,7 +61,11 @@ export class FolderSite {
       urls = [];
     }
     if (count === 0) {
-      throw new ShoalError('NO_SEEDS', 'input', `${this.folder} has no HTML file. Build the site, and name its output.`);
+      throw new ShoalError(
+        'NO_SEEDS',
+        'input',
+        `${this.folder} has no HTML file. Build the site, and name its output.`,
+      );
     }
     if (urls.length > 0) yield { urls, allowPrivate: true };
   }

@@ -13,6 +13,8 @@ export type Known = Answer &
     next: string | null;
     /** Replaces the link's fragment. Null keeps it. */
     nextFragment: string | null;
+    /** 1 where it was asked for by a probe, which has none of the user's credentials. */
+    probed?: number;
   }>;
 
 /** `key` is the href as written where that is no URL. A link without `source` is a seed. */
@@ -21,7 +23,7 @@ export type Target = Pick<Link, 'key' | 'fragment' | 'url'>;
 export type Source = Readonly<{ url: string; text: string }>;
 
 const COLUMNS = {
-  known: ['key', 'url', 'outcome', 'status', 'reason', 'next', 'nextFragment'],
+  known: ['key', 'url', 'outcome', 'status', 'reason', 'next', 'nextFragment', 'probed'],
   links: ['key', 'fragment', 'source', 'text'],
   targets: ['key', 'fragment', 'url'],
   asks: ['key', 'fragment', 'url'],

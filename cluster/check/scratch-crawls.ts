@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { SeedBatch, Status } from '../../proto/generated/shoal/v1/catalog.js';
+import { ShoalError } from '../../src/errors.js';
 import { mergeGiven, resolveSettings } from '../../src/settings/resolve.js';
 import type { Given } from '../../src/settings/settings.js';
 import type { Client } from '../client/client.js';
@@ -52,7 +53,10 @@ export class ScratchCrawls {
     const crawl = await startCrawl({ ...options, dir, signal });
     try {
       onStart?.(phase, crawl.client, crawl.ended);
-      await crawl.ended;
+      if ((await crawl.ended).stopReason === 'min-free') {
+        const message = `The disk of ${dir} is nearly full, so the check is not whole. Make room, or lower --min-free.`;
+        throw new ShoalError('DISK_FULL', 'halted', message);
+      }
     } finally {
       await crawl.close();
     }

@@ -30,17 +30,21 @@ export function refusalOf(claim: Claim, address: Address, rules: Rules): Refusal
   const pattern = rules.filter.excludedBy(address);
   if (pattern !== undefined) return outOfScope(`It matches --exclude ${pattern}.`);
   const refusal = isAsset(claim)
-    ? assetRefusal(claim, rules)
+    ? assetRefusal(claim, address, rules)
     : pageRefusal(claim, address, rules, policy !== undefined);
   if (refusal || hopsOf(claim) <= maxRedirects) return refusal ?? shapeRefusal(claim, address, rules.settings);
   const reason = `It lies behind more than ${maxRedirects} redirects in a row. Raise --max-redirects to reach it.`;
   return { outcome: 'OVER_LIMIT', reason };
 }
 
-function assetRefusal(claim: Claim, { settings: { assets, trapBudget } }: Rules): Refusal | undefined {
+function assetRefusal(claim: Claim, address: Address, rules: Rules): Refusal | undefined {
+  const { assets, outsideAssets, trapBudget } = rules.settings;
   if (assets === 'none' || (assets === 'code' && claim.role === 'MEDIA')) {
     const needed = claim.role === 'MEDIA' ? 'all' : 'code';
     return outOfScope(`It is an asset that --assets ${assets} leaves out. Use --assets ${needed} to fetch it.`);
+  }
+  if (!outsideAssets && !inScope(rules.assetScope, rules.addressOf(claim.seed), address)) {
+    return outOfScope('It is an asset on another host. Use --outside-assets to fetch it.');
   }
   if ((claim.nesting ?? 0) <= MAX_ASSET_NESTING || trapBudget === NO_LIMIT) return undefined;
   return {

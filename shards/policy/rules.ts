@@ -5,7 +5,7 @@ import { compilePattern, isUrlPattern, UrlFilter } from '../../src/scope/pattern
 import { scopeName } from '../../src/scope/scope.js';
 import { BlockList } from '../../src/settings/block-list.js';
 import { resolveSettings } from '../../src/settings/resolve.js';
-import type { Settings } from '../../src/settings/settings.js';
+import type { Scope, Settings } from '../../src/settings/settings.js';
 import type { Address } from '../../src/url/address.js';
 import { UrlReader } from '../../src/url/reader.js';
 import { ContentFilter } from './content-filter.js';
@@ -48,13 +48,21 @@ export class Rules {
     return address;
   }
 
-  /** Claims with the same name here reach the same URLs. An asset is wanted wherever it is. */
+  /** Claims with the same name here reach the same URLs. An asset is wanted wherever it is, by default. */
   scopeOf(claim: Claim): string {
-    if (isAsset(claim)) return '';
+    if (isAsset(claim)) {
+      return this.settings.outsideAssets ? '' : `assets:${scopeName(this.assetScope, this.addressOf(claim.seed))}`;
+    }
     const { scope, followNofollow } = this.settings;
     // --follow-nofollow holds on the seed's own host, so then two seeds of one site no longer reach the same URLs.
     const dependsOnHost = followNofollow && (scope === 'site' || scope === 'web');
     return scopeName(dependsOnHost ? 'host' : scope, this.addressOf(claim.seed));
+  }
+
+  /** Where assets come from under --no-outside-assets. A folder's pages embed files from all over their host. */
+  get assetScope(): Scope {
+    const { scope } = this.settings;
+    return scope === 'page' || scope === 'prefix' ? 'host' : scope;
   }
 
   /** The most specific policy that names the host. Any wins over the block list. */

@@ -13,6 +13,7 @@ import { ROLES } from '../records/offers.js';
 import type { Result, StoredLinks } from '../records/record.js';
 import { isForSitemap, isGuess } from '../sitemaps/claims.js';
 import { locationOf } from './exchange.js';
+import { CHALLENGE, redirectReason } from './reasons.js';
 
 // A page that is shown for longer than this before it moves on is meant to be read. Its refresh is only a link.
 const MAX_REDIRECT_DELAY_SECONDS = 60;
@@ -96,15 +97,16 @@ function judgeResponse(
   const answered = `The server answered ${`${status} ${statusText.slice(0, 60)}`.trim()}`;
   const location = locationOf(response);
   if (location !== undefined) {
-    const redirectTo = withoutFragment(absoluteUrl(locationHref(location), url, undefined, undefined));
-    if (redirectTo !== undefined)
-      return { outcome: 'REDIRECTED', reason: `${answered}, to ${redirectTo}.`, redirectTo };
+    const target = absoluteUrl(locationHref(location), url, undefined, undefined);
+    if (target !== undefined)
+      return { outcome: 'REDIRECTED', reason: redirectReason(answered, target), redirectTo: withoutFragment(target) };
     return { outcome: 'BAD_RESPONSE', reason: `${answered}, but its Location is no URL: ${location.slice(0, 200)}` };
   }
   if (status > 299 && status !== 304) {
+    const isChallenge = headerValue(response.head.headers, 'cf-mitigated') === 'challenge';
     return {
       outcome: 'HTTP_ERROR',
-      reason: `${answered}${status < 400 ? ', with no Location' : ''}.`,
+      reason: `${answered}${status < 400 ? ', with no Location' : ''}.${isChallenge ? ` ${CHALLENGE}` : ''}`,
       mayPass: mayPass(status),
     };
   }

@@ -41,10 +41,15 @@ export function noSuchHost(host: string): Failure {
   return lasting('DNS_FAILED', `${host} has no address in DNS. Check its spelling, or ask another server with --dns.`);
 }
 
+const DNS_UNANSWERED = 'The DNS server gave no answer';
+
+/** Such a failure says nothing of the host. */
+export const isDnsUnanswered = (reason: string): boolean => reason.includes(DNS_UNANSWERED);
+
 export function dnsUnanswered(host: string, cause: string): Failure {
   return passing(
     'DNS_FAILED',
-    `The DNS server gave no answer for ${host} (${cause}). Check the network, or ask another server with --dns.`,
+    `${DNS_UNANSWERED} for ${host} (${cause}). Check the network, or ask another server with --dns.`,
   );
 }
 

@@ -41,6 +41,7 @@ export function resolveSettings(given: Given): Settings {
     blockList: said['block-list'],
     filter: said.filter,
     assets: said.assets ?? (archive ? 'all' : web ? 'none' : 'code'),
+    outsideAssets: said['outside-assets'] ?? true,
     types: familiesOf(said.types ?? (archive ? ['all'] : [])),
     stripParams: said['strip-param'] ?? [],
     ignoreQuery: said['ignore-query'] ?? false,

@@ -24,6 +24,7 @@ export type Settings = Readonly<{
   /** The rules of the content filter, one a line. */
   filter?: string;
   assets: 'none' | 'code' | 'all';
+  outsideAssets: boolean;
   types: readonly Family[];
   stripParams: readonly string[];
   ignoreQuery: boolean;

@@ -91,6 +91,8 @@ const ROWS = [
 
   { group: 'Content', name: 'assets', value: 'none|code|all', kind: 'choice',
     help: 'Embedded files: code is CSS and JavaScript (default: code; none under --scope web)' },
+  { group: 'Content', name: 'outside-assets', kind: 'switch',
+    help: 'Fetch assets from hosts out of scope too (default: on; or --no-outside-assets)' },
   { group: 'Content', name: 'types', value: 'LIST', kind: 'family', repeatable: true,
     help: 'Linked documents to download whole, such as pdf,image or all (default: text types)' },
   { group: 'Content', name: 'block-list', value: 'FILE', kind: 'hosts',
