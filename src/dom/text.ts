@@ -17,7 +17,8 @@ export const neverText: Skip = (element) => NEVER_TEXT.has(element.tagName);
 
 export function isHidden(element: Element): boolean {
   if (attributeOf(element, 'hidden') !== undefined) return true;
-  return HIDING_STYLE.test(attributeOf(element, 'style') ?? '');
+  const style = attributeOf(element, 'style');
+  return style !== undefined && HIDING_STYLE.test(style);
 }
 
 export function collapse(text: string): string {

@@ -48,7 +48,7 @@ export function parsePage(body: Buffer, { charset }: Pick<Source, 'charset'>): T
 }
 
 export function isElement(node: Node): node is Element {
-  return 'tagName' in node;
+  return (node as Element).tagName !== undefined;
 }
 
 export function attributeOf(element: Element, name: string): string | undefined {
@@ -65,22 +65,25 @@ export type Visitor = Readonly<{
 
 /** Visits `root` and all under it in document order, without recursion. */
 export function walk(root: Node, { enter, leave, text }: Visitor): void {
-  const parents: (Tree | Element)[] = [];
+  const parents: Element[] = [];
   const positions: number[] = [];
-  let siblings: readonly Node[] = [root];
+  const top = root.nodeName === '#document' ? (root as Tree).childNodes : [root];
+  let siblings: readonly Node[] = top;
   let position = 0;
   for (;;) {
-    const node = siblings[position++];
-    if (node === undefined) {
+    if (position === siblings.length) {
       const parent = parents.pop();
       if (parent === undefined) return;
-      if (isElement(parent)) leave?.(parent);
-      siblings = parents.at(-1)?.childNodes ?? [];
+      leave?.(parent);
+      siblings = parents.length === 0 ? top : (parents[parents.length - 1] as Element).childNodes;
       position = positions.pop() as number;
-    } else if ('value' in node) {
+      continue;
+    }
+    const node = siblings[position++] as Node;
+    if (defaultTreeAdapter.isTextNode(node)) {
       text?.(node.value);
-    } else if ('childNodes' in node && (!isElement(node) || enter?.(node) !== false)) {
-      parents.push(node as Tree | Element);
+    } else if (isElement(node) && enter?.(node) !== false) {
+      parents.push(node);
       positions.push(position);
       siblings = node.childNodes;
       position = 0;
