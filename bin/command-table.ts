@@ -33,6 +33,8 @@ export const COMMANDS: readonly CommandRow[] = [
     summary: 'List what was learned of each host, and why it waits' },
   { group: 'Read', name: 'check', load: () => import('./commands/check.js'),
     summary: 'Find the broken links of a site, a built folder or a crawl' },
+  { group: 'Read', name: 'export', load: () => import('./commands/export.js'),
+    summary: 'Write the crawl as JSONL, CSV, Parquet, Markdown, CDXJ or WACZ' },
   { group: 'Read', name: 'verify', load: () => import('./commands/verify.js'),
     summary: 'Check the WARC files, and the store against them' },
 
