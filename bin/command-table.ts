@@ -35,6 +35,8 @@ export const COMMANDS: readonly CommandRow[] = [
     summary: 'Find the broken links of a site, a built folder or a crawl' },
   { group: 'Read', name: 'export', load: () => import('./commands/export.js'),
     summary: 'Write the crawl as JSONL, CSV, Parquet, Markdown, CDXJ or WACZ' },
+  { group: 'Read', name: 'report', load: () => import('./commands/report.js'),
+    summary: 'Sum up the crawl, and audit the site' },
   { group: 'Read', name: 'verify', load: () => import('./commands/verify.js'),
     summary: 'Check the WARC files, and the store against them' },
 
