@@ -37,6 +37,10 @@ export const COMMANDS: readonly CommandRow[] = [
     summary: 'Write the crawl as JSONL, CSV, Parquet, Markdown, CDXJ or WACZ' },
   { group: 'Read', name: 'report', load: () => import('./commands/report.js'),
     summary: 'Sum up the crawl, and audit the site' },
+  { group: 'Read', name: 'search', load: () => import('./commands/search.js'),
+    summary: "Search the pages' text" },
+  { group: 'Read', name: 'duplicates', load: () => import('./commands/duplicates.js'),
+    summary: 'List the groups of pages whose text is nearly the same' },
   { group: 'Read', name: 'verify', load: () => import('./commands/verify.js'),
     summary: 'Check the WARC files, and the store against them' },
 

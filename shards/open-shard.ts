@@ -1,10 +1,12 @@
 // A shard on real parts: RocksDB, WARC files and the network.
 import { randomUUID } from 'node:crypto';
+import type { Search } from '../proto/generated/shoal/v1/search.js';
 import { HttpFetcher } from '../src/fetch/http-fetcher.js';
 import { systemClock } from '../src/ports/clock.js';
 import { FolderGauges, openFolder } from './folder.js';
 import type { ShardPorts } from './ports.js';
 import { ShardReader } from './reader/shard-reader.js';
+import { openSearch } from './search/service.js';
 import { ShardNode } from './shard.js';
 import { NoteFile } from './visit/note-file.js';
 
@@ -12,13 +14,15 @@ export type ShardOptions = Pick<ShardPorts, 'id' | 'bus' | 'heartbeatMs' | 'peer
   Readonly<{ folder: string }>;
 
 /** After `node.stop()`, the reader works until `close`. */
-export type OpenShard = Readonly<{ node: ShardNode; reader: ShardReader; close(): Promise<void> }>;
+export type OpenShard = Readonly<{ node: ShardNode; reader: ShardReader; search: Search; close(): Promise<void> }>;
 
 export async function openShard({ folder, ...links }: ShardOptions): Promise<OpenShard> {
   const { store, files, close: closeFolder } = await openFolder(folder, 'write');
   const note = new NoteFile(folder);
+  const search = openSearch(folder, store, 'worker');
   const close = async (): Promise<void> => {
     note.close();
+    await search.close();
     await closeFolder();
   };
   try {
@@ -37,7 +41,7 @@ export async function openShard({ folder, ...links }: ShardOptions): Promise<Ope
         openBucket: async (archive) => new (await import('../src/s3/bucket.js')).S3Bucket(archive, process.env),
       },
     });
-    return { node, reader: new ShardReader(store, files), close };
+    return { node, reader: new ShardReader(store, files), search: search.service, close };
   } catch (error) {
     await close();
     throw error;

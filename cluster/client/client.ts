@@ -12,6 +12,7 @@ import type {
   RecordPart,
   RecordQuery,
 } from '../../proto/generated/shoal/v1/reader.js';
+import type { Search } from '../../proto/generated/shoal/v1/search.js';
 import { hostsOf, pageTest } from '../../shards/reader/page-filter.js';
 import { diskOfFile } from '../../shards/store/meta.js';
 import { codeOf, ShoalError } from '../../src/errors.js';
@@ -64,12 +65,12 @@ export class Client {
   async *pages(filter: PageFilter): AsyncIterable<Page> {
     // A wrong filter is refused here too, so that the refusal does not depend on a shard being up.
     pageTest(filter);
-    yield* pagesIn(await this.#survey(), filter);
+    yield* pagesIn(await this.survey(), filter);
   }
 
   /** Shard by shard. While a range moves, its hosts are taken from its new holder. */
   async *hosts(): AsyncIterable<Host> {
-    const survey = await this.#survey();
+    const survey = await this.survey();
     const query = { timeoutMs: (await this.catalog.getSettings({})).timeoutMs };
     for (const shard of survey.shards) {
       const isHere = ({ host }: Host): boolean =>
@@ -104,7 +105,7 @@ export class Client {
   }
 
   async *#fromFile<Part>(file: string, question: (reader: Reader) => AsyncIterable<Part>): AsyncIterable<Part> {
-    const survey = await this.#survey();
+    const survey = await this.survey();
     const shards = survey.withDisk(diskOfFile(file));
     const message = `No shard has ${file}; it was on a disk that is lost. Crawl the page again.`;
     let failure: unknown = new ShoalError('WARC_LOST', 'halted', message);
@@ -129,7 +130,7 @@ export class Client {
 
   /** Checks every WARC file, then every capture. Each report counts what was checked since the last. */
   async *verify(): AsyncIterable<Checked> {
-    const survey = await this.#survey();
+    const survey = await this.survey();
     for (const shard of survey.shards) {
       for await (const report of survey.stream(shard, (reader) => reader.verifyFiles({}))) {
         yield { ...report, captures: 0 };
@@ -142,12 +143,24 @@ export class Client {
     return this.#connection.close();
   }
 
-  async #survey(): Promise<Survey> {
+  index(shard: ShardPlace): Search {
+    return this.#connection.index(shard);
+  }
+
+  /** The same crawl, for a task that must know which shards its own answers lacked. It needs no closing. */
+  alsoTelling(onMissing: OnMissing): Client {
+    return new Client(this.#connection, (shardId, error) => {
+      onMissing(shardId, error);
+      this.#onMissing(shardId, error);
+    });
+  }
+
+  async survey(): Promise<Survey> {
     return new Survey(this.#connection, await this.catalog.getMap({}), this.#onMissing);
   }
 
   async #find(url: string): Promise<Found | undefined> {
-    const survey = await this.#survey();
+    const survey = await this.survey();
     const address = new UrlReader(await this.catalog.getSettings({})).parse(url);
     if (!address) throw new ShoalError('BAD_URL', 'input', `"${url}" is not an http or https URL. Write it in full.`);
     const query: PageQuery = { url: address.url, key: address.key };

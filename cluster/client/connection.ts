@@ -1,5 +1,6 @@
 import type { Catalog, ShardPlace } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Reader } from '../../proto/generated/shoal/v1/reader.js';
+import type { Search } from '../../proto/generated/shoal/v1/search.js';
 import type { Shard } from '../../proto/generated/shoal/v1/shard.js';
 
 /** The services of one crawl: over gRPC, in this process, or on a directory where nothing runs. */
@@ -8,6 +9,7 @@ export interface Connection {
   readonly live: boolean;
   readonly catalog: Catalog;
   reader(shard: ShardPlace): Reader;
+  index(shard: ShardPlace): Search;
   /** Only where the crawl runs in another process. */
   shard?(shard: ShardPlace): Shard;
   close(): Promise<void>;

@@ -51,7 +51,8 @@ export async function* documentsOf(client: Client, filter: PageFilter, wanted: W
   }
 }
 
-async function bodyElsewhere(client: Client, { history }: Page): Promise<Buffer | undefined> {
+/** The latest capture's body, asked for by itself. */
+export async function bodyElsewhere(client: Client, { history }: Page): Promise<Buffer | undefined> {
   const capture = history.at(-1);
   if (!capture) return undefined;
   const parts: Buffer[] = [];

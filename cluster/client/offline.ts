@@ -4,6 +4,7 @@ import type { RangeMap, Uploads } from '../../proto/generated/shoal/v1/catalog.j
 import { uploadsIn } from '../../shards/archive/receipts.js';
 import { bytesIn, type OpenFolder, openFolder } from '../../shards/folder.js';
 import { ShardReader } from '../../shards/reader/shard-reader.js';
+import { type OpenSearch, openSearch } from '../../shards/search/service.js';
 import { figuresOf } from '../../shards/store/meta.js';
 import { codeOf } from '../../src/errors.js';
 import { SUFFIX_LIST_VERSION } from '../../src/url/site.js';
@@ -19,10 +20,11 @@ export async function connectOffline(directory: Directory): Promise<Connection> 
   let register = await Register.open(directory.catalogStore(), blank);
   let locked: Promise<LockedDirectory> | undefined;
   const folders = new Map<string, OpenFolder>();
+  const searches = new Map<string, OpenSearch>();
   const absences = new Map<string, unknown>();
 
   async function close(): Promise<void> {
-    await Promise.all([...folders.values()].map((folder) => folder.close()));
+    await Promise.all([...searches.values(), ...folders.values()].map((part) => part.close()));
     await (await locked?.catch(() => undefined))?.release();
   }
 
@@ -75,6 +77,13 @@ export async function connectOffline(directory: Directory): Promise<Connection> 
       const folder = folders.get(id);
       if (!folder) throw absences.get(id);
       return new ShardReader(folder.store, folder.files);
+    },
+    index({ id }) {
+      const folder = folders.get(id);
+      if (!folder) throw absences.get(id);
+      const search = searches.get(id) ?? openSearch(directory.shardFolder(id), folder.store, 'here');
+      searches.set(id, search);
+      return search.service;
     },
     close,
   };

@@ -43,6 +43,7 @@ export function connectRemote(address: string, options: ClientOptions, patience?
     shard: (shard) => clients.shard(shard.address),
     catalog: Object.fromEntries(names.map((name) => [name, (request: never) => call(name, request)])) as never,
     reader: (shard) => clients.reader(shard.address),
+    index: (shard) => clients.search(shard.address),
     async close() {
       isClosed = true;
       clients.close();

@@ -29,6 +29,11 @@ export class Survey {
     return this.#map.shards;
   }
 
+  /** The id of each range's holder. */
+  get holders(): string[] {
+    return this.#map.ranges.map(({ holder }) => holder);
+  }
+
   /**
    * The shards that may have rows of a range, in the order that rows travel: who asks them in turn misses none.
    * A crawl can stop with rows anywhere, since a move is not atomic.

@@ -123,6 +123,7 @@ async function run(options: CrawlOptions, register: Register, nodes: Nodes): Pro
     live: true,
     catalog: catalog.service,
     reader: (place) => nodes.shard(place).reader,
+    index: (place) => nodes.shard(place).search,
     close: async () => {},
   });
   return { client, settings, resumed: before.seeds.count > 0, wasFinished, ended };

@@ -53,8 +53,8 @@ export class Nodes {
       onChange,
     });
     this.#catalog = catalog;
-    for (const { node, reader } of this.shards.values())
-      node.start(await this.#serve({ Reader: reader, Shard: node.service }));
+    for (const { node, reader, search } of this.shards.values())
+      node.start(await this.#serve({ Reader: reader, Search: search, Shard: node.service }));
     const address = await this.#serve({ Catalog: catalog.service });
     this.directory.writeEndpoint({ catalog: address, pid: process.pid, kind: 'crawl' });
     return catalog;

@@ -22,13 +22,13 @@ export function runShard(options: ShardProcessOptions): Promise<void> {
     const bus = logged(new NatsShardBus(nats, Math.max(2 * heartbeatMs, MIN_REPLY_WAIT_MS)), log);
     const peer = ({ address }: { address: string }) => clients.shard(address);
     const prober = natsProber(nats, new ChildProber());
-    const { node, reader, close } = await openShard({ id, folder, bus, heartbeatMs, peer, prober }).catch(
+    const { node, reader, search, close } = await openShard({ id, folder, bus, heartbeatMs, peer, prober }).catch(
       (error: unknown) => {
         throw explainFileError(error, folder);
       },
     );
     try {
-      node.start(await serve({ Shard: node.service, Reader: reader }));
+      node.start(await serve({ Shard: node.service, Reader: reader, Search: search }));
       await Promise.race([node.ended, stopping]);
     } finally {
       await node.stop().finally(close);

@@ -40,6 +40,10 @@ export class RpcClients {
     return this.#service('Reader', address);
   }
 
+  search(address: string): Services['Search'] {
+    return this.#service('Search', address);
+  }
+
   /** Open calls, and later ones, fail with `UNREACHABLE`. */
   close(): void {
     this.#isClosed = true;

@@ -1,0 +1,54 @@
+// Usage: npx tsx bench/duplicates.ts DIR
+// Groups 400 of a crawl's pages and two edited copies of each, and holds the pairs against exact Jaccard similarity.
+import { documentsOf, EVERY_PAGE, HTML_TYPES } from '../cluster/client/documents.js';
+import { openClient } from '../cluster/client/open.js';
+import { readFacts } from '../src/dom/facts.js';
+import { Grouper } from '../src/minhash/grouper.js';
+import { wordsOf } from '../src/search/words.js';
+
+let state = 1;
+function random(): number {
+  state = (state * 48_271) % 2_147_483_647;
+  return state / 2_147_483_647;
+}
+
+/** Replaces or drops up to 2% of the words, which puts copies on both sides of 0.9. */
+function edited(words: string[]): string[] {
+  const share = 0.02 * random();
+  return words.flatMap((word) => (random() >= share ? word : random() < 0.5 ? [] : `edit${state}`));
+}
+
+const client = await openClient({ dir: process.argv[2] as string });
+const texts: string[][] = [];
+let seen = 0;
+for await (const { page, body } of documentsOf(client, EVERY_PAGE, { bodies: HTML_TYPES })) {
+  if (!body || seen++ % 6 !== 0 || texts.length >= 1200) continue;
+  const words = wordsOf(readFacts(body, page).text);
+  if (words.length >= 5) texts.push(words, edited(words), edited(words));
+}
+await client.close();
+
+const grouper = new Grouper(0.9);
+for (const [at, words] of texts.entries()) grouper.add(String(at), words.join(' '));
+const groupOf = new Map<number, object>();
+for (const group of grouper.groups()) for (const { url } of group.pages) groupOf.set(Number(url), group);
+
+const sets = texts.map((words) => new Set(words.slice(4).map((_, at) => words.slice(at, at + 5).join(' '))));
+function isNear(a: Set<string>, b: Set<string>): boolean {
+  // shared / (a + b - shared) >= 0.9, in whole numbers.
+  let spare = a.size - Math.ceil((9 * (a.size + b.size)) / 19);
+  for (const shingle of a) if (spare < 0 || (!b.has(shingle) && --spare < 0)) return false;
+  return spare >= 0;
+}
+const pairs = { near: 0, grouped: 0, both: 0 };
+for (const [i, a] of sets.entries()) {
+  for (const [j, b] of sets.slice(0, i).entries()) {
+    const near = a.size > b.size ? isNear(b, a) : isNear(a, b);
+    const grouped = groupOf.has(i) && groupOf.get(i) === groupOf.get(j);
+    pairs.near += Number(near);
+    pairs.grouped += Number(grouped);
+    pairs.both += Number(near && grouped);
+  }
+}
+console.log(`${texts.length} texts, ${pairs.near} near pairs`);
+console.log(`precision ${(pairs.both / pairs.grouped).toFixed(3)}, recall ${(pairs.both / pairs.near).toFixed(3)}`);

@@ -1,0 +1,70 @@
+// Searches a whole crawl. Any number of searches may run at once on one client: they share one catching up.
+import type { SearchHit } from '../../proto/generated/shoal/v1/search.js';
+import { codeOf, ShoalError } from '../../src/errors.js';
+import { bestOf } from '../../src/search/hits.js';
+import { parseQuery } from '../../src/search/query.js';
+import type { Client } from '../client/client.js';
+import { Indexes } from './indexes.js';
+
+export type SearchResult = Omit<SearchHit, 'digest'>;
+
+export type SearchOptions = Readonly<{
+  limit?: number;
+  /**
+   * What to do when the index is behind the crawl: `wait` for it (the default), or answer from it as it is and catch
+   * up in the `background`, or `never`. An index that has not been built is always waited for.
+   */
+  catchUp?: 'wait' | 'background' | 'never';
+  /** Hears how many pages a catching up has read, if this search began it. */
+  onProgress?: (pages: number) => void;
+}>;
+
+export const DEFAULT_LIMIT = 10;
+// Each result costs a snippet on every shard.
+export const MAX_LIMIT = 1000;
+// A running crawl is always ahead. After a pass, the next in the background waits this many times as long as it took.
+const REST_FACTOR = 4;
+const MIN_REST_MS = 2000;
+
+type Upkeep = { running?: Promise<void>; restsUntilMs: number };
+const upkeeps = new WeakMap<Client, Upkeep>();
+
+export async function search(client: Client, text: string, options: SearchOptions = {}): Promise<SearchResult[]> {
+  const { limit = DEFAULT_LIMIT } = options;
+  if (!Number.isInteger(limit) || limit < 1 || limit > MAX_LIMIT) {
+    throw new ShoalError('BAD_LIMIT', 'input', `A search gives from 1 to ${MAX_LIMIT} results. Choose such a limit.`);
+  }
+  parseQuery(text); // A mistake is refused before any index is built.
+  const indexes = new Indexes(client, await client.survey());
+  await keepUp(indexes, options);
+  const replies = await indexes.askAll((index) => index.find({ text, limit }));
+  const hits = replies.flatMap((reply) => reply.hits);
+  return bestOf(hits, limit).map(({ digest: _, ...result }) => result);
+}
+
+async function keepUp(indexes: Indexes, { catchUp = 'wait', onProgress }: SearchOptions): Promise<void> {
+  const { client } = indexes;
+  const { crawlVersion, isCurrent, isBuilt } = await indexes.freshness();
+  const upkeep = upkeeps.get(client) ?? { restsUntilMs: 0 };
+  upkeeps.set(client, upkeep);
+  const waits = catchUp === 'wait' || !isBuilt;
+  if (isCurrent || (!waits && (catchUp === 'never' || performance.now() < upkeep.restsUntilMs))) return;
+
+  async function pass(): Promise<void> {
+    const startedMs = performance.now();
+    try {
+      await (await import('./catch-up.js')).catchUp(client, crawlVersion, onProgress);
+    } catch (error) {
+      // The index as it is still answers, and a later search catches up once the ranges have settled.
+      if (codeOf(error) !== 'RANGES_MOVED' || !isBuilt) throw error;
+    } finally {
+      const nowMs = performance.now();
+      upkeep.restsUntilMs = nowMs + Math.max(MIN_REST_MS, REST_FACTOR * (nowMs - startedMs));
+      upkeep.running = undefined;
+    }
+  }
+
+  upkeep.running ??= pass();
+  if (waits) await upkeep.running;
+  else upkeep.running.catch(() => {}); // It is tried again after its rest, and a search that waits hears why it fails.
+}

@@ -1,0 +1,60 @@
+// The index in a shard's folder. Its calls block, so a shard that crawls makes them in a worker.
+import { existsSync, mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { IndexBodies, IndexListing, PassEnd, SearchQuery } from '../../proto/generated/shoal/v1/search.js';
+import { messageOf, ShoalError } from '../../src/errors.js';
+import { find } from '../../src/search/find.js';
+import { openIndex } from '../../src/search/schema.js';
+import type { Sqlite } from '../../src/search/sqlite.js';
+import { addTexts, beginPass, endPass, listInPass } from '../../src/search/writer.js';
+
+const CALLS = {
+  find: (db: Sqlite, query: SearchQuery) => ({ hits: db.transaction(() => find(db, query), 'DEFERRED') }),
+  crawlVersion: (db: Sqlite) => db.one<{ text: string }>('SELECT crawl_version AS text FROM state')?.text ?? '',
+  beginPass,
+  listInPass: (db: Sqlite, listing: IndexListing) => ({ keys: listInPass(db, listing) }),
+  async addBodies(db: Sqlite, { bodies }: IndexBodies) {
+    const { readFacts } = await import('../../src/dom/facts.js');
+    const texts = bodies.map(({ key, stamp, body, ...source }) => {
+      // A Buffer reaches a worker as a plain Uint8Array.
+      const { title, text } = readFacts(Buffer.from(body.buffer, body.byteOffset, body.length), source);
+      return { key, stamp, title: title ?? '', text };
+    });
+    addTexts(db, texts);
+    return { done: true };
+  },
+  endPass: (db: Sqlite, end: PassEnd) => ({ done: endPass(db, end) }),
+};
+
+export type CallName = keyof typeof CALLS;
+export type Index = { call(name: CallName, request: object): Promise<unknown>; close(): Promise<void> };
+
+export function indexIn(shardFolder: string): Index {
+  const path = join(shardFolder, 'search', 'index.sqlite');
+  let db: Sqlite | undefined;
+
+  function shut(): void {
+    db?.close();
+    db = undefined;
+  }
+
+  return {
+    async call(name, request) {
+      try {
+        if (!db || !existsSync(path)) {
+          shut();
+          mkdirSync(dirname(path), { recursive: true });
+          db = openIndex(path);
+        }
+        return await CALLS[name](db, request as never);
+      } catch (cause) {
+        if (cause instanceof ShoalError) throw cause;
+        const message =
+          `The search index cannot be used (${messageOf(cause)}). Check that ${dirname(path)} can be written and ` +
+          'its disk has room. If so, delete that folder, and the next search builds it again.';
+        throw new ShoalError('INDEX_FAILED', 'halted', message, { cause });
+      }
+    },
+    close: async () => shut(),
+  };
+}
