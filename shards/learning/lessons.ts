@@ -22,6 +22,8 @@ export type Observed = Exchange & { disturbed?: true };
 
 // They are written with every commit. At the limit the oldest is forgotten.
 const MAX_ADDRESS_RANGES = 128;
+// A body that got this far was flowing, not stalled.
+const FLOWING_BYTES = 64 * 1024;
 
 export function learnedIn(meta: Meta): Learned {
   meta.learned ??= { sizes: {}, timesByType: {}, timesByAddressRange: {} };
@@ -81,6 +83,12 @@ function learnTime(learned: Learned, host: HostRow, { timings, address }: Exchan
   if (names && names.length > MAX_ADDRESS_RANGES) delete ranges[names[0] as string];
 }
 
+/** The body flowed until --timeout itself cut it, give or take a timer's error. Asking again would end the same way. */
+export function isEndless({ response, failure, timings }: Exchange, ceilingMs: number): boolean {
+  if (failure?.code !== 'TIMEOUT' || (response?.decodedBytes ?? 0) <= FLOWING_BYTES) return false;
+  return Object.values(timings).reduce((sum, ms) => sum + ms) > 0.9 * ceilingMs;
+}
+
 /** Only what may pass speaks of the server's health. An endless body does not: the server is answering. */
 function faultOf({ response, failure }: Exchange, nowMs: number): Fault | undefined {
   if (response && mayPass(response.head.status)) {
@@ -89,7 +97,7 @@ function faultOf({ response, failure }: Exchange, nowMs: number): Fault | undefi
     const cause = `The server answered ${status}${askedMs > 0 ? ', with Retry-After' : ''}.`;
     return { kind: status === 429 ? 'rateLimits' : 'serverErrors', outcome: 'HTTP_ERROR', cause, status, askedMs };
   }
-  if (!failure?.mayPass || (response?.decodedBytes ?? 0) > 64 * 1024) return undefined;
+  if (!failure?.mayPass || (response?.decodedBytes ?? 0) > FLOWING_BYTES) return undefined;
   const kind = failure.code === 'TIMEOUT' ? 'timeouts' : 'connectionErrors';
   return { kind, outcome: failure.code, cause: failure.reason, askedMs: 0 };
 }

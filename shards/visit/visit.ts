@@ -5,7 +5,7 @@ import type { Exchange } from '../../src/ports/fetcher.js';
 import type { Address } from '../../src/url/address.js';
 import type { Change } from '../frontier/change.js';
 import type { Crew } from '../hosts/crew.js';
-import { learn } from '../learning/lessons.js';
+import { isEndless, learn } from '../learning/lessons.js';
 import { requestPage } from '../learning/page-request.js';
 import { isParked, retryAtMs } from '../learning/sickness.js';
 import { inferRedirect, noteHabit } from '../origins/habit.js';
@@ -91,7 +91,9 @@ async function store(
   const { rowKey, address } = job;
   const { exchange, conclusion } = attempt;
   const attempts = (job.record.retry?.attempts ?? 0) + 1;
-  const willRetry = conclusion?.mayPass === true && (isSpared || attempts <= frontier.rules.settings.retries);
+  const { retries, timeoutMs } = frontier.rules.settings;
+  const mayPass = conclusion?.mayPass === true && !(exchange && isEndless(exchange, timeoutMs));
+  const willRetry = mayPass && (isSpared || attempts <= retries);
   const stamp = [frontier.tenure.generationOf(address.range), ++frontier.ledger.meta.sequence] as const;
   const result: Result | undefined =
     conclusion && !willRetry

@@ -1,4 +1,5 @@
 import test from 'ava';
+import { isEndless } from '../../../shards/learning/lessons.js';
 import { suggestedFamily } from '../../../shards/learning/limits.js';
 import { addressRangeOf, type Estimate, learnedTimeoutMs, withTime } from '../../../shards/learning/response-times.js';
 import {
@@ -131,3 +132,14 @@ for (const [title, fault, given, parkedAt, givenUpAt, seconds] of cases)
     t.deepEqual([...seen, Math.round(nowMs / 1000)], [parkedAt, givenUpAt, seconds]);
     t.is(givenUp(sickness, sickness!.untilMs, 2), undefined, 'a new run gives it a new chance');
   });
+
+for (const { title, receiveMs, decodedBytes, endless } of [
+  { title: 'flows until --timeout is endless', receiveMs: 59_990, decodedBytes: 600_000, endless: true },
+  { title: 'a learned timeout cuts gets its retry', receiveMs: 10_000, decodedBytes: 600_000, endless: false },
+  { title: 'stalls at its start gets its retry', receiveMs: 59_990, decodedBytes: 100, endless: false },
+]) {
+  test(`a body that ${title}`, (t) => {
+    const exchange = { failure: { code: 'TIMEOUT' }, response: { decodedBytes }, timings: { waitMs: 5, receiveMs } };
+    t.is(isEndless(exchange as never, 60_000), endless);
+  });
+}
