@@ -3,14 +3,16 @@
 // gets later. A crawl does not, so each page adds an allowance of its own, as a jump does in PageRank.
 
 const SEED_CASH = 1;
-const ALLOWANCE = 0.15;
+const DAMPING = 0.85;
+// Small beside a seed's cash, or any chain of next-page links would outbid the pages that the seed links to.
+const ALLOWANCE = 0.01;
 // A queue entry is rewritten only when its URL's cash has grown by a step, which is 19%.
 const STEPS_PER_DOUBLING = 4;
 const MOST_DOUBLINGS = 32;
 
 /** What a fetched page has to give. */
 export function purseOf(cash: number, isSeed: boolean): number {
-  return ALLOWANCE + (1 - ALLOWANCE) * (cash + (isSeed ? SEED_CASH : 0));
+  return ALLOWANCE + DAMPING * (cash + (isSeed ? SEED_CASH : 0));
 }
 
 /** Two characters that sort the richest first. */

@@ -1,8 +1,10 @@
 // PageRank by power iteration, over links that are streamed and never held.
 //
 // The unread pages of a host are one node, its edge. Links to them keep their share, so that a page whose links
-// mostly leave the crawl does not pour all it has into the few that stay. The edge hands on what it gets as the
-// host's average read page does, and is left out of the result. With nothing unread, this is plain PageRank.
+// mostly leave the crawl does not pour all it has into the few that stay. The edge gives part of its score back to the
+// pages that link to it, hands on the rest as the host's average read page does, and is left out of the result.
+// With nothing unread, this is plain PageRank.
+import { estimateReturns } from './returns.js';
 
 const DAMPING = 0.85;
 // The sum of all changes in a round. Each round shrinks it by DAMPING or better, so 150 rounds are always enough.
@@ -20,11 +22,13 @@ export type Graph = Readonly<{
 }>;
 
 /** The score of each page. They sum to 1. */
-export async function pageRank({ hostOfPage, unread, rows }: Graph): Promise<Float64Array> {
+export async function pageRank(graph: Graph): Promise<Float64Array> {
+  const { hostOfPage, unread, rows } = graph;
   const pages = hostOfPage.length;
   if (pages === 0) return new Float64Array(0);
   const read = new Float64Array(unread.length);
   for (let page = 0; page < pages; page++) add(read, hostOfPage[page] as number, 1);
+  const returns = await estimateReturns(graph, read);
   const jump = new Float64Array(pages + unread.length).fill(1);
   jump.set(unread, pages);
   normalise(jump);
@@ -33,11 +37,18 @@ export async function pageRank({ hostOfPage, unread, rows }: Graph): Promise<Flo
   let next = new Float64Array(jump.length);
   const heldBy = (page: number): number => {
     const host = hostOfPage[page] as number;
-    return (scores[page] as number) + (scores[pages + host] as number) / (read[host] as number);
+    const handedOn = (scores[pages + host] as number) * (1 - (returns.ofHost[host] as number));
+    return (scores[page] as number) + handedOn / (read[host] as number);
   };
   for (let change = 1; change > TOLERANCE; ) {
     let followed = 0;
     for await (const block of rows()) followed += follow(block, heldBy, next);
+    for (let page = 0; page < pages; page++) {
+      const edge = pages + (hostOfPage[page] as number);
+      const returned = DAMPING * (scores[edge] as number) * (returns.toPage[page] as number);
+      add(next, page, returned);
+      followed += returned;
+    }
     change = 0;
     for (let node = 0; node < next.length; node++) {
       // Whoever follows no link, by choice or at a dead end, jumps.
