@@ -13,7 +13,8 @@ const MAX_HOPS = 20;
 const missing = (text: string): string => `SELECT url, 'It has no ${text}' FROM pages WHERE indexable AND ${text} = ''`;
 const repeated = (text: string): string => `
   SELECT url, count || ' pages have "' || ${text} || '"' FROM (
-    SELECT url, ${text}, count(*) OVER (PARTITION BY ${text}) AS count FROM pages WHERE indexable AND NOT copy AND ${text} != ''
+    SELECT url, ${text}, count(*) OVER (PARTITION BY site, ${text}) AS count
+    FROM pages WHERE indexable AND NOT copy AND ${text} != ''
   ) WHERE count > 1`;
 
 /** Each gives a URL and a detail. */

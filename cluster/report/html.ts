@@ -24,7 +24,7 @@ th, td { padding: .25rem 0 .25rem .75rem; text-align: right; white-space: nowrap
 tr > :first-child { padding-left: 0; min-width: 6rem; text-align: left; white-space: normal }
 thead th { color: var(--dim); font-size: .85rem } thead + tbody tr, details { border-top: 1px solid var(--line) }
 .chart th { width: 40% } .chart td:last-child { width: 4.5rem }
-svg { display: block; width: 100%; height: 14px } rect { fill: var(--bar) } rect.bad { fill: var(--bad) }
+svg { display: block; width: 100%; height: 14px; border-radius: 2px; background: var(--page) } rect { fill: var(--bar) } rect.bad { fill: var(--bad) }
 summary { padding: .5rem 0; cursor: pointer } summary b { float: right; color: var(--bad) }
 ul { margin: 0 0 .75rem; padding-left: 1.1rem; list-style: none } li { margin: .3rem 0 } li span { display: block; color: var(--dim); font-size: .85rem }
 .warning { color: var(--bad); font-size: 1rem }`;

@@ -16,6 +16,10 @@ export function* pageFaults({ links }: Document, facts: Facts): Iterable<[kind: 
   const [first, second] = canonicals.values();
   if (second) yield ['canonical-conflict', `It names both ${first} and ${second}`];
 
+  if (facts.canonical && !/^https?:/.test(facts.canonical)) {
+    yield ['canonical-bad-target', `Its canonical ${facts.canonical} is not an http or https URL`];
+  }
+
   for (const lang of new Set(facts.hreflang.map(({ lang }) => lang))) {
     if (!isLanguageTag(lang.toLowerCase())) yield ['hreflang-bad-code', `"${lang}" is not a code such as en or en-GB`];
   }

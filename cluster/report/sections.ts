@@ -84,6 +84,15 @@ function chartsOf(report: Report): Chart[] {
     { title: 'Fetched by depth', bars: barsOf(report.depths) },
     { title: 'Response times', bars: barsOf(times.slice(0, times.findLastIndex((band) => band.count > 0) + 1)) },
     {
+      title: 'Most-linked domains',
+      note: `By the pages on other domains that link to them. Domains linked to: ${count(report.domains.linked)}.`,
+      bars: barsOf(
+        report.domains.mostLinked.map(({ domain, pages }) => ({ name: domain, count: pages })),
+        count,
+        Infinity,
+      ),
+    },
+    {
       title: 'Waiting on the network',
       note: `Summed over requests, which overlap. From the first answer to the last took ${time(network.spanMs)}.`,
       bars: report.responseMs ? barsOf(phases, time) : [],
@@ -96,15 +105,6 @@ function chartsOf(report: Report): Chart[] {
         share('Over 1 kB of JavaScript', shares.over1kBScript),
         share('Empty without JavaScript', shares.emptyWithoutScript),
       ].filter(() => report.htmlPages > 0),
-    },
-    {
-      title: 'Most-linked domains',
-      note: `By the pages on other domains that link to them. Domains linked to: ${count(report.domains.linked)}.`,
-      bars: barsOf(
-        report.domains.mostLinked.map(({ domain, pages }) => ({ name: domain, count: pages })),
-        count,
-        Infinity,
-      ),
     },
   ];
 }

@@ -9,7 +9,8 @@ import { Scratch } from './scratch.js';
 const SCHEMA = `
   CREATE TABLE urls (key TEXT PRIMARY KEY, url TEXT, bytes INTEGER, fault TEXT, redirect TEXT, listed INTEGER) WITHOUT ROWID;
   CREATE TABLE pages (
-    key TEXT PRIMARY KEY, url TEXT, title TEXT, description TEXT, canonical TEXT, indexable INTEGER, copy INTEGER, seed INTEGER
+    key TEXT PRIMARY KEY, url TEXT, site TEXT, title TEXT, description TEXT, canonical TEXT,
+    indexable INTEGER, copy INTEGER, seed INTEGER
   ) WITHOUT ROWID;
   CREATE TABLE hreflang (key TEXT, target TEXT, lang TEXT, url TEXT, PRIMARY KEY (key, target, lang)) WITHOUT ROWID;
   CREATE TABLE linked (key TEXT PRIMARY KEY) WITHOUT ROWID;
@@ -60,6 +61,11 @@ export class SiteTables {
     return this.#urls.parse(url)?.key ?? url;
   }
 
+  /** One that is not http or https is ignored, as search engines do. */
+  #canonicalOf({ canonical }: Facts): string | undefined {
+    return canonical ? this.#urls.parse(canonical)?.key : undefined;
+  }
+
   #addUrl({ page, address }: Document, facts: Facts | undefined): void {
     const { url, outcome, redirectTo } = page;
     let fault: string | undefined;
@@ -68,7 +74,7 @@ export class SiteTables {
     else if (outcome === 'ROBOTS_DISALLOWED') fault = 'is forbidden by robots.txt';
     else if (!SOUND.has(outcome)) fault = `could not be fetched (${outcome})`;
     else if (page.noindex) fault = 'is noindex';
-    else if (facts?.canonical && this.keyOf(facts.canonical) !== address.key) {
+    else if (facts && (this.#canonicalOf(facts) ?? address.key) !== address.key) {
       fault = `has the canonical ${facts.canonical}`;
     }
     const bytes = outcome === 'FETCHED' ? page.bytes : outcome === 'HTTP_ERROR' ? 0 : undefined;
@@ -76,11 +82,11 @@ export class SiteTables {
     this.scratch.add('urls', address.key, url, bytes, fault, redirect, Number(page.inSitemap));
   }
 
-  #addPage({ page, address: { key } }: Document, facts: Facts): void {
-    const canonical = facts.canonical ? this.keyOf(facts.canonical) : key;
+  #addPage({ page, address: { key, site } }: Document, facts: Facts): void {
+    const canonical = this.#canonicalOf(facts) ?? key;
     const texts = [facts.title, facts.description].map((text) => text.slice(0, MAX_TEXT_LENGTH));
     const flags = [!page.noindex && canonical === key, page.duplicateOf !== undefined, page.via === undefined];
-    this.scratch.add('pages', key, page.url, ...texts, canonical, ...flags.map(Number));
+    this.scratch.add('pages', key, page.url, site, ...texts, canonical, ...flags.map(Number));
     for (const { lang, url } of facts.hreflang) {
       this.scratch.add('hreflang', key, this.keyOf(url), lang.toLowerCase(), url);
     }
