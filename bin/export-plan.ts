@@ -8,7 +8,7 @@ import { choiceOf, oneOf, parsedListOf, refuseFlags } from './format-flags.js';
 import { pageFilterOf } from './page-filter.js';
 
 export const FORMATS = ['jsonl', 'csv', 'markdown', 'parquet', 'cdxj', 'wacz'] as const;
-export const TABLES = ['pages', 'links'] as const;
+export const TABLES = ['pages', 'links', 'issues'] as const;
 
 type Format = (typeof FORMATS)[number];
 

@@ -59,6 +59,8 @@ async function tableOf(client: Client, plan: Plan): Promise<Table> {
       return (await import('../../cluster/export/page-table.js')).pageTable(client, plan.filter, plan);
     case 'links':
       return (await import('../../cluster/export/link-table.js')).linkTable(client, plan.filter);
+    case 'issues':
+      return (await import('../../cluster/export/issue-table.js')).issueTable(client, plan.filter);
   }
 }
 

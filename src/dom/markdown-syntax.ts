@@ -1,6 +1,7 @@
 // How GitHub's Markdown spells things. Invariant: a page's text stays text, and never turns into markup or HTML.
 
-const MARKUP = /[\\`*[\]<~]|&(?=#?\w+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu;
+// A `!` that ends a text would turn a link after it into an image.
+const MARKUP = /[\\`*[\]<~]|&(?=#?\w+;)|!$|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu;
 const BLOCK_MARK = /^(?:[#>|]|[-+](?=\s|$)|[-=:](?=[-=:| ]*$))/gm;
 const LIST_NUMBER = /^(\d+)([.)])(?=\s|$)/gm;
 
@@ -10,7 +11,7 @@ export function escapeText(text: string): string {
 
 /** From inline Markdown in which each newline is a `<br>`. Two in a row part paragraphs. */
 export function paragraphs(inline: string): string[] {
-  const lines = inline.split('\n').map((line) => line.trim());
+  const lines = inline.split('\n').map((line) => line.trim().replace(/\\!$/, '!'));
   const text = lines.join('\n').trim().replace(BLOCK_MARK, '\\$&').replace(LIST_NUMBER, '$1\\$2');
   return text === '' ? [] : text.split(/\n{2,}/).map((paragraph) => paragraph.replaceAll('\n', '\\\n'));
 }
