@@ -14,6 +14,9 @@ import { targetOf, withClient } from '../target.js';
 
 export type Subject = Readonly<{ client: Client; given: Given; folder?: FolderSite; isFresh: boolean }>;
 
+// A folder that was never built, such as `public`, must not be taken for a host's name.
+const LOOKS_LIKE_PATH = /^(?:[.~]|\/(?!\/)|(?!localhost\b)[\w-]+(?:\/|$))/;
+
 /** Our own server needs no manners, and a folder has no traps but for a link to itself, which repeats its name. */
 const FOLDER_SETTINGS: Given = {
   'robots-file': '',
@@ -30,11 +33,14 @@ export async function withSubject(call: Call, crawls: ScratchCrawls, use: (subje
   const { args, flags } = call;
   const path = args.find(isFolder);
   const baseUrl = textOf(flags, 'base-url');
+  const lost = args.find((arg) => LOOKS_LIKE_PATH.test(arg) && !isFolder(arg));
+  if (lost !== undefined)
+    throw usageError(
+      `${lost} is not a folder. Name the folder of a built site, or give a URL with http:// or https://.`,
+    );
   if (path === undefined && baseUrl !== undefined) {
     throw usageError('--base-url goes with a folder, as in: shoal check ./public --base-url https://example.com/');
   }
-  const lost = args.find((arg) => /^[./~]/.test(arg) && !arg.startsWith('//') && !isFolder(arg));
-  if (lost !== undefined) throw usageError(`${lost} is not a folder. Name the folder of a built site, or give a URL.`);
   if (path !== undefined) {
     if (args.length > 1 || flags.seeds || flags.dir || flags.catalog) {
       throw usageError('A folder is checked alone and afresh. Leave out other targets, --seeds, --dir and --catalog.');

@@ -1,13 +1,12 @@
 // The verdicts on a crawl's links. Three passes: gather the links and answers, ask for what the crawl did not, and
 // read the pages that a fragment points at. The crawl is only read.
 import { redirectFragment } from '../../shards/visit/reasons.js';
-import { readFacts } from '../../src/dom/facts.js';
 import type { Address } from '../../src/url/address.js';
 import { UrlReader } from '../../src/url/reader.js';
 import { absoluteUrl } from '../../src/url/resolve.js';
 import type { Client } from '../client/client.js';
 import { type Document, documentsOf, EVERY_PAGE, HTML_TYPES } from '../client/documents.js';
-import { fragmentOf, hasFragment, neededPart } from './fragments.js';
+import { fragmentOf, hasFragment, idsIn, neededPart } from './fragments.js';
 import { type Known, LinkTable, type Source, type Target } from './link-table.js';
 import { type Answer, UNASKED, type Verdict, verdictOn } from './verdict.js';
 
@@ -124,7 +123,7 @@ class Check {
         this.options.signal?.throwIfAborted();
         const fragments = this.table.fragmentsAsked(address.key);
         if (fragments.length === 0 || !body || page.truncated) continue;
-        const ids = new Set(readFacts(body, page).ids);
+        const ids = idsIn(body, page);
         for (const fragment of fragments) {
           if (!hasFragment(ids, fragment)) this.table.add('missing', { key: address.key, fragment });
         }

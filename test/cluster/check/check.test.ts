@@ -171,6 +171,12 @@ test('a folder is checked as it will be published', async (t) => {
   t.is(ran.code, 0);
 });
 
+test('a folder that was never built is not taken for a host', async (t) => {
+  const ran = await shoal('check', 'no-such-folder', '--base-url', 'https://site.test/');
+  t.is(ran.code, 2);
+  t.regex(ran.stderr, /no-such-folder is not a folder/);
+});
+
 test('Ctrl-C leaves nothing behind', async (t) => {
   const site = await startSite(t, { '/': () => undefined });
   const TMPDIR = scratchDir(t);
