@@ -50,6 +50,7 @@ function looksLikeFurniture(element: Element, isInMain: boolean): boolean {
   if (!isInMain && FRAME_TAGS.has(name) && !isInArticle(element)) return true;
   if (element.attrs.length === 0) return false;
   if (isHidden(element) || FURNITURE_ROLES.has(attributeOf(element, 'role') ?? '')) return true;
+  if (name === 'img') return !isInMain && attributeOf(element, 'class')?.includes('logo') === true;
   if (name === 'a') return attributeOf(element, 'class')?.includes('skip-') === true;
   if (!CONTAINERS.has(name) && name !== 'aside') return false;
   // A section's id is made from its heading, which may well be about menus.

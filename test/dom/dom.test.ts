@@ -37,7 +37,10 @@ test('facts come from the head and the body', (t) => {
 for (const [title, html] of [
   ['<main>', `<p>Before<main><nav>${LINKS}</nav>${PROSE}</main>After`],
   ['landmarks', `<header>Site</header><p>${PROSE}</p><aside>Ad</aside><footer>Legal</footer>`],
-  ['class names', `<div class="top-menu">Home</div><p>${PROSE}</p><div id="footer">Legal</div>`],
+  [
+    'class names',
+    `<a href=/><img class=logo src=l></a><div class="top-menu">Home</div><p>${PROSE}</p><div id="footer">Legal</div>`,
+  ],
   ['bare menus', `<div>${LINKS}</div><p>${PROSE}</p><p>${LINKS}</p>`],
   ['a misleading name', `<div class="with-sidebar"><div class="sidebar">Ad</div>${PROSE}</div>`],
   ['great depth', `${'<div>'.repeat(20_000)}<script>x</script>${PROSE}`],
