@@ -1,21 +1,17 @@
 // The rates that a shard keeps across its hosts. A single host's pace is in pace.ts.
 import type { Rates } from '../../src/fetch/turnstile.js';
+import { defaultAddressRate } from '../../src/settings/address-rate.js';
 import type { Given } from '../../src/settings/settings.js';
 import { NO_LIMIT } from '../../src/settings/table.js';
 import type { Frontier } from '../frontier/frontier.js';
 import { hostKey } from '../store/keys.js';
 
-/** A shared server then gets no more than ten sites at the default --delay would bring it. */
-const DEFAULT_ADDRESS_RATE = 10;
-
 export function ratesOf(given: Given): Rates {
   const said = (name: string): number | undefined => (given[name] ?? undefined) as number | undefined;
   const typed = said('address-rate');
-  // So short a --delay asks for more from one host than the default would allow its whole address.
-  const isHurried = (said('delay') ?? Infinity) < 1000 / DEFAULT_ADDRESS_RATE;
   const limit = typed === NO_LIMIT ? undefined : typed;
   return {
-    address: typed === undefined && !isHurried ? DEFAULT_ADDRESS_RATE : limit,
+    address: typed === undefined ? defaultAddressRate(given) : limit,
     loopbackAddress: limit,
     requests: said('max-rate'),
     bytes: said('max-bandwidth'),
