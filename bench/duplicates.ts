@@ -31,7 +31,11 @@ await client.close();
 const grouper = new Grouper(0.9);
 for (const [at, words] of texts.entries()) grouper.add(String(at), words.join(' '));
 const groupOf = new Map<number, object>();
-for (const group of grouper.groups()) for (const { url } of group.pages) groupOf.set(Number(url), group);
+const listed: [number, number][] = [];
+for (const group of grouper.groups()) {
+  for (const { url } of group.pages) groupOf.set(Number(url), group);
+  for (const { a, b } of group.pairs) listed.push([Number(a), Number(b)]);
+}
 
 const sets = texts.map((words) => new Set(words.slice(4).map((_, at) => words.slice(at, at + 5).join(' '))));
 function isNear(a: Set<string>, b: Set<string>): boolean {
@@ -51,4 +55,8 @@ for (const [i, a] of sets.entries()) {
   }
 }
 console.log(`${texts.length} texts, ${pairs.near} near pairs`);
-console.log(`precision ${(pairs.both / pairs.grouped).toFixed(3)}, recall ${(pairs.both / pairs.near).toFixed(3)}`);
+const figures = (right: number, given: number): string =>
+  `precision ${(right / given).toFixed(3)}, recall ${(right / pairs.near).toFixed(3)}`;
+const right = listed.filter(([a, b]) => isNear(sets[a] as Set<string>, sets[b] as Set<string>));
+console.log(`listed pairs: ${figures(right.length, listed.length)}`);
+console.log(`any two of a group: ${figures(pairs.both, pairs.grouped)}`);

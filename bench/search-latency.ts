@@ -19,7 +19,8 @@ const words = (count: number): string => Array.from({ length: count }, word).joi
 
 const db = openIndex(process.argv[2] as string);
 const { pass, pages: present } = beginPass(db);
-if (present === 0) {
+if (present > 0) console.log(`${present} pages`);
+else {
   for (let from = 0; from < PAGES; from += 1000) {
     const urls = Array.from({ length: 1000 }, (_, at) => `http://site${at % 50}.test/${from + at}`);
     const pages = urls.map((url) => ({ key: url, url, stamp: '', rank: 0.2 / random() ** 0.8 }));

@@ -5,8 +5,9 @@ import { bandsOf, jaccard, shinglesOf } from './minhash.js';
 
 /** `similarity` is to `nearest`, the most similar page that it was compared with. */
 export type Member = Readonly<{ url: string; similarity: number; nearest: string }>;
-/** `similarity` is the least of its members'. */
-export type Group = Readonly<{ size: number; similarity: number; pages: readonly Member[] }>;
+export type Pair = Readonly<{ a: string; b: string; similarity: number }>;
+/** `similarity` is the least of its members'. A group can be a chain, so `pairs` says which pages are near. */
+export type Group = Readonly<{ size: number; similarity: number; pages: readonly Member[]; pairs: readonly Pair[] }>;
 
 type Candidate = Readonly<{ id: number; url: string; family: number; shingles: Buffer }>;
 
@@ -26,6 +27,8 @@ export class Grouper {
       PRAGMA journal_mode = OFF; PRAGMA cache_size = -32000;
       CREATE TABLE pages (id INTEGER PRIMARY KEY, url TEXT, family INTEGER, similarity REAL, nearest TEXT);
       CREATE INDEX families ON pages (family);
+      CREATE TABLE pairs (id INTEGER, a TEXT, similarity REAL);
+      CREATE INDEX pairs_by_page ON pairs (id);
       CREATE TABLE sets (id INTEGER PRIMARY KEY, shingles BLOB);
       CREATE TABLE bands (band INTEGER, id INTEGER, PRIMARY KEY (band, id)) WITHOUT ROWID;
       BEGIN`);
@@ -44,10 +47,11 @@ export class Grouper {
       if (other.family !== family) db.run('UPDATE pages SET family = ? WHERE family = ?', family, other.family);
       const sql = 'UPDATE pages SET similarity = ?1, nearest = ?2 WHERE id = ?3 AND similarity < ?1';
       db.run(sql, other.similarity, url, other.id);
+      db.run('INSERT INTO pairs VALUES (?, ?, ?)', id, other.url, other.similarity);
     }
     db.run('INSERT INTO pages VALUES (?, ?, ?, ?, ?)', id, url, family, nearest?.similarity ?? 0, nearest?.url ?? null);
-    // Whatever is near to an exact copy is as near to its original.
-    if (nearest?.similarity === 1) return;
+    // Whatever is near to an exact copy is as near to its original, so copies need not crowd the bands.
+    if (nearest?.similarity === 1 && near.length >= MAX_COMPARISONS / 4) return;
     db.run('INSERT INTO sets VALUES (?, ?)', id, Buffer.from(shingles.buffer));
     db.run('INSERT INTO bands SELECT value, ? FROM json_each(?)', id, bands);
   }
@@ -65,7 +69,12 @@ export class Grouper {
          FROM pages WHERE family = ? ORDER BY length(url), url LIMIT ${MAX_LISTED}`,
         group.family,
       );
-      yield { size: group.size, similarity: group.similarity, pages };
+      const pairs = db.all<Pair>(
+        `SELECT json_object('a', a, 'b', url, 'similarity', pairs.similarity) AS row
+         FROM pages JOIN pairs USING (id) WHERE family = ? LIMIT ${MAX_LISTED}`,
+        group.family,
+      );
+      yield { size: group.size, similarity: group.similarity, pages, pairs };
     }
   }
 

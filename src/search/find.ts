@@ -1,7 +1,7 @@
 // One index's best pages for a query. docs/search.md gives the score.
 import type { SearchHit, SearchQuery } from '../../proto/generated/shoal/v1/search.js';
 import { bestOf } from './hits.js';
-import { type Completions, matchOf, spellingsOf, TEXT_COLUMNS } from './match.js';
+import { type Completions, matchOf, spellingsOf } from './match.js';
 import { type Phrase, parseQuery, soughtIn } from './query.js';
 import { snippetMaker } from './snippet.js';
 import type { Sqlite } from './sqlite.js';
@@ -14,7 +14,7 @@ const WEIGHTS = '8, 1, 3, 0';
 // FTS5's k1 + 1: what a phrase adds at most, in units of its IDF.
 const SATURATION = 2.2;
 // Scoring takes microseconds a page. Past this many matches, only those in the title are scored, up to as many again.
-const MAX_SCORED = 3000;
+const MAX_SCORED = 2000;
 // The best by BM25, among which rank then decides.
 const MIN_CANDIDATES = 100;
 // A prefix with more words than this is matched against their stems instead.
@@ -33,7 +33,7 @@ export function find(db: Sqlite, { text, limit }: SearchQuery): SearchHit[] {
   let best: (Candidate & { score: number })[] = [];
   // Copies of a few pages can fill the candidates, and then more are needed.
   for (let count = Math.max(MIN_CANDIDATES, 2 * limit); ; count *= 8) {
-    const candidates = candidatesOf(db, match, matchOf(query, complete, 'title'), title, count);
+    const candidates = candidatesOf(db, match, matchOf(query, complete, 'title:'), title, count);
     best = bestOf(
       candidates.map((page) => ({ ...page, score: scoreOf(page) })),
       limit,
@@ -75,7 +75,7 @@ function ceilingOf(db: Sqlite, sought: readonly Phrase[], complete: Completions)
   const pages = rowsCounted(db);
   let sum = 0;
   for (const spelling of sought.flatMap((phrase) => spellingsOf(phrase, complete))) {
-    const hits = count('SELECT count(*) AS n FROM docs WHERE docs MATCH ?', `${TEXT_COLUMNS}:${spelling}`);
+    const hits = count('SELECT count(*) AS n FROM docs WHERE docs MATCH ?', spelling);
     sum += Math.max(1e-6, Math.log((pages - hits + 0.5) / (hits + 0.5)));
   }
   return SATURATION * sum || 1;

@@ -4,13 +4,13 @@ import type { Phrase, Query } from './query.js';
 /** The indexed words that start so, or `undefined` where they are too many to name. */
 export type Completions = (prefix: string) => readonly string[] | undefined;
 
-export const TEXT_COLUMNS = '{title text anchors}';
-
+// The `site` column's words start with a pilcrow, which folding takes out of all other text. So a phrase needs no
+// column filter, which would make FTS5 read every match's positions.
 // Every page has this in its `site` column, since FTS5's NOT needs something to subtract from.
-const EVERY_PAGE = 'all';
+const EVERY_PAGE = '¶all';
 
 /** One word, which the stemmer leaves alone. */
-const siteWord = (host: string): string => `${Buffer.from(host).toString('hex')}0`;
+const siteWord = (host: string): string => `¶${Buffer.from(host).toString('hex')}0`;
 
 /** What `site:` finds a URL by: its host with its port, its host, and each domain above that. */
 export function siteWordsOf(url: string): string {
@@ -19,11 +19,11 @@ export function siteWordsOf(url: string): string {
   return [EVERY_PAGE, ...[...new Set([host, ...domains])].map(siteWord)].join(' ');
 }
 
-export function matchOf(query: Query, complete: Completions, columns = TEXT_COLUMNS): string {
-  const inner = (part: Query): string => matchOf(part, complete, columns);
+export function matchOf(query: Query, complete: Completions, filter = ''): string {
+  const inner = (part: Query): string => matchOf(part, complete, filter);
   switch (query.kind) {
     case 'phrase':
-      return `${columns}:(${spellingsOf(query, complete).join(' OR ')})`;
+      return `${filter}(${spellingsOf(query, complete).join(' OR ')})`;
     case 'site':
       return `site:"${siteWord(query.host)}"`;
     case 'not':

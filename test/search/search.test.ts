@@ -114,5 +114,6 @@ test('near-duplicates are grouped, with their exact similarity', (t) => {
     groups.map(({ pages }) => pages.map(({ url }) => url)),
     [['a', 'b']],
   );
+  t.like(groups[0].pairs, [{ a: 'a', b: 'b' }]);
   t.is(groups[0].similarity.toFixed(6), (195 / 205).toFixed(6));
 });
