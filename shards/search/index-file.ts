@@ -14,10 +14,10 @@ const CALLS = {
   beginPass,
   listInPass: (db: Sqlite, listing: IndexListing) => ({ keys: listInPass(db, listing) }),
   async addBodies(db: Sqlite, { bodies }: IndexBodies) {
-    const { readFacts } = await import('../../src/dom/facts.js');
+    const { readText } = await import('../../src/dom/facts.js');
     const texts = bodies.map(({ key, stamp, body, ...source }) => {
       // A Buffer reaches a worker as a plain Uint8Array.
-      const { title, text } = readFacts(Buffer.from(body.buffer, body.byteOffset, body.length), source);
+      const { title, text } = readText(Buffer.from(body.buffer, body.byteOffset, body.length), source);
       return { key, stamp, title: title ?? '', text };
     });
     addTexts(db, texts);

@@ -12,6 +12,8 @@ export type Reply = Readonly<{
 
 // Calls that wait for the thread. Past this one is refused, since it would not be answered within its deadline.
 const MAX_WAITING = 1000;
+// Room for most pages' trees to die young.
+const YOUNG_GENERATION_MB = 96;
 
 export function indexInWorker(shardFolder: string): Index {
   const waiting = new Map<number, (reply: Reply) => void>();
@@ -20,7 +22,10 @@ export function indexInWorker(shardFolder: string): Index {
 
   function start(): Worker {
     let why = 'the shard is stopping';
-    return new Worker(new URL('./worker-main.js', import.meta.url), { workerData: shardFolder })
+    return new Worker(new URL('./worker-main.js', import.meta.url), {
+      workerData: shardFolder,
+      resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
+    })
       .on('message', (reply: Reply) => waiting.get(reply.id)?.(reply))
       .on('error', (error) => {
         why = messageOf(error);

@@ -36,6 +36,21 @@ export function readFacts(body: Buffer, page: Source): Facts {
   return { ...noFacts(), text, words: countWords(text) };
 }
 
+/** The title and main text alone, which saves a walk of the whole tree. */
+export function readText(body: Buffer, page: Source): Pick<Facts, 'title' | 'text'> {
+  if (!isHtml(page)) return readFacts(body, page);
+  const tree = parsePage(body, page);
+  let title = '';
+  walk(tree, {
+    enter(element) {
+      if (element.tagName === 'title' && element.namespaceURI === html.NS.HTML) title ||= lineText(element);
+      return title === '';
+    },
+  });
+  const { roots, skip } = mainContent(tree);
+  return { title, text: blockText(roots, skip) };
+}
+
 export function hasText(page: Pick<Source, 'type'>): boolean {
   return isHtml(page) || PLAIN_TYPE.test(page.type ?? '');
 }
