@@ -12,6 +12,8 @@ export type CommandRow = Readonly<{
 export const COMMANDS: readonly CommandRow[] = [
   { group: 'Crawl', name: 'crawl', load: () => import('./commands/crawl.js'),
     summary: 'Crawl until done, or resume a crawl that stopped' },
+  { group: 'Crawl', name: 'recrawl', load: () => import('./commands/recrawl.js'),
+    summary: 'Ask again for the pages that are due, and keep every version' },
   { group: 'Crawl', name: 'status', load: () => import('./commands/status.js'),
     summary: 'Show how far the crawl has come' },
   { group: 'Crawl', name: 'config', load: () => import('./commands/config.js'),

@@ -2,6 +2,16 @@
 import type { HostPolicy, RangeMap, Uploads } from '../proto/generated/shoal/v1/catalog.js';
 import type { Given } from './settings/settings.js';
 
+/** One recrawl. It stays in the plan when it is over, and by then asks for nothing. */
+export type Pass = Readonly<{
+  /** The plan's version when it began. */
+  id: number;
+  pages: 'due' | 'all' | 'failed';
+  startedAtMs: number;
+  watch: boolean;
+  everyMs?: number;
+}>;
+
 /** All that decides what becomes of a URL. */
 export type Plan = Readonly<{
   version: number;
@@ -11,12 +21,16 @@ export type Plan = Readonly<{
   policies: readonly HostPolicy[];
   /** Pages whose only copy was on one of these are fetched again. */
   lostDisks: readonly string[];
+  pass?: Pass;
 }>;
 
 export type Figures = Readonly<{
   byOutcome: Readonly<Record<string, number>>;
   byStatus: Readonly<Record<string, number>>;
   seedsFetched: number;
+  /** URLs that wait to be asked for again. `byOutcome` has them under their last answer. */
+  again?: number;
+  rechecks?: Readonly<Record<string, number>>;
   unrecorded: number;
   outbox: number;
   pages: number;

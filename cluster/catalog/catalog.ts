@@ -155,7 +155,7 @@ export class CatalogNode {
       pageQuota,
       bytesElsewhere: others.reduce(
         (sum, id) => sum + (this.#roll.get(id)?.beat.figures.bytes ?? 0),
-        state.retired.bytes,
+        state.retired.bytes - (state.recrawl?.bytesBefore ?? 0),
       ),
     };
   }
@@ -173,7 +173,10 @@ export class CatalogNode {
     const isSure = this.#inquiry.confirms(beats);
     if (this.#inquiry.round !== round) this.ports.bus.nudge();
     const isNews = !state.ended || state.ended.stopReason !== ended.stopReason;
-    return isSure && isNews ? { ...state, ended } : state;
+    if (!isSure || !isNews) return state;
+    const { recrawl } = state;
+    const isOver = recrawl && beats.every(({ figures }) => !figures.again);
+    return { ...state, ended, recrawl: isOver ? { ...recrawl, isOver } : recrawl };
   }
 
   #timeIsUp(): boolean {

@@ -18,7 +18,7 @@ export function endingOf(state: CatalogState, beats: readonly Heartbeat[], limit
   for (const beat of beats) {
     if (beat.epoch !== state.epoch || beat.planVersion !== state.plan.version) return undefined;
     if (beat.working || beat.strays?.length !== 0) return undefined;
-    if (!beat.figures.byOutcome.QUEUED) continue;
+    if (!beat.figures.byOutcome.QUEUED && !beat.figures.again) continue;
     const reason = reasonToStop(beat, limits);
     if (reason === undefined) return undefined;
     stopReason ??= reason;

@@ -5,7 +5,7 @@ import { checkGiven, resolveSettings } from '../../src/settings/resolve.js';
 import type { Register } from './register.js';
 import { logSeeds } from './seed-log.js';
 import type { CatalogState } from './state.js';
-import { configured, draining, forgotten, newRun, withPolicy } from './steering.js';
+import { configured, draining, forgotten, newRun, recrawling, withPolicy } from './steering.js';
 
 export type Desk = Readonly<{
   state(): CatalogState;
@@ -43,6 +43,11 @@ export function catalogService(desk: Desk): Catalog {
       await register.update((state) => (state.ended || state.seeds.count === 0 ? newRun(state, desk.nowMs()) : state));
       await logSeeds(register, batch);
       return {};
+    },
+
+    async recrawl(order) {
+      const { bytes } = await desk.status();
+      return update((state) => recrawling(state, order, desk.nowMs(), bytes));
     },
 
     pause: () => update((state) => ({ ...state, paused: true })),

@@ -1,6 +1,6 @@
 // What a client's orders do to the catalog's state.
 import { isDeepStrictEqual } from 'node:util';
-import type { HostPolicy } from '../../proto/generated/shoal/v1/catalog.js';
+import type { HostPolicy, RecrawlOrder } from '../../proto/generated/shoal/v1/catalog.js';
 import { ShoalError } from '../../src/errors.js';
 import type { Plan } from '../../src/membership.js';
 import { compilePattern, isUrlPattern } from '../../src/scope/patterns.js';
@@ -14,6 +14,7 @@ const UNSWEPT_SETTINGS: ReadonlySet<string> = new Set([
   ...['max-pages', 'max-time', 'max-bytes', 'min-free', 'delay', 'concurrency', 'host-concurrency', 'timeout'],
   ...['retries', 'contact', 'user-agent', 'header', 'cookies', 'basic-auth', 'archive', 'filter'],
 ]);
+const PASS_KINDS = ['due', 'all', 'failed'] as const;
 const POLICIES = ['crawl', 'read', 'block', 'default'];
 // Policies travel with the plan to every shard.
 const MAX_POLICIES = 5000;
@@ -29,6 +30,30 @@ export function configured(state: CatalogState, fresh: Given, retryUnreachable: 
 /** --max-time counts from the start of each run. */
 export function newRun(state: CatalogState, nowMs: number): CatalogState {
   return { ...state, runStartedAtMs: nowMs, ended: state.ended?.stopReason ? undefined : state.ended };
+}
+
+/** Begins a pass, or goes on with one of the same kind that was cut short. `bytes` is what has been downloaded so far. */
+export function recrawling(state: CatalogState, order: RecrawlOrder, nowMs: number, bytes: number): CatalogState {
+  const { watch, everyMs } = order;
+  const pages = PASS_KINDS.find((kind) => kind === order.pages);
+  if (!pages || (watch && everyMs === 0)) {
+    const message = `A recrawl asks for one of: ${PASS_KINDS.join(', ')}. One that watches needs an interval above 0.`;
+    throw new ShoalError('BAD_RECRAWL', 'input', message);
+  }
+  if (state.seeds.count === 0) {
+    throw new ShoalError('NO_SEEDS', 'input', 'Nothing has been crawled yet. Begin with: shoal crawl URL');
+  }
+  const last = state.plan.pass;
+  const isSame = last?.pages === pages && last.watch === watch && last.everyMs === everyMs;
+  const run = { ...newRun(state, nowMs), recrawl: { bytesBefore: bytes }, ended: undefined };
+  if (isSame && !state.recrawl?.isOver) return run;
+  return replanned(run, { pass: { id: state.plan.version + 1, pages, startedAtMs: nowMs, watch, everyMs } }, true);
+}
+
+/** `crawl` must come to an end, also where a --watch was the last to run. */
+export function unwatched(state: CatalogState): CatalogState {
+  const { pass } = state.plan;
+  return pass?.watch ? replanned(state, { pass: { ...pass, watch: false } }, true) : state;
 }
 
 export function withPolicy(state: CatalogState, { host, policy }: HostPolicy): CatalogState {

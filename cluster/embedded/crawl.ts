@@ -1,6 +1,6 @@
 // `shoal crawl`: one run of a directory's crawl, from its lock to its last commit.
 import { once } from 'node:events';
-import type { SeedBatch, Status } from '../../proto/generated/shoal/v1/catalog.js';
+import type { RecrawlOrder, SeedBatch, Status } from '../../proto/generated/shoal/v1/catalog.js';
 import { ShoalError } from '../../src/errors.js';
 import { mergeGiven, resolveSettings } from '../../src/settings/resolve.js';
 import type { Given, Settings } from '../../src/settings/settings.js';
@@ -9,7 +9,7 @@ import { Register } from '../catalog/register.js';
 import { logSeeds } from '../catalog/seed-log.js';
 import { type CatalogState, newState } from '../catalog/state.js';
 import { statusOf } from '../catalog/status.js';
-import { configured, newRun } from '../catalog/steering.js';
+import { configured, newRun, recrawling, unwatched } from '../catalog/steering.js';
 import { Client } from '../client/client.js';
 import { Directory } from '../directory/directory.js';
 import { setUnreadSeedFiles } from '../directory/unread-seeds.js';
@@ -24,6 +24,8 @@ export type CrawlOptions = Readonly<{
   seeds?: (settings: Settings) => AsyncIterable<SeedBatch>;
   /** Where `seeds` come from. The directory keeps these names until all are read. */
   seedFiles?: readonly string[];
+  /** Asks again for what has been fetched. */
+  recrawl?: RecrawlOrder;
   /** Stops the crawl, resumably. */
   signal?: AbortSignal;
 }>;
@@ -84,7 +86,9 @@ async function run(options: CrawlOptions, register: Register, nodes: Nodes): Pro
     const figuresOf = (id: string) => nodes.shards.get(id)?.node.report().figures;
     return statusOf(register.state, (id) => ({ presence: 'down', figures: figuresOf(id) }), false);
   };
-  const planned = configured(before, options.given, before.seeds.count > 0 && deservesRetry(finalStatus()));
+  const { recrawl } = options;
+  const set = configured(before, options.given, before.seeds.count > 0 && deservesRetry(finalStatus()));
+  const planned = recrawl ? recrawling(set, recrawl, Date.now(), finalStatus().bytes) : unwatched(set);
   const wasFinished = !batch && planned.ended !== undefined && planned.ended.stopReason === undefined;
   // An interrupt can come while the seeds that are logged already are being skipped.
   const isLoading = batch !== undefined || (signal.aborted && before.seeds.loading === true);

@@ -1,6 +1,6 @@
 // Queue entries and counters follow from a record before and after a change, here and nowhere else.
 // So they cannot drift from the records, whether the change is a link, a fetch, a new plan or a move.
-import { type Lane, leadingClaim, outcomeOf, type UrlRecord } from '../records/record.js';
+import { isAskedAgain, type Lane, leadingClaim, outcomeOf, type UrlRecord } from '../records/record.js';
 import { isMereGuess } from '../sitemaps/claims.js';
 import { splitRecordKey } from '../store/keys.js';
 import type { Tally } from '../store/meta.js';
@@ -51,6 +51,7 @@ export const isRefused = (record: UrlRecord): boolean => !record.result && recor
 function count(record: UrlRecord, step: 1 | -1, host: HostRow, tally: Tally): void {
   if (record.counted) host.pages += step;
   if (isRefused(record)) host.refused += step;
+  if (isAskedAgain(record)) tally.again = (tally.again ?? 0) + step;
   if (isMereGuess(record)) return;
   const outcome = outcomeOf(record);
   tally.byOutcome[outcome] = (tally.byOutcome[outcome] ?? 0) + step;

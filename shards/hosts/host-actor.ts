@@ -10,6 +10,7 @@ import { givenUp } from '../learning/sickness.js';
 import { readyAtMs, restMs } from '../policy/pace.js';
 import { judge } from '../records/judge.js';
 import { LANES, type Lane } from '../records/record.js';
+import { refused } from '../recrawl/recheck.js';
 import { hostKey, hostRecordsPrefix } from '../store/keys.js';
 import { SortedQueue } from '../store/sorted-queue.js';
 import { runErrand } from '../visit/errand.js';
@@ -142,7 +143,7 @@ export class HostActor {
     });
     switch (step.kind) {
       case 'refuse':
-        change.setRecord(rowKey, { ...record, verdict: step.refusal });
+        change.setRecord(rowKey, refused(change, address, record, step.refusal, nowMs));
         return undefined;
       case 'robots':
         this.stage.lookUpRobots(address);

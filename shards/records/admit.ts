@@ -18,12 +18,20 @@ export function admit(record: UrlRecord | undefined, offer: LinkOffer, arrival: 
   const admitted = admitClaim(record, offer.claim, arrival, court);
   if (!offer.listed || !admitted.record) return admitted;
   const listed = mergeListed(admitted.record.listed, offer.listed);
-  return listed === admitted.record.listed ? admitted : { ...admitted, record: { ...admitted.record, listed } };
+  if (listed === admitted.record.listed) return admitted;
+  const relisted = { ...admitted.record, listed };
+  // A later lastmod makes a page due.
+  return { ...admitted, record: court.rules.plan.pass && relisted.result ? judge(relisted, court) : relisted };
 }
 
-/** What the later URLs of a chain of redirects have found out, or a gift of cash. */
+/** What the later URLs of a chain of redirects have found out, a gift of cash, or a change in a page that uses it. */
 function withNews(record: UrlRecord, offer: LinkOffer, court: Court): UrlRecord {
   if (offer.cash !== undefined) return withCash(record, offer.cash, court);
+  const { userChangedAtMs } = offer;
+  if (userChangedAtMs !== undefined) {
+    const isNews = record.result && userChangedAtMs > (record.userChangedAtMs ?? 0);
+    return isNews ? judge({ ...record, userChangedAtMs }, court) : record;
+  }
   if (offer.chainFault) return withFault(record, offer.chainFault, court);
   if (offer.withdrawnBy !== undefined) return withdrawn(record, offer.withdrawnBy, court);
   return offer.doubted ? doubted(record, court) : record;

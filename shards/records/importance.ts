@@ -19,7 +19,7 @@ export function cashOffers(
 ): Outgoing[] {
   const { url, result, verdict, cash = 0 } = record;
   // A page pays as it leaves the queue, and not when its links are offered again.
-  if (verdict?.outcome !== 'QUEUED') return [];
+  if (verdict?.outcome !== 'QUEUED' || verdict.again) return [];
   const target = result?.redirectTo === undefined ? undefined : rules.urls.parse(result.redirectTo);
   if (target) return [{ address: target, offer: { url: target.url, cash } }];
   if (!stored || result?.nofollow) return [];

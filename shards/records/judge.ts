@@ -6,6 +6,7 @@ import { standingOf } from '../../src/rank/cash.js';
 import type { Settings } from '../../src/settings/settings.js';
 import type { Address } from '../../src/url/address.js';
 import { hopsOf, isAsset, type Rules } from '../policy/rules.js';
+import { dueAtMs } from '../recrawl/due.js';
 import { isForSitemap, isGuess, maxBytesFor } from '../sitemaps/claims.js';
 import { sortable } from '../store/keys.js';
 import { diskOfFile } from '../store/meta.js';
@@ -42,7 +43,12 @@ export function hostLimitRefusal(hostPages: number, { maxPagesPerHost }: Setting
 
 function verdictOn(record: UrlRecord, { claims, refusal }: Weighed, court: Court): Verdict | undefined {
   const { settings } = court.rules;
-  if (record.result && (refusal || !needsAskingAgain(record, claims, court))) return chainRefusal(record, settings);
+  if (record.result && (refusal || !needsAskingAgain(record, claims, court))) {
+    const shown = chainRefusal(record, settings);
+    const { pass } = court.rules.plan;
+    const atMs = pass && !refusal ? dueAtMs(revised(record, { claims }), record.result, pass) : undefined;
+    return atMs === undefined ? shown : { outcome: 'QUEUED', lane: 'later', order: sortable(atMs), again: true, shown };
+  }
   if (refusal) return refusal;
 
   if (record.retry) return { outcome: 'QUEUED', lane: 'later', order: sortable(record.retry.atMs) };

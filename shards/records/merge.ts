@@ -18,6 +18,7 @@ export function mergeRecords(a: UrlRecord, b: UrlRecord): UrlRecord {
     arrival: Math.min(a.arrival, b.arrival),
     cash: Math.max(a.cash ?? 0, b.cash ?? 0) || undefined,
     captures: captures.size > 0 ? [...captures.values()].sort(byTime) : undefined,
+    userChangedAtMs: Math.max(a.userChangedAtMs ?? 0, b.userChangedAtMs ?? 0) || undefined,
     chainFault: worseFault(later.chainFault, earlier.chainFault),
     listed: mergeListed(later.listed, earlier.listed),
     unspread: later.unspread ?? (hasNewClaims && leadsOn(later.result) ? true : undefined),
@@ -37,9 +38,16 @@ export function isLater(a: UrlRecord, b: UrlRecord): boolean {
 }
 
 /** The weightiest first: any result beats none, and more failed attempts beat fewer. */
-function progressOf({ result, askAgain, retry, counted }: UrlRecord): number[] {
+function progressOf({ result, askAgain, retry, counted, checked }: UrlRecord): number[] {
   const askedAgain = [undefined, 'due', 'done'].indexOf(askAgain);
-  return [...(result?.stamp ?? [-1, -1]), askedAgain, retry?.attempts ?? 0, retry?.atMs ?? 0, counted ? 1 : 0];
+  return [
+    ...(result?.stamp ?? [-1, -1]),
+    askedAgain,
+    checked?.atMs ?? 0,
+    retry?.attempts ?? 0,
+    retry?.atMs ?? 0,
+    counted ? 1 : 0,
+  ];
 }
 
 /** Whether other URLs are reached through this result. */

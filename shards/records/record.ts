@@ -7,6 +7,9 @@ import type { LinkKind } from '../../src/content/link.js';
 import type { Outcome } from '../../src/outcome.js';
 import type { Timings } from '../../src/ports/fetcher.js';
 import type { Format } from '../../src/sitemap/listing.js';
+import type { Original } from '../../src/warc/records.js';
+import type { CacheFacts } from '../recrawl/cache-headers.js';
+import type { Evidence } from '../recrawl/schedule.js';
 
 export type UrlRecord = Readonly<{
   url: string;
@@ -32,6 +35,20 @@ export type UrlRecord = Readonly<{
   unspread?: true;
   /** Its page is among those that --max-pages and --max-pages-per-host count. */
   counted?: true;
+  checked?: Checked;
+  /** When a page that uses this stylesheet or script was last found to have changed. */
+  userChangedAtMs?: number;
+}>;
+
+/** The last time that a recrawl asked for it. */
+export type Checked = Readonly<{
+  pass: number;
+  atMs: number;
+  evidence?: Evidence;
+  /** What sitemaps said of it then. */
+  lastmodMs?: number;
+  /** The checks that have failed in a row. `result` is the last answer before them. */
+  failing?: Readonly<{ checks: number; sinceMs: number; reason: string }>;
 }>;
 
 /** A host's queues. Assets go first and are not counted as pages; `later` is ordered by time. */
@@ -39,7 +56,9 @@ export const LANES = ['asset', 'later', 'page'] as const;
 export type Lane = (typeof LANES)[number];
 
 export type Refusal = Readonly<{ outcome: Exclude<Outcome, 'QUEUED'>; reason: string }>;
-export type Verdict = Refusal | Readonly<{ outcome: 'QUEUED'; lane: Lane; order: string }>;
+/** With `again`, the record has its answer, and is shown with that, or with `shown`, until the next is in. */
+export type Verdict =
+  Refusal | Readonly<{ outcome: 'QUEUED'; lane: Lane; order: string; again?: true; shown?: Refusal }>;
 
 /** What came of asking. */
 export type Result = Readonly<{
@@ -54,6 +73,9 @@ export type Result = Readonly<{
   status?: number;
   /** The WARC file that has the response. */
   file?: string;
+  /** The id of that WARC record or, where it is a revisit, the record that has the body. */
+  warc?: string | Original;
+  cache?: CacheFacts;
   type?: string;
   family?: Family;
   charset?: string;
@@ -93,13 +115,24 @@ export type StoredLinks = Readonly<{
 /** The same as `{ ...row, ...changes }`, which V8 makes several times slower where the changes add a field. */
 export const revised = <Row extends object>(row: Row, changes: Partial<Row>): Row => Object.assign({}, row, changes);
 
+export const isAskedAgain = ({ verdict }: UrlRecord): boolean =>
+  verdict?.outcome === 'QUEUED' && verdict.again === true;
+
+const shownVerdict = ({ verdict }: UrlRecord): Verdict | undefined =>
+  verdict?.outcome === 'QUEUED' && verdict.again ? verdict.shown : verdict;
+
 export function outcomeOf(record: UrlRecord): Outcome {
-  return record.verdict?.outcome ?? record.result?.outcome ?? 'QUEUED';
+  return shownVerdict(record)?.outcome ?? record.result?.outcome ?? 'QUEUED';
 }
 
 export function reasonOf(record: UrlRecord): string | undefined {
-  if (record.verdict === undefined) return record.result?.reason;
-  if (record.verdict.outcome !== 'QUEUED') return record.verdict.reason;
+  const verdict = shownVerdict(record);
+  if (verdict === undefined) {
+    const failing = record.checked?.failing;
+    if (!failing) return record.result?.reason;
+    return `This is its last answer. Asking again has failed since ${new Date(failing.sinceMs).toISOString()}. ${failing.reason}`;
+  }
+  if (verdict.outcome !== 'QUEUED') return verdict.reason;
   return record.retry ? `It will be asked for again. ${record.retry.reason}` : 'It is waiting for its turn.';
 }
 

@@ -8,6 +8,8 @@ export type Tally = {
   byOutcome: Record<string, number>;
   byStatus: Record<string, number>;
   seedsFetched: number;
+  /** Records that wait to be asked for again. */
+  again?: number;
 };
 
 /** Every request's end was recorded, under the map of this epoch. A rest from `takenOverAtMs` may still be owed. */
@@ -38,6 +40,8 @@ export type Meta = {
   outbox: Record<string, number>;
   /** What this shard has fetched itself, wherever the records are now. */
   spent: { pages: number; bytes: number; requests: number; warcBytes: number };
+  /** What its requests under a recrawl have found. */
+  rechecks?: Partial<Record<'unchanged' | 'changed' | 'gone' | 'failed' | 'added', number>>;
   unrecorded: number;
   /** How often the process died while it read each of these records' pages. */
   crashes: Record<string, number>;
@@ -73,6 +77,8 @@ export function figuresOf(meta: Meta): Figures {
     byOutcome: { ...tally.byOutcome },
     byStatus: { ...tally.byStatus },
     seedsFetched: tally.seedsFetched,
+    again: tally.again,
+    rechecks: meta.rechecks && { ...meta.rechecks },
     unrecorded: meta.unrecorded,
     outbox: outboxSize(meta),
     pages: spent.pages,

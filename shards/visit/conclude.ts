@@ -11,6 +11,7 @@ import { absoluteUrl, locationHref } from '../../src/url/resolve.js';
 import { mayPass } from '../policy/pace.js';
 import { ROLES } from '../records/offers.js';
 import type { Result, StoredLinks } from '../records/record.js';
+import { cacheFactsOf } from '../recrawl/cache-headers.js';
 import { isForSitemap, isGuess } from '../sitemaps/claims.js';
 import { locationOf } from './exchange.js';
 import { CHALLENGE, redirectReason } from './reasons.js';
@@ -52,6 +53,7 @@ export function conclude(
     cutAtBytes: judgement.cutAtBytes,
     timings,
     address,
+    cache: cacheFactsOf(response.head),
     status: response.head.status,
     type: reading.type,
     family: reading.family,

@@ -14,7 +14,9 @@ import { sameClaims } from '../records/claims.js';
 import { judge, wantsFamily } from '../records/judge.js';
 import { leadsOn } from '../records/merge.js';
 import { offersFrom } from '../records/offers.js';
-import { type Result, revised, type UrlRecord } from '../records/record.js';
+import { isAskedAgain, type Result, revised, type UrlRecord } from '../records/record.js';
+import { originalOf, withCapture } from '../recrawl/history.js';
+import { conditional, confirmed, failing, isNotModified, outlasts, renewed } from '../recrawl/recheck.js';
 import { isForSitemap, maxBytesFor } from '../sitemaps/claims.js';
 import { linksKey } from '../store/keys.js';
 import { type Conclusion, conclude, underClaims } from './conclude.js';
@@ -55,7 +57,7 @@ async function attempt(crew: Crew, change: Change, { rowKey, record, address }: 
     return crashed('shoal died several times while reading it, and leaves it alone.');
   try {
     const reader = new BodyReader(address.url, (family) => wantsFamily(record.claims, family, settings));
-    const request = requestFor(change, address, maxSizeBytes, startedAtMs);
+    const request = conditional(requestFor(change, address, maxSizeBytes, startedAtMs), record, change.meta.disk);
     const exchange = await requestPage(
       crew,
       change,
@@ -119,6 +121,26 @@ async function store(
     const before = change.record(rowKey);
     if (!before || !conclusion) return false;
     const { outcome, reason = '' } = conclusion.finding;
+    const settle = (record: UrlRecord): void => change.setRecord(rowKey, judge(record, change.courtFor(address)));
+    const entry = exchange?.response && {
+      url: address.url,
+      atMs: attempt.startedAtMs,
+      requestHead: exchange.requestHead,
+      address: exchange.address,
+      response: withoutSecrets(exchange.response, change.rules.settings),
+    };
+    const isRecheck = isAskedAgain(job.record);
+    if (isRecheck && result && entry && isNotModified(before, exchange)) {
+      settle(confirmed(change, frontier.ledger.warc, before, entry, result));
+      return false;
+    }
+    // Readers take the last capture for the copy, so a failure that the copy outlasts goes into the WARC alone.
+    const keepsCopy = isRecheck && (!result || outlasts(before, result, nowMs));
+    if (keepsCopy && entry) frontier.ledger.warc.append(entry);
+    if (keepsCopy && result) {
+      settle(failing(change, before, reason, attempt.startedAtMs));
+      return false;
+    }
     if (outcome === 'PRIVATE_ADDRESS') {
       change.setRecord(rowKey, { ...before, verdict: { outcome, reason } });
       return false;
@@ -127,18 +149,11 @@ async function store(
     let { captures } = before;
     let file: string | undefined;
     let duplicateOf: string | undefined;
-    if (exchange?.response && outcome !== 'UNWANTED_TYPE' && outcome !== 'FILTERED') {
-      const { requestHead } = exchange;
-      const response = withoutSecrets(exchange.response, change.rules.settings);
-      const atMs = attempt.startedAtMs;
-      const { place, original } = frontier.ledger.warc.appendOnce({
-        url: address.url,
-        atMs,
-        requestHead,
-        address: exchange.address,
-        response,
-      });
-      captures = [...(captures ?? []), { atMs, status: response.head.status, ...place }];
+    let warc: Result['warc'];
+    if (entry && !keepsCopy && outcome !== 'UNWANTED_TYPE' && outcome !== 'FILTERED') {
+      const { place, id, original } = frontier.ledger.warc.appendOnce(entry, originalOf(before, change.meta.disk));
+      captures = withCapture(captures, { atMs: entry.atMs, status: entry.response.head.status, ...place });
+      warc = original ?? id;
       file = place.file;
       if (original?.url !== address.url) duplicateOf = original?.url;
     }
@@ -156,7 +171,7 @@ async function store(
       changes = {
         captures,
         counted,
-        result: revised(result, { file, duplicateOf }),
+        result: revised(result, { file, warc, duplicateOf }),
         retry: undefined,
         askAgain,
         unspread,
@@ -167,7 +182,8 @@ async function store(
       const atMs = retryAtMs(change.host(address).sickness, nowMs + backOffMs(attempts));
       changes = { captures, counted, retry: { attempts: isSpared ? attempts - 1 : attempts, atMs, reason } };
     }
-    change.setRecord(rowKey, judge(revised(before, changes), change.courtFor(address)));
+    const after = revised(before, changes);
+    settle(result ? renewed(change, before, after, conclusion.links) : after);
     return true;
   });
 }

@@ -40,7 +40,7 @@ export class WarcWriter {
   #length: number;
   #pending = new Map<string, Buffer[]>();
   #pendingBytes = 0;
-  /** By digest. All lie in the open file, so a file never needs another for its identical bodies. */
+  /** By digest. All lie in the open file, so only a recrawl's revisits need another file. */
   readonly #originals = new BoundedCache<string, Original>(MAX_ORIGINALS);
   #lastWrite: Promise<void> = Promise.resolve();
 
@@ -74,19 +74,22 @@ export class WarcWriter {
     return this.#append(entry).place;
   }
 
-  /** The same, but a page's body that the open file has already is left out. `original` is the record that has it. */
-  appendOnce(entry: WarcEntry): Readonly<{ place: WarcPlace; original?: Original }> {
+  /**
+   * The same, but a page's body is left out where the open file has it already, or `previous` does: the page's last
+   * copy, which may lie in an earlier file. `original` is the record that has it.
+   */
+  appendOnce(entry: WarcEntry, previous?: Original): Appended {
     const { head, body, cut } = entry.response;
     if (head.status !== 200 || cut || !body.some((chunk) => chunk.length > 0)) return this.#append(entry);
     const { place, id, original } = this.#append(entry, (digest) => {
-      const known = this.#originals.get(digest);
+      const known = previous?.digest === digest ? previous : this.#originals.get(digest);
       return known && { profile: 'identical-payload-digest', original: known };
     });
     const { digest, file, offset } = place;
     if (!original && file === this.#file) {
       this.#originals.set(digest, { id, url: entry.url, atMs: entry.atMs, digest, file, offset });
     }
-    return { place, original };
+    return { place, id, original };
   }
 
   /** For a 304. The place reads as the original's response, for as long as that file is beside this one. */

@@ -1,0 +1,40 @@
+// What a response says of its own shelf life (RFC 9111), and how to ask whether it still holds (RFC 9110 §13).
+import { headerValue, headerValues } from '../../src/fetch/headers.js';
+import type { ResponseHead } from '../../src/ports/fetcher.js';
+
+/** `lifetimeMs` is absent where the server names none. */
+export type CacheFacts = Readonly<{ etag?: string; lastModified?: string; lifetimeMs?: number }>;
+
+// A validator is kept in the record and sent back, so it must be short and fit for a header.
+const VALIDATOR = /^[ -~]{1,256}$/;
+const MAX_LIFETIME_MS = 365 * 24 * 3_600_000;
+
+/** A 304 repeats only some of the headers, and `before` gives the rest. */
+export function cacheFactsOf({ headers }: ResponseHead, before?: CacheFacts): CacheFacts | undefined {
+  const etag = validator(headerValue(headers, 'etag')) ?? before?.etag;
+  const lastModified = validator(headerValue(headers, 'last-modified')) ?? before?.lastModified;
+  const lifetimeMs = lifetimeOf(headers) ?? before?.lifetimeMs;
+  return (etag ?? lastModified ?? lifetimeMs) === undefined ? undefined : { etag, lastModified, lifetimeMs };
+}
+
+export function conditionsOf({ etag, lastModified }: CacheFacts): string[] {
+  return [...(etag ? ['If-None-Match', etag] : []), ...(lastModified ? ['If-Modified-Since', lastModified] : [])];
+}
+
+const validator = (value: string | undefined): string | undefined =>
+  value !== undefined && VALIDATOR.test(value) ? value : undefined;
+
+function lifetimeOf(headers: ResponseHead['headers']): number | undefined {
+  const control = headerValues(headers, 'cache-control').join(',');
+  if (/(?:^|,)\s*no-(?:cache|store)\s*(?:,|$)/i.test(control)) return 0;
+  const maxAge = /(?:^|,)\s*max-age="?(\d+)/i.exec(control)?.[1];
+  const expires = headerValue(headers, 'expires');
+  if (maxAge === undefined && expires === undefined) return undefined;
+  const wholeMs =
+    maxAge === undefined
+      ? Date.parse(expires ?? '') - Date.parse(headerValue(headers, 'date') ?? '')
+      : Number(maxAge) * 1000;
+  const ageMs = Math.max(0, Number(headerValue(headers, 'age')) * 1000 || 0);
+  // An Expires that is no date, or has no Date to count from, has passed.
+  return Math.round(Math.min(MAX_LIFETIME_MS, Math.max(0, wholeMs - ageMs || 0)));
+}
