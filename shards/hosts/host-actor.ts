@@ -22,6 +22,8 @@ import { decide, type Pause } from './host-turn.js';
 
 // A host that needs no rest gives up its place after this many turns, if others are waiting for one.
 const FAIR_TURNS = 100;
+// Under --watch, something in `later` may always be due, and new pages would never get their turn behind it.
+const WATCHING_LANES: readonly Lane[] = ['asset', 'page', 'later'];
 
 /** What an actor asks of the scheduler. */
 export interface Stage {
@@ -97,7 +99,8 @@ export class HostActor {
     const errand = this.stage.errandsFor(this.place.host)?.[0];
     if (errand) return frontier.change(exchangeKeys(errand.address), (change) => this.#turnForErrand(change, errand));
 
-    for (const lane of LANES) {
+    const pagesGoFirst = frontier.rules.plan.pass?.watch && this.crew.quota.hasRoom;
+    for (const lane of pagesGoFirst ? WATCHING_LANES : LANES) {
       const key = lanes[lane].peek(this.#openEntries) ?? (await lanes[lane].first(this.#openEntries));
       if (key === undefined || (lane === 'later' && timeOfEntry(key) > life.clock.nowMs())) continue;
       const urlKey = urlKeyOfEntry(key);
