@@ -14,6 +14,8 @@ export const COMMANDS: readonly CommandRow[] = [
     summary: 'Crawl until done, or resume a crawl that stopped' },
   { group: 'Crawl', name: 'recrawl', load: () => import('./commands/recrawl.js'),
     summary: 'Ask again for the pages that are due, and keep every version' },
+  { group: 'Crawl', name: 'sample', load: () => import('./commands/sample.js'),
+    summary: "Find a large site's top pages from a part of it" },
   { group: 'Crawl', name: 'status', load: () => import('./commands/status.js'),
     summary: 'Show how far the crawl has come' },
   { group: 'Crawl', name: 'config', load: () => import('./commands/config.js'),

@@ -11,6 +11,7 @@ export const CATALOG = 'catalog.json';
 export const SEED_LOG = 'seed-log';
 export const LARGE_SETTINGS = 'settings';
 export const UNREAD_SEEDS = 'unread-seeds.json';
+export const SAMPLE = 'sample.json';
 export const TOKEN = 'token';
 export const ENDPOINT = 'endpoint.json';
 export const SHARDS = 'shards';
@@ -21,6 +22,7 @@ export const CONTENTS: readonly string[] = [
   SEED_LOG,
   LARGE_SETTINGS,
   UNREAD_SEEDS,
+  SAMPLE,
   TOKEN,
   ENDPOINT,
   SHARDS,

@@ -1,0 +1,117 @@
+import type { EmbeddedCrawl } from '../../cluster/embedded/crawl.js';
+import type { SeedBatch, Status } from '../../proto/generated/shoal/v1/catalog.js';
+import { MAX_SIZE } from '../../src/sample/rule.js';
+import { type Call, type Command, EXIT, usageError } from '../command.js';
+import { readCrawlInput, SETTING_FLAGS } from '../crawl-input.js';
+import { abortOnInterrupt } from '../interrupt.js';
+import type { Output } from '../print/output.js';
+import { progressLine } from '../print/progress.js';
+import { printPages, printRound, printSample, printTrial } from '../print/sample.js';
+import { formatCount } from '../print/text.js';
+import { exitCodeOf } from '../summary/exit-code.js';
+import { connect, DIR_FLAGS, dirOf, suggester } from '../target.js';
+
+const PROGRESS_EVERY_MS = 250;
+
+export const command: Command = {
+  args: ['[URL]'],
+  flags: [
+    { name: 'must', value: 'FILE|-', repeatable: true, help: 'URLs that are always in the sample: one a line, or CSV' },
+    { name: 'list', help: "Fetch nothing; list the sample's scored pages and its edge" },
+    { name: 'fresh', help: 'Delete the crawl in the directory, and start over' },
+    ...DIR_FLAGS,
+    ...SETTING_FLAGS,
+  ],
+  about:
+    'The sample grows round by round, until its top pages stay the same. The same command resumes it. ' +
+    'Once it has stopped, that command tries a smaller sample, and keeps it if it does as well.',
+  examples: [
+    ['shoal sample example.com', "Find a site's top pages from a part of it"],
+    ['shoal sample example.com --must landing.csv', 'Have these pages scored too'],
+    ['shoal sample --list', 'See which pages were scored, and which are only the edge'],
+  ],
+  run,
+};
+
+async function run(call: Call): Promise<number> {
+  const { must, ...flags } = call.flags;
+  if (flags.list && (must || flags.fresh || call.args.length > 0)) {
+    throw usageError('--list only reads a sample. Leave out the URL, --must and --fresh.');
+  }
+  if (call.args.includes('-')) throw usageError('To read URLs from standard input, write --must -.');
+  const input = await readCrawlInput({ ...call, flags: must ? { ...flags, seeds: must } : flags });
+  const dir = dirOf(call, input.configDir);
+  if (flags.list) return list(call, dir);
+
+  const { given } = input;
+  if (given.scope === 'web') throw usageError('A sample models one site. Use --scope prefix, host or site.');
+  if (typeof given.archive === 'string')
+    await (await import('../../src/s3/bucket.js')).checkArchive(given.archive, call.env);
+  const seeds = await gathered(input.seeds?.('host') ?? []);
+  const { Directory } = await import('../../cluster/directory/directory.js');
+  if (seeds.length === 0 && (flags.fresh || !Directory.exists(dir))) {
+    throw usageError('A new sample needs a URL, as in: shoal sample example.com');
+  }
+  const signal = abortOnInterrupt(call.err);
+  const { takeSample } = await import('../../cluster/sample/sample.js');
+  const sample = await takeSample({
+    dir,
+    fresh: flags.fresh === true,
+    given,
+    seeds,
+    signal,
+    onRound: (round, number) => printRound(call, round, number),
+    onTrial: (trial) => printTrial(call, trial),
+    watch: call.err.canRedraw ? (crawl) => withProgress(crawl, call.err) : undefined,
+  });
+  await printSample(call, sample, suggester({ dir }, call));
+  return sample.stopReason === 'max-time' ? EXIT.done : exitCodeOf(sample.status);
+}
+
+async function gathered(batches: AsyncIterable<SeedBatch> | SeedBatch[]): Promise<SeedBatch[]> {
+  const all: SeedBatch[] = [];
+  let count = 0;
+  for await (const batch of batches) {
+    all.push(batch);
+    count += batch.urls.length;
+    if (count > MAX_SIZE) {
+      throw usageError(`A sample takes at most ${formatCount(MAX_SIZE)} URLs. For more, use shoal crawl --seeds.`);
+    }
+  }
+  return all;
+}
+
+async function list(call: Call, dir: string): Promise<number> {
+  const [{ readNotes }, { readSite }, { modelOf }] = await Promise.all([
+    import('../../cluster/sample/notes.js'),
+    import('../../cluster/sample/site.js'),
+    import('../../cluster/sample/model.js'),
+  ]);
+  const notes = readNotes(dir);
+  if (!notes) throw usageError(`There is no sample in ${dir}. Take one, as in: shoal sample example.com`);
+  const client = await connect({ dir });
+  try {
+    await printPages(call, modelOf(await readSite(client, notes.must), notes.keptSize));
+    return EXIT.done;
+  } finally {
+    await client.close();
+  }
+}
+
+async function withProgress(crawl: EmbeddedCrawl, err: Output): Promise<Status> {
+  const startedMs = performance.now();
+  let isRunning = true;
+  const timer = setInterval(async () => {
+    // Whatever makes this fail also rejects `ended`, which is where it is reported.
+    const status = await crawl.client.status().catch(() => undefined);
+    if (status && isRunning)
+      err.liveLine(progressLine(status, performance.now() - startedMs, crawl.settings, err.width));
+  }, PROGRESS_EVERY_MS);
+  try {
+    return await crawl.ended;
+  } finally {
+    isRunning = false;
+    clearInterval(timer);
+    err.liveLine('');
+  }
+}
