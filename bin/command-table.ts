@@ -45,6 +45,8 @@ export const COMMANDS: readonly CommandRow[] = [
     summary: "Search the pages' text" },
   { group: 'Read', name: 'duplicates', load: () => import('./commands/duplicates.js'),
     summary: 'List the groups of pages whose text is nearly the same' },
+  { group: 'Read', name: 'changes', load: () => import('./commands/changes.js'),
+    summary: 'List the pages that were added, changed or gone' },
   { group: 'Read', name: 'verify', load: () => import('./commands/verify.js'),
     summary: 'Check the WARC files, and the store against them' },
 

@@ -16,6 +16,7 @@ export const TOKEN = 'token';
 export const ENDPOINT = 'endpoint.json';
 export const SHARDS = 'shards';
 export const CLUSTER = 'cluster';
+export const CURSORS = 'cursors';
 
 export const CONTENTS: readonly string[] = [
   CATALOG,
@@ -27,6 +28,7 @@ export const CONTENTS: readonly string[] = [
   ENDPOINT,
   SHARDS,
   CLUSTER,
+  CURSORS,
 ];
 
 /** Where this process writes a file before it takes its name. */

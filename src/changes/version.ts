@@ -1,0 +1,50 @@
+// One stored copy of a page, reduced to what is compared.
+import { createHash } from 'node:crypto';
+import { charsetOf } from '../content/charset.js';
+import { contentTypeOf } from '../content/content-type.js';
+import { bomCharsetOf, charsetFromWithin } from '../content/declared-charset.js';
+import { metaCharsetOf, PRESCAN_BYTES } from '../content/meta-prescan.js';
+import { familyOf } from '../content/type-family.js';
+import { hasText } from '../dom/facts.js';
+import { pageText } from '../dom/page-text.js';
+import type { Choice } from '../dom/selector.js';
+import type { Source } from '../dom/tree.js';
+import { withoutNoise } from './noise.js';
+
+export type Lens = Choice & Readonly<{ ignoreText?: readonly RegExp[] }>;
+export type Line = Readonly<{ shown: string; compared: string }>;
+/** A body without text has no `lines`, and is compared by its bytes. */
+export type Version = Readonly<{ fingerprint: string; lines?: readonly Line[] }>;
+
+// Their names often hold a hash, so each release of a site would add some.
+const ASSET_FAMILIES: readonly string[] = ['css', 'javascript', 'font', 'image', 'audio', 'video'];
+const SITEMAP = /<(?:urlset|sitemapindex)[\s>]/;
+
+/** `undefined` for an asset or a sitemap. `page` gives the type and charset where the copy does not state them. */
+export function versionOf(
+  body: Buffer,
+  contentType: string | undefined,
+  page: Source,
+  lens: Lens,
+): Version | undefined {
+  const declared = contentTypeOf(contentType === undefined ? [] : [contentType]);
+  const type = declared?.essence ?? page.type;
+  const start = body.toString('latin1', 0, PRESCAN_BYTES);
+  if (isAsset(type) || SITEMAP.test(start)) return undefined;
+  if (!hasText({ type })) return { fingerprint: hashOf(lens.select ? '' : body) };
+
+  const stated = bomCharsetOf(body) ?? charsetOf(declared?.label ?? '') ?? charsetFromWithin(metaCharsetOf(start));
+  const lines = (pageText(body, { url: page.url, type, charset: stated ?? page.charset }, lens) ?? '')
+    .split(/\r?\n/)
+    .map((shown) => ({ shown, compared: withoutNoise(shown, lens.ignoreText) }))
+    .filter(({ compared }) => compared !== '');
+  return { fingerprint: hashOf(lines.map(({ compared }) => compared).join('\n')), lines };
+}
+
+export function isAsset(type: string | undefined): boolean {
+  return type !== undefined && ASSET_FAMILIES.includes(familyOf(type));
+}
+
+function hashOf(content: string | Buffer): string {
+  return createHash('sha256').update(content).digest('hex');
+}
