@@ -60,6 +60,7 @@ build: $(INSTALLED) ## Install and compile, if anything has changed
 test-tools: $(INSTALLED)
 	@scripts/minio
 	@scripts/need openssl nats-server
+	@scripts/need chromium || echo 'The tests of --render will be skipped.' >&2
 
 $(INSTALLED): package-lock.json | node-version
 	@echo 'Installing packages…' >&2

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import type { Search } from '../proto/generated/shoal/v1/search.js';
 import { HttpFetcher } from '../src/fetch/http-fetcher.js';
 import { systemClock } from '../src/ports/clock.js';
+import { Chromium } from '../src/render/chromium.js';
 import { FolderGauges, openFolder } from './folder.js';
 import type { ShardPorts } from './ports.js';
 import { ShardReader } from './reader/shard-reader.js';
@@ -34,6 +35,7 @@ export async function openShard({ folder, ...links }: ShardOptions): Promise<Ope
       files,
       note,
       newFetcher: (network) => new HttpFetcher(network),
+      renderer: new Chromium(),
       newUuid: randomUUID,
       gauges: () => gauges.read(),
       archive: {

@@ -7,6 +7,7 @@ import type { Clock } from '../src/ports/clock.js';
 import type { Fetcher, NetworkSettings } from '../src/ports/fetcher.js';
 import type { Files } from '../src/ports/files.js';
 import type { Prober } from '../src/ports/prober.js';
+import type { Renderer } from '../src/ports/renderer.js';
 import type { Store } from '../src/ports/store.js';
 import type { ArchivePorts } from './archive/archiver.js';
 import type { Note } from './visit/crash-guard.js';
@@ -32,4 +33,6 @@ export type ShardPorts = Readonly<{
   archive?: ArchivePorts;
   /** Without it, every failure is the server's. */
   prober?: Prober;
+  /** Without it, --render does nothing. */
+  renderer?: Renderer;
 }>;

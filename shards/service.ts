@@ -1,17 +1,34 @@
 // What a shard answers to its peers. An answer is given only once what it promises is committed.
 
-import type { LinkOffer, Shard } from '../proto/generated/shoal/v1/shard.js';
+import type { LinkOffer, RowBatch, Shard } from '../proto/generated/shoal/v1/shard.js';
 import { ShoalError } from '../src/errors.js';
 import type { Frontier } from './frontier/frontier.js';
 import type { Scheduler } from './hosts/scheduler.js';
 import { takeCaptures } from './import/take-captures.js';
+import type { RenderDesk } from './render/render-desk.js';
+import type { ResourceDesk } from './render/resource-desk.js';
+import { kindOfKey, recordKey } from './store/keys.js';
 import type { Bequest } from './upkeep/bequest.js';
 import { mergeRows } from './upkeep/merge-rows.js';
 
-type Parts = Readonly<{ frontier: Frontier; scheduler: Scheduler; bequest: Bequest; onRefusal(): void }>;
+type Parts = Readonly<{
+  frontier: Frontier;
+  scheduler: Scheduler;
+  bequest: Bequest;
+  resources: ResourceDesk;
+  renders?: RenderDesk;
+  onRefusal(): void;
+}>;
 
-export function shardService({ frontier, scheduler, bequest, onRefusal }: Parts): Shard {
+export function shardService({ frontier, scheduler, bequest, resources, renders, onRefusal }: Parts): Shard {
   const { tenure, ledger } = frontier;
+  function noteArrivals({ rows }: RowBatch): Promise<void> {
+    const records = rows.filter(({ key }) => kindOfKey(key) === 'record');
+    const keys = records.map(({ value }) => recordKey(frontier.rules.addressOf(JSON.parse(value).url)));
+    return frontier.change(keys, (change) => {
+      for (const key of keys) renders?.note(key, change.record(key));
+    });
+  }
   return {
     async offer({ offers, planVersion, relay }) {
       const { rules } = frontier;
@@ -37,14 +54,15 @@ export function shardService({ frontier, scheduler, bequest, onRefusal }: Parts)
 
     async merge(batch) {
       const merged = await mergeRows(frontier, batch);
+      if (merged && frontier.rules.settings.render !== 'never') await noteArrivals(batch);
       if (merged) await ledger.committed();
       else onRefusal();
       return { merged };
     },
 
-    async fetch({ url }) {
+    async fetch({ url, resource }) {
       const address = frontier.rules.urls.parse(url);
-      const reply = address && (await scheduler.errand(address));
+      const reply = address && (await (resource ? resources.fetch(address, resource) : scheduler.errand(address)));
       if (!reply) throw new ShoalError('NOT_OWNER', 'halted', `Shard ${tenure.id} may not fetch ${url} at present.`);
       return reply;
     },

@@ -1,6 +1,6 @@
 // A shard: its parts joined together, and what it does on the catalog's word.
 
-import type { ErrandReply, Shard } from '../proto/generated/shoal/v1/shard.js';
+import type { ErrandReply, ResourceWish, Shard } from '../proto/generated/shoal/v1/shard.js';
 import { ShoalError } from '../src/errors.js';
 import { pacedFetcher } from '../src/fetch/paced-fetcher.js';
 import { Turnstile } from '../src/fetch/turnstile.js';
@@ -21,6 +21,8 @@ import { NetworkWatch } from './learning/network-watch.js';
 import { ratesOf, sendAway } from './policy/rates.js';
 import { Rules } from './policy/rules.js';
 import type { Gauges, ShardPorts } from './ports.js';
+import { RenderDesk } from './render/render-desk.js';
+import { ResourceDesk } from './render/resource-desk.js';
 import { shardService } from './service.js';
 import { KeyFilter } from './store/key-filter.js';
 import { STORE_FORMAT } from './store/keys.js';
@@ -52,6 +54,8 @@ export class ShardNode {
   readonly #turnstile: Turnstile;
   readonly #crew: Crew;
   readonly #scheduler: Scheduler;
+  readonly #resources: ResourceDesk;
+  readonly #renders?: RenderDesk;
   readonly #outbox: Outbox;
   readonly #spreader: Spreader;
   readonly #sweeper: Chore;
@@ -131,6 +135,7 @@ export class ShardNode {
       requests: new Requests(newFetcher, watch),
       quota: new PageQuota(meta),
       crashGuard: new CrashGuard(meta, ports.note, meta.cleanStop === undefined),
+      stored: (rowKey, record) => this.#renders?.note(rowKey, record),
       mayFetch: (range) => this.#isOpen() && this.#tenure.mayFetch(range),
     };
     const robots = new RobotsDesk(this.#crew, {
@@ -143,6 +148,16 @@ export class ShardNode {
       () => this.#isOpen(),
       () => this.#calmed(),
     );
+    const { files, renderer } = ports;
+    this.#resources = new ResourceDesk(this.#crew, files, this.#scheduler, robots);
+    this.#renders =
+      renderer &&
+      new RenderDesk(
+        this.#crew,
+        { files, renderer, courier: (address, wish) => this.#errand(address, wish) },
+        () => this.#isOpen(),
+        () => this.#calmed(),
+      );
     this.#outbox = new Outbox(frontier, life, peer, news, () => this.#calmed());
     this.#spreader = new Spreader(frontier, life, () => this.#sweepMayHaveEnded());
     this.#sweeper = new Chore(
@@ -165,7 +180,14 @@ export class ShardNode {
           return mark;
         },
       });
-    this.service = shardService({ frontier, scheduler: this.#scheduler, bequest: this.#bequest, onRefusal: news });
+    this.service = shardService({
+      frontier,
+      scheduler: this.#scheduler,
+      bequest: this.#bequest,
+      resources: this.#resources,
+      renders: this.#renders,
+      onRefusal: news,
+    });
   }
 
   /** Joins the crawl. `address` is where peers and clients reach this shard. */
@@ -182,6 +204,7 @@ export class ShardNode {
     const wasWell = !this.#life.ended;
     this.#life.end();
     await this.#crew.requests.close();
+    await this.ports.renderer?.close();
     await this.#scheduler.allRetired();
     if (wasWell) meta.cleanStop = this.#tenure.cleanStop;
     this.#ledger.touch();
@@ -219,7 +242,7 @@ export class ShardNode {
       strays: this.#transfer.strays,
       filesWith: this.#bequest.filesWith,
       working: this.#isBusy() || dirty || this.#outbox.size > 0,
-      waiting: this.#scheduler.waiting,
+      waiting: this.#scheduler.waiting || this.#renders?.waiting === true,
       commits,
       round: this.#lease?.round ?? 0,
       pageQuota: quota.held,
@@ -283,6 +306,7 @@ export class ShardNode {
     if (lease.timeUp) requests.abort(() => true);
     if (lease.map || !wasOpen || (quota.starved && quota.hasRoom)) this.#scheduler.rewind();
     this.#scheduler.review();
+    this.#renders?.review(lease.map !== undefined || !wasOpen);
     if (hasNews) this.#heart.beatSoon();
   }
 
@@ -305,6 +329,7 @@ export class ShardNode {
       this.#awaitsSweep = false;
       this.#scheduler.review();
     }
+    this.#renders?.review();
     this.#calmed();
   }
 
@@ -321,6 +346,7 @@ export class ShardNode {
   }
 
   #isBusy(): boolean {
+    if (this.#renders?.working) return true;
     return this.#scheduler.working || this.#spreader.working || this.#sweeper.busy || this.#transfer.working;
   }
 
@@ -339,10 +365,11 @@ export class ShardNode {
     return place && this.ports.peer(place);
   }
 
-  async #errand(address: Address): Promise<ErrandReply | undefined> {
-    if (this.#tenure.holds(address.range)) return this.#scheduler.errand(address);
+  async #errand(address: Address, resource?: ResourceWish): Promise<ErrandReply | undefined> {
+    if (this.#tenure.holds(address.range))
+      return resource ? this.#resources.fetch(address, resource) : this.#scheduler.errand(address);
     const holder = this.#peer(this.#tenure.holderOf(address.range));
-    return holder?.fetch({ url: address.url }).catch(() => undefined);
+    return holder?.fetch({ url: address.url, resource }).catch(() => undefined);
   }
 }
 

@@ -13,7 +13,11 @@ export const command: Command = {
   args: ['URL'],
   flags: [
     { name: 'at', value: 'TIME', help: 'The last copy at or before a date or a duration ago (default: the latest)' },
-    { name: 'format', value: 'NAME', help: 'raw (the body; the default), or its main content as text or markdown' },
+    {
+      name: 'format',
+      value: 'NAME',
+      help: 'raw (the body; the default), dom (as rendered), or the main content as text or markdown',
+    },
     ...CHOICE_FLAGS,
     ...TARGET_FLAGS,
   ],
@@ -26,8 +30,9 @@ export const command: Command = {
   async run(call) {
     const urls = urlsFor(call.args[0] as string);
     const atMs = parsedOf(call.flags, 'at', (text) => parseTime(text, Date.now()));
-    const format = oneOf(call.flags, 'format', ['raw', 'text', 'markdown']) ?? 'raw';
-    if (format === 'raw') refuseFlags(call.flags, ['select', 'remove'], '--format text or markdown');
+    const format = oneOf(call.flags, 'format', ['raw', 'dom', 'text', 'markdown']) ?? 'raw';
+    if (format === 'raw' || format === 'dom')
+      refuseFlags(call.flags, ['select', 'remove'], '--format text or markdown');
     const choice = await choiceOf(call.flags);
 
     return withClient(call, async (client, suggest) => {
@@ -43,13 +48,19 @@ export const command: Command = {
         if (page.outcome !== 'FETCHED') call.err.note(`${page.url}: ${verdictOf(page)}`);
         if (page.truncated) call.err.note('Only the start of the body was kept.');
       }
-      const body = client.body(capture);
-      if (format !== 'raw') {
-        const text = await bodyAs(format, page, capture, body, choice);
+      const dom = format !== 'raw' && capture === page.history.at(-1) ? page.rendered : undefined;
+      if (format === 'dom' && !dom) {
+        const remedy = page.renderFault ?? 'Only the latest copy has one, in a crawl with --render.';
+        throw new ShoalError('NO_BODY', 'input', `${page.url} has no rendered DOM. ${remedy}`);
+      }
+      const shown = dom ? { ...page, charset: 'utf-8' } : page;
+      const body = client.body(dom ?? capture);
+      if (format === 'text' || format === 'markdown') {
+        const text = await bodyAs(format, shown, capture, body, choice);
         if (call.json) await call.out.json({ url: page.url, at: isoTime(capture.atMs), format, text });
         else await call.out.write(call.out.isTerminal ? cleanLines(text) : text);
-      } else if (call.json) await call.out.json(await bodyJson(page, capture, body));
-      else await call.out.writeAll(call.out.isTerminal ? forTerminal(page, body) : body);
+      } else if (call.json) await call.out.json(await bodyJson(page, dom ?? capture, body));
+      else await call.out.writeAll(call.out.isTerminal ? forTerminal(shown, body) : body);
     });
   },
 };

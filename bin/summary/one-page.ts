@@ -38,8 +38,9 @@ async function explain(page: Page, ending: Ending): Promise<Advice> {
     if (targets.size === MAX_LINKS) break;
   }
   if (home === undefined || targets.size === 0) {
+    if (page.rendered) return { text: 'it has no links to other pages, even after its scripts have run.' };
     const guess = hasScripts ? 'It loads scripts, so it is probably' : 'It may be';
-    return { text: `it has no links to other pages. ${guess} a JavaScript application, which shoal does not run.` };
+    return { text: `it has no links to other pages. ${guess} a JavaScript application, which needs --render always.` };
   }
 
   const filter = new UrlFilter(settings.include, settings.exclude);

@@ -7,6 +7,7 @@ import { outcomeLines, ranked } from '../print/status.js';
 import { clean, counted, formatCount, shellQuote, wrap } from '../print/text.js';
 import type { Advice, Ending } from './ending.js';
 import { limitAdvice, stopAdvice } from './limits.js';
+import { scriptAdvice } from './scripts.js';
 import { seedAdvice } from './seeds.js';
 import { uploadAdvice } from './uploads.js';
 
@@ -18,6 +19,7 @@ export async function adviceFor(ending: Ending): Promise<Advice[]> {
     ...stopAdvice(ending),
     ...uploadAdvice(ending),
     ...(await seedAdvice(ending)),
+    ...(await scriptAdvice(ending)),
     ...(await limitAdvice(ending)),
   ];
 }

@@ -1,6 +1,6 @@
 // One pass over a crawl's pages with their links and bodies. Memory holds one batch for each shard.
 import type { Page, PageFilter, WrittenLink } from '../../proto/generated/shoal/v1/reader.js';
-import { wantsBody } from '../../shards/reader/contents.js';
+import { shownCapture, wantsBody } from '../../shards/reader/contents.js';
 import { codeOf } from '../../src/errors.js';
 import { decodeWhole } from '../../src/fetch/content-coding.js';
 import type { Address } from '../../src/url/address.js';
@@ -23,7 +23,7 @@ export type Document = Readonly<{
   /** The page's `<base href>`, as written. */
   base?: string;
   links: readonly ResolvedLink[];
-  /** Content coding undone. Absent where it was not asked for, or its disk is lost. */
+  /** The rendered DOM, or the body with its content coding undone. Absent where it was not asked for, or its disk is lost. */
   body?: Buffer;
   /** The response's headers, names and values in turn. Absent where the body came from another shard. */
   headers?: readonly string[];
@@ -46,14 +46,15 @@ export async function* documentsOf(client: Client, filter: PageFilter, wanted: W
     }
     let body = response && decodeWhole(response.headers, response.body, MAX_BODY_BYTES);
     if (!body && wantsBody(query, page)) body = await bodyElsewhere(client, page);
+    if (page.rendered && wanted.bodies) page.charset = 'utf-8';
     const address = urls.parse(page.url) as Address;
     yield { page, address, base: written?.base, links, body, headers: response?.headers };
   }
 }
 
-/** The latest capture's body, asked for by itself. */
-export async function bodyElsewhere(client: Client, { history }: Page): Promise<Buffer | undefined> {
-  const capture = history.at(-1);
+/** The rendered DOM or the latest capture's body, asked for by itself. */
+export async function bodyElsewhere(client: Pick<Client, 'body'>, page: Page): Promise<Buffer | undefined> {
+  const capture = shownCapture(page);
   if (!capture) return undefined;
   const parts: Buffer[] = [];
   let bytes = 0;

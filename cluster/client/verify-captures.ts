@@ -13,7 +13,7 @@ const BATCH_BYTES = 32 * 1024 * 1024;
 export async function* verifyCaptures(survey: Survey, pages: AsyncIterable<Page>): AsyncIterable<Checked> {
   const batches = new Map<string, { captures: Capture[]; bytes: number }>();
   for await (const page of pages) {
-    for (const capture of page.history) {
+    for (const capture of page.rendered ? [...page.history, page.rendered] : page.history) {
       const disk = diskOfFile(capture.file);
       const batch = batches.get(disk) ?? { captures: [], bytes: 0 };
       batches.set(disk, batch);

@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import type { RecrawlOrder, SeedBatch, Status } from '../../proto/generated/shoal/v1/catalog.js';
 import { ShoalError } from '../../src/errors.js';
+import { needBrowser } from '../../src/render/find-browser.js';
 import { mergeGiven, resolveSettings } from '../../src/settings/resolve.js';
 import type { Given, Settings } from '../../src/settings/settings.js';
 import { SUFFIX_LIST_VERSION } from '../../src/url/site.js';
@@ -76,6 +77,7 @@ async function run(options: CrawlOptions, register: Register, nodes: Nodes): Pro
   const interrupted = (signal.aborted ? Promise.resolve() : once(signal, 'abort')).then(() => undefined);
   const before = register.state;
   const settings = resolveSettings(mergeGiven(before.plan.given, options.given));
+  if (settings.render !== 'never') needBrowser();
   const batches = newBatches(options.seeds?.(settings) ?? [], new SeedGate(register, options.dir));
   const nextBatch = async () => (await unlessAborted(() => batches.next(), signal))?.value;
   // Seeds of another site are refused before anything has changed.

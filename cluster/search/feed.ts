@@ -1,6 +1,7 @@
 // What one pass sends to one shard's index, in batches.
 import type { ShardPlace } from '../../proto/generated/shoal/v1/catalog.js';
 import type { IndexBody } from '../../proto/generated/shoal/v1/search.js';
+import { shownCapture } from '../../shards/reader/contents.js';
 import { bodyElsewhere, type Document } from '../client/documents.js';
 import type { Indexes } from './indexes.js';
 
@@ -29,7 +30,7 @@ export class Feed {
   }
 
   addPage({ page, address, body }: Document, rank: number): void {
-    const stamp = [page.history.at(-1)?.digest, page.type, page.charset].join(' ');
+    const stamp = [shownCapture(page)?.digest, page.type, page.charset].join(' ');
     this.#pages.push({ page, body, key: address.key, url: page.url, stamp, rank });
     this.#bytes += body?.length ?? 0;
   }

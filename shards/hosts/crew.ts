@@ -3,6 +3,7 @@ import type { ErrandReply } from '../../proto/generated/shoal/v1/shard.js';
 import type { Life } from '../../src/life.js';
 import type { Address } from '../../src/url/address.js';
 import type { Frontier } from '../frontier/frontier.js';
+import type { UrlRecord } from '../records/record.js';
 import type { CrashGuard } from '../visit/crash-guard.js';
 import type { Requests } from '../visit/requests.js';
 import type { PageQuota } from './page-quota.js';
@@ -13,9 +14,14 @@ export type Crew = Readonly<{
   requests: Requests;
   quota: PageQuota;
   crashGuard: CrashGuard;
+  /** Called in the transaction that stores a URL's result. */
+  stored(rowKey: string, record: UrlRecord | undefined): void;
   /** Whether a request may start in this range, this very moment. */
   mayFetch(range: number): boolean;
 }>;
 
-/** A request for a robots.txt, which takes its host's next turn. `undefined` means that it was not made, or not whole. */
-export type Errand = Readonly<{ address: Address; answer(reply: ErrandReply | undefined): void }>;
+/**
+ * A request that takes its host's next turn: for a robots.txt or, with `accept`, for what a rendered page wants.
+ * `undefined` means that it was not made, or not whole.
+ */
+export type Errand = Readonly<{ address: Address; accept?: string; answer(reply: ErrandReply | undefined): void }>;

@@ -13,7 +13,7 @@ import { LANES, type Lane } from '../records/record.js';
 import { refused } from '../recrawl/recheck.js';
 import { hostKey, hostRecordsPrefix } from '../store/keys.js';
 import { SortedQueue } from '../store/sorted-queue.js';
-import { runErrand } from '../visit/errand.js';
+import { refusedErrand, runErrand } from '../visit/errand.js';
 import { exchangeKeys } from '../visit/exchange.js';
 import { crawlDelayOf, permissionFor } from '../visit/robots-row.js';
 import { visit } from '../visit/visit.js';
@@ -171,7 +171,7 @@ export class HostActor {
     if (refusal) {
       errands.shift();
       const reason = change.host(address).sickness?.cause ?? refusal.reason;
-      errand.answer({ body: Buffer.alloc(0), failure: { code: 'BAD_RESPONSE', reason, mayPass: false } });
+      errand.answer(refusedErrand('BAD_RESPONSE', reason));
       return undefined;
     }
     const rest = restMs(address.host, crawlDelayOf(change, address), change.rules.settings);
@@ -180,7 +180,7 @@ export class HostActor {
     if (nowMs < untilMs) return { kind: 'rest', untilMs };
     if (!this.#claimPlace()) return { kind: 'busy' };
     errands.shift();
-    this.#track(runErrand(this.crew, change, address).then(errand.answer));
+    this.#track(runErrand(this.crew, change, address, errand.accept).then(errand.answer));
     return undefined;
   }
 

@@ -86,10 +86,10 @@ export class Scheduler implements Stage {
     this.#chore.ask();
   }
 
-  errand(address: Address): Promise<ErrandReply | undefined> {
+  errand(address: Address, accept?: string): Promise<ErrandReply | undefined> {
     if (!this.crew.mayFetch(address.range)) return Promise.resolve(undefined);
     return new Promise((answer) => {
-      this.#errands.set(address.host, [...(this.#errands.get(address.host) ?? []), { address, answer }]);
+      this.#errands.set(address.host, [...(this.#errands.get(address.host) ?? []), { address, accept, answer }]);
       this.#urge(address);
     });
   }

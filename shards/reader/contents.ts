@@ -1,5 +1,6 @@
 // Adds their links and responses to listed pages, for a client that reads a whole crawl in one pass.
 import type {
+  Capture,
   Page,
   PageBatch,
   PageFilter,
@@ -9,7 +10,7 @@ import type {
 import { codeOf } from '../../src/errors.js';
 import type { Files } from '../../src/ports/files.js';
 import type { Store } from '../../src/ports/store.js';
-import { readResponse } from '../../src/warc/reader.js';
+import { readStored } from '../../src/render/dom-record.js';
 import type { StoredLinks } from '../records/record.js';
 import { linksKey } from '../store/keys.js';
 import { linkFilter } from './link-filter.js';
@@ -66,11 +67,14 @@ function writtenOf({ base, links }: StoredLinks): WrittenLinks {
   };
 }
 
-async function responseOf({ history }: Page, files: Files): Promise<StoredResponse | undefined> {
-  const capture = history.at(-1);
+/** What the page's text is read from: its rendered DOM, or else its latest response. */
+export const shownCapture = ({ rendered, history }: Page): Capture | undefined => rendered ?? history.at(-1);
+
+async function responseOf(page: Page, files: Files): Promise<StoredResponse | undefined> {
+  const capture = shownCapture(page);
   if (!capture || capture.length > MAX_RESPONSE_BYTES) return undefined;
   try {
-    const { head, body } = await readResponse(files, capture);
+    const { head, body } = await readStored(files, capture);
     return body.length > MAX_RESPONSE_BYTES ? undefined : { headers: [...head.headers], body };
   } catch (error) {
     // The client asks the shard that has the file, and hears of any real damage then.

@@ -6,11 +6,12 @@ import { leadingClaim, outcomeOf, reasonOf, type StoredLinks, type UrlRecord } f
 export function pageOf(key: string, record: UrlRecord): Page {
   const { result } = record;
   const { depth, via } = leadingClaim(record);
+  const fault = result?.rendered?.fault;
   const timings = result?.timings;
   return {
     url: record.url,
     outcome: outcomeOf(record),
-    reason: reasonOf(record),
+    reason: reasonOf(record) ?? (fault && `It could not be rendered. ${fault}`),
     status: result?.status,
     type: result?.type,
     charset: result?.charset,
@@ -33,6 +34,9 @@ export function pageOf(key: string, record: UrlRecord): Page {
     lastmodMs: record.listed?.lastmodMs,
     sortKey: key,
     address: result?.address,
+    mayBeShell: result?.mayBeShell,
+    rendered: result?.rendered?.dom,
+    renderFault: fault,
   };
 }
 

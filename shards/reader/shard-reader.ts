@@ -22,7 +22,7 @@ import { ShoalError } from '../../src/errors.js';
 import { decodeWhole } from '../../src/fetch/content-coding.js';
 import type { Files } from '../../src/ports/files.js';
 import { END, type Store, scanAll } from '../../src/ports/store.js';
-import { readResponse } from '../../src/warc/reader.js';
+import { readStored } from '../../src/render/dom-record.js';
 import type { UrlRecord } from '../records/record.js';
 import { isMereGuess } from '../sitemaps/claims.js';
 import {
@@ -97,7 +97,7 @@ export class ShardReader implements Reader {
   }
 
   async *readCapture(capture: Capture): AsyncIterable<BodyPart> {
-    const { head, body } = await readResponse(this.#files, capture);
+    const { head, body } = await readStored(this.#files, capture);
     const maxBytes = body.length + MAX_GROWTH_BYTES;
     const decoded = decodeWhole(head.headers, body, maxBytes);
     for (let start = 0; start < decoded.length; start += BODY_PART_BYTES) {

@@ -2,8 +2,9 @@
 import type { Capture, Fault, Verified } from '../../proto/generated/shoal/v1/reader.js';
 import { codeOf, messageOf } from '../../src/errors.js';
 import type { Files } from '../../src/ports/files.js';
+import { readStored } from '../../src/render/dom-record.js';
 import { contradicts } from '../../src/warc/digest.js';
-import { digestFaults, readResponse, scanWarc } from '../../src/warc/reader.js';
+import { digestFaults, scanWarc } from '../../src/warc/reader.js';
 import { diskOfFile, type Meta } from '../store/meta.js';
 
 const SUFFIX = '.warc.gz';
@@ -62,7 +63,7 @@ export async function captureFault(files: Files, capture: Capture): Promise<Faul
 }
 
 async function mismatchOf(files: Files, capture: Capture): Promise<string | undefined> {
-  const { url, body } = await readResponse(files, capture);
+  const { url, body } = await readStored(files, capture);
   if (url !== capture.url) return `The record there is of another URL, ${url}.`;
   if (contradicts(capture.digest, body)) return 'The body there does not have the digest that the store has.';
   return undefined;

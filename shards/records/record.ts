@@ -92,6 +92,10 @@ export type Result = Readonly<{
   inferred?: true;
   /** Set for a sitemap or a feed. */
   listing?: Format;
+  /** It has a script and little text. */
+  mayBeShell?: true;
+  /** What --render made of the capture of that time. With neither DOM nor fault, it needed no browser. */
+  rendered?: Readonly<{ ofMs: number; dom?: Capture; fault?: string }>;
   setCookie?: true;
   noindex?: true;
   nofollow?: true;

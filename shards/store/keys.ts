@@ -8,11 +8,13 @@
 //   RRRRu<host> <key>      the URL's record
 // Derived from the truth, and so never sent:
 //   bRRRR <site>                  a site's counts, for its budgets
+//   j<row key>                    a page that waits for the browser
 //   q<host> <lane><order> <key>   a host's queue
 //   s<row key>                    a page whose links must be offered again, or a host to be judged again
 //   w<time> <host>                the schedule of hosts
 // The shard's own:
 //   m                      its counters and marks
+//   n                      the plan under which its records were last searched for pages to render
 //   o<shard> <serial>      its outbox
 import type { Address } from '../../src/url/address.js';
 
@@ -62,6 +64,8 @@ export const sortable = (value: number): string => Math.ceil(value).toString(36)
 export const fromSortable = (text: string): number => Number.parseInt(text.slice(0, 9), 36);
 
 export const META_KEY = 'm';
+export const RENDER_MARK_KEY = 'n';
+export const RENDER_PREFIX = 'j';
 export const OUTBOX_PREFIX = 'o';
 export const QUEUE_PREFIX = 'q';
 export const SPREAD_PREFIX = 's';

@@ -66,6 +66,7 @@ export function conclude(
     nofollow: nofollow || undefined,
     links: links?.links.length,
     listing: reading.listing?.format,
+    mayBeShell: reading.mayBeShell || undefined,
   };
   return {
     finding,

@@ -85,7 +85,7 @@ async function attempt(crew: Crew, change: Change, { rowKey, record, address }: 
 }
 
 async function store(
-  { frontier, life, crashGuard }: Crew,
+  { frontier, life, crashGuard, stored }: Crew,
   job: Job,
   attempt: Attempt,
   isSpared: boolean,
@@ -121,7 +121,10 @@ async function store(
     const before = change.record(rowKey);
     if (!before || !conclusion) return false;
     const { outcome, reason = '' } = conclusion.finding;
-    const settle = (record: UrlRecord): void => change.setRecord(rowKey, judge(record, change.courtFor(address)));
+    const settle = (record: UrlRecord): void => {
+      change.setRecord(rowKey, judge(record, change.courtFor(address)));
+      stored(rowKey, change.record(rowKey));
+    };
     const entry = exchange?.response && {
       url: address.url,
       atMs: attempt.startedAtMs,

@@ -1,5 +1,6 @@
 // Reads a response while it arrives: its type from the first bytes, then, for a text, its charset and its links.
 import { headerValue, headerValues } from '../fetch/headers.js';
+import { ShellSniffer } from '../html/shell-sniffer.js';
 import type { BodySink, RawHeaders, ResponseHead } from '../ports/fetcher.js';
 import type { Listing } from '../sitemap/listing.js';
 import { SitemapReader } from '../sitemap/reader.js';
@@ -22,6 +23,8 @@ export type Reading = Scanned &
     /** The encoding's name in lower case, for a text that was read. */
     charset?: string;
     unwanted: boolean;
+    /** HTML with a script and little text. */
+    mayBeShell?: boolean;
     /** Set for a sitemap or a feed, whose entries are the links. */
     listing?: Pick<Listing, 'format' | 'isCut'>;
   }>;
@@ -37,6 +40,7 @@ export class BodyReader implements BodySink {
   #start: Buffer = Buffer.alloc(0);
   #verdict: Verdict | undefined;
   #text: TextReader | undefined;
+  #shell: ShellSniffer | undefined;
   #sitemap: SitemapReader | undefined;
 
   constructor(
@@ -52,6 +56,7 @@ export class BodyReader implements BodySink {
   write(decoded: Buffer): boolean {
     if (this.#verdict) {
       this.#text?.write(decoded);
+      this.#shell?.write(decoded);
       this.#sitemap?.write(decoded);
       return !this.#verdict.unwanted;
     }
@@ -84,6 +89,7 @@ export class BodyReader implements BodySink {
       unwanted,
       charset: text?.charset,
       listing,
+      mayBeShell: this.#shell?.mayBeShell,
     };
   }
 
@@ -96,6 +102,8 @@ export class BodyReader implements BodySink {
     if (type !== undefined && isText(family) && !unwanted) {
       this.#text = new TextReader(type, family, declared?.label);
       this.#text.write(this.#start);
+      if (family === 'html' && this.#succeeded) this.#shell = new ShellSniffer();
+      this.#shell?.write(this.#start);
     }
     if (this.#succeeded && !unwanted && mayBeListing(family, this.#start)) {
       this.#sitemap = new SitemapReader();

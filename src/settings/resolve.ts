@@ -42,6 +42,7 @@ export function resolveSettings(given: Given): Settings {
     filter: said.filter,
     assets: said.assets ?? (archive ? 'all' : web ? 'none' : 'code'),
     outsideAssets: said['outside-assets'] ?? true,
+    render: said.render ?? 'never',
     types: familiesOf(said.types ?? (archive ? ['all'] : [])),
     stripParams: said['strip-param'] ?? [],
     ignoreQuery: said['ignore-query'] ?? false,

@@ -25,6 +25,7 @@ export type Settings = Readonly<{
   filter?: string;
   assets: 'none' | 'code' | 'all';
   outsideAssets: boolean;
+  render: 'never' | 'auto' | 'always';
   types: readonly Family[];
   stripParams: readonly string[];
   ignoreQuery: boolean;

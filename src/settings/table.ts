@@ -64,6 +64,8 @@ const ROWS = [
     help: 'A sitemap or feed to read, beside those that robots.txt names' },
   { group: 'Scope', name: 'sitemaps', kind: 'switch',
     help: 'Read those that robots.txt names, else /sitemap.xml (default: on; or --no-sitemaps)' },
+  { group: 'Scope', name: 'render', value: 'never|auto|always', kind: 'choice',
+    help: 'Run scripts in Chromium; auto: on pages that are empty without (default: never)' },
 
   { group: 'Limits', name: 'order', value: 'breadth|importance', kind: 'choice',
     help: "Fetch a host's nearest or best-linked pages first (default: breadth)" },

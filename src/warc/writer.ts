@@ -97,6 +97,17 @@ export class WarcWriter {
     return this.#append(entry, () => ({ profile: 'server-not-modified', original })).place;
   }
 
+  /** For a record that is no exchange. `member` is given the record's id. */
+  appendMember(atMs: number, member: (id: string) => Buffer): Omit<WarcPlace, 'digest'> {
+    const { newUuid, info, rollBytes = DEFAULT_ROLL_BYTES } = this.#options;
+    if (this.#length === 0) this.#buffer(warcinfoMember(newUuid(), this.#file, atMs, info));
+    const bytes = member(newUuid());
+    const place = { file: this.#file, offset: this.#length, length: bytes.length };
+    this.#buffer(bytes);
+    if (this.#length >= rollBytes) this.roll();
+    return place;
+  }
+
   #append(entry: WarcEntry, revisitFor?: (digest: string) => Revisit | undefined): Appended {
     const { newUuid, info, rollBytes = DEFAULT_ROLL_BYTES } = this.#options;
     if (this.#length === 0) this.#buffer(warcinfoMember(newUuid(), this.#file, entry.atMs, info));

@@ -1,0 +1,98 @@
+// The queue of pages that wait for the browser, and the tabs that work through it. No host's turn is held meanwhile.
+//
+// Invariant: a page's entry is written in the commit that has its response, and removed in the one that has its DOM.
+import { Chore } from '../../src/life.js';
+import { scanAll } from '../../src/ports/store.js';
+import type { Crew } from '../hosts/crew.js';
+import type { UrlRecord } from '../records/record.js';
+import { kindOfKey, RENDER_MARK_KEY, RENDER_PREFIX, rangeOfKey, TRUTH_END, TRUTH_START } from '../store/keys.js';
+import { SortedQueue } from '../store/sorted-queue.js';
+import { isDue } from './due.js';
+import { renderPage, type Studio } from './render-page.js';
+
+// A tab is a process of its own. Pages beyond these wait on disk.
+const MAX_TABS = 4;
+const SCAN_BATCH = 256;
+
+export class RenderDesk {
+  readonly #queue: SortedQueue;
+  readonly #open = new Set<string>();
+  readonly #chore: Chore;
+
+  constructor(
+    private readonly crew: Crew,
+    private readonly studio: Studio,
+    private readonly isOpen: () => boolean,
+    onCalm: () => void,
+  ) {
+    this.#queue = new SortedQueue(crew.frontier.ledger, RENDER_PREFIX, RENDER_PREFIX);
+    this.#chore = new Chore(crew.life, () => this.#fillTabs(), onCalm);
+  }
+
+  get working(): boolean {
+    return this.#open.size > 0 || this.#chore.busy;
+  }
+
+  get waiting(): boolean {
+    return this.#isOn && (this.working || this.#queue.peek() !== undefined || !this.#queue.complete);
+  }
+
+  /** To be called for a record that has a new response, or has come from another shard. */
+  note(rowKey: string, record: UrlRecord | undefined): void {
+    if (!isDue(record, this.crew.frontier.rules.settings)) return;
+    this.crew.frontier.ledger.setEntry(RENDER_PREFIX, RENDER_PREFIX + rowKey, true);
+    this.#queue.added(RENDER_PREFIX + rowKey);
+    this.#chore.ask();
+  }
+
+  /** To be called when the plan or the lease has changed. With `rewind`, pages of ranges that were away come back. */
+  review(rewind = false): void {
+    if (!this.#isOn) return;
+    if (rewind) this.#queue.rewind();
+    this.#chore.ask();
+  }
+
+  get #isOn(): boolean {
+    return this.crew.frontier.rules.settings.render !== 'never';
+  }
+
+  async #fillTabs(): Promise<void> {
+    await this.#catchUp();
+    while (this.#isOn && this.#open.size < MAX_TABS) {
+      const entry = await this.#queue.first(this.#open);
+      if (entry === undefined || !this.isOpen()) return;
+      const rowKey = entry.slice(RENDER_PREFIX.length);
+      if (this.crew.mayFetch(rangeOfKey(rowKey))) {
+        this.#open.add(entry);
+        this.crew.life.watch(this.#render(entry, rowKey));
+      } else this.#queue.drop(entry);
+    }
+  }
+
+  async #render(entry: string, rowKey: string): Promise<void> {
+    const { frontier } = this.crew;
+    await renderPage(this.crew, this.studio, rowKey);
+    await frontier.change([rowKey], (change) => {
+      this.#open.delete(entry);
+      if (isDue(change.record(rowKey), change.rules.settings)) return;
+      frontier.ledger.setEntry(RENDER_PREFIX, entry, false);
+      this.#queue.drop(entry);
+    });
+    this.#chore.ask();
+  }
+
+  /** Finds the pages that were fetched under another plan. It follows the sweep, which may give them new keys. */
+  async #catchUp(): Promise<void> {
+    const { ledger, rules } = this.crew.frontier;
+    const { sweepVersion } = rules.plan;
+    if (!this.#isOn || ledger.meta.sweptVersion < sweepVersion) return;
+    const mark = await ledger.transact([RENDER_MARK_KEY], (read) => read<{ sweepVersion: number }>(RENDER_MARK_KEY));
+    if (mark?.sweepVersion === sweepVersion) return;
+    await ledger.committed();
+    for await (const rows of scanAll(ledger.store, TRUTH_START, TRUTH_END, SCAN_BATCH)) {
+      for (const [key, row] of rows) if (kindOfKey(key) === 'record') this.note(key, JSON.parse(row));
+      if (ledger.congested) await ledger.committed();
+    }
+    ledger.set(RENDER_MARK_KEY, { sweepVersion });
+  }
+}

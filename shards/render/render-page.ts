@@ -1,0 +1,120 @@
+// One page's rendering, from its stored response to the one step that stores its DOM and the links in that.
+import type { Capture } from '../../proto/generated/shoal/v1/reader.js';
+import { BodyReader, type Reading } from '../../src/content/body-reader.js';
+import type { Files } from '../../src/ports/files.js';
+import type { Renderer, Rendering, Resource } from '../../src/ports/renderer.js';
+import { DOM_HEAD, domMember } from '../../src/render/dom-record.js';
+import { pageDirectives } from '../../src/robots/directives.js';
+import { digestOf } from '../../src/warc/digest.js';
+import type { Crew } from '../hosts/crew.js';
+import { sameClaims } from '../records/claims.js';
+import { offersFrom } from '../records/offers.js';
+import { type Result, revised, type StoredLinks, type UrlRecord } from '../records/record.js';
+import { hostKey, linksKey, rangeOfKey } from '../store/keys.js';
+import { isDue } from './due.js';
+import { type Courier, PageLoader } from './page-loader.js';
+import { storedReply } from './resource-desk.js';
+
+export type Studio = Readonly<{ files: Files; renderer: Renderer; courier: Courier }>;
+
+/** It leaves the page due where the shard lost its leave to fetch meanwhile, since the DOM may lack parts. */
+export async function renderPage(crew: Crew, { files, renderer, courier }: Studio, rowKey: string): Promise<void> {
+  const { frontier, life } = crew;
+  const record = await frontier.change([rowKey], (change) => change.record(rowKey));
+  const { settings } = frontier.rules;
+  if (!isDue(record, settings)) return;
+  const capture = record.captures?.at(-1) as Capture;
+  const loader = new PageLoader(crew, courier, record);
+  const stored = await storedReply(crew, files, capture);
+  // After a move, the response is in a file of another shard.
+  const source: Resource | undefined = stored
+    ? { url: record.url, status: 200, headers: stored.headers, body: stored.body }
+    : await loader.load({ url: record.url, accept: 'text/html', isCode: false });
+
+  let rendering: Rendering | undefined;
+  if (!source) rendering = { fault: 'Its response could not be read.' };
+  else if (settings.render === 'always' || (await isShell(source, record))) {
+    rendering = await renderer.render(typed(source, record), settings.userAgent, (wish) => loader.load(wish));
+  }
+  loader.end();
+  if (life.ended || loader.wasCutOff || !crew.mayFetch(rangeOfKey(rowKey))) return;
+  await store(crew, rowKey, record, capture.atMs, rendering);
+}
+
+async function isShell({ body }: Resource, { url, result }: UrlRecord): Promise<boolean> {
+  const { readFacts } = await import('../../src/dom/facts.js');
+  return readFacts(body, { url, type: result?.type, charset: result?.charset }).needsScript;
+}
+
+/** The browser is given the type and the charset that the crawl found, and guesses neither. */
+function typed(source: Resource, { result }: UrlRecord): Resource {
+  return { ...source, headers: ['Content-Type', `${result?.type}; charset=${result?.charset ?? 'utf-8'}`] };
+}
+
+async function store(crew: Crew, rowKey: string, record: UrlRecord, ofMs: number, rendering: Rendering | undefined) {
+  const { frontier, life } = crew;
+  const sent = await frontier.ledger.transact([linksKey(rowKey)], (read) => read<StoredLinks>(linksKey(rowKey)));
+  const { rules } = frontier;
+  const address = rules.addressOf(record.url);
+  let fault = rendering && 'fault' in rendering ? rendering.fault : undefined;
+  let found: { dom: Buffer; links: StoredLinks; changes: Partial<Result> } | undefined;
+  if (rendering && 'html' in rendering) {
+    const dom = Buffer.from(rendering.html);
+    const reading = readDom(record.url, dom);
+    const rule = rules.contentFilter?.ruleAgainst({ head: DOM_HEAD, body: [dom], decodedBytes: dom.length }, reading);
+    const links = joinedLinks(reading, sent, rendering.wentTo);
+    if (rule === undefined) found = { dom, links, changes: changesBy(reading, links, record.result as Result) };
+    else fault = `Its DOM matches the rule "${rule.slice(0, 200)}" of --filter.`;
+  }
+  const result = revised(record.result as Result, found?.changes ?? {});
+  const outgoing = found ? offersFrom(revised(record, { result }), found.links, rules) : [];
+
+  await frontier.changeAndOffer([rowKey, hostKey(address)], outgoing, (change) => {
+    const present = change.record(rowKey);
+    if (!frontier.tenure.holds(address.range) || present?.result?.stamp.join() !== result.stamp.join()) return false;
+    let dom: Capture | undefined;
+    if (found) {
+      const atMs = life.clock.nowMs();
+      const bytes = found.dom;
+      const place = frontier.ledger.warc.appendMember(atMs, (id) => domMember(id, record.url, atMs, bytes));
+      dom = { ...place, digest: digestOf(bytes), atMs, status: 200, isDom: true };
+      change.rows.set(linksKey(rowKey), found.links.links.length > 0 ? found.links : undefined);
+    }
+    // A later stamp makes this result win a merge with the one that it was made from.
+    const stamp = [frontier.tenure.generationOf(address.range), ++change.meta.sequence] as const;
+    const isBehind = change.rules !== rules || !sameClaims(record.claims, present.claims);
+    const unspread = present.unspread ?? (isBehind || undefined);
+    change.setRecord(rowKey, { ...present, unspread, result: { ...result, stamp, rendered: { ofMs, dom, fault } } });
+    return true;
+  });
+}
+
+function readDom(url: string, dom: Buffer): Reading {
+  const reader = new BodyReader(url, () => true);
+  reader.head(DOM_HEAD);
+  reader.write(dom);
+  return reader.end();
+}
+
+/** A script can forbid what the response allowed, but not allow what it forbade. */
+function changesBy({ title, metaRobots }: Reading, { links }: StoredLinks, before: Result): Partial<Result> {
+  const { noindex, nofollow } = pageDirectives([], metaRobots);
+  return {
+    title: title ?? before.title,
+    links: links.length || undefined,
+    noindex: before.noindex ?? (noindex || undefined),
+    nofollow: before.nofollow ?? (nofollow || undefined),
+  };
+}
+
+/** The DOM's links, then those of the response that a script has removed. */
+function joinedLinks(reading: Reading, sent: StoredLinks | undefined, wentTo: string | undefined): StoredLinks {
+  const links: StoredLinks['links'][number][] = reading.links.map(({ href, kind, text, rel, hreflang }) =>
+    hreflang === undefined ? [href, kind, text, rel] : [href, kind, text, rel, hreflang],
+  );
+  const hrefs = new Set(links.map(([href]) => href));
+  if (wentTo !== undefined && !hrefs.has(wentTo)) links.push([wentTo, 'refresh', '', '']);
+  const removed =
+    sent?.base === reading.base ? sent?.links.filter(([href]) => !hrefs.has(href) && href !== wentTo) : [];
+  return { base: reading.base, links: links.concat(removed ?? []) };
+}
