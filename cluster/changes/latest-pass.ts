@@ -1,11 +1,15 @@
-// When the crawl was last gone over again, read from the captures, so that it holds for imported ones too.
-// A pass asks for no page twice: the latest begins after the last capture that a later one has replaced.
+// When the crawl was last gone over again.
 import type { Client } from '../client/client.js';
 import { EVERY_PAGE } from '../client/documents.js';
 import { tellingCaptures } from './compare.js';
 
-/** `undefined` where no page has been fetched twice. */
+/** `undefined` where there has been no recrawl, and no page has two copies. */
 export async function latestPassMs(client: Client): Promise<number | undefined> {
+  return (await client.catalog.getStatus({})).recrawlStartedAtMs ?? inferredPassMs(client);
+}
+
+/** For imports. A pass asks for no page twice, so the latest begins after the last capture that has been replaced. */
+async function inferredPassMs(client: Client): Promise<number | undefined> {
   let replacedMs: number | undefined;
   for await (const page of client.pages(EVERY_PAGE)) {
     const replaced = tellingCaptures(page).at(-2);
