@@ -41,13 +41,14 @@ export function printTrial({ out, json }: Call, { scored, agreement, kept }: Tri
 export async function printSample({ out, err, json }: Call, sample: Sample, suggest: Suggest): Promise<void> {
   const { stopReason, owed, status } = sample;
   const { scored, spare, edge } = sample.model;
-  if (owed > 0) err.note(`Not read yet: ${counted(owed, 'URL')} of --must, canonical or hreflang links.`);
-  if (scored.length === 0) err.note(`No page could be scored. To see why: ${suggest('pages')}`);
+  const wasCut = status.stopReason !== undefined && status.stopReason !== 'max-pages';
+  if (owed > 0 && !wasCut) err.note(`Not read yet: ${counted(owed, 'URL')} of --must, canonical or hreflang links.`);
+  if (scored.length === 0 && !wasCut) err.note(`No page could be scored. To see why: ${suggest('pages')}`);
   if (json) {
     const sizes = { pages: status.pages, scored: scored.length, spare: spare.length, edge: edge.length, owed };
     return out.json({ type: 'result', stopReason, ...sizes, top: scored.slice(0, TOP) });
   }
-  if (scored.length === 0) return;
+  if (scored.length === 0 && !wasCut) return;
   const reason =
     stopReason === 'whole-site' && spare.length > 0
       ? 'Nothing is left to read.'

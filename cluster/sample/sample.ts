@@ -78,6 +78,12 @@ class Sampler {
 
   async #shrink(stopReason: string): Promise<Sample> {
     const { status, site, halt } = await this.#fill(Math.max(1, this.#notes.rounds.at(-1)?.pages ?? 0));
+    const edge = site.graph.nodes - site.graph.links.length;
+    if (!halt && stopReason === 'whole-site' && edge > 0) {
+      // A new seed, a wider scope or a host that is up again has shown more of the site.
+      const decision = decide([{ pages: status.pages, scored: site.graph.links.length, edge }], this.#notes.maxPages);
+      return this.#grow('size' in decision ? decision.size : status.pages);
+    }
     if (!halt) {
       let keptSize: number | undefined;
       for (const trial of smallerSamples(site)) {

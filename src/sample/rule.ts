@@ -35,7 +35,7 @@ export function decide(rounds: readonly Round[], maxPages = MAX_SIZE): Decision 
   const hasGrown = last.pages >= Math.floor(GROWTH * before);
   if (hasGrown && before >= credible && (last.agreement ?? 0) >= AGREED) return { stop: 'stable' };
   if (last.pages >= ceiling) return { stop: 'max-pages' };
-  const wanted = Math.max(GROWTH * last.pages, Math.min(2 * last.pages, credible), last.pages + 1);
+  const wanted = Math.max(GROWTH * last.pages, Math.min(2 * last.pages, credible), FIRST_SIZE);
   return { size: Math.min(ceiling, Math.ceil(wanted)) };
 }
 

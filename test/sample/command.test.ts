@@ -64,14 +64,16 @@ test('a sample resumes, stops by itself, has what it must, shrinks, and leaves a
   t.is(site.paths().length, asked.length + 5);
 });
 
-test('a small site is read whole, and --fresh forgets the sample before', async (t) => {
-  const site = await startSite(t, { '/': linksTo('/a', '/b'), '*': linksTo('/') });
+test('a small site is read whole, even as it grows, and --fresh forgets the sample before', async (t) => {
+  const site = await startSite(t, { '/': linksTo('/a', '/b'), '/new': linksTo('/c', '/d'), '*': linksTo('/') });
   const dir = scratchDir(t);
   const seeds = [{ urls: [site.url()], allowPrivate: true }];
   const cut = await takeSample({ dir, given: { 'min-free': 1e6, 'max-pages': 2 }, seeds });
   t.like(cut, { stopReason: 'max-pages', model: { edge: [site.url('/b')] } });
   const { stdout } = await shoal('sample', site.url(), '--dir', dir, '--fresh', '--min-free', '1MB');
   t.regex(stdout, /^Round 1: 3 pages, 3 scored, 0 on the edge\n\nNothing is left to read, so the scores are exact/);
+  const more = await takeSample({ dir, given: {}, seeds: [{ urls: [site.url('/new')], allowPrivate: true }] });
+  t.like(more, { stopReason: 'whole-site', status: { pages: 6 } });
   writeFileSync(join(dir, 'sample.json'), '{"format":2}');
   await t.throwsAsync(async () => takeSample({ dir, given: {}, seeds }), { message: /newer shoal/ });
 });
