@@ -38,7 +38,7 @@ export async function renderPage(crew: Crew, { files, renderer, courier }: Studi
   }
   loader.end();
   if (life.ended || loader.wasCutOff || !crew.mayFetch(rangeOfKey(rowKey))) return;
-  await store(crew, rowKey, record, capture.atMs, rendering);
+  await store(crew, rowKey, record, source, rendering);
 }
 
 async function isShell({ body }: Resource, { url, result }: UrlRecord): Promise<boolean> {
@@ -47,23 +47,31 @@ async function isShell({ body }: Resource, { url, result }: UrlRecord): Promise<
 }
 
 /** The browser is given the type and the charset that the crawl found, and guesses neither. */
-function typed(source: Resource, { result }: UrlRecord): Resource {
-  return { ...source, headers: ['Content-Type', `${result?.type}; charset=${result?.charset ?? 'utf-8'}`] };
+function typed(source: Resource, { url, result }: UrlRecord): Resource {
+  return { ...source, url, headers: ['Content-Type', `${result?.type}; charset=${result?.charset ?? 'utf-8'}`] };
 }
 
-async function store(crew: Crew, rowKey: string, record: UrlRecord, ofMs: number, rendering: Rendering | undefined) {
+async function store(
+  crew: Crew,
+  rowKey: string,
+  record: UrlRecord,
+  source: Resource | undefined,
+  rendering: Rendering | undefined,
+) {
   const { frontier, life } = crew;
-  const sent = await frontier.ledger.transact([linksKey(rowKey)], (read) => read<StoredLinks>(linksKey(rowKey)));
   const { rules } = frontier;
   const address = rules.addressOf(record.url);
+  const ofMs = record.captures?.at(-1)?.atMs as number;
   let fault = rendering && 'fault' in rendering ? rendering.fault : undefined;
   let found: { dom: Buffer; links: StoredLinks; changes: Partial<Result> } | undefined;
-  if (rendering && 'html' in rendering) {
+  if (source && rendering && 'html' in rendering) {
     const dom = Buffer.from(rendering.html);
-    const reading = readDom(record.url, dom);
+    const reading = readHtml({ url: record.url, ...DOM_HEAD, body: dom });
+    // Read anew: after a 304, the stored links are those of the last DOM.
+    const sent = readHtml(typed(source, record));
     const rule = rules.contentFilter?.ruleAgainst({ head: DOM_HEAD, body: [dom], decodedBytes: dom.length }, reading);
     const links = joinedLinks(reading, sent, rendering.wentTo);
-    if (rule === undefined) found = { dom, links, changes: changesBy(reading, links, record.result as Result) };
+    if (rule === undefined) found = { dom, links, changes: changesBy(reading, sent, source, links) };
     else fault = `Its DOM matches the rule "${rule.slice(0, 200)}" of --filter.`;
   }
   const result = revised(record.result as Result, found?.changes ?? {});
@@ -89,32 +97,32 @@ async function store(crew: Crew, rowKey: string, record: UrlRecord, ofMs: number
   });
 }
 
-function readDom(url: string, dom: Buffer): Reading {
+function readHtml({ url, headers, body }: Resource): Reading {
   const reader = new BodyReader(url, () => true);
-  reader.head(DOM_HEAD);
-  reader.write(dom);
+  reader.head({ ...DOM_HEAD, headers });
+  reader.write(body);
   return reader.end();
 }
 
 /** A script can forbid what the response allowed, but not allow what it forbade. */
-function changesBy({ title, metaRobots }: Reading, { links }: StoredLinks, before: Result): Partial<Result> {
-  const { noindex, nofollow } = pageDirectives([], metaRobots);
+function changesBy(dom: Reading, sent: Reading, source: Resource, { links }: StoredLinks): Partial<Result> {
+  const { noindex, nofollow } = pageDirectives(source.headers, [...sent.metaRobots, ...dom.metaRobots]);
   return {
-    title: title ?? before.title,
+    title: dom.title ?? sent.title,
     links: links.length || undefined,
-    noindex: before.noindex ?? (noindex || undefined),
-    nofollow: before.nofollow ?? (nofollow || undefined),
+    noindex: noindex || undefined,
+    nofollow: nofollow || undefined,
   };
 }
 
-/** The DOM's links, then those of the response that a script has removed. */
-function joinedLinks(reading: Reading, sent: StoredLinks | undefined, wentTo: string | undefined): StoredLinks {
-  const links: StoredLinks['links'][number][] = reading.links.map(({ href, kind, text, rel, hreflang }) =>
+/** The DOM's links, then those of the response that a script has removed, then where a script tried to go. */
+function joinedLinks(dom: Reading, sent: Reading, wentTo: string | undefined): StoredLinks {
+  const hrefs = new Set(dom.links.map(({ href }) => href));
+  // Under another base they would lead elsewhere.
+  const removed = sent.base === dom.base ? sent.links.filter(({ href }) => !hrefs.has(href)) : [];
+  const links = [...dom.links, ...removed].map(({ href, kind, text, rel, hreflang }): StoredLinks['links'][number] =>
     hreflang === undefined ? [href, kind, text, rel] : [href, kind, text, rel, hreflang],
   );
-  const hrefs = new Set(links.map(([href]) => href));
-  if (wentTo !== undefined && !hrefs.has(wentTo)) links.push([wentTo, 'refresh', '', '']);
-  const removed =
-    sent?.base === reading.base ? sent?.links.filter(([href]) => !hrefs.has(href) && href !== wentTo) : [];
-  return { base: reading.base, links: links.concat(removed ?? []) };
+  if (wentTo !== undefined) links.push([wentTo, 'refresh', '', '']);
+  return { base: dom.base, links };
 }

@@ -54,6 +54,7 @@ export class Tab {
       page.on('popup', (popup) => void popup.close().catch(() => {}));
       return await Promise.race([this.#read(page), this.#watch()]);
     } catch (error) {
+      if (/crashed/i.test(messageOf(error))) return { fault: 'Its tab crashed.' };
       return { fault: `Its tab failed: ${messageOf(error).split('\n', 1)[0]?.slice(0, 200)}` };
     } finally {
       this.#isOver = true;
