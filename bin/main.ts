@@ -72,7 +72,6 @@ async function commandNamed(word: string): Promise<CommandRow> {
     throw usageError(`A command comes first. Did you mean: shoal crawl ${url}`);
   }
   const names = [...COMMANDS.map(({ name }) => name), 'help'];
-  // The nearest name is `crawl`, which would do nothing on the finished crawl that this is typed for.
-  const hint = word === 'recrawl' ? ' To start over, run shoal crawl --fresh URL.' : didYouMean(word, names, 'shoal ');
+  const hint = didYouMean(word, names, 'shoal ');
   throw usageError(`"${word}" is no command.${hint || ' See shoal --help.'}`);
 }

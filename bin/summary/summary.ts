@@ -46,11 +46,12 @@ function headline({ status, elapsedMs, wasFinished }: Ending): string {
 
 function finishedAdvice({ wasFinished, status, suggest }: Ending): Advice[] {
   if (!wasFinished) return [];
-  const text =
-    'Nothing was fetched again. That is a job for shoal recrawl, which this version does not have yet. ' +
-    'To delete this crawl and its settings, and start over:';
   const [seed] = status.firstSeeds;
-  return [{ text, command: suggest(`crawl ${status.seeds === 1 && seed ? shellQuote(seed) : 'URL'} --fresh`) }];
+  const startOver = suggest(`crawl ${status.seeds === 1 && seed ? shellQuote(seed) : 'URL'} --fresh`);
+  return [
+    { text: 'Nothing was fetched again. To bring the copy up to date:', command: suggest('recrawl --all') },
+    { text: 'To delete this crawl and its settings, and start over:', command: startOver },
+  ];
 }
 
 function readingAdvice({ status, suggest }: Ending): Advice[] {

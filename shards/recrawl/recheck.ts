@@ -28,6 +28,10 @@ const PATIENCE_MS = 30 * DAY_MS;
 const PATIENCE_CHECKS = 3;
 const ANSWERS: readonly string[] = ['FETCHED', 'REDIRECTED', 'UNWANTED_TYPE', 'FILTERED'];
 
+const isGone = (status: number | undefined): boolean => status === 404 || status === 410;
+const isAnswer = ({ outcome, status }: Pick<Finding, 'outcome' | 'status'>): boolean =>
+  ANSWERS.includes(outcome) || isGone(status);
+
 export function conditional(request: FetchRequest, record: UrlRecord, disk: string): FetchRequest {
   const cache = isAskedAgain(record) && originalOf(record, disk) && record.result?.cache;
   return cache ? { ...request, headers: [...request.headers, ...conditionsOf(cache)] } : request;
@@ -56,10 +60,9 @@ export function confirmed(change: Change, warc: WarcWriter, before: UrlRecord, e
   return revised(after, { checked: checkedAfter(change, before, atMs, false) });
 }
 
-/** Whether the record's last good answer outlasts this finding. Only 404 and 410 say that a page is gone. */
+/** Whether the record's last answer outlasts this finding. Only 404 and 410 say that a page is gone. */
 export function outlasts({ result, checked }: UrlRecord, found: Pick<Finding, 'outcome' | 'status'>, atMs: number) {
-  if (result?.outcome !== 'FETCHED' && (result?.outcome !== 'REDIRECTED' || result.inferred)) return false;
-  if (ANSWERS.includes(found.outcome) || found.status === 404 || found.status === 410) return false;
+  if (!result || result.inferred || isAnswer(found) || !isAnswer(result)) return false;
   const { checks = 0, sinceMs = atMs } = checked?.failing ?? {};
   return checks < PATIENCE_CHECKS || atMs - sinceMs < PATIENCE_MS;
 }
@@ -100,8 +103,7 @@ export function renewed(change: Change, before: UrlRecord, after: UrlRecord, lin
 type News = keyof NonNullable<Meta['rechecks']>;
 
 function newsOf(before: UrlRecord, { outcome, status }: Result, hasChanged: boolean): News {
-  const isMissing = status === 404 || status === 410;
-  if (isMissing && before.result) return hasChanged ? 'gone' : 'unchanged';
+  if (isGone(status) && before.result) return hasChanged ? 'gone' : 'unchanged';
   if (!ANSWERS.includes(outcome)) return 'failed';
   if (!before.result) return 'added';
   return hasChanged ? 'changed' : 'unchanged';
