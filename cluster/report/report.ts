@@ -70,7 +70,7 @@ export async function reportOf(client: Client, options: ReportOptions = {}): Pro
       diskBytes: status.shards.reduce((sum, { diskBytes }) => sum + diskBytes, 0),
       receivedBytes: status.bytes,
       ...answers.sum(),
-      ...(await weights.sum()),
+      ...(await weights.sum(client)),
       domains: domains.sum(limit),
       slowest: slowest.rows,
       largest: largest.rows,

@@ -1,12 +1,15 @@
 // What an HTML page weighs: itself, and its JavaScript and CSS, inline and in files.
 import type { Facts } from '../../src/dom/facts.js';
+import { codeOf } from '../../src/errors.js';
 import { headerValue } from '../../src/fetch/headers.js';
+import type { Client } from '../client/client.js';
 import type { Document } from '../client/documents.js';
 import type { Scratch } from './scratch.js';
 import { Histogram, type Spread } from './tallies.js';
 
 const SCHEMA = `
   CREATE TABLE weights (id INTEGER PRIMARY KEY, inline INTEGER);
+  CREATE TABLE unread_heads (file TEXT, offset INTEGER, length INTEGER);
   CREATE TABLE embeds (id INTEGER, script INTEGER, key TEXT, PRIMARY KEY (id, script, key)) WITHOUT ROWID;`;
 
 // A redirect weighs what its target does. Each run of this goes back one hop.
@@ -21,8 +24,11 @@ const BY_PAGE = `
   FROM weights LEFT JOIN embeds USING (id) LEFT JOIN urls USING (key) GROUP BY id`;
 type Row = Record<'inline' | 'scriptBytes' | 'unknownScripts' | 'styleBytes' | 'unknownStyles', number>;
 
+const COMPRESSED = /gzip|deflate|br|zstd/i;
+const HEADS_A_CALL = 256;
 const MUCH_SCRIPT_BYTES = 1000;
 
+type Place = { file: string; offset: number; length: number };
 type Part = 'html' | 'inlineScript' | 'externalScript' | 'inlineStyle' | 'externalStyle';
 export type Sizes = Readonly<Record<Part, Spread | null>>;
 
@@ -50,8 +56,8 @@ export class Weights {
     this.#inlineScript.add(facts.inlineScriptBytes);
     this.#inlineStyle.add(facts.inlineStyleBytes);
     if (facts.needsScript) this.#empty++;
-    if (!headers) this.#compressed.unknown++;
-    else if (/gzip|deflate|br|zstd/i.test(headerValue(headers, 'content-encoding') ?? '')) this.#compressed.pages++;
+    if (!headers || page.rendered) this.#readHeadLater(page);
+    else if (COMPRESSED.test(headerValue(headers, 'content-encoding') ?? '')) this.#compressed.pages++;
     this.#scratch.add('weights', id, facts.inlineScriptBytes);
     for (const { kind, address } of links) {
       if (!address || (kind !== 'script' && kind !== 'stylesheet')) continue;
@@ -59,7 +65,35 @@ export class Weights {
     }
   }
 
-  async sum(): Promise<{ htmlPages: number; sizes: Sizes; shares: Shares }> {
+  /** For a response that is on another shard, or that a rendered DOM stood in for. It is unknown until it is read. */
+  #readHeadLater({ history }: Document['page']): void {
+    this.#compressed.unknown++;
+    // The first of this version, since a 304 need not repeat the coding.
+    const capture = history.find(({ digest }) => digest === history.at(-1)?.digest);
+    if (capture) this.#scratch.add('unread_heads', capture.file, capture.offset, capture.length);
+  }
+
+  async #readHeads(client: Client): Promise<void> {
+    const places: Place[] = [];
+    const read = async (file: string): Promise<void> => {
+      try {
+        for await (const { head } of client.records({ file, places: places.splice(0), withBytes: false })) {
+          this.#compressed.unknown--;
+          if (COMPRESSED.test(head?.contentEncoding ?? '')) this.#compressed.pages++;
+        }
+      } catch (error) {
+        if (codeOf(error) !== 'WARC_LOST') throw error;
+      }
+    };
+    for await (const place of this.#scratch.each<Place>('SELECT * FROM unread_heads ORDER BY file, offset')) {
+      if (places[0] && (places[0].file !== place.file || places.length === HEADS_A_CALL)) await read(places[0].file);
+      places.push(place);
+    }
+    if (places[0]) await read(places[0].file);
+  }
+
+  async sum(client: Client): Promise<{ htmlPages: number; sizes: Sizes; shares: Shares }> {
+    await this.#readHeads(client);
     const [externalScript, externalStyle] = [new Histogram(), new Histogram()];
     const scripted = { pages: 0, unknown: 0 };
     this.#scratch.exec(WEIGH_REDIRECTS.repeat(MAX_HOPS));

@@ -40,6 +40,7 @@ function headOf({ type, offset, length, header, block }: WarcRecord, file: strin
   return {
     capture,
     contentType: headerValue(response.head.headers, 'content-type'),
+    contentEncoding: headerValue(response.head.headers, 'content-encoding'),
     originalFile: header('WARC-Refers-To-Filename'),
     originalOffset: Number(header('WARC-Refers-To-File-Offset') ?? 0),
   };
