@@ -1,4 +1,5 @@
 // Crawls 400 healthy hosts alone, then beside 100 that are slow, dead, lying or traps, and compares.
+// Any arguments go to shoal: with --max-time 50s it does not wait for the traps to end.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -56,7 +57,16 @@ async function crawl(sickCount: number): Promise<void> {
   writeFileSync(join(work, 'seeds'), [...sick, ...web.hosts].map((host) => web.url(host)).join('\n'));
 
   const startedAtMs = performance.now();
-  const flags = [...web.flags, '--delay', '500ms', '--seeds', join(work, 'seeds'), '--dir', join(work, 'crawl')];
+  const flags = [
+    ...web.flags,
+    ...process.argv.slice(2),
+    '--delay',
+    '500ms',
+    '--seeds',
+    join(work, 'seeds'),
+    '--dir',
+    join(work, 'crawl'),
+  ];
   const timed = ['-f', '%M', '-o', join(work, 'peak'), process.execPath, SHOAL, 'crawl', '--json', ...flags];
   const child = spawn('/usr/bin/time', timed, { stdio: ['ignore', 'pipe', 'ignore'] });
   const [output] = await Promise.all([child.stdout.toArray(), once(child, 'exit')]);
