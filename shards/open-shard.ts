@@ -11,7 +11,7 @@ import { openSearch } from './search/service.js';
 import { ShardNode } from './shard.js';
 import { NoteFile } from './visit/note-file.js';
 
-export type ShardOptions = Pick<ShardPorts, 'id' | 'bus' | 'heartbeatMs' | 'peer' | 'prober'> &
+export type ShardOptions = Pick<ShardPorts, 'id' | 'bus' | 'heartbeatMs' | 'peer' | 'prober' | 'handover'> &
   Readonly<{ folder: string }>;
 
 /** After `node.stop()`, the reader works until `close`. */

@@ -10,6 +10,7 @@ import type { Prober } from '../src/ports/prober.js';
 import type { Renderer } from '../src/ports/renderer.js';
 import type { Store } from '../src/ports/store.js';
 import type { ArchivePorts } from './archive/archiver.js';
+import type { HandoverWish } from './hosts/handover.js';
 import type { Note } from './visit/crash-guard.js';
 
 export type Gauges = Readonly<{ pid?: number; memoryBytes: number; diskBytes: number; freeBytes?: number }>;
@@ -35,4 +36,6 @@ export type ShardPorts = Readonly<{
   prober?: Prober;
   /** Without it, --render does nothing. */
   renderer?: Renderer;
+  /** With it, pages are queued for a program, and fetching waits for that. */
+  handover?: HandoverWish;
 }>;

@@ -15,9 +15,11 @@ import { Archiver } from './archive/archiver.js';
 import { Frontier } from './frontier/frontier.js';
 import { Heart } from './heart.js';
 import type { Crew } from './hosts/crew.js';
+import { Handover } from './hosts/handover.js';
 import { PageQuota } from './hosts/page-quota.js';
 import { Scheduler } from './hosts/scheduler.js';
 import { NetworkWatch } from './learning/network-watch.js';
+import type { LoadedPlugin } from './plugins/plugin.js';
 import { ratesOf, sendAway } from './policy/rates.js';
 import { Rules } from './policy/rules.js';
 import type { Gauges, ShardPorts } from './ports.js';
@@ -43,6 +45,7 @@ const NO_PLAN: Plan = { version: 0, sweepVersion: 0, given: {}, policies: [], lo
 
 export class ShardNode {
   readonly service: Shard;
+  readonly handover?: Handover;
   /** Resolves when the shard has been drained, and rejects when it cannot go on. Either way, call `stop`. */
   readonly ended: Promise<void>;
   #settle = { resolve: (): void => {}, reject: (_error: unknown): void => {} };
@@ -79,6 +82,7 @@ export class ShardNode {
       newMeta(STORE_FORMAT, `${ports.id}-${ports.newUuid().slice(0, 8)}`);
     const node = new ShardNode(ports, meta, await openWarc(ports, meta.disk, meta.warc));
     await node.#bequest.load();
+    await node.handover?.load();
     // From here on, a start that finds no `cleanStop` knows that this run was cut off.
     meta.cleanStop = undefined;
     meta.boot++;
@@ -115,11 +119,14 @@ export class ShardNode {
     );
     this.#ledger.onCommit = () => this.#outbox.send();
     this.#tenure = new Tenure(ports.id, clock, meta.cleanStop);
-    const frontier = new Frontier(this.#ledger, this.#tenure, new Rules(NO_PLAN), clock, {
+    const handover = ports.handover && new Handover(this.#ledger, ports.handover, () => this.#calmed());
+    this.handover = handover;
+    const frontier: Frontier = new Frontier(this.#ledger, this.#tenure, new Rules(NO_PLAN), clock, {
       laneChanged: (host, lane, entry, present) => this.#scheduler.laneChanged(host, lane, entry, present),
       scheduleChanged: (entry, present) => this.#scheduler.scheduleChanged(entry, present),
       spreadChanged: (entry, present) => this.#spreader.changed(entry, present),
       send: (offers) => this.#outbox.push(offers),
+      recordChanged: handover && ((before, after) => handover.note(before, after, frontier.rules.settings)),
     });
     this.#frontier = frontier;
     this.#turnstile = new Turnstile(clock, () => this.#isOpen());
@@ -135,6 +142,7 @@ export class ShardNode {
       requests: new Requests(newFetcher, watch),
       quota: new PageQuota(meta),
       crashGuard: new CrashGuard(meta, ports.note, meta.cleanStop === undefined),
+      handover,
       stored: (rowKey, record) => this.#renders?.note(rowKey, record),
       mayFetch: (range) => this.#isOpen() && this.#tenure.mayFetch(range),
     };
@@ -203,6 +211,7 @@ export class ShardNode {
     const { meta } = this.#ledger;
     const wasWell = !this.#life.ended;
     this.#life.end();
+    this.handover?.close();
     await this.#crew.requests.close();
     await this.ports.renderer?.close();
     await this.#scheduler.allRetired();
@@ -266,10 +275,12 @@ export class ShardNode {
     if (this.#archiver) await this.#archiver.count().catch(() => {});
     const sentAtMs = this.ports.clock.monotonicMs();
     const reply = await this.ports.bus.beat(this.report());
+    const source = reply?.kind === 'lease' ? reply.plan?.given.plugin : undefined;
+    const plugin = typeof source === 'string' ? await loadPlugin(source) : undefined;
     if (this.#life.ended) return;
     switch (reply?.kind) {
       case 'lease':
-        return this.#accept(reply, sentAtMs);
+        return this.#accept(reply, sentAtMs, plugin);
       case 'drained':
         await this.#bequest.removeFiles();
         return this.#settle.resolve();
@@ -278,7 +289,7 @@ export class ShardNode {
     }
   }
 
-  #accept(lease: Lease, sentAtMs: number): void {
+  #accept(lease: Lease, sentAtMs: number, plugin?: LoadedPlugin): void {
     const { meta } = this.#ledger;
     const { quota, requests } = this.#crew;
     const wasOpen = this.#tenure.leased;
@@ -293,7 +304,7 @@ export class ShardNode {
     quota.grant(lease.pageQuota);
     this.#bequest.nameHeir(lease.heir);
 
-    if (lease.plan) this.#adoptPlan(lease.plan);
+    if (lease.plan) this.#adoptPlan(lease.plan, plugin);
     if (lease.map) {
       this.#tenure.adopt(lease.map);
       meta.crawlId = lease.crawlId;
@@ -310,9 +321,9 @@ export class ShardNode {
     if (hasNews) this.#heart.beatSoon();
   }
 
-  #adoptPlan(plan: Plan): void {
+  #adoptPlan(plan: Plan, plugin?: LoadedPlugin): void {
     const { meta } = this.#ledger;
-    const rules = new Rules(plan);
+    const rules = new Rules(plan, plugin);
     this.#frontier.rules = rules;
     meta.seenPlanVersion = Math.max(meta.seenPlanVersion, plan.version);
     this.#ledger.touch();
@@ -346,7 +357,7 @@ export class ShardNode {
   }
 
   #isBusy(): boolean {
-    if (this.#renders?.working) return true;
+    if (this.#renders?.working || this.handover?.unread) return true;
     return this.#scheduler.working || this.#spreader.working || this.#sweeper.busy || this.#transfer.working;
   }
 
@@ -371,6 +382,10 @@ export class ShardNode {
     const holder = this.#peer(this.#tenure.holderOf(address.range));
     return holder?.fetch({ url: address.url, resource }).catch(() => undefined);
   }
+}
+
+async function loadPlugin(source: string): Promise<LoadedPlugin> {
+  return (await import('./plugins/plugin.js')).LoadedPlugin.load(source);
 }
 
 /** Drops all that lies past `mark`. */

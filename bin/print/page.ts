@@ -62,6 +62,7 @@ export function wholePageJson(page: Page): Record<string, unknown> {
     attempts: page.attempts,
     address: page.address ?? null,
     timings: page.timings,
+    data: page.dataJson === undefined ? undefined : JSON.parse(page.dataJson),
     history: page.history.map(({ atMs, status, digest, file, offset, length, url }) => {
       return { at: isoTime(atMs), status, digest, file, offset, length, url: url ?? page.url };
     }),
@@ -104,6 +105,7 @@ export function pageLines(page: Page, look: Look): string[] {
       ['size', look.isTerminal && page.bytes !== undefined ? formatSize(page.bytes) : page.bytes],
       ['marks', marks.join(', ')],
       ['links', page.links || undefined],
+      ['data', page.dataJson],
       ['depth', page.depth],
       ['via', page.via],
       ['fetched', page.fetchedAtMs === undefined ? undefined : isoTime(page.fetchedAtMs)],

@@ -1,6 +1,7 @@
 // `shoal crawl`: one run of a directory's crawl, from its lock to its last commit.
 import { once } from 'node:events';
 import type { RecrawlOrder, SeedBatch, Status } from '../../proto/generated/shoal/v1/catalog.js';
+import type { Handover, HandoverWish } from '../../shards/hosts/handover.js';
 import { ShoalError } from '../../src/errors.js';
 import { needBrowser } from '../../src/render/find-browser.js';
 import { mergeGiven, resolveSettings } from '../../src/settings/resolve.js';
@@ -29,6 +30,8 @@ export type CrawlOptions = Readonly<{
   recrawl?: RecrawlOrder;
   /** Stops the crawl, resumably. */
   signal?: AbortSignal;
+  /** Queues pages for the caller, who must then read `handovers`, or the crawl waits. */
+  handover?: HandoverWish;
 }>;
 
 export type EmbeddedCrawl = Readonly<{
@@ -38,6 +41,7 @@ export type EmbeddedCrawl = Readonly<{
   /** It had finished before, and nothing has given it more to do. */
   wasFinished: boolean;
   ended: Promise<Status>;
+  handovers: readonly Handover[];
   /** Stops the crawl if need be, and frees the directory. */
   close(): Promise<void>;
 }>;
@@ -83,7 +87,7 @@ async function run(options: CrawlOptions, register: Register, nodes: Nodes): Pro
   // Seeds of another site are refused before anything has changed.
   let batch = await nextBatch();
 
-  await nodes.openShards();
+  await nodes.openShards(options.handover);
   const finalStatus = (): Status => {
     const figuresOf = (id: string) => nodes.shards.get(id)?.node.report().figures;
     return statusOf(register.state, (id) => ({ presence: 'down', figures: figuresOf(id) }), false);
@@ -132,7 +136,8 @@ async function run(options: CrawlOptions, register: Register, nodes: Nodes): Pro
     index: (place) => nodes.shard(place).search,
     close: async () => {},
   });
-  return { client, settings, resumed: before.seeds.count > 0, wasFinished, ended };
+  const handovers = [...nodes.shards.values()].flatMap(({ node }) => node.handover ?? []);
+  return { client, settings, resumed: before.seeds.count > 0, wasFinished, ended, handovers };
 }
 
 async function* newBatches(

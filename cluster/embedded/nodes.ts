@@ -1,5 +1,6 @@
 // The catalog and all of a directory's shards in one process. They call each other directly; clients call over gRPC.
 import type { ShardPlace } from '../../proto/generated/shoal/v1/catalog.js';
+import type { HandoverWish } from '../../shards/hosts/handover.js';
 import { type OpenShard, openShard } from '../../shards/open-shard.js';
 import { ShoalError } from '../../src/errors.js';
 import { systemClock } from '../../src/ports/clock.js';
@@ -32,13 +33,21 @@ export class Nodes {
     private readonly register: Register,
   ) {}
 
-  async openShards(): Promise<void> {
+  async openShards(handover?: HandoverWish): Promise<void> {
     for (const id of this.#shardIds()) {
       const folder = this.directory.shardFolder(id);
       const peer = (place: ShardPlace) => this.shard(place).node.service;
       this.shards.set(
         id,
-        await openShard({ id, folder, bus: this.#bus, heartbeatMs: HEARTBEAT_MS, peer, prober: this.#prober }),
+        await openShard({
+          id,
+          folder,
+          bus: this.#bus,
+          heartbeatMs: HEARTBEAT_MS,
+          peer,
+          prober: this.#prober,
+          handover,
+        }),
       );
     }
   }

@@ -21,12 +21,13 @@ export const PAGE_COLUMNS: Columns = {
   via: 'text', title: 'text', bytes: 'integer', responseMs: 'number', fetchedAt: 'time', redirectTo: 'text',
   duplicateOf: 'text', truncated: 'boolean', noindex: 'boolean', inSitemap: 'boolean', lastmod: 'time',
   description: 'text', h1: 'text', lang: 'text', canonical: 'text', hreflang: 'json', words: 'integer',
-  indexable: 'boolean', inlinks: 'integer', outlinks: 'integer', rank: 'number',
+  indexable: 'boolean', inlinks: 'integer', outlinks: 'integer', rank: 'number', data: 'json',
 };
 
 export function pageTable(client: Client, filter: PageFilter, options: PageOptions): Table {
   const added = [...options.fields.map(({ name }) => name), ...(options.withText ? ['text'] : [])];
-  const columns: Columns = { ...PAGE_COLUMNS, ...Object.fromEntries(added.map((name) => [name, 'text' as const])) };
+  const texts = Object.fromEntries(added.map((name) => [name, 'text' as const]));
+  const columns: Columns = { ...PAGE_COLUMNS, ...texts };
   return { columns, rows: pageRows(client, filter, options) };
 }
 
@@ -63,7 +64,8 @@ function read({ page, body }: Document, { choice, fields }: PageOptions): { fact
   return { facts: factsOf(tree, page.url, chosenContent(tree, choice)), picked };
 }
 
-function recordOf({ history, timings, fetchedAtMs, lastmodMs, ...record }: Page): Row {
+function recordOf({ history, timings, fetchedAtMs, lastmodMs, dataJson, ...record }: Page): Row {
   const time = (ms?: number): string | undefined => (ms === undefined ? undefined : new Date(ms).toISOString());
-  return { ...record, fetchedAt: time(fetchedAtMs), lastmod: time(lastmodMs) };
+  const data = dataJson === undefined ? undefined : JSON.parse(dataJson);
+  return { ...record, fetchedAt: time(fetchedAtMs), lastmod: time(lastmodMs), data };
 }

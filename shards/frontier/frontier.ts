@@ -19,6 +19,7 @@ export interface FrontierWatcher {
   scheduleChanged(entry: string, present: boolean): void;
   spreadChanged(entry: string, present: boolean): void;
   send(offers: readonly LinkOffer[]): void;
+  recordChanged?(before: UrlRecord | undefined, after: UrlRecord | undefined): void;
 }
 
 export class Frontier {
@@ -81,6 +82,7 @@ export class Frontier {
       const host = change.editHost(place);
       const { removed, added, unspread } = derive(key, change.read<UrlRecord>(key), record, host, ledger.meta.tally);
       ledger.set(key, record);
+      watcher.recordChanged?.(change.read<UrlRecord>(key), record);
       if (unspread !== undefined) this.setSpreadEntry(key, unspread);
       if (removed) this.#setLaneEntry(place.host, removed.lane, removed.key, false);
       if (!added) continue;

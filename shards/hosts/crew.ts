@@ -6,6 +6,7 @@ import type { Frontier } from '../frontier/frontier.js';
 import type { UrlRecord } from '../records/record.js';
 import type { CrashGuard } from '../visit/crash-guard.js';
 import type { Requests } from '../visit/requests.js';
+import type { Handover } from './handover.js';
 import type { PageQuota } from './page-quota.js';
 
 export type Crew = Readonly<{
@@ -14,6 +15,7 @@ export type Crew = Readonly<{
   requests: Requests;
   quota: PageQuota;
   crashGuard: CrashGuard;
+  handover?: Handover;
   /** Called in the transaction that stores a URL's result. */
   stored(rowKey: string, record: UrlRecord | undefined): void;
   /** Whether a request may start in this range, this very moment. */

@@ -70,10 +70,14 @@ export class HostActor {
       const pause = await this.#takeTurn(lanes);
       if (!pause || this.#stirred) continue;
       if (this.#open === 0) return this.#retire(lanes, pause);
-      await new Promise<void>((resolve) => {
-        this.#wake = resolve;
-      });
+      await this.#untilStirred();
     }
+  }
+
+  #untilStirred(): Promise<void> {
+    return new Promise((resolve) => {
+      this.#wake = resolve;
+    });
   }
 
   laneChanged(lane: Lane, entry: string, present: boolean): void {
@@ -98,6 +102,8 @@ export class HostActor {
 
     const errand = this.stage.errandsFor(this.place.host)?.[0];
     if (errand) return frontier.change(exchangeKeys(errand.address), (change) => this.#turnForErrand(change, errand));
+
+    if (this.crew.handover?.holdsBack(this)) return this.#untilStirred().then(() => undefined);
 
     const pagesGoFirst = frontier.rules.plan.pass?.watch && this.crew.quota.hasRoom;
     for (const lane of pagesGoFirst ? WATCHING_LANES : LANES) {

@@ -63,7 +63,8 @@ function pageRefusal(claim: Claim, address: Address, rules: Rules, hasPolicy: bo
     const reason = "Every link to it is marked nofollow. The site's owner can use --follow-nofollow.";
     return { outcome: 'NOFOLLOW', reason };
   }
-  if (maxDepth === undefined || claim.depth <= maxDepth) return undefined;
+  if (maxDepth === undefined || claim.depth <= maxDepth)
+    return claim.depth > 0 ? rules.plugin?.refusalOf(address.url) : undefined;
   return { outcome: 'OVER_LIMIT', reason: `It is deeper than --max-depth ${maxDepth}. Raise that to fetch it.` };
 }
 

@@ -8,6 +8,7 @@ import { resolveSettings } from '../../src/settings/resolve.js';
 import type { Scope, Settings } from '../../src/settings/settings.js';
 import type { Address } from '../../src/url/address.js';
 import { UrlReader } from '../../src/url/reader.js';
+import type { LoadedPlugin } from '../plugins/plugin.js';
 import { ContentFilter } from './content-filter.js';
 import { SeenCache } from './seen-cache.js';
 
@@ -25,7 +26,10 @@ export class Rules {
   readonly #patterns: readonly PatternPolicy[];
   readonly #blockList?: BlockList;
 
-  constructor(readonly plan: Plan) {
+  constructor(
+    readonly plan: Plan,
+    readonly plugin?: LoadedPlugin,
+  ) {
     this.settings = resolveSettings(plan.given);
     this.urls = new UrlReader(this.settings);
     this.filter = new UrlFilter(this.settings.include, this.settings.exclude);

@@ -37,6 +37,7 @@ export function pageOf(key: string, record: UrlRecord): Page {
     mayBeShell: result?.mayBeShell,
     rendered: result?.rendered?.dom,
     renderFault: fault,
+    dataJson: result?.data,
   };
 }
 

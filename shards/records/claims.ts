@@ -13,7 +13,7 @@ import type { Refusal } from './record.js';
 const MAX_CLAIMS = 64;
 
 /** A URL is shown with the refusal that came nearest to letting it in. */
-const NEARNESS: readonly string[] = ['OVER_LIMIT', 'TRAP', 'NOFOLLOW', 'OUT_OF_SCOPE', 'BLOCKED'];
+const NEARNESS: readonly string[] = ['CRASHED', 'OVER_LIMIT', 'TRAP', 'NOFOLLOW', 'OUT_OF_SCOPE', 'BLOCKED'];
 
 /** The claims that are admitted, the best first; or else the best one and its refusal. */
 export type Weighed = Readonly<{ claims: readonly Claim[]; refusal?: Refusal }>;

@@ -59,7 +59,9 @@ function verdictOn(record: UrlRecord, { claims, refusal }: Weighed, court: Court
   const priority = claims.some((claim) => hopsOf(claim) > 0) ? '0' : '1';
   const { depth } = claims[0] as Claim;
   const standing = settings.order === 'importance' && depth > 0 ? standingOf(record.cash ?? 0) : '';
-  const order = priority + standing + sortable(depth) + sortable(record.arrival);
+  const byPlugin = court.rules.plugin?.orderOf(record.url) ?? '';
+  if (typeof byPlugin !== 'string') return byPlugin;
+  const order = priority + byPlugin + standing + sortable(depth) + sortable(record.arrival);
   return hostLimitRefusal(court.hostPages, settings) ?? { outcome: 'QUEUED', lane: 'page', order };
 }
 

@@ -96,6 +96,8 @@ export type Result = Readonly<{
   mayBeShell?: true;
   /** What --render made of the capture of that time. With neither DOM nor fault, it needed no browser. */
   rendered?: Readonly<{ ofMs: number; dom?: Capture; fault?: string }>;
+  /** What the plugin extracted, as JSON. */
+  data?: string;
   setCookie?: true;
   noindex?: true;
   nofollow?: true;

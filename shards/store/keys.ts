@@ -13,6 +13,7 @@
 //   s<row key>                    a page whose links must be offered again, or a host to be judged again
 //   w<time> <host>                the schedule of hosts
 // The shard's own:
+//   d<serial> <url>        a page that the library has yet to hand to its program
 //   m                      its counters and marks
 //   n                      the plan under which its records were last searched for pages to render
 //   o<shard> <serial>      its outbox
@@ -63,6 +64,7 @@ export function splitRecordKey(key: string): Place & Pick<Address, 'key'> {
 export const sortable = (value: number): string => Math.ceil(value).toString(36).padStart(9, '0');
 export const fromSortable = (text: string): number => Number.parseInt(text.slice(0, 9), 36);
 
+export const HANDOVER_PREFIX = 'd';
 export const META_KEY = 'm';
 export const RENDER_MARK_KEY = 'n';
 export const RENDER_PREFIX = 'j';

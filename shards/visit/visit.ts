@@ -10,6 +10,7 @@ import { requestPage } from '../learning/page-request.js';
 import { isParked, retryAtMs } from '../learning/sickness.js';
 import { inferRedirect, noteHabit } from '../origins/habit.js';
 import { backOffMs } from '../policy/pace.js';
+import { isAsset } from '../policy/rules.js';
 import { sameClaims } from '../records/claims.js';
 import { judge, wantsFamily } from '../records/judge.js';
 import { leadsOn } from '../records/merge.js';
@@ -44,7 +45,7 @@ export async function visit(crew: Crew, change: Change, job: Job): Promise<void>
 }
 
 async function attempt(crew: Crew, change: Change, { rowKey, record, address }: Job): Promise<Attempt> {
-  const { settings, contentFilter } = change.rules;
+  const { settings, contentFilter, plugin } = change.rules;
   const startedAtMs = crew.life.clock.nowMs();
   const inferred = inferRedirect(change, record, address);
   if (inferred) return { startedAtMs, conclusion: inferred };
@@ -70,8 +71,10 @@ async function attempt(crew: Crew, change: Change, { rowKey, record, address }: 
     const conclusion = crew.crashGuard.reading(rowKey, () => {
       const found = conclude(address.url, exchange, reading, { maxSizeBytes });
       // One listed URL with a filtered word in it must not cost the site its sitemap.
-      if (!contentFilter || record.claims.some(isForSitemap)) return found;
-      return contentFilter.apply(found, exchange.response, reading);
+      const isExempt = !contentFilter || record.claims.some(isForSitemap);
+      const kept = isExempt ? found : contentFilter.apply(found, exchange.response, reading);
+      if (!plugin || record.claims.every((claim) => isAsset(claim) || isForSitemap(claim))) return kept;
+      return plugin.extract(address.url, kept, exchange.response);
     });
     return {
       startedAtMs,

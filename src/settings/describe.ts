@@ -56,6 +56,7 @@ function show(setting: Setting, value: unknown): Shown {
     case 'hosts':
       return `(${namesInList(value as string)} hosts from a file)`;
     case 'filter':
+    case 'plugin':
     case 'robots':
     case 'certificates':
       return `(${formatSize(Buffer.byteLength(value as string))} from a file)`;

@@ -7,9 +7,11 @@ import { isCidr } from '../fetch/guard.js';
 import { parseArchive } from '../s3/location.js';
 import { compilePattern } from '../scope/patterns.js';
 import { didYouMean } from '../text/nearest.js';
+import { readTextFile } from '../text/text-file.js';
 import { isPackedList, readBlockList } from './block-list.js';
 import { isCookie, parseCookies } from './cookies-file.js';
 import { parseFilter } from './filter-file.js';
+import { importHooks } from './plugin-file.js';
 import { badSetting } from './refusal.js';
 import { parseContact, parseDnsServer, parseHeader, parseLogin, parseProxy, parseUserAgent } from './request-values.js';
 import type { KindName, Setting } from './table.js';
@@ -24,12 +26,14 @@ export type Kind<Value = unknown> = Readonly<{
   commas?: boolean;
   /** What is typed is a path. The content travels with the settings to every shard, so it has a limit. */
   maxFileBytes?: number;
-  /** What is typed is the path of a file that is too large to hold as text. This reads it, in place of `parse`. */
+  /** What is typed is the path of a file that is too large to hold as text, or is slow to check. This reads it, in place of `parse`. */
   read?(path: string, label: string): Promise<Value>;
 }>;
 
 // RFC 9309 §2.5 asks crawlers to read 500 KiB of robots.txt; a whole system's certificates take about half that.
 const MAX_FILE_BYTES = 512_000;
+// Room for a bundle with a library or two.
+const MAX_PLUGIN_BYTES = 2_000_000;
 
 function textual(parse: (text: string, setting: Setting) => string): Kind<string> {
   return { parse, holds: (value, setting) => typeof value === 'string' && parse(value, setting) === value };
@@ -96,6 +100,12 @@ function parseCertificates(text: string): string {
   return certificates.join('');
 }
 
+async function readPlugin(path: string, label: string): Promise<string> {
+  const source = await readTextFile(path, label, MAX_PLUGIN_BYTES);
+  await importHooks(source);
+  return source;
+}
+
 const cookies: Kind<readonly Cookie[]> = {
   parse: parseCookies,
   holds: (value) => Array.isArray(value) && value.every(isCookie),
@@ -125,5 +135,6 @@ export const KINDS = {
   certificates: { ...textual(parseCertificates), maxFileBytes: MAX_FILE_BYTES },
   cookies,
   filter: { ...textual(parseFilter), maxFileBytes: MAX_FILE_BYTES },
+  plugin: { ...textual((text) => text), maxFileBytes: MAX_PLUGIN_BYTES, read: readPlugin },
   hosts: { parse: (text: string) => text, holds: isPackedList, read: readBlockList },
 } satisfies Record<KindName, Kind>;

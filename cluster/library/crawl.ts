@@ -1,0 +1,78 @@
+// A crawl in the caller's process, read page by page from the shards' handover queues.
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { ShoalError } from '../../src/errors.js';
+import { type CrawlOptions as RunOptions, startCrawl } from '../embedded/crawl.js';
+import { givenOf, outcomesOf, seedBatchesOf } from './input.js';
+import { pageAt } from './pages.js';
+import type { CrawlOptions, Page } from './types.js';
+
+const OWN_OPTIONS = ['seeds', 'dir', 'fresh', 'signal', 'outcomes'];
+
+/**
+ * Crawls, and yields each page once it is on disk. Fetching waits for a slow loop, and ends when the loop is left.
+ * A page is done with when the loop asks for the next; with `dir`, any other is yielded by the next run.
+ */
+export async function* crawl(options: CrawlOptions): AsyncGenerator<Page, void> {
+  if (typeof options !== 'object' || options === null || Array.isArray(options)) throw noSeeds();
+  const { seeds = [], dir, fresh, signal, outcomes: _, ...settings } = options;
+  const outcomes = outcomesOf(options);
+  if (outcomes.includes('QUEUED'))
+    throw new ShoalError('BAD_FILTER', 'input', 'crawl() yields no QUEUED URL. Read those with open().');
+  const given = await givenOf(settings, OWN_OPTIONS);
+  const batches = seedBatchesOf(seeds);
+  if (batches.length === 0 && dir === undefined) throw noSeeds();
+  signal?.throwIfAborted();
+  async function* allSeeds() {
+    yield* batches;
+  }
+  const path = dir ?? (await mkdtemp(join(tmpdir(), 'shoal-')));
+  try {
+    yield* run({ dir: path, fresh, given, signal, seeds: batches.length > 0 ? allSeeds : undefined }, outcomes);
+  } finally {
+    if (dir === undefined) await rm(path, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+async function* run(options: RunOptions, outcomes: readonly string[]): AsyncGenerator<Page, void> {
+  let wake = (): void => {};
+  const running = await startCrawl({ ...options, handover: { outcomes, onPage: () => wake() } });
+  const { client, ended, handovers } = running;
+  let hasEnded = false;
+  const onEnd = (): void => {
+    hasEnded = true;
+    wake();
+  };
+  ended.then(onEnd, onEnd);
+  const goesOn = (): boolean => !hasEnded && !options.signal?.aborted;
+  try {
+    // A shard counts as working while it has unread pages, so the crawl cannot finish before they are yielded.
+    while (goesOn()) {
+      const news = new Promise<void>((resolve) => {
+        wake = resolve;
+      });
+      const owed = (await Promise.all(handovers.map((handover) => handover.take()))).flat();
+      if (owed.length === 0) await news;
+      for (const { url, done } of owed) {
+        const page = await pageAt(client, url);
+        if (!goesOn()) break;
+        if (page && outcomes.includes(page.outcome)) yield page;
+        done();
+      }
+    }
+    options.signal?.throwIfAborted();
+    if ((await ended).stopReason === 'min-free') {
+      throw new ShoalError('DISK_FULL', 'halted', 'The disk has less room than minFree. Free some, and run it again.');
+    }
+  } catch (error) {
+    // A read that an abort has cut short is no fault.
+    options.signal?.throwIfAborted();
+    throw error;
+  } finally {
+    await running.close();
+  }
+}
+
+const noSeeds = (): ShoalError =>
+  new ShoalError('NO_SEEDS', 'input', "Give seeds, as in crawl({ seeds: ['example.com'] }), or a dir to resume.");

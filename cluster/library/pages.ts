@@ -1,0 +1,65 @@
+// Records, bodies and links, put together as the library's pages.
+import type { Page as PageRecord } from '../../proto/generated/shoal/v1/reader.js';
+import { readText } from '../../src/dom/facts.js';
+import { absoluteUrl } from '../../src/url/resolve.js';
+import type { Client } from '../client/client.js';
+import { bodyElsewhere, documentsOf, EVERY_PAGE } from '../client/documents.js';
+import { outcomesOf } from './input.js';
+import type { Link, Outcome, Page, ReadOptions } from './types.js';
+
+/** A program cannot see a warning, so an answer that lacks a shard is an error. */
+export const insisting = (client: Client): Client =>
+  client.alsoTelling((_shardId, error) => {
+    throw error;
+  });
+
+export async function* pagesOf(client: Client, options: ReadOptions): AsyncGenerator<Page, void> {
+  const filter = { ...EVERY_PAGE, outcomes: outcomesOf(options) };
+  options.signal?.throwIfAborted();
+  for await (const { page, base, links, body } of documentsOf(client, filter, { links: true, bodies: [''] })) {
+    const resolved = links.flatMap(({ href, kind, text, rel }) => {
+      const url = absoluteUrl(href, page.url, base, page.charset);
+      return url === undefined ? [] : { url, kind, text, rel };
+    });
+    yield joined(page, body, resolved);
+    options.signal?.throwIfAborted();
+  }
+}
+
+export async function pageAt(client: Client, url: string): Promise<Page | undefined> {
+  const record = await client.page(url);
+  if (!record) return undefined;
+  const links: Link[] = [];
+  if (record.links > 0) {
+    for await (const { to, kind, text, rel, invalid } of client.links(url))
+      if (!invalid && kind !== 'redirect') links.push({ url: to, kind, text, rel });
+  }
+  return joined(record, record.outcome === 'FETCHED' ? await bodyElsewhere(client, record) : undefined, links);
+}
+
+function joined(record: PageRecord, stored: Buffer | undefined, links: Link[]): Page {
+  const { url, reason, status, type, title, depth, via, redirectTo, fetchedAtMs, dataJson } = record;
+  const body = stored ?? Buffer.alloc(0);
+  const charset = record.rendered ? 'utf-8' : record.charset;
+  let text: string | undefined;
+  return {
+    url,
+    outcome: record.outcome as Outcome,
+    reason,
+    status,
+    type,
+    charset,
+    title,
+    depth,
+    via,
+    redirectTo,
+    fetchedAt: fetchedAtMs === undefined ? undefined : new Date(fetchedAtMs),
+    body,
+    get text() {
+      text ??= readText(body, { url, type, charset }).text;
+      return text;
+    },
+    links,
+    data: dataJson === undefined ? undefined : JSON.parse(dataJson),
+  };
+}

@@ -1,0 +1,112 @@
+// The library's public types. They compile without Node's own, and show nothing of the protos.
+import type { Outcome } from '../../src/outcome.js';
+import type { Row } from '../../src/settings/table.js';
+
+export type { Outcome };
+
+type CamelCase<Name> = Name extends `${infer Head}-${infer Rest}` ? `${Head}${Capitalize<CamelCase<Rest>>}` : Name;
+type Choices<List> = List extends `${infer First}|${infer Rest}` ? First | Choices<Rest> : List;
+type One<R> = R extends { kind: 'choice'; value: infer List }
+  ? Choices<List>
+  : R extends { kind: 'switch' }
+    ? boolean
+    : R extends { kind: 'count' }
+      ? number
+      : R extends { kind: 'duration' | 'size' }
+        ? number | string
+        : string;
+
+/**
+ * Each flag of `shoal crawl`, in camel case. A duration is milliseconds or text such as `'2s'`, a size is bytes or
+ * text such as `'5MB'`, and a file is its path. `null` is the flag's `none`.
+ */
+export type Settings = {
+  readonly [R in Row as CamelCase<R['name']>]?:
+    | (R extends { repeatable: true } ? One<R> | readonly One<R>[] : One<R>)
+    | null;
+};
+
+export interface ReadOptions {
+  /** Which URLs to yield. The default is `['FETCHED']`. */
+  readonly outcomes?: readonly Outcome[];
+  /** Ends the loop, which throws the signal's reason. */
+  readonly signal?: AbortSignal;
+}
+
+export interface CrawlOptions extends Settings, ReadOptions {
+  /** Not needed to resume. */
+  readonly seeds?: string | readonly string[];
+  /** Keeps the crawl, and resumes one that is there. Without it, a temporary folder is used and removed. */
+  readonly dir?: string;
+  /** Deletes the crawl in `dir` first. */
+  readonly fresh?: boolean;
+}
+
+export interface Link {
+  /** Absolute, with its fragment. */
+  readonly url: string;
+  /** Such as `anchor`, `image` or `stylesheet`. */
+  readonly kind: string;
+  readonly text: string;
+  readonly rel: string;
+}
+
+export interface Page {
+  readonly url: string;
+  readonly outcome: Outcome;
+  /** The rule, limit or error behind any outcome but a plain `FETCHED`. */
+  readonly reason?: string;
+  readonly status?: number;
+  /** The media type, such as `text/html`. */
+  readonly type?: string;
+  /** Of `body`. */
+  readonly charset?: string;
+  readonly title?: string;
+  readonly depth: number;
+  /** The page that led here. */
+  readonly via?: string;
+  readonly redirectTo?: string;
+  readonly fetchedAt?: Date;
+  /** Content coding undone, or the rendered DOM; at most 32 MiB. Empty unless the page is `FETCHED`. */
+  readonly body: Uint8Array;
+  /** The main text. It is worked out when first read. */
+  readonly text: string;
+  readonly links: readonly Link[];
+  /** What the plugin's `extract` returned. */
+  readonly data?: unknown;
+}
+
+/** A crawl's directory on this machine, or a catalog's HOST:PORT. `ca` is PEM text, and turns TLS on. */
+export type ConnectOptions =
+  { readonly dir?: string } | { readonly catalog: string; readonly token: string; readonly ca?: string };
+
+export interface Status {
+  readonly state: 'running' | 'paused' | 'finished' | 'stopped';
+  readonly stopReason?: string;
+  readonly fetched: number;
+  readonly queued: number;
+  readonly failed: number;
+  readonly byOutcome: Readonly<Partial<Record<Outcome, number>>>;
+  readonly shards: readonly { readonly id: string; readonly state: string; readonly fetched: number }[];
+}
+
+export interface SearchResult {
+  readonly url: string;
+  readonly title: string;
+  readonly snippet: string;
+  readonly score: number;
+}
+
+export interface Cluster {
+  status(): Promise<Status>;
+  /** As `shoal add`: the settings hold for the whole crawl. */
+  add(seeds: string | readonly string[], settings?: Settings): Promise<void>;
+  pause(): Promise<void>;
+  resume(): Promise<void>;
+  /** What has been crawled so far. */
+  pages(options?: ReadOptions): AsyncGenerator<Page, void>;
+  /** `undefined` where the crawl has never seen the URL. */
+  page(url: string): Promise<Page | undefined>;
+  search(query: string, options?: { readonly limit?: number }): Promise<SearchResult[]>;
+  close(): Promise<void>;
+}
