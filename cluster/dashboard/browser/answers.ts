@@ -1,0 +1,92 @@
+// The parts of the API's answers that the dashboard reads. /openapi.json describes them in full.
+export type List<Item> = { items: Item[]; next?: string | null };
+
+export type Shard = {
+  id: string;
+  state: string;
+  ranges: number;
+  fetched: number;
+  queued: number;
+  rate: number;
+  memoryBytes: number;
+  diskBytes: number;
+  heldBy: string | null;
+};
+
+export type Status = {
+  state: string;
+  stopReason: string | null;
+  fetched: number;
+  queued: number;
+  failed: number;
+  bytes: number;
+  rate: number;
+  seeds: number;
+  firstSeeds: string[];
+  byOutcome: Record<string, number>;
+  byStatus: Record<string, number>;
+  shards: Shard[];
+};
+
+export type Range = { holder: string | null; target: string | null; moving: boolean };
+
+export type Page = {
+  url: string;
+  outcome: string;
+  reason: string | null;
+  status: number | null;
+  type: string | null;
+  depth: number;
+  via: string | null;
+  title: string | null;
+  bytes: number | null;
+  responseMs: number | null;
+  fetchedAt: string | null;
+  redirectTo: string | null;
+  duplicateOf: string | null;
+};
+
+export type Capture = { at: string; status: number; digest: string; file: string };
+export type WholePage = Page & {
+  address: string | null;
+  attempts: number;
+  timings: Record<string, number> | null;
+  history: Capture[];
+};
+
+export type Link = { to: string; kind: string; text: string; rel: string; invalid: boolean };
+export type Hit = { url: string; title: string; snippet: string };
+export type Change = { url: string; change: string; at: string; diff?: string };
+export type Policy = { host: string; policy: string };
+
+export type Host = {
+  host: string;
+  state: string;
+  reason: string | null;
+  nextAt: string | null;
+  pages: number;
+  queued: number;
+  responseMs: number | null;
+  faults: Record<string, number>;
+};
+
+export type Finding = Pick<Page, 'url' | 'outcome' | 'status' | 'reason'> & {
+  verdict: string;
+  from: { url: string; text: string }[];
+  fromCount: number;
+};
+
+export type Count = { name: string; count: number };
+export type Spread = { mean: number; p50: number; p90: number; max: number };
+export type Report = Record<'outcomes' | 'statuses' | 'types' | 'depths', Count[]> & {
+  state: string;
+  urls: number;
+  htmlPages: number;
+  receivedBytes: number;
+  diskBytes: number;
+  responseMs: Spread | null;
+  domains: { seen: number; mostLinked: { domain: string; pages: number }[] };
+  slowest: { url: string; responseMs: number }[];
+  largest: { url: string; bytes: number }[];
+  issues: { kind: string; count: number; examples: { url: string; detail: string }[] }[];
+};

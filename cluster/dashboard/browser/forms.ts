@@ -1,0 +1,39 @@
+import { type Child, fill, html } from './dom.js';
+import { failure, route } from './widgets.js';
+
+type Values = Record<string, string>;
+
+export const field = (title: string, control: HTMLElement): Child =>
+  html('label', {}, html('span', {}, title), control);
+
+export const input = (name: string, placeholder: string, value?: string | null, required = false): HTMLElement =>
+  html('input', { name, placeholder, required, value: value ?? '', autocapitalize: 'off', spellcheck: 'false' });
+
+export const options = (choices: Readonly<Values>, chosen?: string | null): Child =>
+  Object.entries(choices).map(([value, text]) => html('option', { value, selected: value === chosen }, text));
+
+/** Shows what `act` throws, or the sentence that it gives, under the fields. What was typed stays. */
+export function form(action: string, fields: Child, act: (values: Values) => Promise<string | undefined>): HTMLElement {
+  const result = html('div', { class: 'result', role: 'status' });
+  const element = html('form', {}, fields, html('button', { class: 'primary' }, action), result);
+  element.addEventListener('submit', async (event) => {
+    event.preventDefault();
+    if (element.ariaBusy === 'true') return;
+    element.ariaBusy = 'true';
+    const values = Object.fromEntries([...new FormData(element)].map(([name, value]) => [name, String(value).trim()]));
+    const done = (text?: string) => text && html('p', { class: 'notice good' }, text);
+    fill(result, await act(values).then(done, failure));
+    element.ariaBusy = null;
+  });
+  return element;
+}
+
+/** Its values go into the address, so that a filtered view can be bookmarked, and Back undoes it. */
+export function filterForm(view: string, action: string, ...fields: Child[]): HTMLElement {
+  return form(action, fields, async (values) => {
+    const next = route(view, values);
+    if (next === location.hash) dispatchEvent(new HashChangeEvent('hashchange'));
+    else location.hash = next;
+    return undefined;
+  });
+}

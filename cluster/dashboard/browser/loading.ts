@@ -1,0 +1,53 @@
+// Parts of a view that wait for the API: each has a loading state and an error state that can try again.
+import type { List } from './answers.js';
+import { get, type Query } from './api.js';
+import { type Child, fill, html } from './dom.js';
+import { button, failure } from './widgets.js';
+
+const PAGE_ROWS = 50;
+
+const waiting = (): Child => html('p', { class: 'loading', role: 'status' }, 'Loading…');
+
+export function loaded(draw: () => Promise<Child>): HTMLElement {
+  const place = html('div', { class: 'stack' });
+  const load = async () => {
+    fill(place, waiting());
+    fill(place, await draw().catch((error) => [failure(error), button('Try again', load)]));
+  };
+  void load();
+  return place;
+}
+
+export type Listing<Item> = Readonly<{
+  path: string;
+  query?: Query;
+  signal: AbortSignal;
+  draw(items: Item[]): Child;
+  none: Child;
+}>;
+
+/** One page of a list at a time, so that a list of any length costs the same. */
+export function paged<Item>({ path, query, signal, draw, none }: Listing<Item>): HTMLElement {
+  const place = html('div');
+  const show = (cursors: readonly string[]) => {
+    const turn = (to: readonly string[]) => () => {
+      show(to);
+      place.tabIndex = -1;
+      place.focus();
+    };
+    const page = loaded(async () => {
+      const { items, next } = await get<List<Item>>(
+        path,
+        { ...query, limit: PAGE_ROWS, cursor: cursors.at(-1) },
+        signal,
+      );
+      if (items.length === 0 && cursors.length === 0 && !next) return none;
+      const back = cursors.length > 0 && button('Previous', turn(cursors.slice(0, -1)));
+      const on = next && button('Next', turn([...cursors, next]));
+      return [draw(items), (back || on) && html('div', { class: 'pager' }, back, `Page ${cursors.length + 1}`, on)];
+    });
+    place.replaceChildren(page);
+  };
+  show([]);
+  return place;
+}

@@ -1,0 +1,85 @@
+// All that is known of one URL.
+import type { Capture, Link, WholePage } from './answers.js';
+import { get } from './api.js';
+import { type Child, fill, html } from './dom.js';
+import { loaded, paged } from './loading.js';
+import { badge, bars, button, card, facts, grid, heading, note, pageLink, table, type View } from './widgets.js';
+import { count, duration, moment, size, toneOf } from './words.js';
+
+const PHASES = {
+  dnsMs: 'Finding the host',
+  connectMs: 'Connecting',
+  tlsMs: 'TLS handshake',
+  waitMs: 'First byte',
+  receiveMs: 'Receiving',
+};
+
+export const page: View = (query, signal) => {
+  const url = query.get('url') ?? '';
+  const details = loaded(async () => {
+    const found = await get<WholePage>('/page', { url }, signal);
+    return [
+      found.reason && html('p', { class: `notice ${toneOf(found.outcome)}` }, found.reason),
+      grid(card('Record', record(found)), card('Timings', timings(found))),
+      found.history.length > 0 && [card('Versions', versions(found, signal)), card('Links', links(found, signal))],
+    ];
+  });
+  return [heading('Page', url), details];
+};
+
+function record(found: WholePage): Child {
+  const { status, bytes, fetchedAt, via, redirectTo, duplicateOf } = found;
+  return facts(
+    [
+      ['Title', found.title],
+      ['Outcome', badge(found.outcome)],
+      ['Status', status !== null && String(status)],
+      ['Type', found.type],
+      ['Size', bytes !== null && size(bytes)],
+      ['Fetched', fetchedAt && moment(fetchedAt)],
+      ['Server', found.address],
+      ['Attempts', found.attempts > 1 && count(found.attempts)],
+      ['Links deep', count(found.depth)],
+      ['Found on', via && pageLink(via)],
+      ['Redirects to', redirectTo && pageLink(redirectTo)],
+      ['Same as', duplicateOf && pageLink(duplicateOf)],
+    ],
+    'facts',
+  );
+}
+
+function timings({ timings: times }: WholePage): Child {
+  if (!times) return note('No answer has come from this URL.');
+  const phases = Object.entries(PHASES).map(([phase, name]) => ({ name, count: times[phase] ?? 0 }));
+  return bars(phases, duration);
+}
+
+function versions({ url, history }: WholePage, signal: AbortSignal): Child {
+  const reader = html('div');
+  const read = (at: string) => async () => {
+    const { text } = await get<{ text: string }>('/page/text', { url, at }, signal);
+    return [note(`The text on ${moment(at)}`), html('pre', { tabindex: 0 }, text || 'It has no text.')];
+  };
+  const list = table<Capture>(
+    [
+      ['Captured', ({ at, file }) => [moment(at), note(file)], 'wide'],
+      ['Status', ({ status }) => badge(String(status))],
+      ['Digest', ({ digest }) => html('code', { title: digest }, digest.slice(0, 13))],
+      ['Text', ({ at }) => button('Read', () => fill(reader, loaded(read(at))), `Read the text of ${moment(at)}`)],
+    ],
+    history.toReversed(),
+  );
+  return [list, reader];
+}
+
+function links({ url }: WholePage, signal: AbortSignal): Child {
+  const draw = (items: Link[]) =>
+    table<Link>(
+      [
+        ['To', ({ to, text, invalid }) => [invalid ? to : pageLink(to), note(text)], 'wide'],
+        ['Kind', ({ kind, rel }) => (rel && rel !== kind ? `${kind} (${rel})` : kind)],
+      ],
+      items,
+    );
+  return paged({ path: '/page/links', query: { url }, signal, draw, none: note('This page links to nothing.') });
+}

@@ -1,0 +1,89 @@
+// The ring of ranges, and the shards that hold them.
+import type { Range, Shard } from './answers.js';
+import { get } from './api.js';
+import { type Child, fill, html, svg } from './dom.js';
+import type { Live } from './live.js';
+import { badge, card, failure, heading, note, table, type View } from './widgets.js';
+import { count, size, sum } from './words.js';
+
+// As many as the stylesheet has.
+const COLOURS = 8;
+const HOLDS: Readonly<Record<string, string>> = {
+  'min-free': 'Waits: its disk is nearly full',
+  'max-bytes': 'Waits: it has reached its limit of bytes',
+  outbox: 'Waits: other shards are slow to take its links',
+};
+
+export const shards =
+  (live: Live): View =>
+  (_, signal) => {
+    const ringPlace = html('div');
+    const list = html('div');
+    let isAsking = false;
+    live.watch(async (status) => {
+      fill(list, shardTable(status.shards));
+      if (isAsking) return;
+      isAsking = true;
+      const answer = get<{ ranges: Range[] }>('/ranges', {}, signal);
+      fill(ringPlace, await answer.then(({ ranges }) => ring(ranges, status.shards), failure));
+      isAsking = false;
+    }, signal);
+    const advice = note('To grow a cluster while it crawls, run ', html('code', {}, 'shoal cluster add'), '.');
+    return [
+      heading('Shards', 'Every site belongs to one range of the ring, and every range is crawled by one shard.'),
+      html('div', { class: 'beside' }, card('The ring', ringPlace), card('Share and health', list, advice)),
+    ];
+  };
+
+function colourOf(id: string | null, all: readonly Shard[]): string {
+  const at = all.findIndex((shard) => shard.id === id);
+  return at < 0 ? 'unheld' : `colour-${at % COLOURS}`;
+}
+
+function ring(ranges: readonly Range[], all: readonly Shard[]): Child {
+  const point = (at: number, radius: number) => {
+    const angle = (2 * Math.PI * at) / ranges.length;
+    return `${(radius * Math.sin(angle)).toFixed(2)} ${(-radius * Math.cos(angle)).toFixed(2)}`;
+  };
+  // One path for each colour, not one element for each range.
+  const paths = new Map<string, string>();
+  const mark = (at: number, id: string | null, inner: number, outer: number) => {
+    const colour = colourOf(id, all);
+    const corners = [point(at, inner), point(at, outer), point(at + 1, outer), point(at + 1, inner)];
+    paths.set(colour, `${paths.get(colour) ?? ''}M${corners.join('L')}Z`);
+  };
+  const isMoving = ({ moving, holder, target }: Range) => moving || (Boolean(target) && holder !== target);
+  for (const [at, range] of ranges.entries()) {
+    mark(at, range.holder, 62, 86);
+    if (isMoving(range)) mark(at, range.target, 89, 100);
+  }
+  const moving = ranges.filter(isMoving).length;
+  return [
+    svg(
+      'svg',
+      { class: 'ring', viewBox: '-100 -100 200 200', role: 'img', 'aria-label': `${ranges.length} ranges by shard` },
+      [...paths].map(([colour, d]) => svg('path', { class: colour, d })),
+      svg('text', { y: 2, class: 'total' }, count(ranges.length)),
+      svg('text', { y: 18 }, 'ranges'),
+    ),
+    note(moving > 0 ? `${count(moving)} moving. The outer marks show where to.` : 'No range is moving.'),
+  ];
+}
+
+function shardTable(all: readonly Shard[]): Child {
+  const total = Math.max(1, sum(all.map((shard) => shard.ranges)));
+  const name = ({ id }: Shard) => html('strong', { class: 'key' }, html('i', { class: colourOf(id, all) }), id);
+  return table<Shard>(
+    [
+      ['Shard', name, 'wide'],
+      ['Health', ({ state, heldBy }) => [badge(state), heldBy && note(HOLDS[heldBy] ?? heldBy)]],
+      ['Ranges', ({ ranges }) => `${count(ranges)} (${count((100 * ranges) / total)}%)`, 'figure'],
+      ['Fetched', ({ fetched }) => count(fetched), 'figure'],
+      ['Queued', ({ queued }) => count(queued), 'figure'],
+      ['Rate', ({ rate }) => `${count(rate)}/s`, 'figure'],
+      ['Memory', ({ memoryBytes }) => size(memoryBytes || null), 'figure'],
+      ['Disk', ({ diskBytes }) => size(diskBytes), 'figure'],
+    ],
+    all,
+  );
+}
