@@ -62,6 +62,8 @@ export const COMMANDS: readonly CommandRow[] = [
     summary: 'Go on after a pause' },
   { group: 'Steer', name: 'policy', load: () => import('./commands/policy.js'),
     summary: 'Crawl, only read, or block a host' },
+  { group: 'Steer', name: 'serve', load: () => import('./commands/serve.js'),
+    summary: 'Serve the dashboard and the HTTP API' },
 
   { group: 'Cluster', name: 'cluster', load: () => import('./commands/cluster.js'),
     summary: 'Start, grow, shrink or stop a cluster on this machine' },

@@ -64,6 +64,13 @@ export function withVariables({ flags, env }: Call, known: readonly Flag[]): Fla
 /** A node that `cluster up` has started has a channel to the supervisor, and stops when that closes. */
 export const isSupervised = ({ env }: Call): boolean => env.SHOAL_SUPERVISED === '1' && process.send !== undefined;
 
+export function stopSignal(call: Call): AbortSignal {
+  const orphaned = new AbortController();
+  if (isSupervised(call)) process.on('disconnect', () => orphaned.abort());
+  if (isSupervised(call) && !process.connected) orphaned.abort();
+  return AbortSignal.any([abortOnInterrupt(call.err), orphaned.signal]);
+}
+
 /** Wrong flags are refused as by any command. From then on, all that the node says is JSON. */
 export async function runNode(
   call: Call,
@@ -79,10 +86,7 @@ export async function runNode(
   const token = await tokenOf(call, flags, dir);
 
   const log = jsonLog(name);
-  const orphaned = new AbortController();
-  if (isSupervised(call)) process.on('disconnect', () => orphaned.abort());
-  if (isSupervised(call) && !process.connected) orphaned.abort();
-  const signal = AbortSignal.any([abortOnInterrupt(call.err), orphaned.signal]);
+  const signal = stopSignal(call);
   try {
     await run({ dir, token, nats: { ...servers, token }, ...addresses, tls, log, signal });
     log('info', 'Stopped');
@@ -130,7 +134,7 @@ export function natsOf(flags: Flags, ca: string | undefined): Omit<NatsOptions, 
   return { servers: urls.map(({ hostname, port }) => `${hostname}:${port || 4222}`), tls: hasTls ? { ca } : undefined };
 }
 
-function isLoopback(host: string): boolean {
+export function isLoopback(host: string): boolean {
   if (!isIP(host)) return host.toLowerCase() === 'localhost';
   const loopback = new BlockList();
   loopback.addSubnet('127.0.0.0', 8);

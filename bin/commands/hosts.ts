@@ -19,7 +19,7 @@ const COLUMNS: readonly Column<Host>[] = [
   { title: 'WHY', value: ({ reason }) => reason },
 ];
 
-const hostJson = (host: Host): Record<string, unknown> => ({
+export const hostJson = (host: Host): Record<string, unknown> => ({
   host: host.host,
   state: host.state,
   reason: host.reason ?? null,

@@ -19,7 +19,7 @@ const COLUMNS: readonly Column<HostPolicy>[] = [
   { title: 'POLICY', value: ({ policy }) => policy },
 ];
 
-async function subjectOf(typed: string): Promise<string> {
+export async function subjectOf(typed: string): Promise<string> {
   const { isUrlPattern } = await import('../../src/scope/patterns.js');
   // A glob without a scheme that starts with `*` would be matched against paths.
   if (isUrlPattern(typed)) return /^\*\.[^/]+\//.test(typed) ? `*://${typed}` : typed;

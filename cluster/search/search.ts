@@ -27,7 +27,8 @@ const REST_FACTOR = 4;
 const MIN_REST_MS = 2000;
 
 type Upkeep = { running?: Promise<void>; restsUntilMs: number };
-const upkeeps = new WeakMap<Client, Upkeep>();
+// By catalog, which a client shares with those that `alsoTelling` makes of it.
+const upkeeps = new WeakMap<Client['catalog'], Upkeep>();
 
 export async function search(client: Client, text: string, options: SearchOptions = {}): Promise<SearchResult[]> {
   const { limit = DEFAULT_LIMIT } = options;
@@ -45,8 +46,8 @@ export async function search(client: Client, text: string, options: SearchOption
 async function keepUp(indexes: Indexes, { catchUp = 'wait', onProgress }: SearchOptions): Promise<void> {
   const { client } = indexes;
   const { crawlVersion, isCurrent, isBuilt } = await indexes.freshness();
-  const upkeep = upkeeps.get(client) ?? { restsUntilMs: 0 };
-  upkeeps.set(client, upkeep);
+  const upkeep = upkeeps.get(client.catalog) ?? { restsUntilMs: 0 };
+  upkeeps.set(client.catalog, upkeep);
   const waits = catchUp === 'wait' || !isBuilt;
   if (isCurrent || (!waits && (catchUp === 'never' || performance.now() < upkeep.restsUntilMs))) return;
 

@@ -1,22 +1,28 @@
 // What a shard has learned of each host, and why the host waits.
 import type { Host, HostBatch, HostQuery } from '../../proto/generated/shoal/v1/reader.js';
 import { END, type Store, scanAll } from '../../src/ports/store.js';
+import { rangeOf, siteOf } from '../../src/url/site.js';
 import { type HostRow, queuedOf } from '../frontier/host-row.js';
 import type { Learned } from '../learning/lessons.js';
 import { timeoutFor } from '../learning/limits.js';
-import { rangeOfKey, rangePrefix, TRUTH_END, TRUTH_START } from '../store/keys.js';
+import { rangeOfKey, rangePrefix, TRUTH_END } from '../store/keys.js';
 import { readMeta } from '../store/read-meta.js';
+import { laterKey, startAfter } from './page-filter.js';
 
 const BATCH_SIZE = 256;
 
+/** Hosts are listed in the order of these. */
+export const hostSortKey = (host: string): string => `${rangePrefix(rangeOf(siteOf(host)))}h${host}`;
+
 /** Hosts that were only linked to, and never wanted, are left out. */
-export async function* listHosts(store: Store, { timeoutMs }: HostQuery): AsyncIterable<HostBatch> {
+export async function* listHosts(store: Store, { timeoutMs, after }: HostQuery): AsyncIterable<HostBatch> {
   const learned = (await readMeta(store, "this shard's folder"))?.learned;
-  for (let from = TRUTH_START; ; ) {
+  const start = startAfter(after);
+  for (let from = start; from < TRUTH_END; ) {
     const [first] = await store.scan(from, TRUTH_END, 1);
     if (!first) return;
     const range = rangePrefix(rangeOfKey(first[0]));
-    for await (const rows of scanAll(store, `${range}h`, `${range}h${END}`, BATCH_SIZE)) {
+    for await (const rows of scanAll(store, laterKey(start, `${range}h`), `${range}h${END}`, BATCH_SIZE)) {
       const hosts = rows.flatMap(([key, text]) => {
         const row = JSON.parse(text) as HostRow;
         const isWanted = row.endedAtMs !== undefined || row.pages > 0 || queuedOf(row) > 0;

@@ -2,13 +2,20 @@
 import type { Page, PageFilter } from '../../proto/generated/shoal/v1/reader.js';
 import { ShoalError } from '../../src/errors.js';
 import { OUTCOMES } from '../../src/outcome.js';
+import { keyAfter } from '../../src/ports/store.js';
 import { UrlFilter } from '../../src/scope/patterns.js';
 import type { Address } from '../../src/url/address.js';
 import { UrlReader } from '../../src/url/reader.js';
+import { TRUTH_START } from '../store/keys.js';
 
 const STATUS = /^[1-9](?:\d\d|xx)$/;
 
 export const plainUrlReader = (): UrlReader => new UrlReader({ stripParams: [], ignoreQuery: false });
+
+export const laterKey = (a: string, b: string): string => [a, b].sort()[1] as string;
+
+/** The least key that a list may have. A client's `after` cannot lead it to rows that are no part of the crawl. */
+export const startAfter = (after = ''): string => (after < TRUTH_START ? TRUTH_START : keyAfter(after));
 
 /** The root of each host named, which may be written as a URL or with a port. */
 export function hostsOf(filter: PageFilter): Address[] {

@@ -25,20 +25,12 @@ import { END, type Store, scanAll } from '../../src/ports/store.js';
 import { readStored } from '../../src/render/dom-record.js';
 import type { UrlRecord } from '../records/record.js';
 import { isMereGuess } from '../sitemaps/claims.js';
-import {
-  hostRecordsPrefix,
-  linksKey,
-  rangeOfKey,
-  recordKey,
-  recordsPrefix,
-  TRUTH_END,
-  TRUTH_START,
-} from '../store/keys.js';
+import { hostRecordsPrefix, linksKey, rangeOfKey, recordKey, recordsPrefix, TRUTH_END } from '../store/keys.js';
 import { readMeta } from '../store/read-meta.js';
 import { withContents } from './contents.js';
 import { listHosts } from './hosts.js';
 import { linksOf, pageOf } from './page.js';
-import { hostsOf, pageTest, plainUrlReader } from './page-filter.js';
+import { hostsOf, laterKey, pageTest, plainUrlReader, startAfter } from './page-filter.js';
 import { readRecords } from './records.js';
 import { captureFault, verifyFiles } from './verify.js';
 
@@ -62,8 +54,10 @@ export class ShardReader implements Reader {
   async *listPages(filter: PageFilter): AsyncIterable<PageBatch> {
     const passes = pageTest(filter);
     const hostPrefixes = [...new Set(hostsOf(filter).map(hostRecordsPrefix))].sort();
-    for await (const prefix of hostPrefixes.length > 0 ? hostPrefixes : this.#rangePrefixes()) {
-      for await (const rows of scanAll(this.#store, prefix, prefix + END, BATCH_SIZE)) {
+    const start = startAfter(filter.after);
+    for await (const prefix of hostPrefixes.length > 0 ? hostPrefixes : this.#rangePrefixes(start)) {
+      if (start >= prefix + END) continue;
+      for await (const rows of scanAll(this.#store, laterKey(start, prefix), prefix + END, BATCH_SIZE)) {
         const pages = rows.flatMap(([key, row]) => {
           const record: UrlRecord = JSON.parse(row);
           return isMereGuess(record) ? [] : pageOf(key, record);
@@ -126,8 +120,8 @@ export class ShardReader implements Reader {
   }
 
   /** Where the records of each range start. It skips from row to row, so a range that has none costs nothing. */
-  async *#rangePrefixes(): AsyncIterable<string> {
-    for (let from = TRUTH_START; ; ) {
+  async *#rangePrefixes(start: string): AsyncIterable<string> {
+    for (let from = start; from < TRUTH_END; ) {
       const [first] = await this.#store.scan(from, TRUTH_END, 1);
       if (!first) return;
       const prefix = recordsPrefix(rangeOfKey(first[0]));

@@ -1,0 +1,74 @@
+// The routes that change a crawl.
+import type { CrawlAccess } from '../../cluster/api/crawl-access.js';
+import { crawlOrderOf } from '../../cluster/api/crawl-order.js';
+import { checkPattern } from '../../cluster/api/guard.js';
+import { refusal } from '../../cluster/api/problem.js';
+import type { Runner } from '../../cluster/api/runner.js';
+import type { Handlers } from '../../cluster/api/server.js';
+import type { Client } from '../../cluster/client/client.js';
+import type { Described } from '../../src/settings/describe.js';
+import type { Given } from '../../src/settings/settings.js';
+import { subjectOf } from '../commands/policy.js';
+
+const BATCH_SEEDS = 1000;
+// Policies travel with the plan to every shard.
+const MAX_SUBJECT_CHARS = 2000;
+
+/** Without a `runner`, somebody else runs the crawl. `allowNet` is what the operator has opened. */
+export function steeringHandlers(access: CrawlAccess, runner: Runner | undefined, allowNet: readonly string[]) {
+  /** An order resolves with whether the crawl should run after it. */
+  async function carryOut(order: (client: Client) => Promise<boolean>): Promise<void> {
+    await (runner ? runner.carryOut(() => access.steer(order)) : access.steer(order));
+  }
+
+  async function openedNets({ catalog }: Client): Promise<Given> {
+    if (allowNet.length === 0) return {};
+    const described: Described[] = JSON.parse((await catalog.getSettings({})).describedJson);
+    const before = described.find(({ name }) => name === 'allow-net')?.value;
+    return { 'allow-net': [...new Set([...(Array.isArray(before) ? before : []), ...allowNet])] };
+  }
+
+  return {
+    async 'POST /crawl'({ body }) {
+      const { urls, given } = await crawlOrderOf(body);
+      await carryOut(async (client) => {
+        const { catalog } = client;
+        const all = { ...given, ...(await openedNets(client)) };
+        if (Object.keys(all).length > 0)
+          await catalog.configure({ givenJson: JSON.stringify(all), retryUnreachable: false });
+        for (let at = 0; at < urls.length; at += BATCH_SEEDS) {
+          await catalog.addSeeds({ urls: urls.slice(at, at + BATCH_SEEDS), allowPrivate: false });
+        }
+        return hasSeeds(client);
+      });
+      return { added: urls.length, settings: Object.keys(given) };
+    },
+
+    async 'POST /pause'() {
+      await carryOut(({ catalog }) => catalog.pause({}).then(() => false));
+      return { paused: true };
+    },
+
+    async 'POST /resume'() {
+      await carryOut((client) => client.catalog.resume({}).then(() => hasSeeds(client)));
+      return { paused: false };
+    },
+
+    async 'PUT /policies'({ body: { host: typed, policy } }) {
+      if (typeof typed !== 'string' || typeof policy !== 'string' || typed.length > MAX_SUBJECT_CHARS) {
+        throw refusal('BAD_POLICY', 'Give a host and a policy, as in {"host": "example.com", "policy": "block"}.');
+      }
+      if (policy !== 'default') checkPattern(typed);
+      const host = await subjectOf(typed);
+      await carryOut(async (client) => {
+        // A policy can give a finished crawl more to do. One that was stopped stays so.
+        const { state } = await client.status();
+        await client.catalog.setPolicy({ host, policy });
+        return state === 'finished' || state === 'running';
+      });
+      return { host, policy };
+    },
+  } satisfies Handlers;
+}
+
+const hasSeeds = async (client: Client): Promise<boolean> => (await client.status()).seeds > 0;
