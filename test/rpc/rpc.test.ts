@@ -53,7 +53,7 @@ test('messages arrive as the generated types describe them', async (t) => {
     Catalog: { getStatus: async () => ({ byStatus: { 200: 2 ** 40 } }) },
   });
   t.deepEqual(await shard.offer(batch), { refused: [], epoch: 0 });
-  t.deepEqual(await shard.fetch({ url: 'u' }), { body: Buffer.alloc(0) });
+  t.deepEqual(await shard.fetch({ url: 'u' }), { body: Buffer.alloc(0), headers: [] });
   t.deepEqual((await catalog.getStatus({})).byStatus, { 200: 2 ** 40 });
   t.deepEqual(await shard.putFile({ name: '', offset: 0, bytes: Buffer.alloc(12e6) }), { length: 12e6 });
 });

@@ -1,6 +1,8 @@
 // Runs the built command line, as a user does. `npm test` builds it first.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { PassThrough } from 'node:stream';
+import { text as textOf } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
@@ -23,9 +25,25 @@ export function startShoal(args: readonly string[], env: NodeJS.ProcessEnv = {})
 
 export const shoal = (...args: string[]): Promise<Ran> => startShoal(args).done;
 
+// Nearly every test ends by asking these. Starting a process for each would be much of the suite's time.
+const PLAIN_READS = ['pages', 'show', 'links', 'status', 'hosts', 'config'];
+
+async function shoalHere(...args: string[]): Promise<Ran> {
+  const built = (path: string) => import(new URL(`../../dist/bin/${path}.js`, import.meta.url).href);
+  const [{ main }, { Output }] = await Promise.all([built('main'), built('print/output')]);
+  const [stdout, stderr] = [new PassThrough(), new PassThrough()];
+  const texts = Promise.all([textOf(stdout), textOf(stderr)]);
+  const code = await main(args, { out: new Output(stdout, {}), err: new Output(stderr, {}), env: {} });
+  stdout.end();
+  stderr.end();
+  const [out, err] = await texts;
+  return { code, stdout: out, stderr: err };
+}
+
 /** The JSON Lines of a command that must succeed. */
 export async function shoalJson(...args: string[]) {
-  const { code, stdout, stderr } = await shoal(...args, '--json');
+  const run = PLAIN_READS.includes(args[0]!) ? shoalHere : shoal;
+  const { code, stdout, stderr } = await run(...args, '--json');
   if (code !== 0) throw new Error(`shoal ${args.join(' ')} exited with ${code}: ${stderr}`);
   return stdout.split('\n').flatMap((line) => (line === '' ? [] : [JSON.parse(line)]));
 }
