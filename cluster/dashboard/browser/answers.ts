@@ -1,5 +1,5 @@
 // The parts of the API's answers that the dashboard reads. /openapi.json describes them in full.
-export type List<Item> = { items: Item[]; next?: string | null };
+export type List<Item> = { items: Item[]; next?: string | null; truncated?: boolean; missingShards?: string[] };
 
 export type Shard = {
   id: string;

@@ -36,18 +36,25 @@ export function paged<Item>({ path, query, signal, draw, none }: Listing<Item>):
       place.focus();
     };
     const page = loaded(async () => {
-      const { items, next } = await get<List<Item>>(
-        path,
-        { ...query, limit: PAGE_ROWS, cursor: cursors.at(-1) },
-        signal,
-      );
-      if (items.length === 0 && cursors.length === 0 && !next) return none;
+      const list = await get<List<Item>>(path, { ...query, limit: PAGE_ROWS, cursor: cursors.at(-1) }, signal);
+      const { items, next } = list;
+      if (items.length === 0 && cursors.length === 0 && !next) return gapsIn(list) || none;
       const back = cursors.length > 0 && button('Previous', turn(cursors.slice(0, -1)));
       const on = next && button('Next', turn([...cursors, next]));
-      return [draw(items), (back || on) && html('div', { class: 'pager' }, back, `Page ${cursors.length + 1}`, on)];
+      return [
+        gapsIn(list),
+        draw(items),
+        (back || on) && html('div', { class: 'pager' }, back, `Page ${cursors.length + 1}`, on),
+      ];
     });
     place.replaceChildren(page);
   };
   show([]);
   return place;
+}
+
+function gapsIn({ missingShards, truncated }: List<unknown>): Child {
+  const warning = (text: string) => html('p', { class: 'notice warn' }, text);
+  if (missingShards) return warning(`This list is partial. No answer came from ${missingShards.join(', ')}.`);
+  return truncated && warning('This list is too long to show whole. The command line gives all of it.');
 }
