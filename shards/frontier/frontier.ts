@@ -81,8 +81,8 @@ export class Frontier {
       const place = splitRecordKey(key);
       const host = change.editHost(place);
       const { removed, added, unspread } = derive(key, change.read<UrlRecord>(key), record, host, ledger.meta.tally);
-      ledger.set(key, record);
       watcher.recordChanged?.(change.read<UrlRecord>(key), record);
+      ledger.set(key, record);
       if (unspread !== undefined) this.setSpreadEntry(key, unspread);
       if (removed) this.#setLaneEntry(place.host, removed.lane, removed.key, false);
       if (!added) continue;
