@@ -58,7 +58,8 @@ async function* run(options: RunOptions, outcomes: readonly string[]): AsyncGene
         const page = await pageAt(client, url);
         if (!goesOn()) break;
         if (page && outcomes.includes(page.outcome)) yield page;
-        done();
+        // An abort may have cut the loop's work on the page short.
+        if (!options.signal?.aborted) done();
       }
     }
     options.signal?.throwIfAborted();

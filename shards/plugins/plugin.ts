@@ -8,7 +8,7 @@ import type { Response } from '../../src/ports/fetcher.js';
 import { importHooks } from '../../src/settings/plugin-file.js';
 import type { Refusal } from '../records/record.js';
 import { sortable } from '../store/keys.js';
-import type { Conclusion } from '../visit/conclude.js';
+import type { Conclusion, Finding } from '../visit/conclude.js';
 import type { Plugin, PluginPage } from './hooks.js';
 
 // The data is part of the URL's record, which is read whenever a link to it is met.
@@ -47,19 +47,24 @@ export class LoadedPlugin {
   }
 
   /** A page that the hook fails on keeps its copy and its links. */
-  extract(url: string, conclusion: Conclusion, response: Response | undefined): Conclusion {
+  applyTo(url: string, conclusion: Conclusion, response: Response | undefined): Conclusion {
     const { finding } = conclusion;
-    if (!this.hooks.extract || !response || finding.outcome !== 'FETCHED') return conclusion;
+    if (!response || finding.outcome !== 'FETCHED') return conclusion;
+    const read = (): Buffer =>
+      decodeWhole(response.head.headers, Buffer.concat(response.body), response.decodedBytes || 1);
+    const extracted = this.extract({ url, type: finding.type, charset: finding.charset }, read);
+    return { ...conclusion, finding: { ...finding, ...extracted } };
+  }
+
+  extract(page: Source, read: () => Buffer): Partial<Finding> {
+    if (!this.hooks.extract) return {};
     try {
-      const read = (): Buffer =>
-        decodeWhole(response.head.headers, Buffer.concat(response.body), response.decodedBytes || 1);
-      const page = pluginPage({ url, type: finding.type, charset: finding.charset }, read);
-      const data: string | undefined = JSON.stringify(synchronous(this.hooks.extract(page)) ?? undefined);
-      if (data === undefined) return conclusion;
-      if (Buffer.byteLength(data) > MAX_DATA_BYTES) throw new Error(`Its data is over ${MAX_DATA_BYTES} bytes as JSON`);
-      return { ...conclusion, finding: { ...finding, data } };
+      const value = synchronous(this.hooks.extract(pluginPage(page, read)));
+      const data: string | undefined = JSON.stringify(value ?? undefined);
+      if (Buffer.byteLength(data ?? '') > MAX_DATA_BYTES) throw new Error(`Its data is over ${MAX_DATA_BYTES} bytes`);
+      return { data };
     } catch (error) {
-      return { ...conclusion, finding: { ...finding, ...failure('extract', error) } };
+      return { data: undefined, ...failure('extract', error) };
     }
   }
 }

@@ -74,7 +74,10 @@ async function store(
     if (rule === undefined) found = { dom, links, changes: changesBy(reading, sent, source, links) };
     else fault = `Its DOM matches the rule "${rule.slice(0, 200)}" of --filter.`;
   }
-  const result = revised(record.result as Result, found?.changes ?? {});
+  const shown = found?.dom;
+  const extracted =
+    shown && rules.plugin?.extract({ url: record.url, type: 'text/html', charset: 'utf-8' }, () => shown);
+  const result = revised(record.result as Result, { ...found?.changes, ...extracted });
   const outgoing = found ? offersFrom(revised(record, { result }), found.links, rules) : [];
 
   await frontier.changeAndOffer([rowKey, hostKey(address)], outgoing, (change) => {

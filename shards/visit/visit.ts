@@ -74,7 +74,7 @@ async function attempt(crew: Crew, change: Change, { rowKey, record, address }: 
       const isExempt = !contentFilter || record.claims.some(isForSitemap);
       const kept = isExempt ? found : contentFilter.apply(found, exchange.response, reading);
       if (!plugin || record.claims.every((claim) => isAsset(claim) || isForSitemap(claim))) return kept;
-      return plugin.extract(address.url, kept, exchange.response);
+      return plugin.applyTo(address.url, kept, exchange.response);
     });
     return {
       startedAtMs,
