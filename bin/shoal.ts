@@ -5,6 +5,8 @@ import { Output } from './print/output.js';
 
 // Left alone, V8 lets the heap grow to four times what is alive before it collects.
 setFlagsFromString('--heap-growing-percent=50');
+// Optimising undici's parser takes a quarter of a second, which only a long crawl earns back.
+setFlagsFromString('--wasm-tiering-budget=1000000000');
 
 const out = new Output(process.stdout, process.env);
 const err = new Output(process.stderr, process.env);
