@@ -7,6 +7,7 @@ import { readText } from '../cluster/directory/safe-files.js';
 import type { NatsOptions } from '../cluster/nats/connection.js';
 import { jsonLog } from '../cluster/nodes/log.js';
 import type { NodeOptions } from '../cluster/nodes/station.js';
+import type { AskVitals } from '../cluster/nodes/vitals.js';
 import { ShoalError } from '../src/errors.js';
 import { HEARTBEAT_MS, LEASE_MS } from '../src/membership.js';
 import { joinHostPort, splitHostPort } from '../src/rpc/host-port.js';
@@ -45,6 +46,7 @@ export const nodeFlags = (defaultListen: string): Flag[] => [
   { name: 'nats', value: 'URL', help: `nats:// or tls://; several with commas (default: ${DEFAULT_NATS})` },
   { name: 'listen', value: 'HOST:PORT', help: `Where it takes calls (default: ${defaultListen})` },
   { name: 'advertise', value: 'HOST[:PORT]', help: 'Where others reach it (default: where it listens)' },
+  { name: 'metrics', value: 'HOST:PORT', help: 'Serves /metrics and /healthz (default: a free port on loopback)' },
   { group, name: 'token-file', value: 'FILE', help: "Holds the cluster's token (default: SHOAL_TOKEN, or DIR/token)" },
   { group, name: 'tls-cert', value: 'FILE', help: 'Its PEM certificate, for the host that it advertises' },
   { group, name: 'tls-key', value: 'FILE', help: "That certificate's key" },
@@ -63,6 +65,11 @@ export function withVariables({ flags, env }: Call, known: readonly Flag[]): Fla
 
 /** A node that `cluster up` has started has a channel to the supervisor, and stops when that closes. */
 export const isSupervised = ({ env }: Call): boolean => env.SHOAL_SUPERVISED === '1' && process.send !== undefined;
+
+/** `http` is where this process serves /metrics. */
+export function tellSupervisor(call: Call, http: string): void {
+  if (isSupervised(call)) process.send?.({ http }, () => {});
+}
 
 export function stopSignal(call: Call): AbortSignal {
   const orphaned = new AbortController();
@@ -87,8 +94,18 @@ export async function runNode(
 
   const log = jsonLog(name);
   const signal = stopSignal(call);
+  let askVitals: AskVitals = () => ({ trouble: 'It is starting, or waiting for NATS.' });
+  const showVitals = (ask: AskVitals): void => {
+    askVitals = ask;
+  };
   try {
-    await run({ dir, token, nats: { ...servers, token }, ...addresses, tls, log, signal });
+    const { serveVitals } = await import('../cluster/nodes/vitals.js');
+    const vitals = await serveVitals(textOf(flags, 'metrics') ?? '127.0.0.1:0', () => askVitals());
+    log('info', 'Serving /metrics and /healthz', { url: `http://${vitals.address}` });
+    tellSupervisor(call, vitals.address);
+    await run({ dir, token, nats: { ...servers, token }, ...addresses, tls, log, signal, showVitals }).finally(
+      vitals.close,
+    );
     log('info', 'Stopped');
     return EXIT.done;
   } catch (error) {

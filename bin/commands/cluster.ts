@@ -1,23 +1,28 @@
 import { dirname } from 'node:path';
+import { signInLink, urlOf } from '../../cluster/api/sign-in.js';
 import { Directory } from '../../cluster/directory/directory.js';
 import { unreadSeedFiles } from '../../cluster/directory/unread-seeds.js';
 import { logPath } from '../../cluster/launcher/log-files.js';
-import { addShard, awaitLeaving, awaitShards, bringDown, detach } from '../../cluster/launcher/orders.js';
+import { addShard, awaitApi, awaitLeaving, awaitShards, bringDown, detach } from '../../cluster/launcher/orders.js';
 import { readProcesses } from '../../cluster/launcher/processes.js';
 import { MAX_SHARDS, Roster } from '../../cluster/launcher/roster.js';
 import { supervise } from '../../cluster/launcher/supervisor.js';
 import { codeOf, messageOf } from '../../src/errors.js';
+import { splitHostPort } from '../../src/rpc/host-port.js';
 import { parseCount } from '../../src/settings/units.js';
 import { didYouMean } from '../../src/text/nearest.js';
-import { type Call, type Command, EXIT, type Flag, parsedOf, usageError } from '../command.js';
+import { type Call, type Command, EXIT, type Flag, listOf, parsedOf, textOf, usageError } from '../command.js';
 import { abortOnInterrupt } from '../interrupt.js';
 import { timeFlag, timeOf, withVariables } from '../node-flags.js';
 import { counted, shellQuote } from '../print/text.js';
+import { allowedNets, SERVE_FLAGS } from '../serve/flags.js';
 import { suggester, TARGET_FLAGS, targetOf, withClient } from '../target.js';
 
 const UP_FLAGS: readonly Flag[] = [
   { name: 'shards', value: 'N', help: 'Run at least this many shards (default: as many as last time, or 3)' },
   { name: 'detach', help: 'Return once the cluster is up, and leave it running' },
+  { name: 'listen', value: 'HOST:PORT', help: 'Where the dashboard and API listen (default: a free loopback port)' },
+  ...SERVE_FLAGS,
   ...(['lease', 'heartbeat', 'lost-after'] as const).map(timeFlag),
 ];
 
@@ -63,10 +68,16 @@ async function up(call: Call): Promise<number> {
     throw usageError('One late heartbeat would end the lease. Make --lease at least twice --heartbeat.');
   const catalog = [`--lease=${leaseMs}ms`, `--lost-after=${timeOf(flags, 'lost-after')}ms`];
   const shard = [`--heartbeat=${heartbeatMs}ms`];
+  // SHOAL_LISTEN places a node of a larger cluster, so only the flag counts.
+  const listen = textOf(call.flags, 'listen');
+  if (listen !== undefined) splitHostPort(listen);
+  await allowedNets(call);
+  const serve = SERVE_FLAGS.flatMap(({ name }) => listOf(call.flags, name).map((value) => `--${name}=${value}`));
 
   if (flags.detach === true) {
+    const place = listen === undefined ? [] : [`--listen=${listen}`];
     const count = shards === undefined ? [] : [`--shards=${shards}`];
-    await detach(['cluster', 'up', '--no-detach', `--dir=${dir}`, ...count, ...catalog, ...shard]);
+    await detach(['cluster', 'up', '--no-detach', `--dir=${dir}`, ...count, ...catalog, ...shard, ...place, ...serve]);
     await announce(call, dir, shards);
     return EXIT.done;
   }
@@ -76,7 +87,7 @@ async function up(call: Call): Promise<number> {
     if (process.send) return void process.send('started', () => {});
     announce(call, dir, shards).catch((error: unknown) => signal.aborted || call.err.note(messageOf(error)));
   }
-  await supervise({ dir, shards, flags: { catalog, shard }, signal, onStarted });
+  await supervise({ dir, shards, listen, flags: { catalog, shard, serve }, signal, onStarted });
   return EXIT.done;
 }
 
@@ -88,13 +99,25 @@ async function announce(call: Call, dir: string, asked: number | undefined): Pro
   const processes = readProcesses(directory);
   const catalog = directory.readEndpoint()?.catalog;
   const logs = dirname(logPath(directory, 'catalog'));
+  const address = await awaitApi(directory);
+  const api = address && urlOf(address);
+  const link = api && signInLink(api, directory.token());
   const lines = [
     `A cluster of ${counted(shards.length, 'shard')} is up. Its catalog is ${catalog}, and its logs are in ${logs}`,
+    `  Dashboard:      ${link ?? `it has not come up; see ${logPath(directory, 'serve')}`}`,
     `  Give it seeds:  ${suggest('add https://example.com/')}`,
     `  Watch it:       ${suggest('status --watch')}`,
     `  Stop it:        ${suggest('cluster down')}`,
   ];
-  await report(call, lines, { catalog, nats: processes?.nats, pid: processes?.supervisor.pid, shards, logs });
+  await report(call, lines, {
+    catalog,
+    nats: processes?.nats,
+    pid: processes?.supervisor.pid,
+    shards,
+    logs,
+    api,
+    link,
+  });
   if (shards.length > (asked ?? Infinity)) call.err.note(`To have fewer shards: ${suggest('cluster drain ID')}`);
   if (status.state === 'paused') call.err.note(`The crawl is paused. To go on: ${suggest('resume')}`);
   for (const file of unreadSeedFiles(directory.path)) {

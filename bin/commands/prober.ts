@@ -9,7 +9,7 @@ export const command: Command = {
   flags: [{ name: 'id', value: 'ID', help: 'Its name in its log (default: prober)' }, ...nodeFlags(defaultListen)],
   about:
     "Tells the shards of this machine whether a failure is the network's or the server's. Run one on each machine. " +
-    'It is asked over NATS, and opens no port. On one machine, `shoal cluster up` is all you need.',
+    'It is asked over NATS, and opens a port only for metrics. On one machine, `shoal cluster up` is all you need.',
   examples: [['shoal prober --token-file token', 'Serve the shards of this machine']],
   async run(call) {
     const flags = withVariables(call, command.flags);

@@ -5,7 +5,8 @@ import { jsonLog } from '../../cluster/nodes/log.js';
 import { splitHostPort } from '../../src/rpc/host-port.js';
 import { bearer } from '../../src/rpc/token.js';
 import { type Command, EXIT, type Flag, listOf, textOf } from '../command.js';
-import { isLoopback, isSupervised, stopSignal, withVariables } from '../node-flags.js';
+import { isLoopback, isSupervised, stopSignal, tellSupervisor, withVariables } from '../node-flags.js';
+import { allowedNets, SERVE_FLAGS } from '../serve/flags.js';
 import { TARGET_FLAGS, targetOf } from '../target.js';
 
 const DEFAULT_LISTEN = '127.0.0.1:7480';
@@ -13,12 +14,7 @@ const LISTEN: Flag = { name: 'listen', value: 'HOST:PORT', help: `Where it liste
 
 export const command: Command = {
   args: [],
-  flags: [
-    LISTEN,
-    { name: 'allow-net', value: 'CIDR', repeatable: true, help: "Private addresses that the API's seeds may lead to" },
-    { name: 'allow-host', value: 'NAME', repeatable: true, help: 'A name that it goes by, as behind a proxy' },
-    ...TARGET_FLAGS,
-  ],
+  flags: [LISTEN, ...SERVE_FLAGS, ...TARGET_FLAGS],
   about:
     'Prints a link that signs in to the dashboard; /openapi.json describes the API. Where nothing is running, it ' +
     'waits for seeds and crawls them. Beside a crawl or a cluster, it reads and steers that. It logs JSON lines.',
@@ -28,14 +24,10 @@ export const command: Command = {
     ['shoal serve --catalog crawler:7400', 'Serve a cluster elsewhere'],
   ],
   async run(call) {
-    const { flags, env, out, err } = call;
+    const { flags, out, err } = call;
     const listen = textOf(withVariables(call, [LISTEN]), 'listen') ?? DEFAULT_LISTEN;
     const { host } = splitHostPort(listen);
-    const { gatherSettings } = await import('../../src/settings/gather.js');
-    const { given } = await gatherSettings({
-      flags: 'allow-net' in flags ? { 'allow-net': listOf(flags, 'allow-net') } : {},
-      env: { SHOAL_ALLOW_NET: env.SHOAL_ALLOW_NET },
-    });
+    const allowNet = await allowedNets(call);
     const target = await targetOf(call);
     const token = 'dir' in target ? await tokenIn(target.dir) : target.token;
     bearer(token);
@@ -49,12 +41,13 @@ export const command: Command = {
       token,
       log,
       hostNames: [host, ...listOf(flags, 'allow-host')].map((name) => name.toLowerCase().replace(/:\d+$/, '')),
-      allowNet: (given['allow-net'] as string[] | null | undefined) ?? [],
+      allowNet,
       runsCrawls: !isSupervised(call),
     });
     try {
       const url = urlOf(server.address);
       log('info', 'Listening', { url });
+      tellSupervisor(call, server.address);
       if (!isLoopback(host)) log('warn', 'Beyond loopback the token travels in the clear. Put a TLS proxy in front.');
       // Under a supervisor the output is a log, which is no place for the token.
       if (!isSupervised(call)) {

@@ -32,6 +32,8 @@ export function restartWaitMs(lastWaitMs: number, ranMs: number): number {
 export class Child {
   /** Absent between two runs. */
   process?: Process;
+  /** Where it last said that it serves /metrics. */
+  http?: string;
   readonly #stopping = new AbortController();
   readonly #ended: Promise<void>;
 
@@ -80,6 +82,10 @@ export class Child {
       child.on('error', reject).on('exit', (code, signal) => resolve(signal ?? code));
     });
     if (child.pid === undefined) return exit;
+    child.on('message', ({ http }: { http?: string }) => {
+      this.http = http;
+      this.onChange();
+    });
     const guard = isShoal ? undefined : guardOf(child.pid);
     this.process = identify(child.pid);
     this.log('info', 'Started', { name, childPid: child.pid });

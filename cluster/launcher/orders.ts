@@ -17,6 +17,7 @@ import { endOrphans, SHOAL } from './supervisor.js';
 const LOOK_EVERY_MS = 100;
 // A large store can take this long to open after a crash.
 const JOIN_WAIT_MS = 120_000;
+const API_WAIT_MS = 15_000;
 
 /** Runs `shoal WORDS` in the background, and resolves when it says that it has started. Its refusal is thrown. */
 export async function detach(words: readonly string[]): Promise<void> {
@@ -54,6 +55,14 @@ export async function awaitShards(directory: Directory, ids = new Roster(directo
     }
   } finally {
     await client.close();
+  }
+}
+
+/** HOST:PORT of the HTTP API, or `undefined` where it does not come up. The crawl does not need it. */
+export async function awaitApi(directory: Directory): Promise<string | undefined> {
+  for (const deadlineMs = performance.now() + API_WAIT_MS; ; await sleep(LOOK_EVERY_MS)) {
+    const address = readProcesses(directory)?.http?.serve;
+    if (address || performance.now() > deadlineMs || !runningSupervisor(directory)) return address;
   }
 }
 

@@ -8,11 +8,19 @@ import type { Directory } from '../directory/directory.js';
 import { parseObject, readText } from '../directory/safe-files.js';
 
 export type Process = Readonly<{ pid: number; started?: string }>;
-export type Processes = Readonly<{ supervisor: Process; nats: string; nodes: Readonly<Record<string, Process>> }>;
+export type Processes = Readonly<{
+  supervisor: Process;
+  nats: string;
+  nodes: Readonly<Record<string, Process>>;
+  /** HOST:PORT of each node's /metrics and /healthz. That of `serve` has the API too. */
+  http?: Readonly<Record<string, string>>;
+}>;
 
 const POLL_MS = 25;
 
 const pathIn = (directory: Directory): string => join(directory.clusterFolder(), 'processes.json');
+/** For Prometheus's `file_sd_configs`. */
+const targetsIn = (directory: Directory): string => join(directory.clusterFolder(), 'prometheus.json');
 
 export function readProcesses(directory: Directory): Processes | undefined {
   const processes = parseObject<Processes>(readText(pathIn(directory)) ?? '');
@@ -20,13 +28,21 @@ export function readProcesses(directory: Directory): Processes | undefined {
 }
 
 export function writeProcesses(directory: Directory, processes: Processes): void {
-  const path = pathIn(directory);
-  writeFileSync(`${path}.new`, `${JSON.stringify(processes, null, 2)}\n`);
+  const targets = Object.entries(processes.http ?? {}).map(([node, address]) => ({
+    targets: [address],
+    labels: { node },
+  }));
+  replaceJson(targetsIn(directory), targets);
+  replaceJson(pathIn(directory), processes);
+}
+
+function replaceJson(path: string, value: object): void {
+  writeFileSync(`${path}.new`, `${JSON.stringify(value, null, 2)}\n`);
   renameSync(`${path}.new`, path);
 }
 
 export function removeProcesses(directory: Directory): void {
-  rmSync(pathIn(directory), { force: true });
+  for (const path of [targetsIn(directory), pathIn(directory)]) rmSync(path, { force: true });
 }
 
 export function runningSupervisor(directory: Directory): Process | undefined {

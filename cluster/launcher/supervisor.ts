@@ -1,4 +1,4 @@
-// `shoal cluster up`: holds the directory's lock, and keeps nats-server, the catalog, the prober and the shards running.
+// `shoal cluster up`: holds the directory's lock, and keeps nats-server, the nodes and the HTTP API running.
 import { appendFileSync, closeSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -22,8 +22,10 @@ const LOOK_EVERY_MS = 200;
 export type SupervisorOptions = Readonly<{
   dir: string;
   shards?: number;
+  /** Where the HTTP API listens, in place of a free port. */
+  listen?: string;
   /** Flags for the nodes of each kind. */
-  flags: Readonly<Record<'catalog' | 'shard', readonly string[]>>;
+  flags: Readonly<Record<'catalog' | 'shard' | 'serve', readonly string[]>>;
   signal: AbortSignal;
   /** Called once every process has been started. */
   onStarted(directory: Directory): void;
@@ -89,6 +91,7 @@ class Supervisor {
       natsProgram(natsFolder(directory), this.natsAddress, directory.token()),
       this.#node('catalog', ['catalog', '--listen', catalogAddress, ...options.flags.catalog]),
       this.#node('prober', ['prober']),
+      this.#shoal('serve', ['serve', '--listen', options.listen ?? (await freeAddress()), ...options.flags.serve]),
     ];
     const shardIds = (): string[] =>
       [...this.#children.keys()].filter((id) => !services.some(({ name }) => name === id));
@@ -126,9 +129,15 @@ class Supervisor {
   }
 
   #node(name: string, words: readonly string[]): Program {
-    const args = [SHOAL, ...words, '--dir', this.directory.path, '--nats', `nats://${this.natsAddress}`];
+    return this.#shoal(name, [...words, '--nats', `nats://${this.natsAddress}`]);
+  }
+
+  #shoal(name: string, words: readonly string[]): Program {
+    const args = [SHOAL, ...words, '--dir', this.directory.path];
     // Variables that place a node of a larger cluster are not meant for these.
-    const inherited = Object.entries(process.env).filter(([key]) => !/^SHOAL_(ID|LISTEN|ADVERTISE|TLS_\w+)$/.test(key));
+    const inherited = Object.entries(process.env).filter(
+      ([key]) => !/^SHOAL_(ID|LISTEN|ADVERTISE|METRICS|TLS_\w+)$/.test(key),
+    );
     const env = { ...Object.fromEntries(inherited), SHOAL_SUPERVISED: '1' };
     return { name, command: process.execPath, args, env, isShoal: true };
   }
@@ -149,6 +158,7 @@ class Supervisor {
       supervisor: this.#self,
       nats: `nats://${this.natsAddress}`,
       nodes: Object.fromEntries(running),
+      http: Object.fromEntries([...this.#children].flatMap(([name, { http }]) => (http ? [[name, http]] : []))),
     };
     evenOnFullDisk(() => writeProcesses(this.directory, processes));
   }

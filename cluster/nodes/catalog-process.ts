@@ -16,6 +16,7 @@ import { KvCatalogStore } from '../nats/kv-catalog-store.js';
 import { CopiedStore } from './copied-store.js';
 import type { Log } from './log.js';
 import { type NodeOptions, type Station, withStation } from './station.js';
+import type { Vitals } from './vitals.js';
 
 export type CatalogProcessOptions = NodeOptions &
   Readonly<{
@@ -46,6 +47,7 @@ export async function runCatalog(options: CatalogProcessOptions): Promise<void> 
 class CatalogProcess {
   /** Who answers calls: this catalog, the one in charge, or for the moment nobody. */
   #desk?: Catalog;
+  #isInCharge = false;
 
   constructor(
     private readonly options: CatalogProcessOptions,
@@ -59,6 +61,7 @@ class CatalogProcess {
     const address = await serve({ Catalog: relayTo(() => this.#desk) });
     if (!isSupervised)
       this.directory.writeEndpoint({ catalog: address, pid: process.pid, kind: 'cluster', ca: tls?.ca });
+    this.options.showVitals(() => this.#vitals());
     let lastFault: string | undefined;
     while (!signal.aborted && !nats.isClosed()) {
       try {
@@ -77,6 +80,12 @@ class CatalogProcess {
       }
     }
     await stopping;
+  }
+
+  /** A standby shows no figures of the crawl, so that they stand once. */
+  async #vitals(): Promise<Vitals> {
+    if (!this.#desk) return { trouble: 'It is neither in charge nor standing by. See its log.' };
+    return this.#isInCharge ? { status: await this.#desk.getStatus({}) } : {};
   }
 
   /** Returns once no other catalog answers. Until then it passes calls on, and keeps its copy up. */
@@ -109,11 +118,13 @@ class CatalogProcess {
       onChange: (state, before) => logChange(state, before, log),
     });
     this.#desk = node.service;
+    this.#isInCharge = true;
     log('info', 'In charge', { epoch: register.state.epoch });
     try {
       await Promise.race([node.failed, stopping]);
     } finally {
       this.#desk = undefined;
+      this.#isInCharge = false;
       bus.close();
       await node.stop();
     }

@@ -16,10 +16,10 @@ const MIN_REPLY_WAIT_MS = 1000;
 
 /** Resolves once the shard has been drained or asked to stop. */
 export function runShard(options: ShardProcessOptions): Promise<void> {
-  const { id, heartbeatMs, log } = options;
+  const { id, heartbeatMs } = options;
   const folder = shardFolderIn(options.dir, id);
   return withStation(options, async ({ nats, clients, serve, stopping }) => {
-    const bus = logged(new NatsShardBus(nats, Math.max(2 * heartbeatMs, MIN_REPLY_WAIT_MS)), log);
+    const bus = watched(new NatsShardBus(nats, Math.max(2 * heartbeatMs, MIN_REPLY_WAIT_MS)), options);
     const peer = ({ address }: { address: string }) => clients.shard(address);
     const prober = natsProber(nats, new ChildProber());
     const { node, reader, search, close } = await openShard({ id, folder, bus, heartbeatMs, peer, prober }).catch(
@@ -44,8 +44,8 @@ const NEWS: Readonly<Record<HeartbeatReply['kind'] | 'silence', Parameters<Log>>
   silence: ['warn', 'No catalog answers'],
 };
 
-/** Logs each change in the catalog's answer. */
-function logged(bus: ShardBus, log: Log): ShardBus {
+/** Logs each change in the catalog's answer, and shows the last heartbeat as the shard's vitals. */
+function watched(bus: ShardBus, { log, showVitals }: NodeOptions): ShardBus {
   let last: keyof typeof NEWS | undefined;
   return {
     onNudge: (listener) => bus.onNudge(listener),
@@ -54,6 +54,7 @@ function logged(bus: ShardBus, log: Log): ShardBus {
       const kind = reply?.kind ?? 'silence';
       if (kind !== last) log(...NEWS[kind]);
       last = kind;
+      showVitals(() => ({ figures: heartbeat.figures, trouble: kind === 'lease' ? undefined : NEWS[kind][1] }));
       return reply;
     },
   };

@@ -7,6 +7,7 @@ import { serve } from '../../src/rpc/server.js';
 import type { Services } from '../../src/rpc/services.js';
 import { closureOf, connectNats, type NatsOptions } from '../nats/connection.js';
 import type { Log } from './log.js';
+import type { AskVitals } from './vitals.js';
 
 export type NodeOptions = Readonly<{
   dir: string;
@@ -20,6 +21,8 @@ export type NodeOptions = Readonly<{
   log: Log;
   /** Asks for a clean stop. */
   signal: AbortSignal;
+  /** Gives /healthz and /metrics their source. */
+  showVitals(ask: AskVitals): void;
 }>;
 
 export type Station = Readonly<{

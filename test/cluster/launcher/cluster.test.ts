@@ -27,11 +27,25 @@ test.serial('a crawl goes from one process to a cluster, through crashes, and ba
   }
   t.like(await shoal('cluster', 'up', '--detach', '--dir', dir), { code: 2 });
 
+  t.is(up.link, `${up.api}/#token=${directory.token()}`);
+  await until(() => Object.keys(processes().http ?? {}).length === 4);
+  const ownMetrics = {
+    catalog: 'shoal_crawl_shards{state="up"}',
+    prober: 'shoal_prober_answers_total{network="down"} 0',
+    serve: 'shoal_http_request_duration_seconds_count{route="GET /healthz",status="200"}',
+    'shard-1': 'shoal_shard_urls{outcome="FETCHED"} 1',
+  };
+  for (const { targets, labels } of JSON.parse(readFileSync(join(dir, 'cluster', 'prometheus.json'), 'utf8'))) {
+    await until(async () => (await fetch(`http://${targets[0]}/healthz`)).ok);
+    const metrics = await (await fetch(`http://${targets[0]}/metrics`)).text();
+    t.true(metrics.includes(ownMetrics[labels.node]), metrics);
+  }
+
   const client = await openClient({ dir });
   t.teardown(() => client.close());
   const status = () => client.status().catch(() => undefined);
   const crashed = processes().nodes;
-  t.deepEqual(Object.keys(crashed), ['nats', 'catalog', 'prober', 'shard-1']);
+  t.deepEqual(Object.keys(crashed), ['nats', 'catalog', 'prober', 'serve', 'shard-1']);
   for (const { pid } of Object.values(crashed)) process.kill(pid, 'SIGKILL');
   await until(async () => ![undefined, crashed['shard-1']?.pid].includes((await status())?.shards[0]?.pid));
   t.is((await status())?.shards[0]?.pid, processes().nodes['shard-1']?.pid);
