@@ -200,7 +200,7 @@ test('serve refuses what it should', async (t) => {
     [{ urls: site.url() }, 'BAD_SEED'],
     [{ urls: [site.url(), 'mailto:'] }, 'BAD_SEED'],
     [{ urls: [site.url()], 'max-page': 1 }, 'BAD_SETTING'],
-    [{ urls: [site.url()], 'max-pages': -1 }, 'BAD_SETTING'],
+    [{ urls: [site.url()], 'max-pages': -1 }, 'BAD_COUNT'],
     [{ urls: [site.url()], exclude: ['re:(a+)+$'] }, 'BAD_PATTERN'],
   ])
     t.like(await call('post', '/crawl', body), { status: 400, code });
