@@ -1,6 +1,6 @@
 // `shoal crawl`: one run of a directory's crawl, from its lock to its last commit.
 import { once } from 'node:events';
-import type { RecrawlOrder, SeedBatch, Status } from '../../proto/generated/shoal/v1/catalog.js';
+import type { Catalog, RecrawlOrder, SeedBatch, SettingsView, Status } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Handover, HandoverWish } from '../../shards/hosts/handover.js';
 import { ShoalError } from '../../src/errors.js';
 import { needBrowser } from '../../src/render/find-browser.js';
@@ -131,13 +131,26 @@ async function run(options: CrawlOptions, register: Register, nodes: Nodes): Pro
   ended.catch(() => {});
   const client = new Client({
     live: true,
-    catalog: catalog.service,
+    catalog: withKeptSettings(catalog.service, register),
     reader: (place) => nodes.shard(place).reader,
     index: (place) => nodes.shard(place).search,
     close: async () => {},
   });
   const handovers = [...nodes.shards.values()].flatMap(({ node }) => node.handover ?? []);
   return { client, settings, resumed: before.seeds.count > 0, wasFinished, ended, handovers };
+}
+
+/** Each look-up of a page asks for the settings, and describing them costs more than the look-up. */
+function withKeptSettings(service: Catalog, register: Register): Catalog {
+  let kept: Readonly<{ version: number; view: Promise<SettingsView> }> | undefined;
+  return {
+    ...service,
+    getSettings(request) {
+      const { version } = register.state.plan;
+      if (kept?.version !== version) kept = { version, view: service.getSettings(request) };
+      return kept.view;
+    },
+  };
 }
 
 async function* newBatches(

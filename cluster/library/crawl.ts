@@ -2,12 +2,16 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Owed } from '../../shards/hosts/handover.js';
 import { ShoalError } from '../../src/errors.js';
+import type { Client } from '../client/client.js';
 import { type CrawlOptions as RunOptions, startCrawl } from '../embedded/crawl.js';
 import { givenOf, outcomesOf, seedBatchesOf } from './input.js';
 import { pageAt } from './pages.js';
 import type { CrawlOptions, Page } from './types.js';
 
+// Reading a page is mostly waiting for the disk. This many bodies are in memory at once.
+const READ_TOGETHER = 8;
 const OWN_OPTIONS = ['seeds', 'dir', 'fresh', 'signal', 'outcomes'];
 
 /**
@@ -54,8 +58,7 @@ async function* run(options: RunOptions, outcomes: readonly string[]): AsyncGene
       });
       const owed = (await Promise.all(handovers.map((handover) => handover.take()))).flat();
       if (owed.length === 0) await news;
-      for (const { url, done } of owed) {
-        const page = await pageAt(client, url);
+      for await (const { page, done } of read(client, owed)) {
         if (!goesOn()) break;
         if (page && outcomes.includes(page.outcome)) yield page;
         // An abort may have cut the loop's work on the page short.
@@ -72,6 +75,13 @@ async function* run(options: RunOptions, outcomes: readonly string[]): AsyncGene
     throw error;
   } finally {
     await running.close();
+  }
+}
+
+async function* read(client: Client, owed: readonly Owed[]): AsyncIterable<Owed & { page?: Page }> {
+  for (let at = 0; at < owed.length; at += READ_TOGETHER) {
+    const some = owed.slice(at, at + READ_TOGETHER);
+    yield* await Promise.all(some.map(async (each) => ({ ...each, page: await pageAt(client, each.url) })));
   }
 }
 
