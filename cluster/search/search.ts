@@ -26,7 +26,7 @@ export const MAX_LIMIT = 1000;
 const REST_FACTOR = 4;
 const MIN_REST_MS = 2000;
 
-type Upkeep = { running?: Promise<void>; restsUntilMs: number };
+type Upkeep = { running?: Promise<void>; runningFor?: string; restsUntilMs: number };
 // By catalog, which a client shares with those that `alsoTelling` makes of it.
 const upkeeps = new WeakMap<Client['catalog'], Upkeep>();
 
@@ -53,6 +53,7 @@ async function keepUp(indexes: Indexes, { catchUp = 'wait', onProgress }: Search
 
   async function pass(): Promise<void> {
     const startedMs = performance.now();
+    upkeep.runningFor = crawlVersion;
     try {
       await (await import('./catch-up.js')).catchUp(client, crawlVersion, onProgress);
     } catch (error) {
@@ -65,6 +66,8 @@ async function keepUp(indexes: Indexes, { catchUp = 'wait', onProgress }: Search
     }
   }
 
+  // A pass that began before the crawl last moved may have missed that. The one after it cannot.
+  if (catchUp === 'wait' && upkeep.runningFor !== crawlVersion) await upkeep.running?.catch(() => {});
   upkeep.running ??= pass();
   if (waits) await upkeep.running;
   else upkeep.running.catch(() => {}); // It is tried again after its rest, and a search that waits hears why it fails.

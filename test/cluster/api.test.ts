@@ -192,7 +192,18 @@ test('serve refuses what it should', async (t) => {
   t.deepEqual(await ask('POST', '/crawl', { 'content-length': 2 }, '{"'), [400, 'BAD_JSON']);
   t.regex((await fetch(url)).headers.get('content-security-policy'), /^default-src 'self';/);
 
-  for (const name of ['allow-net', 'proxy', 'dns', 'baseline', 'ca', 'cookies', 'filter', 'archive', 'render']) {
+  for (const name of [
+    'allow-net',
+    'proxy',
+    'dns',
+    'baseline',
+    'ca',
+    'cookies',
+    'filter',
+    'archive',
+    'render',
+    'plugin',
+  ]) {
     t.is((await call('post', '/crawl', { urls: [site.url()], [name]: 'x' })).code, 'FORBIDDEN_SETTING', name);
   }
   for (const [body, code] of [
