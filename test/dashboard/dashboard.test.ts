@@ -6,7 +6,7 @@ import { dashboardFile } from '../../cluster/dashboard/files.js';
 import { findBrowser } from '../../src/render/find-browser.js';
 import { clusterTest, LONG_LEASE, startCluster } from '../cluster/chaos/rig.js';
 import { scratchDir } from '../support/scratch.js';
-import { startShoal } from '../support/shoal.js';
+import { startShoal, until } from '../support/shoal.js';
 import { linksTo, type Routes, startSite } from '../support/site.js';
 import { inspect } from './inspect.js';
 
@@ -17,7 +17,7 @@ if (!executablePath)
 
 const ODD = '=SUM(A1) <img src=x onerror=alert(1)> \x1b[31mred';
 const ODD_HTML = ODD.replace('<', '&lt;');
-const ODD_SHOWN = /=SUM\(A1\) <img src=x onerror=alert\(1\)> .?\[31mred/;
+const ODD_SHOWN = /=SUM\(A1\) <img src=x onerror=alert\(1\)> \\u001b\[31mred/;
 const ODD_PATH = '/odd?q=%3Cscript%3E%1B[31m&amp;f==1+1';
 const article = (title: string, text: string) => `<title>${title}</title><main><p>${text}</p></main>`;
 
@@ -58,7 +58,7 @@ browserTest('a crawl is started, watched, questioned and grown from the dashboar
   const browser = await chromium.launch({ executablePath });
   t.teardown(() => browser.close());
   const page = await browser.newPage();
-  page.setDefaultTimeout(Number(process.env.STEP_MS ?? 120_000));
+  page.setDefaultTimeout(120_000);
   const faults: string[] = [];
   page.on('pageerror', (error) => faults.push(error.message));
   page.on('console', (message) => /Content Security Policy/i.test(message.text()) && faults.push(message.text()));
@@ -84,7 +84,7 @@ browserTest('a crawl is started, watched, questioned and grown from the dashboar
   await page.getByLabel('Addresses').fill(site.url());
   t.false(page.url().includes('token'));
   await enter('Most pages', 'many');
-  await sees('max-pages', '[role=alert]');
+  await sees('Most pages: "many"', '[role=alert]');
   await inspect(t, page, 'start');
   await enter('Most pages', '100');
 
@@ -96,6 +96,7 @@ browserTest('a crawl is started, watched, questioned and grown from the dashboar
   release();
   await sees(/^Fetched3$/, '.tiles div');
   await sees('Finished', '.controls');
+  await sees('HTTP error', '.bars');
   await inspect(t, page, 'overview');
 
   await open('Search');
@@ -114,6 +115,8 @@ browserTest('a crawl is started, watched, questioned and grown from the dashboar
   await inspect(t, page, 'pages');
   await enter('Status', '404');
   await sees('/gone', 'tbody tr:only-child');
+  await enter('What became of this URL?', site.url('/never'));
+  await sees('has not seen this URL');
 
   await open('Broken links');
   await sees(ODD_SHOWN, 'td');
@@ -130,7 +133,8 @@ browserTest('a crawl is started, watched, questioned and grown from the dashboar
 
   routes['/slow'] = article('Herring', `Herring swim south. ${ODD_HTML}`) + linksTo(ODD_PATH);
   await cluster.run('recrawl', '--all');
-  await cluster.reaches(({ state }) => state === 'finished');
+  const headers = { authorization: `Bearer ${new URLSearchParams(new URL(link).hash.slice(1)).get('token')}` };
+  await until(async () => (await (await fetch(`${url}/changes`, { headers })).text()).includes('/slow'));
   await open('Changes');
   await page.getByText('What changed').click();
   await sees(ODD_SHOWN, 'ins');

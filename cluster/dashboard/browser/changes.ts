@@ -19,7 +19,7 @@ function difference(diff: string): Child {
     'details',
     {},
     html('summary', {}, 'What changed'),
-    html('pre', { tabindex: 0 }, diff.split('\n').map(line)),
+    html('pre', { tabindex: 0 }, diff.trimEnd().split('\n').map(line)),
   );
 }
 

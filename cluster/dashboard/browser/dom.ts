@@ -2,14 +2,11 @@
 export type Child = Node | string | false | null | undefined | readonly Child[];
 type Attributes = Readonly<Record<string, string | number | boolean | undefined>>;
 
-const CONTROL_PICTURES = 0x2400;
 // Control characters are invisible but go along when text is copied to a terminal; direction marks disguise a URL.
 const UNSEEN = /(?![\t\n\r])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
 
 function visible(text: string): string {
-  return text.replace(UNSEEN, (mark) =>
-    mark < ' ' ? String.fromCharCode(CONTROL_PICTURES + mark.charCodeAt(0)) : '\ufffd',
-  );
+  return text.replace(UNSEEN, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
 function nodesOf(child: Child): (Node | string)[] {

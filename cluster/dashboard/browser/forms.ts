@@ -22,10 +22,17 @@ export function form(action: string, fields: Child, act: (values: Values) => Pro
     element.ariaBusy = 'true';
     const values = Object.fromEntries([...new FormData(element)].map(([name, value]) => [name, String(value).trim()]));
     const done = (text?: string) => text && html('p', { class: 'notice good' }, text);
-    fill(result, await act(values).then(done, failure));
+    fill(result, await act(values).then(done, (error) => failure(inFormWords(element, error))));
     element.ariaBusy = null;
   });
   return element;
+}
+
+/** The API names a setting by its flag, which the form's user has never seen. */
+function inFormWords(element: HTMLFormElement, error: unknown): unknown {
+  if (!(error instanceof Error)) return error;
+  const titleOf = (name: string) => element.querySelector(`label:has([name="${name}"]) span`)?.textContent;
+  return error.message.replace(/^--([a-z-]+)/, (flag, name) => titleOf(name) ?? flag);
 }
 
 /** Its values go into the address, so that a filtered view can be bookmarked, and Back undoes it. */

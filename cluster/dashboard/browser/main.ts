@@ -32,7 +32,7 @@ const state = html('span', { role: 'status' });
 const trouble = html('div');
 const content = html('div', { class: 'stack' });
 const steer = button('Pause', () => {
-  send('POST', live.status?.state === 'paused' ? '/resume' : '/pause').then(
+  send('POST', live.status?.state === 'running' ? '/pause' : '/resume').then(
     () => live.refresh(),
     (error) => content.prepend(html('div', {}, failure(error))),
   );
@@ -71,8 +71,8 @@ function drawBar(): void {
   const current = error ? 'offline' : status?.seeds === 0 ? 'waiting' : status?.state;
   fill(state, isSignedIn && current && badge(current));
   fill(trouble, isSignedIn && Boolean(error) && failure(error));
-  steer.hidden = !isSignedIn || (current !== 'running' && current !== 'paused');
-  steer.textContent = current === 'paused' ? 'Resume' : 'Pause';
+  steer.hidden = !isSignedIn || !['running', 'paused', 'stopped'].includes(current ?? '');
+  steer.textContent = current === 'running' ? 'Pause' : 'Resume';
 }
 
 live.onAnswer(() => {

@@ -26,7 +26,11 @@ export const overview =
       const hasSeeds = status.seeds > 0;
       if (hasSeeds) fill(figures, figuresOf(status, live));
       if (hasSeeds !== hadSeeds) {
-        const running = () => [heading('Overview', aboutOf(status)), figures, card('Add sites', seedForm(live, true))];
+        const running = () => [
+          heading('Overview', aboutOf(status)),
+          figures,
+          card('Add sites or change limits', seedForm(live, true)),
+        ];
         fill(place, hasSeeds ? running() : welcome(live));
       }
       hadSeeds = hasSeeds;
@@ -43,7 +47,7 @@ const aboutOf = ({ firstSeeds, seeds }: Status): string =>
   `The crawl of ${firstSeeds[0] ?? 'your seeds'}${seeds > 1 ? ` and ${count(seeds - 1)} more` : ''}`;
 
 function seedForm(live: Live, hasCrawl: boolean): Child {
-  const urls = html('textarea', { name: 'urls', required: true, rows: 2, placeholder: 'https://example.com/' });
+  const urls = html('textarea', { name: 'urls', required: !hasCrawl, rows: 2, placeholder: 'https://example.com/' });
   const scopes = hasCrawl ? { ...SCOPES, '': 'As before', host: SCOPES[''] } : SCOPES;
   const unset = (text: string) => (hasCrawl ? 'As before' : text);
   const fields = [
@@ -51,16 +55,16 @@ function seedForm(live: Live, hasCrawl: boolean): Child {
     field('How far to go', html('select', { name: 'scope' }, options(scopes))),
     field('Most pages', input('max-pages', unset('No limit'))),
     field('Most links deep', input('max-depth', unset('No limit'))),
-    field('Rest between requests', input('delay', unset('Such as 1s or 250ms'))),
+    field('Rest per request', input('delay', unset('Such as 2s'))),
   ];
   return [
-    hasCrawl && note('They join this crawl. A setting that you give here changes the whole crawl.'),
-    form(hasCrawl ? 'Add to the crawl' : 'Start crawling', fields, async ({ urls: text = '', ...settings }) => {
+    hasCrawl && note('New addresses join this crawl, and a setting applies to all of it.'),
+    form(hasCrawl ? 'Apply' : 'Start crawling', fields, async ({ urls: text = '', ...settings }) => {
       const given = Object.entries(settings).filter(([, value]) => value !== '');
-      await send('POST', '/crawl', { urls: text.split(/\s+/), ...Object.fromEntries(given) });
+      await send('POST', '/crawl', { urls: text.split(/\s+/).filter(Boolean), ...Object.fromEntries(given) });
       urls.value = '';
       await live.refresh();
-      return 'Added to the crawl.';
+      return 'The crawl has been updated.';
     }),
   ];
 }
@@ -73,7 +77,7 @@ function figuresOf(status: Status, { samples }: Live): Child {
         .map(([name, amount]) => ({ name, count: amount, href: route('pages', { [filter]: name }) }))
         .sort((a, b) => b.count - a.count),
     );
-  const stopped = `The crawl has stopped${status.stopReason ? ` (${status.stopReason})` : ''}, and can go on later.`;
+  const stopped = `The crawl has stopped${status.stopReason ? ` (${status.stopReason})` : ''}. If it reached a limit, raise that below; otherwise press Resume.`;
   return [
     status.state === 'stopped' && html('p', { class: 'notice warn' }, stopped),
     facts(

@@ -1,9 +1,9 @@
 // All that is known of one URL.
 import type { Capture, Link, WholePage } from './answers.js';
-import { get } from './api.js';
+import { ApiError, get } from './api.js';
 import { type Child, fill, html } from './dom.js';
 import { loaded, paged } from './loading.js';
-import { badge, bars, button, card, facts, grid, heading, note, pageLink, table, type View } from './widgets.js';
+import { badge, bars, button, card, empty, facts, grid, heading, note, pageLink, table, type View } from './widgets.js';
 import { count, duration, moment, size, toneOf } from './words.js';
 
 const PHASES = {
@@ -17,7 +17,8 @@ const PHASES = {
 export const page: View = (query, signal) => {
   const url = query.get('url') ?? '';
   const details = loaded(async () => {
-    const found = await get<WholePage>('/page', { url }, signal);
+    const found = await get<WholePage>('/page', { url }, signal).catch(unlessUnseen);
+    if (!found) return card('', empty('The crawl has not seen this URL', 'No page fetched so far links to it.'));
     return [
       found.reason && html('p', { class: `notice ${toneOf(found.outcome)}` }, found.reason),
       grid(card('Record', record(found)), card('Timings', timings(found))),
@@ -26,6 +27,10 @@ export const page: View = (query, signal) => {
   });
   return [heading('Page', url), details];
 };
+
+function unlessUnseen(error: unknown): undefined {
+  if (!(error instanceof ApiError && error.status === 404)) throw error;
+}
 
 function record(found: WholePage): Child {
   const { status, bytes, fetchedAt, via, redirectTo, duplicateOf } = found;

@@ -3,7 +3,7 @@ import type { Range, Shard } from './answers.js';
 import { get } from './api.js';
 import { type Child, fill, html, svg } from './dom.js';
 import type { Live } from './live.js';
-import { badge, card, failure, heading, note, table, type View } from './widgets.js';
+import { badge, card, empty, failure, heading, note, table, type View } from './widgets.js';
 import { count, size, sum } from './words.js';
 
 // As many as the stylesheet has.
@@ -31,7 +31,12 @@ export const shards =
     const advice = note('To grow a cluster while it crawls, run ', html('code', {}, 'shoal cluster add'), '.');
     return [
       heading('Shards', 'Every site belongs to one range of the ring, and every range is crawled by one shard.'),
-      html('div', { class: 'beside' }, card('The ring', ringPlace), card('Share and health', list, advice)),
+      html(
+        'div',
+        { class: 'beside' },
+        card('The ring, grouped by shard', ringPlace),
+        card('Share and health', list, advice),
+      ),
     ];
   };
 
@@ -53,7 +58,9 @@ function ring(ranges: readonly Range[], all: readonly Shard[]): Child {
     paths.set(colour, `${paths.get(colour) ?? ''}M${corners.join('L')}Z`);
   };
   const isMoving = ({ moving, holder, target }: Range) => moving || (Boolean(target) && holder !== target);
-  for (const [at, range] of ranges.entries()) {
+  // In their own order the ranges of all shards interleave, and the colours blur into one.
+  const order = ({ holder, target }: Range) => `${holder} ${target}`;
+  for (const [at, range] of ranges.toSorted((a, b) => order(a).localeCompare(order(b))).entries()) {
     mark(at, range.holder, 62, 86);
     if (isMoving(range)) mark(at, range.target, 89, 100);
   }
@@ -71,12 +78,20 @@ function ring(ranges: readonly Range[], all: readonly Shard[]): Child {
 }
 
 function shardTable(all: readonly Shard[]): Child {
+  if (all.length === 0) return empty('No shard yet', 'The first one starts with the crawl.');
   const total = Math.max(1, sum(all.map((shard) => shard.ranges)));
   const name = ({ id }: Shard) => html('strong', { class: 'key' }, html('i', { class: colourOf(id, all) }), id);
   return table<Shard>(
     [
       ['Shard', name, 'wide'],
-      ['Health', ({ state, heldBy }) => [badge(state), heldBy && note(HOLDS[heldBy] ?? heldBy)]],
+      [
+        'Health',
+        ({ state, heldBy }) => [
+          badge(state),
+          state === 'down' && note('No crawl is running'),
+          heldBy && note(HOLDS[heldBy] ?? heldBy),
+        ],
+      ],
       ['Ranges', ({ ranges }) => `${count(ranges)} (${count((100 * ranges) / total)}%)`, 'figure'],
       ['Fetched', ({ fetched }) => count(fetched), 'figure'],
       ['Queued', ({ queued }) => count(queued), 'figure'],

@@ -29,7 +29,7 @@ export const sum = (amounts: readonly number[]): number => amounts.reduce((total
 /** `HTTP_ERROR` is "HTTP error", and `given-up` is "Given up". */
 export function label(code: string): string {
   const words = code.toLowerCase().replace(/[_-]/g, ' ');
-  return words.replace(/^.|\b(http|dns|tls)\b/g, (part) => part.toUpperCase());
+  return words.replace(/\b(http|dns|tls)\b|^./g, (part) => part.toUpperCase());
 }
 
 const codes = (text: string): string[] => text.split(' ');
