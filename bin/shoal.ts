@@ -1,20 +1,24 @@
 #!/usr/bin/env node
-import { setFlagsFromString } from 'node:v8';
-import { main, report } from './main.js';
-import { Output } from './print/output.js';
+// The command. Its hundreds of modules take longer to load than a small crawl takes to run, so it runs from one
+// bundle and V8's compiled code for it, which scripts/bundle.ts makes.
+import { createRequire } from 'node:module';
 
-// Left alone, V8 lets the heap grow to four times what is alive before it collects.
-setFlagsFromString('--heap-growing-percent=50');
-// Optimising undici's parser takes a quarter of a second, which only a long crawl earns back.
-setFlagsFromString('--wasm-tiering-budget=1000000000');
+type Program = typeof import('./program.js');
 
-const out = new Output(process.stdout, process.env);
-const err = new Output(process.stderr, process.env);
+const BUNDLE = new URL('../bundle/shoal.js', import.meta.url);
+const COMPILED = new URL('../bundle/shoal.v8', import.meta.url);
 
-// Node's own exit code for this is 1, which scripts would read as "faults were found".
-process.on('uncaughtException', (error) => process.exit(report(error, err)));
+// --help and --version need only a few modules, which load sooner than the bundle does.
+const { runProgram } = /^[a-z]/.test(process.argv[2] ?? '') ? bundled() : await import('./program.js');
+await runProgram();
 
-const code = await main(process.argv.slice(2), { out, err, env: process.env });
-await err.flush().catch(() => undefined);
-// An unread standard input or a call that never returned must not keep the process alive.
-process.exit(code);
+function bundled(): Program {
+  // An `import` of a built-in module would also load all that it keeps lazy.
+  const require = createRequire(BUNDLE);
+  const { existsSync, readFileSync }: typeof import('node:fs') = require('node:fs');
+  const { Script }: typeof import('node:vm') = require('node:vm');
+  // Another version of V8 refuses the compiled code, and compiles the source.
+  const cachedData = existsSync(COMPILED) ? readFileSync(COMPILED) : undefined;
+  const script = new Script(readFileSync(BUNDLE, 'utf8'), { filename: BUNDLE.href, cachedData });
+  return script.runInThisContext()(require, (url: string) => import(url), BUNDLE.href);
+}

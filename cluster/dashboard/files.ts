@@ -1,7 +1,8 @@
 // The dashboard's files, for the HTTP server. A request picks one from a table made by listing two folders, so no
 // part of a request ever becomes a path on disk.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { extname } from 'node:path';
+import { extname, join } from 'node:path';
+import { packageFile } from '../../src/package-file.js';
 
 export type DashboardFile = { type: string; body: Buffer };
 
@@ -12,8 +13,6 @@ const TYPES: Readonly<Record<string, string>> = {
   '.svg': 'image/svg+xml',
 };
 
-// Compiled, this module lies one folder deeper, under dist/.
-const PACKAGE_ROOT = new URL(import.meta.url.endsWith('.ts') ? '../../' : '../../../', import.meta.url);
 const FOLDERS = ['cluster/dashboard/static/', 'dist/cluster/dashboard/browser/'];
 
 let files: Map<string, DashboardFile> | undefined;
@@ -26,11 +25,11 @@ export function dashboardFile(path: string): DashboardFile | undefined {
 
 function readFiles(): Map<string, DashboardFile> {
   const found = new Map<string, DashboardFile>();
-  for (const folder of FOLDERS.map((name) => new URL(name, PACKAGE_ROOT)).filter(existsSync)) {
+  for (const folder of FOLDERS.map(packageFile).filter(existsSync)) {
     for (const name of readdirSync(folder)) {
       const type = TYPES[extname(name)];
       if (type === undefined) continue;
-      found.set(name === 'index.html' ? '/' : `/assets/${name}`, { type, body: readFileSync(new URL(name, folder)) });
+      found.set(name === 'index.html' ? '/' : `/assets/${name}`, { type, body: readFileSync(join(folder, name)) });
     }
   }
   return found;

@@ -2,12 +2,12 @@
 import { accessSync, constants, mkdirSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { ShoalError } from '../../src/errors.js';
-import { PACKAGE_ROOT } from '../../src/version.js';
+import { packageFile } from '../../src/package-file.js';
 import type { Program } from './child.js';
 
 /** Debian's is in /usr/sbin, which is not on an ordinary user's PATH. `make` may have put one in .tools. */
 export function findNatsServer(): string {
-  const folders = [...(process.env.PATH ?? '').split(delimiter), '/usr/sbin', join(PACKAGE_ROOT, '.tools', 'bin')];
+  const folders = [...(process.env.PATH ?? '').split(delimiter), '/usr/sbin', packageFile('.tools/bin')];
   const found = folders.map((folder) => join(folder, 'nats-server')).find(isExecutable);
   if (found) return found;
   const install = process.platform === 'darwin' ? 'brew install nats-server' : 'sudo apt-get install nats-server';

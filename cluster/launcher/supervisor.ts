@@ -3,8 +3,8 @@ import { appendFileSync, closeSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../src/errors.js';
+import { packageFile } from '../../src/package-file.js';
 import { bearer } from '../../src/rpc/token.js';
-import { PACKAGE_ROOT } from '../../src/version.js';
 import type { CatalogState } from '../catalog/state.js';
 import { newRun } from '../catalog/steering.js';
 import { Directory } from '../directory/directory.js';
@@ -16,7 +16,7 @@ import { findNatsServer, natsProgram } from './nats-server.js';
 import { endProcess, identify, readProcesses, removeProcesses, writeProcesses } from './processes.js';
 import { Roster } from './roster.js';
 
-export const SHOAL = join(PACKAGE_ROOT, 'dist', 'bin', 'shoal.js');
+export const SHOAL = packageFile('dist/bin/shoal.js');
 const LOOK_EVERY_MS = 200;
 
 export type SupervisorOptions = Readonly<{

@@ -1,6 +1,6 @@
 // Asks a child process, which is started for the first question and never keeps its parent alive.
 import type { ChildProcess } from 'node:child_process';
-import { fileURLToPath } from 'node:url';
+import { packageFile } from '../../src/package-file.js';
 import type { ProbeQuestion, Prober } from '../../src/ports/prober.js';
 import { REPLY_WAIT_MS } from './probe.js';
 
@@ -42,7 +42,7 @@ export class ChildProber implements Prober {
 
 async function start(): Promise<ChildProcess> {
   const { fork } = await import('node:child_process');
-  const main = fileURLToPath(new URL('./child-main.js', import.meta.url));
+  const main = packageFile('dist/cluster/prober/child-main.js');
   const child = fork(main, { execArgv: [], stdio: ['ignore', 'ignore', 'ignore', 'ipc'] }).on('error', () => {});
   child.unref();
   child.channel?.unref();

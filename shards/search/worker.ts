@@ -1,6 +1,7 @@
 // The index on a thread of its own, so that parsing and SQLite never hold up the fetch loop.
 import { Worker } from 'node:worker_threads';
 import { messageOf, ShoalError } from '../../src/errors.js';
+import { packageFile } from '../../src/package-file.js';
 import type { CallName, Index } from './index-file.js';
 
 export type Order = Readonly<{ id: number; name: CallName; request: object }>;
@@ -22,7 +23,7 @@ export function indexInWorker(shardFolder: string): Index {
 
   function start(): Worker {
     let why = 'the shard is stopping';
-    return new Worker(new URL('./worker-main.js', import.meta.url), {
+    return new Worker(packageFile('dist/shards/search/worker-main.js'), {
       workerData: shardFolder,
       resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
     })

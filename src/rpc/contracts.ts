@@ -2,7 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadSync, type MethodDefinition, type PackageDefinition, type ServiceDefinition } from '@grpc/proto-loader';
-import { PACKAGE_ROOT } from '../version.js';
+import { packageFile } from '../package-file.js';
 import type { ServiceName } from './services.js';
 
 export type Method = MethodDefinition<object, object>;
@@ -24,7 +24,7 @@ let loaded: PackageDefinition | undefined;
 
 export function contracts(): PackageDefinition {
   if (loaded) return loaded;
-  const root = join(PACKAGE_ROOT, 'proto');
+  const root = packageFile('proto');
   const files = readdirSync(join(root, 'shoal/v1')).filter((name) => name.endsWith('.proto'));
   loaded = loadSync(
     files.map((name) => `shoal/v1/${name}`),

@@ -97,15 +97,19 @@ test('a crawl of a newer format is refused and left as it is, whichever part say
 test('a page that was being read at three deaths is CRASHED, and the crawl goes on', async (t) => {
   const site = await startSite(t, { '/': linksTo('/fatal', '/after'), '/fatal': 'FATAL', '/after': 'after' });
   const dir = scratchDir(t);
-  // Stands in for a fault that no `catch` can stop, such as running out of memory.
+  // Stands in for a fault that no `catch` can stop, such as running out of memory. The bundle hides its classes, so
+  // the command is run from its modules.
+  const built = (path: string) => JSON.stringify(new URL(`../../dist/${path}.js`, import.meta.url));
   const fault = `
-    import { BodyReader } from ${JSON.stringify(new URL('../../dist/src/content/body-reader.js', import.meta.url))};
+    import { runProgram } from ${built('bin/program')};
+    import { BodyReader } from ${built('src/content/body-reader')};
     const { write } = BodyReader.prototype;
     BodyReader.prototype.write = function (bytes) {
       if (Buffer.from(bytes).includes('FATAL')) process.kill(process.pid, 'SIGKILL');
       return write.call(this, bytes);
-    };`;
-  const args = [`--import=data:text/javascript,${encodeURIComponent(fault)}`, SHOAL, 'crawl', site.url(), '--dir', dir];
+    };
+    await runProgram();`;
+  const args = ['--input-type=module', '--eval', fault, SHOAL, 'crawl', site.url(), '--dir', dir];
   const ends: (number | string)[] = [];
   while (ends.length < 6 && ends.at(-1) !== 0) {
     const [code, signal] = await once(spawn(process.execPath, args, { stdio: 'ignore' }), 'close');

@@ -2,11 +2,11 @@ import { spawnSync } from 'node:child_process';
 import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
-import { PACKAGE_ROOT } from '../../src/version.js';
+import { packageFile } from '../../src/package-file.js';
 import { scratchDir } from '../support/scratch.js';
 
 const awk = (script: string, input: string, ...args: string[]) =>
-  spawnSync('awk', [...args, '-f', join(PACKAGE_ROOT, script)], { input, encoding: 'utf8' });
+  spawnSync('awk', [...args, '-f', packageFile(script)], { input, encoding: 'utf8' });
 
 for (const [title, log, status, line] of [
   ['a clean run', '  ✔ 3 tests failed\n  ─\n\n  12 tests passed\n  1 test skipped', 0, '12 passed, 0 failed'],
@@ -21,14 +21,19 @@ for (const [title, log, status, line] of [
   });
 }
 
-test("the benchmark's table holds medians", (t) => {
-  const figures = [900, 1000, 80].map((rate) => `shoal pages 7 pages_per_cpu_s ${rate}\nwget pages_per_cpu_s 300\n`);
-  t.regex(awk('bench/table.awk', figures.join('')).stdout, /\| shoal +\| +7 \|.* 900 \| +3\.0 \|/);
+test("the benchmark's table holds medians, and each ratio beside its target", (t) => {
+  const shoal = (rate: number) => `shoal pages 7 pages_per_cpu_s ${rate} store_bytes 70 warc_bytes 1400`;
+  const figures = [...[900, 1000, 80].map(shoal), 'wget pages_per_cpu_s 300', 'Scrapy pages_per_cpu_s 100'];
+  const { stdout } = awk('bench/table.awk', figures.join('\n'));
+  t.regex(stdout, /\| shoal +\| +3 \| +7 \|.* 900 \|/);
+  t.regex(stdout, /\| wget .* 3\.00 \| 3, met /);
+  t.regex(stdout, /\| Scrapy .* 9\.00 \| 10, missed /);
+  t.regex(stdout, /10 in the store, 200 in WARC/);
 });
 
 test('make crawl hands over a URL untouched', (t) => {
   const dir = scratchDir(t);
-  copyFileSync(join(PACKAGE_ROOT, 'Makefile'), join(dir, 'Makefile'));
+  copyFileSync(packageFile('Makefile'), join(dir, 'Makefile'));
   mkdirSync(join(dir, 'dist/bin'), { recursive: true });
   writeFileSync(join(dir, 'dist/bin/shoal.js'), 'console.log(JSON.stringify(process.argv.slice(2)))');
   const url = 'http://a.test/o\'hara?a=1&b="2"&$top=$(x)`y` z;#f';
@@ -41,8 +46,8 @@ test('too old a Node is named', (t) => {
   const dir = scratchDir(t);
   writeFileSync(join(dir, 'node'), '#!/bin/sh\necho v20.9.0', { mode: 0o755 });
   const env = { PATH: `${dir}:${process.env.PATH}` };
-  const run = spawnSync(join(PACKAGE_ROOT, 'scripts/check-node'), { env, encoding: 'utf8' });
+  const run = spawnSync(packageFile('scripts/check-node'), { env, encoding: 'utf8' });
   t.is(run.status, 1);
   t.regex(run.stderr, /or newer.*this is 20\.9\.0/);
-  t.is(spawnSync(join(PACKAGE_ROOT, 'scripts/check-node')).status, 0);
+  t.is(spawnSync(packageFile('scripts/check-node')).status, 0);
 });

@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import test from 'ava';
 import { FAMILIES, TEXT_FAMILIES } from '../../src/content/family.js';
+import { packageFile } from '../../src/package-file.js';
 import { describeSettings } from '../../src/settings/describe.js';
 import { gatherSettings } from '../../src/settings/gather.js';
 import { checkGiven, mergeGiven, PROJECT_URL, resolveSettings } from '../../src/settings/resolve.js';
 import type { Given, Settings } from '../../src/settings/settings.js';
 import { SETTINGS } from '../../src/settings/table.js';
-import { PACKAGE_ROOT, VERSION } from '../../src/version.js';
+import { VERSION } from '../../src/version.js';
 
 const CASES: [Given, Partial<Settings>][] = [
   [
@@ -119,7 +119,7 @@ test('the defaults that help names are the real ones', async (t) => {
 });
 
 test("the manual's table is the table of settings", (t) => {
-  const manual = readFileSync(join(PACKAGE_ROOT, 'docs/settings.md'), 'utf8');
+  const manual = readFileSync(packageFile('docs/settings.md'), 'utf8');
   const rows = SETTINGS.map(({ group, name, value, repeatable, help }) => {
     const flag = `--${name}${value ? ` ${value.replaceAll('|', '\\|')}` : ''}`;
     return `| \`${flag}\`${repeatable ? ' …' : ''} | ${group} | ${help} |`;

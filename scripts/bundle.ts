@@ -1,0 +1,96 @@
+// Bundles the command into dist/bundle, for bin/shoal.ts to load: its source, V8's compiled code for that, and the
+// licences of the packages in it. A module still runs only when it is first imported. Nothing is minified, so a stack
+// trace has the source's names, and a comment above each module gives its file.
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
+import { build, type Plugin } from 'esbuild';
+import { packageFile } from '../src/package-file.js';
+
+// What every crawl loads. Other packages stay in node_modules, since each byte here is read at every start.
+const HOT = /^(undici\/lib|entities|fastest-levenshtein|ipaddr\.js|robots-parser|tldts)(\/|$)/;
+
+const manifestOf = (folder: string) => JSON.parse(readFileSync(packageFile(`${folder}/package.json`), 'utf8'));
+
+/** The bundle loads what is outside it with `require`, which before Node 20.19 cannot load an ES module. */
+function isEsmOnly(specifier: string): boolean {
+  const { type, exports = {} } = manifestOf(`node_modules/${/^(@[^/]+\/)?[^/]+/.exec(specifier)?.[0]}`);
+  return type === 'module' && !JSON.stringify(exports).includes('"require"');
+}
+
+const choosePackages: Plugin = {
+  name: 'choose-packages',
+  setup({ onResolve }) {
+    onResolve({ filter: /^[@a-z]/ }, ({ path, importer, kind }) => {
+      if (kind === 'entry-point' || isBuiltin(path) || importer.startsWith(packageFile('node_modules'))) return;
+      return HOT.test(path) || isEsmOnly(path) ? undefined : { external: true };
+    });
+    // Half of undici's client by size, and only for a request with a form as its body.
+    onResolve({ filter: /\/web\/fetch\/body\.js$/ }, () => ({ path: 'undici/lib/web/fetch/body.js', external: true }));
+  },
+};
+
+// esbuild follows only a plain `require`. And code that V8 has compiled beforehand cannot `import()` by itself.
+const plainLoading: Plugin = {
+  name: 'plain-loading',
+  setup({ onLoad }) {
+    onLoad({ filter: /\.ts$/ }, ({ path }) => ({
+      loader: 'ts',
+      contents: readFileSync(path, 'utf8')
+        .replace('const require = createRequire(import.meta.url);', '')
+        .replaceAll('createRequire(import.meta.url)', 'require')
+        .replace(/(?<=[([]|= |await |return )import\((?!')/g, 'importModule('),
+    }));
+  },
+};
+
+function compiled(source: string): Buffer {
+  // V8 would otherwise leave each function until its first call. The flags must be the usual ones again for the save.
+  setFlagsFromString('--no-lazy');
+  const script = new Script(source);
+  setFlagsFromString('--lazy');
+  return script.createCachedData();
+}
+
+function licences(inputs: readonly string[]): string {
+  const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
+  const notices = [...folders].sort().map((folder) => {
+    const { name, version } = manifestOf(folder);
+    const file = readdirSync(packageFile(folder)).find((entry) => /^licen[cs]e/i.test(entry));
+    if (!file) throw new Error(`${name} has no licence file, so it cannot be bundled. Load it from node_modules.`);
+    return `== ${name} ${version} ==\n\n${readFileSync(packageFile(`${folder}/${file}`), 'utf8').trim()}\n`;
+  });
+  return ['shoal.js and shoal.v8 hold code from these packages.\n', ...notices].join('\n');
+}
+
+function save(name: string, content: string | Buffer): void {
+  const path = packageFile(`dist/bundle/${name}`);
+  writeFileSync(`${path}.new`, content);
+  renameSync(`${path}.new`, path);
+}
+
+const { outputFiles, metafile } = await build({
+  absWorkingDir: packageFile('.'),
+  entryPoints: ['bin/program.ts'],
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  format: 'cjs',
+  banner: { js: "(function (require, importModule, bundleUrl) { 'use strict'; const module = {};" },
+  footer: { js: 'return module.exports; })' },
+  define: { 'import.meta.url': 'bundleUrl' },
+  supported: { 'dynamic-import': false },
+  logOverride: { 'unsupported-dynamic-import': 'error', 'empty-import-meta': 'error' },
+  plugins: [choosePackages, plainLoading],
+  metafile: true,
+  write: false,
+});
+const source = outputFiles.map(({ text }) => text).join('');
+
+mkdirSync(packageFile('dist/bundle'), { recursive: true });
+// V8 takes compiled code for any source of the same length, so the old must never lie beside the new.
+rmSync(packageFile('dist/bundle/shoal.v8'), { force: true });
+save('shoal.js', source);
+save('shoal.v8', compiled(source));
+save('LICENSES.txt', licences(Object.keys(metafile.inputs)));
