@@ -36,3 +36,5 @@ for (const { name, seconds, targetS } of cases) {
     `| ${name.padEnd(13)} | ${`${RUNS}`.padStart(4)} | ${median.toFixed(3).padStart(6)} | ${target.padEnd(12)} |`,
   );
 }
+if (process.env.NODE_EXTRA_CA_CERTS)
+  console.log('\nNODE_EXTRA_CA_CERTS is set, which makes Node itself slower to start. Unset it to leave that out.');

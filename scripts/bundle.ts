@@ -26,8 +26,21 @@ const choosePackages: Plugin = {
       if (kind === 'entry-point' || isBuiltin(path) || importer.startsWith(packageFile('node_modules'))) return;
       return HOT.test(path) || isEsmOnly(path) ? undefined : { external: true };
     });
-    // Half of undici's client by size, and only for a request with a form as its body.
+  },
+};
+
+const trimUndici: Plugin = {
+  name: 'trim-undici',
+  setup({ onResolve, onLoad }) {
+    // Half of the client by size, and only for a request with a form as its body.
     onResolve({ filter: /\/web\/fetch\/body\.js$/ }, () => ({ path: 'undici/lib/web/fetch/body.js', external: true }));
+    // Its HTTP/2 half loads node:http2 and node:tls, and shoal speaks HTTP/2 without it. So that waits for a call.
+    onLoad({ filter: /undici.lib.dispatcher.client\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace(
+        "= require('./client-h2.js')",
+        "= (...args) => require('./client-h2.js')(...args)",
+      ),
+    }));
   },
 };
 
@@ -82,7 +95,7 @@ const { outputFiles, metafile } = await build({
   define: { 'import.meta.url': 'bundleUrl' },
   supported: { 'dynamic-import': false },
   logOverride: { 'unsupported-dynamic-import': 'error', 'empty-import-meta': 'error' },
-  plugins: [choosePackages, plainLoading],
+  plugins: [choosePackages, trimUndici, plainLoading],
   metafile: true,
   write: false,
 });

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import type { Catalog, RecrawlOrder, SeedBatch, SettingsView, Status } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Handover, HandoverWish } from '../../shards/hosts/handover.js';
 import { ShoalError } from '../../src/errors.js';
+import { undiciClient } from '../../src/fetch/undici-client.js';
 import { needBrowser } from '../../src/render/find-browser.js';
 import { mergeGiven, resolveSettings } from '../../src/settings/resolve.js';
 import type { Given, Settings } from '../../src/settings/settings.js';
@@ -50,6 +51,8 @@ export type EmbeddedCrawl = Readonly<{
 export async function startCrawl(options: CrawlOptions): Promise<EmbeddedCrawl> {
   const { dir, fresh, seeds } = options;
   if (!seeds && (fresh || !Directory.exists(dir))) throw noSeeds(dir, fresh);
+  // Taking the lock waits for the disk, and this thread can load what the first request needs meanwhile.
+  setImmediate(undiciClient);
   const { directory, release } = await Directory.lock(dir, { create: true, fresh });
   let nodes: Nodes | undefined;
   let ended: Promise<unknown> | undefined;

@@ -1,5 +1,4 @@
 // HTTP/1.1 through undici: the fast path, which nearly every response takes.
-import { createRequire } from 'node:module';
 import type { buildConnector, Client, Dispatcher } from 'undici';
 import { codeOf } from '../errors.js';
 import {
@@ -15,10 +14,7 @@ import {
 } from './connection.js';
 import { headerValue } from './headers.js';
 import { type Outgoing, showHttp1 } from './outgoing.js';
-
-// Loading the client alone takes about 35 ms of CPU; undici's index takes about 120.
-const require = createRequire(import.meta.url);
-let UndiciClient: typeof Client | undefined;
+import { undiciClient } from './undici-client.js';
 
 // undici is handed an open socket and a Host header, so it never uses the origin that it is made with.
 const UNUSED_ORIGIN = new URL('http://unused.invalid');
@@ -42,7 +38,7 @@ export class StrictConnection implements Connection, Dispatcher.DispatchHandler 
   #bodyBytes = 0;
 
   constructor(readonly line: Line) {
-    UndiciClient ??= require('undici/lib/dispatcher/client.js') as typeof Client;
+    const UndiciClient = undiciClient();
     this.#client = new UndiciClient(UNUSED_ORIGIN, {
       connect: (_options, callback) => queueMicrotask(() => this.#handOver(callback)),
       maxHeaderSize: MAX_HEAD_BYTES,
