@@ -12,8 +12,7 @@ export type Ran = { code: number | null; stdout: string; stderr: string };
 export type Running = { child: ChildProcess; done: Promise<Ran> };
 
 export function startShoal(args: readonly string[], env: NodeJS.ProcessEnv = {}): Running {
-  // Given extra authorities, Node parses every certificate that it knows at each start.
-  const inherited = Object.entries(process.env).filter(([name]) => !/^(SHOAL_|NODE_EXTRA_CA_CERTS$)/.test(name));
+  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('SHOAL_'));
   const child = spawn(process.execPath, [SHOAL, ...args], { env: { ...Object.fromEntries(inherited), ...env } });
   const text = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr'] as const) {
