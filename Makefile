@@ -12,7 +12,7 @@ override URL := $(value URL)
 override ARGS := $(value ARGS)
 export URL
 
-.PHONY: help crawl demo cluster add-shard status cluster-down test simulate fuzz bench build test-tools node-version
+.PHONY: help crawl demo cluster add-shard status cluster-down test simulate fuzz bench bench-scale build test-tools node-version
 .DELETE_ON_ERROR:
 
 help: ## List these targets
@@ -47,8 +47,11 @@ simulate: build ## Crash simulated clusters: SEEDS=200 runs that many, SEED=7 re
 fuzz: build ## Fuzz every parser: TIME=60 seconds, SEED=7 replays a run, ONLY=html,css picks parsers
 	@SEED='$(SEED)' TIME='$(TIME)' ONLY='$(ONLY)' node --import tsx test/fuzz/main.ts
 
-bench: build ## Measure shoal beside wget and the floor (COPIES=4 RUNS=3)
+bench: build ## Measure shoal beside its peers (COPIES=16 RUNS=5)
 	@bench/run
+
+bench-scale: build ## Measure large crawls of a generated web, for hours: ONLY=broad,catalog picks scenarios
+	@bench/scale/run
 
 # `npm ci` builds too, so the check comes after it. tsc writes its output even when it fails; that must not look fresh.
 build: $(INSTALLED) ## Install and compile, if anything has changed

@@ -1,9 +1,10 @@
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { isIP } from 'node:net';
-import type { ExecutionContext } from 'ava';
 import ipaddr from 'ipaddr.js';
 
+/** A test, or whatever else ends the server when it is done. */
+type Owner = { teardown(step: () => void): void };
 type Addresses = readonly string[] | undefined;
 /** Called for each query, so once for each family. `undefined` is "no such name"; throwing is a server failure. */
 export type DnsAnswer = (name: string, family: 4 | 6) => Addresses | Promise<Addresses>;
@@ -14,7 +15,7 @@ const SERVER_FAILURE = 2;
 const NO_SUCH_NAME = 3;
 
 /** A DNS server on loopback (RFC 1035 §4). `queries` has the name of each A query, which is one for each lookup. */
-export async function startDnsServer(t: ExecutionContext, answer: DnsAnswer, ttlSeconds = 60) {
+export async function startDnsServer(t: Owner, answer: DnsAnswer, ttlSeconds = 60) {
   const socket = createSocket('udp4');
   const queries: string[] = [];
   let open = true;
