@@ -11,9 +11,8 @@ import { connectNats } from '../../cluster/nats/connection.js';
 import type { RangeMap } from '../../proto/generated/shoal/v1/catalog.js';
 import { HEARTBEAT_MS, type Heartbeat } from '../../src/membership.js';
 import { SUFFIX_LIST_VERSION } from '../../src/url/site.js';
-import { Program } from './program.js';
+import { interruption, Program } from './program.js';
 import { printTable } from './table.js';
-import { interruption } from './watch.js';
 
 const NATS_PORT = '4222';
 const WARM_UP_MS = 10_000;

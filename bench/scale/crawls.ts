@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Status } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Shape } from './pages.js';
-import { ask, Program } from './program.js';
+import { ask, interruption, Program } from './program.js';
 import { figure, printTable } from './table.js';
-import { between, interruption, reaching, type Sample, watch } from './watch.js';
+import { between, reaching, type Sample, watch } from './watch.js';
 import { startWeb, type Web } from './web.js';
 
 /** The default politeness. The rate of an address is spelled out only because loopback is exempt from the default. */

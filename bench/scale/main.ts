@@ -4,9 +4,9 @@ import { availableParallelism, networkInterfaces, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { measureCatalog } from './catalog.js';
 import { measureCrawl, OWN_SITE, POLITE } from './crawls.js';
+import { interruption } from './program.js';
 import { measureReading, READERS } from './reading.js';
 import { measureShards } from './shards.js';
-import { interruption } from './watch.js';
 
 const SCENARIOS = ['broad', 'growth', 'reading', 'many-hosts', 'one-host', 'shards', 'catalog'];
 

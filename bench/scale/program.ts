@@ -9,6 +9,9 @@ const SHOAL = fileURLToPath(new URL('../../dist/bin/shoal.js', import.meta.url))
 const TICK_MS = 10;
 const KEPT_ERROR_CHARACTERS = 2000;
 
+/** Set by Ctrl-C. The run in hand then ends, and its tables are printed as far as it came. */
+export const interruption = new AbortController();
+
 const running = new Set<ChildProcess>();
 process.on('exit', () => {
   for (const child of running) child.kill();
@@ -62,10 +65,10 @@ export class Program {
     return usage;
   }
 
-  /** Throws if it has ended badly. */
+  /** Throws if it has ended badly, but for Ctrl-C. */
   check(): void {
     const { exitCode, signalCode, spawnargs } = this.#child;
-    if (this.isRunning || exitCode === 0) return;
+    if (this.isRunning || exitCode === 0 || interruption.signal.aborted) return;
     throw new Error(`${spawnargs.join(' ')} ended with ${exitCode ?? signalCode}:\n${this.#errors}`);
   }
 

@@ -1,9 +1,8 @@
 // The reading commands, on the store that a crawl has left.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hostName } from './pages.js';
-import { Program } from './program.js';
+import { interruption, Program } from './program.js';
 import { type Cell, figure, printTable } from './table.js';
-import { interruption } from './watch.js';
 
 const PROGRESS_SECONDS = 30;
 
@@ -33,7 +32,7 @@ export async function measureReading(dir: string, names: readonly string[], capS
     clearInterval(progress);
     show();
     const isCut = reader.isRunning || interruption.signal.aborted;
-    if (!isCut) reader.check();
+    reader.check();
     rows.push([name, isCut ? 'no' : 'yes', reader.seconds, usage.cpuMs / 1000, usage.peakMb, reader.lines]);
     await reader.stop('SIGKILL');
   }

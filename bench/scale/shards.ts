@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Status } from '../../proto/generated/shoal/v1/catalog.js';
 import { POLITE } from './crawls.js';
-import { ask, Program } from './program.js';
+import { ask, interruption, Program } from './program.js';
 import { figure, printTable } from './table.js';
-import { between, interruption, reaching, type Sample, watch } from './watch.js';
+import { between, reaching, type Sample, watch } from './watch.js';
 import { startWeb } from './web.js';
 
 export async function measureShards(hosts: number, pages: number, folder: string): Promise<void> {

@@ -1,6 +1,6 @@
 // Follows a crawl: what the server has answered beside what the crawler has spent.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Program } from './program.js';
+import { interruption, type Program } from './program.js';
 import { figure } from './table.js';
 import type { Counts, Web } from './web.js';
 
@@ -8,9 +8,6 @@ const SAMPLE_MS = 250;
 const PROGRESS_SECONDS = 15;
 
 export type Sample = Counts & ReturnType<Program['usage']> & { seconds: number; serverCpuMs: number };
-
-/** Set by Ctrl-C. The crawl in hand then ends, and its tables are printed as far as it came. */
-export const interruption = new AbortController();
 
 /** Samples until `isEnough`, or until the crawl ends by itself. There is always one sample. */
 export async function watch(name: string, crawler: Program, web: Web, isEnough: (last: Sample) => boolean) {
@@ -30,7 +27,7 @@ export async function watch(name: string, crawler: Program, web: Web, isEnough: 
     if (isEnough(last)) break;
     await sleep(SAMPLE_MS);
   }
-  if (!interruption.signal.aborted) crawler.check();
+  crawler.check();
   return samples;
 }
 
