@@ -14,6 +14,12 @@ import { tlsFailed } from './tls-failures.js';
 /** A resumed session skips the certificate check, the costly part. Each takes about 2 kB; the unused go first. */
 const MAX_SESSIONS = 2000;
 
+/**
+ * The browsers' order. The greeting has a key for the first, and a system's openssl.cnf may put P-384 there, which
+ * doubles the CPU of a handshake. From 3.5 OpenSSL offers post-quantum keys too, so there its own choice stands.
+ */
+const CURVES = /^(?:1\.|3\.[0-4]\.)/.test(process.versions.openssl) ? 'X25519:P-256:P-384:P-521' : undefined;
+
 export class TlsClient {
   readonly #context: tls.SecureContext;
   readonly #sessions = new BoundedCache<string, Buffer>(MAX_SESSIONS);
@@ -30,6 +36,7 @@ export class TlsClient {
     };
     this.#context = tls.createSecureContext({
       ...(legacyTls ? legacy : strict),
+      ecdhCurve: CURVES,
       ca: ca === undefined ? undefined : [...tls.rootCertificates, ca],
     });
   }
@@ -46,6 +53,9 @@ export class TlsClient {
       session: this.#sessions.get(target.origin),
       ALPNProtocols: offerHttp2 ? ['h2', 'http/1.1'] : ['http/1.1'],
     });
+    // To check the name, Node asks for a description of the whole chain, which parses each certificate again. The name
+    // is in the first, and OpenSSL has verified the chain by then.
+    socket.getPeerCertificate = ownCertificate as typeof socket.getPeerCertificate;
     socket.on('error', () => {}); // Whoever is using the socket reports its errors.
     socket.on('session', (session) => this.#sessions.set(target.origin, session));
     try {
@@ -58,4 +68,8 @@ export class TlsClient {
       throw new FailureError(tlsFailed(host, error));
     }
   }
+}
+
+function ownCertificate(this: tls.TLSSocket): tls.PeerCertificate {
+  return tls.TLSSocket.prototype.getPeerCertificate.call(this, false);
 }
