@@ -9,7 +9,7 @@ export type Batch = { readonly opaque: 'batch' };
 
 export type Callback<T = void> = (error: Error | null, value: T) => void;
 
-type OpenOptions = Readonly<{
+export type OpenOptions = Readonly<{
   readOnly: boolean;
   createIfMissing: boolean;
   writeBufferSize: number;

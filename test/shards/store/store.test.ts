@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test, { type ExecutionContext } from 'ava';
 import { META_KEY, STORE_FORMAT } from '../../../shards/store/keys.js';
@@ -107,4 +107,25 @@ test('readMeta refuses only a newer format', async (t) => {
   t.is((await readMeta(store, 'here'))?.disk, 'd');
   await store.commit([[META_KEY, JSON.stringify(newMeta(STORE_FORMAT + 1, 'd'))]]);
   await t.throwsAsync(readMeta(store, 'here'), { code: 'NEWER_FORMAT', message: /here.*Upgrade/ });
+});
+
+test('a store that grows large is opened again with a larger buffer, and loses no call', async (t) => {
+  const folder = scratchDir(t);
+  const store = await RocksStore.open(folder, 'write', 1);
+  t.teardown(() => store.close());
+  const hasLargeBuffer = () =>
+    readdirSync(folder)
+      .filter((name) => /^OPTIONS-\d+$/.test(name))
+      .some((name) => readFileSync(join(folder, name), 'utf8').includes('write_buffer_size=67108864'));
+  t.false(hasLargeBuffer());
+  // More than a write buffer, so that a table file is written.
+  await store.commit([['large', 'x'.repeat(17 * 1024 * 1024)]]);
+  for (let count = 0; count < 5000 && !hasLargeBuffer(); count++) {
+    const commit = store.commit([['count', `${count}`]]);
+    const [, [entry]] = await Promise.all([commit, store.scan('count', 'd', 1), store.getMany(['count'])]);
+    t.true(count === 0 || Number(entry?.[1]) >= count - 1);
+    t.deepEqual(await store.getMany(['count']), [`${count}`]);
+  }
+  t.true(hasLargeBuffer());
+  t.is((await store.getMany(['large']))[0]?.length, 17 * 1024 * 1024);
 });
