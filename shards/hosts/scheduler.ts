@@ -18,13 +18,19 @@ import type { Crew, Errand } from './crew.js';
 import { HostActor, type Stage } from './host-actor.js';
 import type { Pause } from './host-turn.js';
 
+// Past this many, a host that has had its robots.txt read goes to the back of the schedule like any other.
+const MAX_NEWCOMERS = 50_000;
+
 export class Scheduler implements Stage {
   readonly #actors = new Map<string, HostActor>();
   readonly #runs = new Set<Promise<void>>();
   readonly #schedule: SortedQueue;
   readonly #errands = new Map<string, Errand[]>();
-  /** Hosts with an errand, which go before the schedule. */
+  /** Hosts with an errand, and newcomers that have rested. They go before the schedule. */
   readonly #urgent = new Map<string, Place>();
+  /** Hosts whose robots.txt has just come, and that have yet to take their next turn. */
+  readonly #newcomers = new Set<string>();
+  #restingNewcomers = 0;
   readonly #chore: Chore;
   #borrowed = 0;
   #alarm?: Readonly<{ atMs: number; cancel: Cancel }>;
@@ -81,6 +87,8 @@ export class Scheduler implements Stage {
     await this.crew.frontier.change([hostKey(place)], (change) => {
       const { dueAtMs } = change.host(place);
       if (dueAtMs !== undefined) this.#schedule.added(scheduleKey(place.host, dueAtMs));
+      const hasRoom = this.#newcomers.size + this.#restingNewcomers < MAX_NEWCOMERS;
+      if (dueAtMs !== undefined && hasRoom) this.#newcomers.add(place.host);
       this.#actors.get(place.host)?.stir();
     });
     this.#chore.ask();
@@ -143,6 +151,7 @@ export class Scheduler implements Stage {
     if (dueAtMs !== undefined && !isParked) this.#schedule.added(scheduleKey(place.host, dueAtMs));
     if (!this.#errands.get(place.host)?.length) this.#errands.delete(place.host);
     else life.after(pause.kind === 'rest' ? pause.untilMs - life.clock.nowMs() : 0, () => this.#urge(place));
+    if (this.#newcomers.delete(place.host) && pause.kind === 'rest') this.#keepPlaceInLine(place, pause.untilMs);
     // A request that was answered with a redirect has given its page back.
     if (quota.starved && quota.hasRoom) this.rewind();
     this.#chore.ask();
@@ -150,6 +159,21 @@ export class Scheduler implements Stage {
 
   get #hasPlace(): boolean {
     return this.#actors.size + this.#borrowed < this.crew.frontier.rules.settings.concurrency;
+  }
+
+  /**
+   * Reading robots.txt does not use up a host's turn. If it did, a crawl of a million hosts would read a million of
+   * them before its first page, and by then have forgotten each host's address and TLS session.
+   */
+  #keepPlaceInLine(place: Place, restUntilMs: number): void {
+    const { life } = this.crew;
+    this.#restingNewcomers++;
+    life.after(restUntilMs - life.clock.nowMs(), () => {
+      this.#restingNewcomers--;
+      if (!this.othersAreWaiting()) return;
+      this.#urgent.set(place.host, place);
+      this.#chore.ask();
+    });
   }
 
   #urge(place: Place): void {
