@@ -3,6 +3,7 @@
 import { Column } from '../../src/rank/column.js';
 import { LinkGraph } from '../../src/rank/link-graph.js';
 import { pageRank } from '../../src/rank/page-rank.js';
+import { TextList } from '../../src/rank/text-list.js';
 import { UrlIds } from '../../src/rank/url-ids.js';
 import { isVote } from '../../src/rank/votes.js';
 import { UrlReader } from '../../src/url/reader.js';
@@ -23,8 +24,8 @@ export interface Ranks extends Iterable<Ranked> {
   inlinksOf(key: string): number;
 }
 
-type Fetched = Readonly<{ id: number; url: string; key: string }>;
-type Survey = Readonly<{ ids: UrlIds; graph: LinkGraph; fetched: Fetched[] }>;
+/** `fetched` has the id of each fetched page, and `fetchedUrls` its URL. */
+type Survey = Readonly<{ ids: UrlIds; graph: LinkGraph; fetched: number[]; fetchedUrls: TextList }>;
 
 export async function rankPages(client: Client): Promise<Ranks> {
   const urls = new UrlReader(await client.catalog.getSettings({}));
@@ -36,7 +37,7 @@ export async function rankDocuments(documents: AsyncIterable<Document>, urls: Ur
   let resolved: RowFile | undefined;
   try {
     resolved = await RowFile.create();
-    return await rank(await survey(documents, urls, written), written, resolved);
+    return await rank(await survey(documents, urls, written), urls, written, resolved);
   } finally {
     await Promise.all([written.close(), resolved?.close()]);
   }
@@ -45,7 +46,8 @@ export async function rankDocuments(documents: AsyncIterable<Document>, urls: Ur
 async function survey(documents: AsyncIterable<Document>, urls: UrlReader, written: RowFile): Promise<Survey> {
   const ids = new UrlIds();
   const graph = new LinkGraph();
-  const fetched: Fetched[] = [];
+  const fetched: number[] = [];
+  const fetchedUrls = new TextList();
   for await (const { page, address, links } of documents) {
     const { key, host } = address;
     if (page.outcome === 'QUEUED' || page.outcome === 'OVER_LIMIT') graph.addUnread(ids.add(key), host);
@@ -54,7 +56,8 @@ async function survey(documents: AsyncIterable<Document>, urls: UrlReader, writt
     if (page.outcome !== 'FETCHED') continue;
 
     const id = ids.add(key);
-    fetched.push({ id, url: address.url, key });
+    fetched.push(id);
+    fetchedUrls.push(address.url);
     if (!HTML_TYPES.includes(page.type ?? '')) {
       graph.addFile(id, host);
       continue;
@@ -66,15 +69,18 @@ async function survey(documents: AsyncIterable<Document>, urls: UrlReader, writt
     for (const link of links) if (link.address && isVote(link.kind, link.rel)) targets.add(ids.add(link.address.key));
     await written.append(id, [...targets]);
   }
-  return { ids, graph, fetched };
+  return { ids, graph, fetched, fetchedUrls };
 }
 
-async function rank({ ids, graph, fetched }: Survey, written: RowFile, resolved: RowFile): Promise<Ranks> {
+async function rank(survey: Survey, urls: UrlReader, written: RowFile, resolved: RowFile): Promise<Ranks> {
+  const { ids, graph, fetched, fetchedUrls } = survey;
   const inlinks = await countInlinks(graph, written);
-  const pages = fetched.filter(({ id }) => (graph.is(id, 'page') ? graph.endOf(id) === id : inlinks.get(id) > 0));
+  const isRanked = (id: number): boolean => (graph.is(id, 'page') ? graph.endOf(id) === id : inlinks.get(id) > 0);
+  const pages = fetched.filter(isRanked);
+  const urlOfPage = Int32Array.from(fetched.keys()).filter((at) => isRanked(fetched[at] as number));
   // One more than the page's node, since a column's 0 says that there is none.
   const places = new Column();
-  for (const [node, { id }] of pages.entries()) places.set(id, node + 1);
+  for (const [node, id] of pages.entries()) places.set(id, node + 1);
 
   for await (const [source, targets] of written.rows()) {
     if (places.get(source) === 0) continue;
@@ -85,7 +91,7 @@ async function rank({ ids, graph, fetched }: Survey, written: RowFile, resolved:
     }
     await resolved.append(places.get(source) - 1, nodes);
   }
-  const hostOfPage = Int32Array.from(pages, ({ id }) => graph.hostOf(id));
+  const hostOfPage = Int32Array.from(pages, (id) => graph.hostOf(id));
   const scores = await pageRank({ hostOfPage, unread: graph.unread, rows: () => resolved.blocks() });
   return {
     size: pages.length,
@@ -95,8 +101,8 @@ async function rank({ ids, graph, fetched }: Survey, written: RowFile, resolved:
     *[Symbol.iterator]() {
       const nodes = Array.from(pages.keys()).sort((a, b) => (scores[b] as number) - (scores[a] as number));
       for (const node of nodes) {
-        const { url, key } = pages[node] as Fetched;
-        yield { url, key, score: scores[node] as number };
+        const url = fetchedUrls.get(urlOfPage[node] as number);
+        yield { url, key: urls.parse(url)?.key ?? url, score: scores[node] as number };
       }
     },
   };

@@ -13,8 +13,14 @@ const SCHEMA = `
     indexable INTEGER, copy INTEGER, seed INTEGER
   ) WITHOUT ROWID;
   CREATE TABLE hreflang (key TEXT, target TEXT, lang TEXT, url TEXT, PRIMARY KEY (key, target, lang)) WITHOUT ROWID;
+  CREATE TABLE link_targets (key TEXT);
   CREATE TABLE linked (key TEXT PRIMARY KEY) WITHOUT ROWID;
   CREATE TABLE issues (kind TEXT, url TEXT, detail TEXT);`;
+
+// Targets come in no order, and to index millions of them would cost a read of the disk each. The audit asks only
+// about redirects and what sitemaps list.
+const FILL_LINKED = `
+  INSERT OR IGNORE INTO linked SELECT key FROM link_targets WHERE key IN (SELECT key FROM urls WHERE listed OR redirect NOT NULL);`;
 
 /** What a sitemap or a feed names is not thereby linked to. */
 export const LISTING_KINDS: ReadonlySet<string> = new Set(['sitemap', 'listed', 'entry']);
@@ -55,6 +61,7 @@ export class SiteTables {
       this.#addLinks(document);
       yield { document, facts };
     }
+    this.scratch.exec(FILL_LINKED);
   }
 
   keyOf(url: string): string {
@@ -97,7 +104,7 @@ export class SiteTables {
       if (!address || address.key === own.key || LISTING_KINDS.has(kind) || this.#recent.has(address.key)) continue;
       if (this.#recent.size === MAX_RECENT_LINKS) this.#recent.clear();
       this.#recent.add(address.key);
-      this.scratch.add('linked', address.key);
+      this.scratch.add('link_targets', address.key);
     }
   }
 }

@@ -17,6 +17,7 @@ import { linkFilter } from './link-filter.js';
 
 // A batch is sent once it is this large, so that the crawl beside it is never held up for long.
 const BATCH_BYTES = 512 * 1024;
+const LINKS_PER_READ = 5000;
 // A larger response is streamed by itself, with ReadCapture.
 const MAX_RESPONSE_BYTES = 8 * 1024 * 1024;
 
@@ -31,8 +32,9 @@ export async function* withContents(
   const narrow = filter.linksTo && linkFilter(filter.linksTo);
   let batch: Page[] = [];
   let bytes = 0;
+  const linksRowOf = linksReader(filter.withLinks ? pages.filter(({ links }) => links > 0) : [], store);
   for (const page of pages) {
-    const [row] = filter.withLinks && page.links > 0 ? await store.getMany([linksKey(page.sortKey)]) : [];
+    const row = filter.withLinks && page.links > 0 ? await linksRowOf() : undefined;
     if (row !== undefined) page.written = writtenOf(JSON.parse(row));
     if (narrow && page.written) page.written = narrow(page, page.written);
     if (!narrow || page.written?.links.length) {
@@ -46,6 +48,22 @@ export async function* withContents(
     bytes = 0;
   }
   yield { pages: batch };
+}
+
+/** Each call gives the next page's row of links. A trip to the store costs more than a row does, so it reads ahead. */
+function linksReader(pages: Page[], store: Store): () => Promise<string | undefined> {
+  let rows: (string | undefined)[] = [];
+  return async () => {
+    if (rows.length > 0) return rows.shift();
+    const keys: string[] = [];
+    for (let links = 0; links < LINKS_PER_READ && pages.length > 0; ) {
+      const page = pages.shift() as Page;
+      keys.push(linksKey(page.sortKey));
+      links += page.links;
+    }
+    rows = await store.getMany(keys);
+    return rows.shift();
+  };
 }
 
 export function wantsBody({ withBodies }: PageFilter, { outcome, type = '' }: Page): boolean {

@@ -13,6 +13,10 @@ function portOf(origin: string): string {
   return /:(\d+)$/.exec(origin)?.[1] ?? (origin.startsWith('https:') ? '443' : '80');
 }
 
+// Forms of href whose host shows without parsing. A name that ends in a number could be an IP address in disguise.
+const ON_OWN_HOST = /^\/[\w.~%-]/;
+const PLAIN_HOST = /^https?:\/\/((?:[a-z\d-]+\.)+[a-z]+)(?:[/?#]|$)/;
+
 type LinkFilter = (page: Page, written: WrittenLinks) => WrittenLinks;
 
 // One scan asks for its filter batch after batch, and the filter's cache of resolved links is what makes it quick.
@@ -27,9 +31,18 @@ export function linkFilter(targets: LinkTargets): LinkFilter {
 function newFilter(targets: LinkTargets): LinkFilter {
   const urls = new UrlReader(targets);
   const isTarget = targetTest(targets);
+  const hosts = new Set([
+    ...targets.keys.map((key) => urls.parse(key)?.host),
+    ...targets.hosts.map((named) => named.replace(/:\d+$/, '')),
+  ]);
   return ({ url, charset }, { base, links }) => {
+    const ownHost = base === undefined ? urls.parse(url)?.host : undefined;
+    const mayLeadThere = (href: string): boolean => {
+      const host = ON_OWN_HOST.test(href) ? ownHost : PLAIN_HOST.exec(href)?.[1];
+      return host === undefined || hosts.has(host);
+    };
     const resolve = urls.resolverFor(url, base, charset);
     const leadsThere = (address: Address | undefined): boolean => address !== undefined && isTarget(address);
-    return { base, links: links.filter(({ href }) => leadsThere(resolve(href))) };
+    return { base, links: links.filter(({ href }) => mayLeadThere(href) && leadsThere(resolve(href))) };
   };
 }

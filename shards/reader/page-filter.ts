@@ -27,6 +27,16 @@ export function hostsOf(filter: PageFilter): Address[] {
   });
 }
 
+/** Turns most records away by their JSON, which spares parsing them. What it lets by must still pass `pageTest`. */
+export function rowTest({ outcomes, linksTo, withLinks }: PageFilter): (row: string) => boolean {
+  const named = outcomes.map(checkedOutcome);
+  // A record that names no outcome counts as queued.
+  const marks = named.includes('QUEUED') ? [] : named.map((outcome) => `"${outcome}"`);
+  return (row) =>
+    (!(linksTo && withLinks) || row.includes('"links":')) &&
+    (marks.length === 0 || marks.some((mark) => row.includes(mark)));
+}
+
 /** Tests all but the hosts. */
 export function pageTest(filter: PageFilter): (page: Page) => boolean {
   const outcomes = new Set(filter.outcomes.map(checkedOutcome));

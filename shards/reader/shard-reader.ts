@@ -30,7 +30,7 @@ import { readMeta } from '../store/read-meta.js';
 import { withContents } from './contents.js';
 import { listHosts } from './hosts.js';
 import { linksOf, pageOf } from './page.js';
-import { hostsOf, laterKey, pageTest, plainUrlReader, startAfter } from './page-filter.js';
+import { hostsOf, laterKey, pageTest, plainUrlReader, rowTest, startAfter } from './page-filter.js';
 import { readRecords } from './records.js';
 import { captureFault, verifyFiles } from './verify.js';
 
@@ -53,12 +53,14 @@ export class ShardReader implements Reader {
   /** A batch is sent even where no page passed, so that a client never takes a long scan for silence. */
   async *listPages(filter: PageFilter): AsyncIterable<PageBatch> {
     const passes = pageTest(filter);
+    const mayPass = rowTest(filter);
     const hostPrefixes = [...new Set(hostsOf(filter).map(hostRecordsPrefix))].sort();
     const start = startAfter(filter.after);
     for await (const prefix of hostPrefixes.length > 0 ? hostPrefixes : this.#rangePrefixes(start)) {
       if (start >= prefix + END) continue;
       for await (const rows of scanAll(this.#store, laterKey(start, prefix), prefix + END, BATCH_SIZE)) {
         const pages = rows.flatMap(([key, row]) => {
+          if (!mayPass(row)) return [];
           const record: UrlRecord = JSON.parse(row);
           return isMereGuess(record) ? [] : pageOf(key, record);
         });

@@ -1,5 +1,6 @@
 // What each URL of a crawl is, and so which node a link to it reaches. URLs are known by their `UrlIds` numbers.
 import { Column } from './column.js';
+import { UrlIds } from './url-ids.js';
 
 // Longer than any chain that a browser follows. Past it, the chain is taken for a loop.
 const MAX_HOPS = 32;
@@ -11,7 +12,7 @@ const KIND_BITS = 3;
 export class LinkGraph {
   /** For each host, how many of its URLs wait to be read. */
   readonly unread: number[] = [];
-  readonly #hosts = new Map<string, number>();
+  readonly #hosts = new UrlIds();
   /** The URL's host and its kind. */
   readonly #facts = new Column();
   /** The target of a redirect, or a page's canonical URL. */
@@ -72,9 +73,8 @@ export class LinkGraph {
   }
 
   #hostNumber(host: string): number {
-    const known = this.#hosts.get(host);
-    if (known !== undefined) return known;
-    this.#hosts.set(host, this.unread.length);
-    return this.unread.push(0) - 1;
+    const number = this.#hosts.add(host) - 1;
+    this.unread[number] ??= 0;
+    return number;
   }
 }
