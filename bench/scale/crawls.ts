@@ -11,7 +11,7 @@ import { startWeb, type Web } from './web.js';
 /** The default politeness. The rate of an address is spelled out only because loopback is exempt from the default. */
 export const POLITE = ['--scope', 'web', '--address-rate', '10'];
 /** One request at a time would take 28 hours over a million pages. */
-export const OWN_SITE = ['--assets', 'none', '--delay', '0', '--host-concurrency', '300'];
+export const OWN_SITE = ['--assets', 'none', '--delay', '0', '--host-concurrency', '250'];
 
 /** The crawl goes on until it has had both its `seconds` and its `pages`. Each that is given brings its table. */
 export type Crawl = Readonly<{ name: string; shape: Shape; flags: string[]; seconds?: number; pages?: number }>;

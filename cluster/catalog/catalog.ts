@@ -34,6 +34,10 @@ export type CatalogPorts = Readonly<{
 }>;
 
 const WAIT: HeartbeatReply = { kind: 'wait' };
+// To ask the store costs more than all else about a heartbeat. In a larger cluster than this, heartbeats wait a little,
+// and one confirmation serves them all.
+const FEW_SHARDS = 8;
+const GATHERINGS_PER_LEASE = 50;
 
 export class CatalogNode {
   readonly service: Catalog;
@@ -45,6 +49,10 @@ export class CatalogNode {
   readonly #courier: Chore;
   #settings: Settings;
   #deliveries = 0;
+  /** How many heartbeats have come, and how many had when the last confirmation was asked for. */
+  #arrivals = 0;
+  #confirmedArrivals = 0;
+  #gathering?: Promise<void>;
   #holdUntilMs = Number.NEGATIVE_INFINITY;
 
   /** Takes over from whichever catalog was in charge. */
@@ -82,7 +90,10 @@ export class CatalogNode {
     register.onChange = (state, before) => this.#changed(state, before);
     bus.onBeat(async (beat) => {
       if (life.ended) return undefined;
-      return register.inTurn(() => this.#hear(beat)).catch((error: unknown) => void life.fail(error));
+      const arrival = ++this.#arrivals;
+      if (ports.leader && workingIds(register.state).length > FEW_SHARDS) await this.#gather();
+      if (life.ended) return undefined;
+      return register.inTurn(() => this.#hear(beat, arrival)).catch((error: unknown) => void life.fail(error));
     });
     bus.nudge();
     life.watch(this.#keepWatch());
@@ -101,7 +112,24 @@ export class CatalogNode {
     await this.register.close();
   }
 
-  async #hear(beat: Heartbeat): Promise<HeartbeatReply | undefined> {
+  #gather(): Promise<void> {
+    this.#gathering ??= new Promise((resolve) => {
+      this.ports.clock.after(this.ports.leaseMs / GATHERINGS_PER_LEASE, () => {
+        this.#gathering = undefined;
+        resolve();
+      });
+    });
+    return this.#gathering;
+  }
+
+  async #confirmSince(arrival: number): Promise<void> {
+    if (arrival <= this.#confirmedArrivals) return;
+    const arrivals = this.#arrivals;
+    await this.register.confirm();
+    this.#confirmedArrivals = arrivals;
+  }
+
+  async #hear(beat: Heartbeat, arrival: number): Promise<HeartbeatReply | undefined> {
     const { register, ports } = this;
     const known = register.state.members[beat.id];
     const objection = objectionTo(beat, register.state);
@@ -119,10 +147,12 @@ export class CatalogNode {
     if (isKnown) state = advanceMoves(state, beat);
     const heir = isKnown ? heirOf(state, beat) : undefined;
     if (heir !== undefined && beat.filesWith === heir) state = retire(state, beat, heir);
-    state = this.#withEnding(state);
+    // One shard at work shows that the crawl goes on, with no need to look at the others.
+    const goesOn = beat.working && !state.ended && state.members[beat.id]?.state === 'active';
+    if (!goesOn) state = this.#withEnding(state);
 
     if (state !== register.state) await register.save(state);
-    else if (ports.leader) await register.confirm();
+    else if (ports.leader) await this.#confirmSince(arrival);
     if (state.seeds.delivered < state.seeds.batches) this.#courier.ask();
     if (state.members[beat.id]?.state === 'drained') return { kind: 'drained' };
     this.#roll.leased(beat.id);

@@ -85,7 +85,13 @@ export class Roll {
 const isBehind = ({ disk, boot, beat }: Heartbeat, last: Heartbeat | undefined): boolean =>
   last?.disk === disk && (boot - last.boot || beat - last.beat) <= 0;
 
+// Every heartbeat asks, and the members stay the same for thousands of them.
+const working = new WeakMap<CatalogState['members'], readonly string[]>();
+
 /** The members that hold ranges, or may still have rows to hand over. */
 export function workingIds({ members }: CatalogState): string[] {
-  return Object.keys(members).filter((id) => members[id]?.state === 'active' || members[id]?.state === 'draining');
+  const isWorking = (id: string): boolean => members[id]?.state === 'active' || members[id]?.state === 'draining';
+  const ids = working.get(members) ?? Object.keys(members).filter(isWorking);
+  working.set(members, ids);
+  return [...ids];
 }
