@@ -35,9 +35,9 @@ export function wantsFamily(claims: readonly Claim[], family: Family, settings: 
   );
 }
 
-export function hostLimitRefusal(hostPages: number, { maxPagesPerHost }: Settings): Refusal | undefined {
+export function hostLimitRefusal(hostPages: number, { maxPagesPerHost, scope }: Settings): Refusal | undefined {
   if (maxPagesPerHost === undefined || hostPages < maxPagesPerHost) return undefined;
-  const reason = `Its host has reached --max-pages-per-host ${maxPagesPerHost}. Raise that to fetch it.`;
+  const reason = `Its ${scope === 'web' ? 'site' : 'host'} has reached --max-pages-per-host ${maxPagesPerHost}. Raise that to fetch it.`;
   return { outcome: 'OVER_LIMIT', reason };
 }
 

@@ -1,5 +1,6 @@
 import test from 'ava';
 import { Change } from '../../../shards/frontier/change.js';
+import { hostLimitRefusal } from '../../../shards/records/judge.js';
 import { newMeta } from '../../../shards/store/meta.js';
 import { rulesOf } from './rules-of.js';
 
@@ -60,4 +61,9 @@ test('under --scope web, the pages of one subdomain count against the next', (t)
     for (const [key, record] of change.records) change.setRecord(key, { ...record!, counted: true });
     t.is(change.courtFor(change.rules.addressOf('http://two.a.test/')).hostPages, pages);
   }
+});
+
+test("under --scope web, the limit on pages is said to be the site's", (t) => {
+  t.regex(hostLimitRefusal(5, { maxPagesPerHost: 5, scope: 'web' }).reason, /^Its site /);
+  t.regex(hostLimitRefusal(5, { maxPagesPerHost: 5, scope: 'site' }).reason, /^Its host /);
 });
