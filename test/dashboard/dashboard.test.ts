@@ -129,6 +129,7 @@ browserTest('a crawl is started, watched, questioned and grown from the dashboar
 
   await open('Report');
   await page.getByText('Missing description').click();
+  await page.getByRole('cell', { name: 'JavaScript, inline' }).waitFor();
   await inspect(t, page, 'report');
 
   routes['/slow'] = article('Herring', `Herring swim south. ${ODD_HTML}`) + linksTo(ODD_PATH);

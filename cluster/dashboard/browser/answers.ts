@@ -77,7 +77,7 @@ export type Finding = Pick<Page, 'url' | 'outcome' | 'status' | 'reason'> & {
 };
 
 export type Count = { name: string; count: number };
-export type Spread = { mean: number; p50: number; p90: number; max: number };
+export type Spread = { count: number; mean: number; p50: number; p90: number; max: number };
 export type Report = Record<'outcomes' | 'statuses' | 'types' | 'depths', Count[]> & {
   state: string;
   urls: number;
@@ -85,6 +85,8 @@ export type Report = Record<'outcomes' | 'statuses' | 'types' | 'depths', Count[
   receivedBytes: number;
   diskBytes: number;
   responseMs: Spread | null;
+  sizes: Record<'html' | 'inlineScript' | 'externalScript' | 'inlineStyle' | 'externalStyle', Spread | null>;
+  shares: Record<'compressed' | 'over1kBScript' | 'emptyWithoutScript', { share: number }>;
   domains: { seen: number; mostLinked: { domain: string; pages: number }[] };
   slowest: { url: string; responseMs: number }[];
   largest: { url: string; bytes: number }[];

@@ -1,8 +1,21 @@
-import type { Report } from './answers.js';
+import type { Report, Spread } from './answers.js';
 import { get } from './api.js';
 import { type Child, html } from './dom.js';
 import { loaded } from './loading.js';
-import { bars, card, empty, facts, grid, heading, note, pageLink, route, type View } from './widgets.js';
+import {
+  bars,
+  type Column,
+  card,
+  empty,
+  facts,
+  grid,
+  heading,
+  note,
+  pageLink,
+  route,
+  table,
+  type View,
+} from './widgets.js';
 import { count, duration, label, size, sum } from './words.js';
 
 const MAX_BARS = 12;
@@ -30,6 +43,7 @@ function sections(all: Report): Child {
       'tiles',
     ),
     card('Audit', audit(all)),
+    all.htmlPages > 0 && card('Sizes', sizes(all)),
     grid(card('Outcomes', bars(all.outcomes)), card('Statuses', bars(all.statuses))),
     grid(
       card('Types fetched', bars(all.types.slice(0, MAX_BARS))),
@@ -41,6 +55,33 @@ function sections(all: Report): Child {
       { class: 'grid long-names' },
       card('Slowest pages', bars(slowest, duration)),
       card('Largest pages', bars(largest, size)),
+    ),
+  ];
+}
+
+const SIZE_COLUMNS: readonly Column<Spread & { name: string }>[] = [
+  ['For each HTML page', ({ name }) => name, 'wide'],
+  ['Pages', (row) => count(row.count), 'figure'],
+  ['Mean', ({ mean }) => size(mean), 'figure'],
+  ['Median', ({ p50 }) => size(p50), 'figure'],
+  ['p90', ({ p90 }) => size(p90), 'figure'],
+  ['Largest', ({ max }) => size(max), 'figure'],
+];
+
+function sizes({ sizes: all, shares }: Report): Child {
+  const rows = Object.entries({
+    HTML: all.html,
+    'JavaScript, inline': all.inlineScript,
+    'JavaScript, external': all.externalScript,
+    'CSS, inline': all.inlineStyle,
+    'CSS, external': all.externalStyle,
+  }).flatMap(([name, spread]) => (spread ? { ...spread, name } : []));
+  const percent = ({ share }: { share: number }) => `${count(share * 100)}%`;
+  return [
+    table(SIZE_COLUMNS, rows),
+    note(
+      `Sizes are uncompressed. Of the pages, ${percent(shares.compressed)} were sent compressed, `,
+      `${percent(shares.over1kBScript)} have over 1 kB of JavaScript, and ${percent(shares.emptyWithoutScript)} are empty without it.`,
     ),
   ];
 }
