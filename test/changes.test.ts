@@ -63,6 +63,7 @@ const HISTORIES = {
   price: ['<p class=price>$10<p>Tea', '<p class=price>$10<p>Tea', '<p class=price>$12<p>Tea'],
   views: ['<p>1 views', '<p>2 views', '<p>3 views'],
   token: ['a', 'b', 'c'].map((token, day) => `<input value=${token}><p>Hi<p>Last updated 2026-01-0${day + 1}`),
+  title: ['<title>A</title><p>Hi', '<title>A</title><p>Hi', '<title>B</title><p>Hi'],
   undone: ['<p>A', '<p>B', '<p>A'],
   failing: ['<p>A', '<p>A', 503],
   recovered: ['<p>A', 500, '<p>A'],
@@ -96,9 +97,13 @@ test('changes are listed, narrowed, and delivered at least once', async (t) => {
     return found.sort();
   };
   const always = ['added back', 'added new', 'changed price'];
-  t.deepEqual(await listed({}), [...always, 'changed undone', 'changed views', 'gone removed']);
+  t.deepEqual(await listed({}), [...always, 'changed title', 'changed undone', 'changed views', 'gone removed']);
   t.deepEqual(await listed({ select: compileSelector('.price') }), [...always, 'gone removed']);
-  const query = { sinceMs: Date.parse('2026-01-02'), ignoreText: [compileIgnored('\\d+ views')] };
+  const query = {
+    sinceMs: Date.parse('2026-01-02'),
+    ignoreText: [compileIgnored('\\d+ views')],
+    remove: compileSelector('title'),
+  };
   t.deepEqual(await listed(query), ['added new', 'changed price', 'gone removed']);
 
   const statuses = [500, 503, 429];

@@ -1,5 +1,6 @@
 import type { Capture, Page } from '../../proto/generated/shoal/v1/reader.js';
 import { ShoalError } from '../../src/errors.js';
+import { domOf, responsesOf } from '../../src/render/copies.js';
 import { parseTime } from '../../src/settings/units.js';
 import { type Command, parsedOf } from '../command.js';
 import { findPage, followRedirects, urlsFor } from '../find-page.js';
@@ -48,9 +49,9 @@ export const command: Command = {
         if (page.outcome !== 'FETCHED') call.err.note(`${page.url}: ${verdictOf(page)}`);
         if (page.truncated) call.err.note('Only the start of the body was kept.');
       }
-      const dom = format !== 'raw' && capture === page.history.at(-1) ? page.rendered : undefined;
+      const dom = format === 'raw' ? undefined : domOf(page, capture);
       if (format === 'dom' && !dom) {
-        const remedy = page.renderFault ?? 'Only the latest copy has one, in a crawl with --render.';
+        const remedy = page.renderFault ?? 'Only a copy that was fetched with --render has one.';
         throw new ShoalError('NO_BODY', 'input', `${page.url} has no rendered DOM. ${remedy}`);
       }
       const shown = dom ? { ...page, charset: 'utf-8' } : page;
@@ -65,8 +66,8 @@ export const command: Command = {
   },
 };
 
-function lastCapture({ history }: Page, atMs = Number.POSITIVE_INFINITY): Capture | undefined {
-  return history.findLast((capture) => capture.atMs <= atMs);
+export function lastCapture(page: Page, atMs = Number.POSITIVE_INFINITY): Capture | undefined {
+  return responsesOf(page).findLast((capture) => capture.atMs <= atMs);
 }
 
 export function captureToPrint(page: Page, atMs: number | undefined): Capture {

@@ -3,6 +3,7 @@ import { pipeline } from 'node:stream/promises';
 import type { Client } from '../../cluster/client/client.js';
 import { writeInFolder, writeWhole } from '../../cluster/export/destination.js';
 import { batchedLines, type Row, type Table } from '../../cluster/export/table.js';
+import { responsesOf } from '../../src/render/copies.js';
 import type { Call, Command } from '../command.js';
 import { FORMATS, type Plan, planOf, TABLES } from '../export-plan.js';
 import { CHOICE_FLAGS } from '../format-flags.js';
@@ -48,9 +49,20 @@ export const command: Command = {
 };
 
 async function writeExport(client: Client, plan: Plan, out: Writable): Promise<void> {
-  if (plan.format === 'cdxj') return (await import('../../cluster/export/cdxj.js')).writeCdxj(client, plan.filter, out);
-  if (plan.format === 'wacz') return (await import('../../cluster/export/wacz.js')).writeWacz(client, plan.filter, out);
+  if (plan.format === 'cdxj')
+    return (await import('../../cluster/export/cdxj.js')).writeCdxj(withoutDoms(client), plan.filter, out);
+  if (plan.format === 'wacz')
+    return (await import('../../cluster/export/wacz.js')).writeWacz(withoutDoms(client), plan.filter, out);
   await pipeline(await encode(await tableOf(client, plan), plan), out, { end: false });
+}
+
+/** An archive replays what servers sent, so its pages' histories have no rendered DOMs. */
+function withoutDoms(client: Client): Client {
+  const view = client.alsoTelling(() => {});
+  view.pages = async function* (filter) {
+    for await (const page of client.pages(filter)) yield { ...page, history: responsesOf(page) };
+  };
+  return view;
 }
 
 async function tableOf(client: Client, plan: Plan): Promise<Table> {

@@ -1,6 +1,8 @@
 // A URL's record, for scripts and for people.
+
 import type { Capture, Page } from '../../proto/generated/shoal/v1/reader.js';
 import { FAILED } from '../../src/outcome.js';
+import { responsesOf } from '../../src/render/copies.js';
 import { formatDuration, formatSize } from '../../src/settings/units.js';
 import type { Colour, Look } from './look.js';
 import { type Column, fieldLines, tableLines } from './table.js';
@@ -63,7 +65,7 @@ export function wholePageJson(page: Page): Record<string, unknown> {
     address: page.address ?? null,
     timings: page.timings,
     data: page.dataJson === undefined ? undefined : JSON.parse(page.dataJson),
-    history: page.history.map(({ atMs, status, digest, file, offset, length, url }) => {
+    history: responsesOf(page).map(({ atMs, status, digest, file, offset, length, url }) => {
       return { at: isoTime(atMs), status, digest, file, offset, length, url: url ?? page.url };
     }),
   };
@@ -116,5 +118,5 @@ export function pageLines(page: Page, look: Look): string[] {
     ],
     look,
   );
-  return page.history.length === 0 ? fields : [...fields, '', ...tableLines(CAPTURE_COLUMNS, page.history, look)];
+  return page.history.length === 0 ? fields : [...fields, '', ...tableLines(CAPTURE_COLUMNS, responsesOf(page), look)];
 }

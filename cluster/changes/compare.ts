@@ -4,6 +4,8 @@ import type { Capture, Page } from '../../proto/generated/shoal/v1/reader.js';
 import { textDiff } from '../../src/changes/text-diff.js';
 import { isAsset, type Lens, type Version, versionOf } from '../../src/changes/version.js';
 import { codeOf } from '../../src/errors.js';
+import { type Copy, copiesOf, responsesOf } from '../../src/render/copies.js';
+import { DOM_HEAD } from '../../src/render/dom-record.js';
 import type { Client } from '../client/client.js';
 import { bodyElsewhere } from '../client/documents.js';
 
@@ -23,38 +25,63 @@ export type Comparison = Lens & Readonly<{ diff?: boolean }>;
 
 const isGone = ({ status }: Capture): boolean => status === 404 || status === 410;
 const isThere = ({ status }: Capture): boolean => status >= 200 && status < 300;
-const isSame = (a: Capture, b: Capture): boolean => (isGone(a) ? isGone(b) : isThere(b) && a.digest === b.digest);
-
 /** A redirect or a failure says nothing about the content. */
-export function tellingCaptures({ history }: Page): Capture[] {
-  return history.filter((capture) => isThere(capture) || isGone(capture));
+const isTelling = (capture: Capture): boolean => isThere(capture) || isGone(capture);
+
+/** A copy, and when it was first seen to differ from the one before. */
+export type State = Copy & Readonly<{ atMs: number }>;
+
+/** Like is compared with like: a response that waits for the browser has not lost what the last DOM showed. */
+const compared = (a: Copy, b: Copy): [Capture, Capture] => (a.dom && b.dom ? [a.dom, b.dom] : [a.response, b.response]);
+
+function isSame(a: Copy, b: Copy): boolean {
+  const [old, now] = compared(a, b);
+  return isGone(old) ? isGone(now) : isThere(now) && old.digest === now.digest;
 }
 
-/** The first capture of each run that shows the same. */
-export function statesOf(page: Page): Capture[] {
-  const telling = tellingCaptures(page);
-  return telling.filter((capture, at) => at === 0 || !isSame(telling[at - 1] as Capture, capture));
+export function tellingCaptures(page: Page): Capture[] {
+  return responsesOf(page).filter(isTelling);
+}
+
+/** The first copy of each run that shows the same, with the first DOM that the run has. */
+export function statesOf(page: Page): State[] {
+  const states: State[] = [];
+  for (const copy of copiesOf(page).filter(({ response }) => isTelling(response))) {
+    const last = states.at(-1);
+    if (last && isSame(last, copy)) states[states.length - 1] = { ...last, dom: last.dom ?? copy.dom };
+    // A DOM comes after its response, which a cursor may have passed by then.
+    else states.push({ ...copy, atMs: Math.max(copy.response.atMs, last ? compared(last, copy)[1].atMs : 0) });
+  }
+  return states;
 }
 
 /** `undefined` where nothing that matters differs. */
 export async function changeBetween(
   client: Client,
   page: Page,
-  [before, after]: readonly [Capture | undefined, Capture],
+  [before, after]: readonly [State | undefined, State],
   comparison: Comparison,
 ): Promise<Change | undefined> {
-  const wasThere = before !== undefined && isThere(before);
-  if (isAsset(page.type) || (before ? isSame(before, after) : isGone(after) || isRespelling(page))) return undefined;
-  const old = wasThere ? await readVersion(client, page, before, comparison) : NOTHING;
-  const now = isThere(after) ? await readVersion(client, page, after, comparison) : NOTHING;
+  const wasThere = before !== undefined && isThere(before.response);
+  if (isAsset(page.type) || (before ? isSame(before, after) : isGone(after.response) || isRespelling(page)))
+    return undefined;
+  const [from, to] =
+    wasThere && isThere(after.response)
+      ? compared(before, after)
+      : [before?.dom ?? before?.response, after.dom ?? after.response];
+  const old = from && wasThere ? await readVersion(client, page, from, comparison) : NOTHING;
+  const now = isThere(to) ? await readVersion(client, page, to, comparison) : NOTHING;
   if (!old || !now || old.fingerprint === now.fingerprint) return undefined;
-  const change = isGone(after) ? 'gone' : wasThere ? 'changed' : 'added';
+  const change = isGone(to) ? 'gone' : wasThere ? 'changed' : 'added';
   return {
     url: page.url,
     change,
     at: new Date(after.atMs).toISOString(),
     previousAt: wasThere ? new Date(before.atMs).toISOString() : undefined,
-    id: createHash('sha256').update([page.url, change, after.atMs, after.digest].join(' ')).digest('hex').slice(0, 32),
+    id: createHash('sha256')
+      .update([page.url, change, after.atMs, after.response.digest].join(' '))
+      .digest('hex')
+      .slice(0, 32),
     diff: comparison.diff && old.lines && now.lines ? textDiff(old.lines, now.lines) : undefined,
   };
 }
@@ -66,18 +93,24 @@ function isRespelling({ url, duplicateOf }: Page): boolean {
   return url.includes('?') && url.split('?')[0] === duplicateOf?.split('?')[0];
 }
 
+async function contentTypeIn(client: Client, capture: Capture): Promise<string | undefined> {
+  let contentType: string | undefined;
+  for await (const { head } of client.records({ file: capture.file, places: [capture], withBytes: false })) {
+    contentType ??= head?.contentType;
+  }
+  return contentType;
+}
+
 async function readVersion(client: Client, page: Page, capture: Capture, lens: Lens): Promise<Version | undefined> {
   // A copy on a lost disk is known only by its digest. A false alarm is better than silence.
   const lost: Version = { fingerprint: capture.digest };
   let contentType: string | undefined;
   try {
-    for await (const { head } of client.records({ file: capture.file, places: [capture], withBytes: false })) {
-      contentType ??= head?.contentType;
-    }
+    contentType = capture.isDom ? DOM_HEAD.headers[1] : await contentTypeIn(client, capture);
   } catch (error) {
     if (codeOf(error) === 'WARC_LOST') return lost;
     throw error;
   }
-  const body = await bodyElsewhere(client, { ...page, history: [capture] });
+  const body = await bodyElsewhere(client, { ...page, history: [capture], rendered: undefined });
   return body ? versionOf(body, contentType, page, lens) : lost;
 }

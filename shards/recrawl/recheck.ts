@@ -20,7 +20,7 @@ import { isMereGuess } from '../sitemaps/claims.js';
 import type { Meta } from '../store/meta.js';
 import type { Finding } from '../visit/conclude.js';
 import { cacheFactsOf, conditionsOf } from './cache-headers.js';
-import { captureOfResult, originalOf, withCapture } from './history.js';
+import { captureOfResult, originalOf, withCapture, withReplacedDom } from './history.js';
 import { DAY_MS, NO_EVIDENCE, observed } from './schedule.js';
 
 // A failure that has lasted this long, over this many checks, is the page's answer.
@@ -57,7 +57,7 @@ export function confirmed(change: Change, warc: WarcWriter, before: UrlRecord, e
     warc.append(entry);
   }
   note(change, before, 'unchanged');
-  return revised(after, { checked: checkedAfter(change, before, atMs, false) });
+  return revised(withReplacedDom(before, after), { checked: checkedAfter(change, before, atMs, false) });
 }
 
 /** Whether the record's last answer outlasts this finding. Only 404 and 410 say that a page is gone. */
@@ -97,7 +97,10 @@ export function renewed(change: Change, before: UrlRecord, after: UrlRecord, lin
   note(change, after, newsOf(before, after.result as Result, hasChanged));
   // The chain is offered again with the new result, and finds its fault again if it still has one.
   const chainFault = isAskedAgain(before) ? undefined : after.chainFault;
-  return revised(after, { checked: checkedAfter(change, before, atMs, hasChanged), chainFault });
+  return revised(withReplacedDom(before, after), {
+    checked: checkedAfter(change, before, atMs, hasChanged),
+    chainFault,
+  });
 }
 
 type News = keyof NonNullable<Meta['rechecks']>;

@@ -5,10 +5,11 @@ import { contentTypeOf } from '../content/content-type.js';
 import { bomCharsetOf, charsetFromWithin } from '../content/declared-charset.js';
 import { metaCharsetOf, PRESCAN_BYTES } from '../content/meta-prescan.js';
 import { familyOf } from '../content/type-family.js';
-import { hasText } from '../dom/facts.js';
+import { hasText, titleOf } from '../dom/facts.js';
 import { pageText } from '../dom/page-text.js';
-import type { Choice } from '../dom/selector.js';
-import type { Source } from '../dom/tree.js';
+import { type Choice, chosenContent } from '../dom/selector.js';
+import { blockText } from '../dom/text.js';
+import { isHtml, parsePage, type Source } from '../dom/tree.js';
 import { withoutNoise } from './noise.js';
 
 export type Lens = Choice & Readonly<{ ignoreText?: readonly RegExp[] }>;
@@ -34,11 +35,20 @@ export function versionOf(
   if (!hasText({ type })) return { fingerprint: hashOf(lens.select ? '' : body) };
 
   const stated = bomCharsetOf(body) ?? charsetOf(declared?.label ?? '') ?? charsetFromWithin(metaCharsetOf(start));
-  const lines = (pageText(body, { url: page.url, type, charset: stated ?? page.charset }, lens) ?? '')
+  const lines = comparedText(body, { url: page.url, type, charset: stated ?? page.charset }, lens)
     .split(/\r?\n/)
     .map((shown) => ({ shown, compared: withoutNoise(shown, lens.ignoreText) }))
     .filter(({ compared }) => compared !== '');
   return { fingerprint: hashOf(lines.map(({ compared }) => compared).join('\n')), lines };
+}
+
+/** The title, unless the user has chosen the elements, and then the content. */
+function comparedText(body: Buffer, page: Source, choice: Choice): string {
+  if (!isHtml(page)) return pageText(body, page, choice) ?? '';
+  const tree = parsePage(body, page);
+  const title = choice.select ? '' : titleOf(tree, choice.remove);
+  const { roots, skip } = chosenContent(tree, choice);
+  return `${title && `Title: ${title}`}\n${blockText(roots, skip)}`;
 }
 
 export function isAsset(type: string | undefined): boolean {

@@ -40,15 +40,20 @@ export function readFacts(body: Buffer, page: Source): Facts {
 export function readText(body: Buffer, page: Source): Pick<Facts, 'title' | 'text'> {
   if (!isHtml(page)) return readFacts(body, page);
   const tree = parsePage(body, page);
+  const { roots, skip } = mainContent(tree);
+  return { title: titleOf(tree), text: blockText(roots, skip) };
+}
+
+export function titleOf(tree: Tree, skip?: (element: Element) => boolean): string {
   let title = '';
   walk(tree, {
     enter(element) {
+      if (skip?.(element)) return false;
       if (element.tagName === 'title' && element.namespaceURI === html.NS.HTML) title ||= lineText(element);
       return title === '';
     },
   });
-  const { roots, skip } = mainContent(tree);
-  return { title, text: blockText(roots, skip) };
+  return title;
 }
 
 export function hasText(page: Pick<Source, 'type'>): boolean {

@@ -121,6 +121,24 @@ inBrowser(
   },
 );
 
+inBrowser('a change that only the DOM shows is listed, and the earlier DOM stays readable', async (t) => {
+  let price = 10;
+  const site = await startSite(t, {
+    '/': (request) => (request.headers['if-none-match'] ? { status: 304 } : { headers: { etag: '"1"' }, body: SHELL }),
+    '/app.js': script(`fetch('/price').then(async (reply) => { root.textContent = 'Tea ' + await reply.text(); });`),
+    '/price': () => json(price),
+  });
+  const { dir } = await crawler(t, site.origin)(site.url(), '--render', 'auto');
+  const then = new Date().toISOString();
+  price = 12;
+  await shoal('recrawl', '--all', '--dir', dir);
+  t.like(await shoalJson('changes', '--diff', '--dir', dir), [
+    { url: site.url(), change: 'changed', diff: '@@ -1,2 +1,2 @@\n Title: App\n-Tea 10\n+Tea 12\n' },
+  ]);
+  t.is((await shoal('cat', site.url(), '--at', then, '--format', 'text', '--dir', dir)).stdout, 'Tea 10\n');
+  t.like(await shoal('export', '--format', 'cdxj', '--dir', dir), { code: 0 });
+});
+
 inBrowser('scripts reach no server that the guard refuses, and read no other origin', async (t) => {
   let contacts = 0;
   const tcp = createServer((socket) => {
