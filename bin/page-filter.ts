@@ -14,40 +14,44 @@ export const FILTER_FLAGS: readonly Flag[] = [
   { name: 'exclude', value: 'PATTERN', help: 'No URLs that match; wins over --include' },
 ].map((flag) => ({ ...flag, group: 'Filters', repeatable: true }));
 
-export function pageFilterOf(flags: Flags): PageFilter {
+/** The error for a fault in the filter of that name. */
+type Refuse = (name: string, fault: string) => Error;
+const refuseFlag: Refuse = (name, fault) => usageError(`--${name}: ${fault}`);
+
+export function pageFilterOf(flags: Flags, refuse = refuseFlag): PageFilter {
   const items = (name: string): string[] =>
     listOf(flags, name).flatMap((list) => {
       const parts = list.split(/[\s,]+/).filter(Boolean);
-      if (parts.length === 0) throw usageError(`--${name} needs a value.`);
+      if (parts.length === 0) throw refuse(name, 'It needs a value.');
       return parts;
     });
   const include = [...listOf(flags, 'include')];
   const exclude = [...listOf(flags, 'exclude')];
   for (const pattern of [...include, ...exclude]) compilePattern(pattern);
   return {
-    outcomes: items('outcome').map(outcomeNamed),
-    statuses: items('status').map(statusNamed),
-    hosts: items('host').map(hostNamed),
+    outcomes: items('outcome').map((typed) => outcomeNamed(typed, refuse)),
+    statuses: items('status').map((typed) => statusNamed(typed, refuse)),
+    hosts: items('host').map((typed) => hostNamed(typed, (fault) => refuse('host', fault))),
     include,
     exclude,
   };
 }
 
-function outcomeNamed(typed: string): string {
+function outcomeNamed(typed: string, refuse: Refuse): string {
   const name = typed.toUpperCase().replaceAll('-', '_');
   if (OUTCOMES.some((outcome) => outcome === name)) return name;
   const hint = didYouMean(name, OUTCOMES) || ` Give any of: ${OUTCOMES.join(', ')}.`;
-  throw usageError(`--outcome: "${typed}" is no outcome.${hint}`);
+  throw refuse('outcome', `"${typed}" is no outcome.${hint}`);
 }
 
-function statusNamed(typed: string): string {
+function statusNamed(typed: string, refuse: Refuse): string {
   if (/^[1-9](\d\d|xx)$/i.test(typed)) return typed.toLowerCase();
-  throw usageError(`--status: "${typed}" is no HTTP status. Write it like 404 or 4xx.`);
+  throw refuse('status', `"${typed}" is no HTTP status. Write it like 404 or 4xx.`);
 }
 
 /** A host as the crawl spells it, from a name or a URL. */
-export function hostNamed(typed: string): string {
+export function hostNamed(typed: string, refuse: (fault: string) => Error = usageError): string {
   const { url } = judgeSeed(typed);
-  if (url === undefined) throw usageError(`"${typed}" is no host name. Write it like example.com.`);
+  if (url === undefined) throw refuse(`"${typed}" is no host name. Write it like example.com.`);
   return new URL(url).hostname;
 }

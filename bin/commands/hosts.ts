@@ -1,7 +1,9 @@
+import type { Status } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Host } from '../../proto/generated/shoal/v1/reader.js';
 import { formatDuration } from '../../src/settings/units.js';
 import type { Command } from '../command.js';
 import { isoTime } from '../print/page.js';
+import { stateOf } from '../print/status.js';
 import { type Column, printList } from '../print/table.js';
 import { formatCount } from '../print/text.js';
 import { TARGET_FLAGS, withClient } from '../target.js';
@@ -18,6 +20,12 @@ const COLUMNS: readonly Column<Host>[] = [
   { title: 'FAULTS', value: faultsOf, format: formatCount },
   { title: 'WHY', value: ({ reason }) => reason },
 ];
+
+/** A shard knows whether a host's turn has come, but not whether the crawl is there to take it. */
+export function hostDuring(status: Status, host: Host): Host {
+  if (status.state === 'running' || !['ready', 'resting'].includes(host.state)) return host;
+  return { ...host, state: 'waiting', reason: `The crawl is ${stateOf(status)}.`, nextAtMs: undefined };
+}
 
 export const hostJson = (host: Host): Record<string, unknown> => ({
   host: host.host,
@@ -44,7 +52,11 @@ export const command: Command = {
   ],
   run(call) {
     return withClient(call, async (client) => {
-      const count = await printList(call, client.hosts(), COLUMNS, hostJson);
+      const status = await client.status();
+      async function* hosts(): AsyncIterable<Host> {
+        for await (const host of client.hosts()) yield hostDuring(status, host);
+      }
+      const count = await printList(call, hosts(), COLUMNS, hostJson);
       if (count === 0 && call.out.isTerminal) call.err.note('No host has been asked yet.');
     });
   },

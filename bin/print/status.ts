@@ -25,7 +25,14 @@ export function stateOf({ state, stopReason }: Status): string {
   return stopReason === undefined ? state : `${state} (${stopReason})`;
 }
 
-export function statusJson({ state, stopReason, shards, ...counts }: Status): Record<string, unknown> {
+/** A rate is a mean over the last seconds, which outlasts the last request. */
+export function atRest(status: Status): Status {
+  if (!hasEnded(status)) return status;
+  return { ...status, rate: 0, shards: status.shards.map((shard) => ({ ...shard, rate: 0 })) };
+}
+
+export function statusJson(status: Status): Record<string, unknown> {
+  const { state, stopReason, shards, ...counts } = atRest(status);
   return {
     state,
     stopReason: stopReason ?? null,
@@ -105,7 +112,7 @@ export function statusLines(status: Status, look: Look): string[] {
     ['unrecorded links', status.unrecorded || undefined],
   ];
   // One shard that has ended with its crawl only repeats the above, and its "down" reads as a fault.
-  const listed = status.shards.length === 1 && hasEnded(status) ? [] : status.shards;
+  const listed = status.shards.length === 1 && hasEnded(status) ? [] : atRest(status).shards;
   const shards = listed.length === 0 ? [] : ['', ...shardTable(listed, look)];
   return [...fieldLines(fields, look), ...outcomeLines(status, look), ...shards];
 }

@@ -12,16 +12,18 @@ import type { Client } from '../../cluster/client/client.js';
 import { DEFAULT_LIMIT, MAX_LIMIT, type SearchResult, search } from '../../cluster/search/search.js';
 import type { Page, PageFilter, PageLink } from '../../proto/generated/shoal/v1/reader.js';
 import { recordKey } from '../../shards/store/keys.js';
+import { domOf } from '../../src/render/copies.js';
 import { parseTime } from '../../src/settings/units.js';
 import type { Address } from '../../src/url/address.js';
 import { UrlReader } from '../../src/url/reader.js';
-import { captureToPrint } from '../commands/cat.js';
-import { hostJson } from '../commands/hosts.js';
+import { captureToPrint, lastCapture } from '../commands/cat.js';
+import { hostDuring, hostJson } from '../commands/hosts.js';
 import { findPage, followRedirects, urlsFor } from '../find-page.js';
 import { FILTER_FLAGS, pageFilterOf } from '../page-filter.js';
 import { bodyAs } from '../print/body.js';
 import { isoTime, pageJson, wholePageJson } from '../print/page.js';
 import { statusJson } from '../print/status.js';
+import { servedStatus } from './status.js';
 
 // The findings of a check are held in memory. Past this many findings and pages that link to them, the list is cut.
 const MAX_CHECK_ROWS = 200_000;
@@ -40,7 +42,7 @@ export function readingHandlers(access: CrawlAccess) {
       });
 
   return {
-    'GET /status': read(async (client) => statusJson(await client.status())),
+    'GET /status': read(async (client) => statusJson(servedStatus(await client.status()))),
     'GET /ranges': read(async ({ catalog }) => {
       const { epoch, ranges } = await catalog.getMap({});
       return {
@@ -59,7 +61,10 @@ export function readingHandlers(access: CrawlAccess) {
       return pageByOffset(links, windowOf(query));
     }),
     'GET /page/text': read(textOf),
-    'GET /hosts': read(async (client, query) => shown(await pageOfHosts(client, windowOf(query)), hostJson)),
+    'GET /hosts': read(async (client, query) => {
+      const status = await client.status();
+      return shown(await pageOfHosts(client, windowOf(query)), (host) => hostJson(hostDuring(status, host)));
+    }),
     'GET /policies': read(async ({ catalog }, query) =>
       pageByOffset((await catalog.getSettings({})).policies, windowOf(query)),
     ),
@@ -98,7 +103,7 @@ function timeOf(query: URLSearchParams, name: string): number | undefined {
 
 function filterOf(query: URLSearchParams): PageFilter {
   const flags = Object.fromEntries(FILTER_FLAGS.map(({ name }) => [name, query.getAll(name).filter(Boolean)]));
-  const filter = pageFilterOf(flags);
+  const filter = pageFilterOf(flags, (name, fault) => refusal('BAD_PARAMETER', `${name}: ${fault}`));
   [...filter.include, ...filter.exclude].forEach(checkPattern);
   return { ...filter, after: windowOf(query).after };
 }
@@ -111,10 +116,10 @@ async function textOf(client: Client, query: URLSearchParams): Promise<object> {
   const atMs = timeOf(query, 'at');
   const first = await pageAskedFor(client, query);
   // A URL that redirects now may have been a page at the time asked for.
-  const then = atMs === undefined ? undefined : first.history.findLast((capture) => capture.atMs <= atMs);
+  const then = atMs === undefined ? undefined : lastCapture(first, atMs);
   const page = then && then.status < 300 ? first : await followRedirects(client, first);
   const capture = captureToPrint(page, atMs);
-  const dom = capture === page.history.at(-1) ? page.rendered : undefined;
+  const dom = domOf(page, capture);
   const text = await bodyAs(
     'text',
     dom ? { ...page, charset: 'utf-8' } : page,

@@ -6,6 +6,7 @@ import { type Handlers, type ServerOptions, serveApi, Verbatim } from '../../clu
 import type { Listening } from '../../cluster/nodes/listen.js';
 import type { Target } from '../target.js';
 import { readingHandlers } from './reading.js';
+import { servedStatus } from './status.js';
 import { steeringHandlers } from './steering.js';
 
 export type ServeOptions = Pick<ServerOptions, 'listen' | 'token' | 'hostNames' | 'log'> &
@@ -27,7 +28,7 @@ export async function startServing(options: ServeOptions): Promise<Listening> {
   });
   const access = new CrawlAccess(target);
   const runner = runsCrawls && 'dir' in target ? new Runner(target.dir, log) : undefined;
-  const status = () => access.read((client) => client.catalog.getStatus({}));
+  const status = () => access.read((client) => client.catalog.getStatus({})).then(servedStatus);
 
   const handlers: Handlers<RouteName> = {
     ...readingHandlers(access),

@@ -38,7 +38,7 @@ export async function crawlOrderOf({
   const named = Object.entries({ ...settings, ...beside });
   if (urls.length + named.length === 0) throw refusal('BAD_SEED', 'There is nothing to add. Give urls or a setting.');
   const flags = Object.fromEntries(named.map(([name, value]) => [name, textsOf(name, value)]));
-  return { urls: [...new Set(urls.map(seedUrl))], given: (await gatherSettings({ flags, env: {} })).given };
+  return { urls: [...new Set(urls.map(seedUrl))], given: (await gatherSettings({ flags, env: {}, dashes: '' })).given };
 }
 
 function textsOf(name: string, value: unknown): string[] {

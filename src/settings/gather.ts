@@ -15,6 +15,8 @@ export type Sources = Readonly<{
   flags: Readonly<Record<string, string | boolean | readonly string[]>>;
   env: NodeJS.ProcessEnv;
   configPath?: string;
+  /** What leads a flag's name in a refusal. */
+  dashes?: '--' | '';
 }>;
 export type Gathered = { given: Given; seeds: string[]; dir?: string; warnings: string[] };
 
@@ -25,11 +27,11 @@ type Findings = { statements: Statement[]; seeds: string[]; dir?: string; warnin
 const NAMES = SETTINGS.map((setting) => setting.name);
 const variableOf = (name: string): string => `SHOAL_${name.toUpperCase().replaceAll('-', '_')}`;
 
-export async function gatherSettings({ flags, env, configPath }: Sources): Promise<Gathered> {
+export async function gatherSettings({ flags, env, configPath, dashes = '--' }: Sources): Promise<Gathered> {
   const found: Findings = { statements: [], seeds: [], warnings: [], faults: [] };
   if (configPath !== undefined) await fromConfig(configPath, found);
   fromVariables(env, found);
-  fromFlags(flags, found);
+  fromFlags(flags, dashes, found);
 
   const given: Record<string, unknown> = {};
   const strongest = new Map(found.statements.map((statement) => [statement.setting.name, statement]));
@@ -60,12 +62,12 @@ function note(found: Findings, error: unknown): void {
   found.faults.push(error);
 }
 
-function fromFlags(flags: Sources['flags'], found: Findings): void {
+function fromFlags(flags: Sources['flags'], dashes: string, found: Findings): void {
   for (const [name, value] of Object.entries(flags)) {
     const setting = settingNamed(name);
-    const where = `--${name}`;
+    const where = dashes + name;
     if (setting === undefined) {
-      note(found, badSetting(`${where} is no setting.${didYouMean(name, NAMES, '--') || ' See --help.'}`));
+      note(found, badSetting(`${where} is no setting.${didYouMean(name, NAMES, dashes) || ' See --help.'}`));
     } else if (value === true && setting.value !== undefined) {
       note(found, badSetting(`${where} needs a value. Write ${where} ${setting.value}.`));
     } else {

@@ -47,6 +47,11 @@ test('JSON has the documented keys, null where absent', (t) => {
   t.is(statusJson(aStatus()).stopReason, null);
 });
 
+test('a crawl that has ended has no rate', (t) => {
+  const rateWhen = (state: string) => statusJson(aStatus({ state, rate: 9 })).rate;
+  t.deepEqual(['running', 'finished', 'stopped'].map(rateWhen), [9, 0, 0]);
+});
+
 test('a wide character takes two columns', (t) => t.is(fit('魚の群れです', 6), '魚の…'));
 
 function numbers() {

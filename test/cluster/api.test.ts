@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
@@ -88,6 +88,7 @@ test('serve crawls what it is given, twice, and every route answers as its OpenA
   for (const list of ['/pages', '/hosts', '/search?q=herring', '/changes', '/check'])
     t.deepEqual((await get(list)).items, [], list);
   t.is((await get('/report')).htmlPages, 0);
+  t.like(await get('/status'), { state: 'running', stopReason: null, seeds: 0 });
 
   const order = { urls: [site.url()], 'max-pages': 100, settings: { 'host-concurrency': 2, sitemaps: false } };
   t.like(await call('post', '/crawl', order), { added: 1 });
@@ -96,6 +97,7 @@ test('serve crawls what it is given, twice, and every route answers as its OpenA
   t.deepEqual([...new Set(searches.map(({ items }) => items?.length))], [11]);
   await call('post', '/pause');
   t.is((await get('/status')).state, 'paused');
+  t.like((await get('/hosts')).items, [{ state: 'waiting', reason: 'The crawl is paused.' }]);
   await call('post', '/resume');
   release();
   await finished();
@@ -222,8 +224,18 @@ test('serve refuses what it should', async (t) => {
     ['/pages?cursor=x', 'BAD_CURSOR'],
     ['/pages?outcomes=FETCHED', 'BAD_PARAMETER'],
     ['/search', 'BAD_PARAMETER'],
+    ['/pages?outcome=FETCHD', 'BAD_PARAMETER'],
   ])
     t.like(await get(target), { status: 400, code });
+  t.regex((await get('/pages?status=4')).detail, /^status: /);
+  t.regex((await call('post', '/crawl', { delay: 'soon' })).detail, /^delay: /);
+  const plugin = join(scratchDir(t), 'plugin.js');
+  writeFileSync(
+    plugin,
+    `import { writeFileSync } from 'node:fs'; writeFileSync(${JSON.stringify(`${plugin}.ran`)}, '');`,
+  );
+  t.like(await call('post', '/crawl', { settings: { plugin } }), { status: 403, code: 'FORBIDDEN_SETTING' });
+  t.false(existsSync(`${plugin}.ran`));
   t.is((await get('/status')).seeds, 0);
 
   await call('post', '/crawl', { urls: [site.url()] });
