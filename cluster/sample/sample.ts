@@ -50,12 +50,25 @@ class Sampler {
 
   async run(): Promise<Sample> {
     try {
+      await this.#adoptLimit();
       for (const [at, round] of this.#notes.rounds.entries()) await this.options.onRound?.(round, at + 1);
       const decision = decide(this.#notes.rounds, this.#notes.maxPages);
-      return await ('stop' in decision ? this.#shrink(decision.stop) : this.#grow(decision.size));
+      const sample = await ('stop' in decision ? this.#shrink(decision.stop) : this.#grow(decision.size));
+      if (sample.stopReason !== 'whole-site') return sample;
+      // The last round's size would keep a later recrawl from taking new pages.
+      return { ...sample, status: await this.#crawlTo(this.#notes.maxPages ?? null, []) };
     } finally {
       await this.#crawl?.close();
     }
+  }
+
+  /** The rounds overwrite --max-pages, so the one that an ordinary crawl remembers becomes the sample's. */
+  async #adoptLimit(): Promise<void> {
+    const { dir, fresh, given } = this.options;
+    if (fresh || 'max-pages' in given || !Directory.exists(dir) || readNotes(dir)) return;
+    const stored = await (await Directory.open(dir)).catalogStore().load();
+    const maxPages = stored?.state.plan.given['max-pages'];
+    if (typeof maxPages === 'number') this.#notes = { ...this.#notes, maxPages };
   }
 
   async #grow(size: number): Promise<Sample> {
@@ -110,7 +123,7 @@ class Sampler {
     }
   }
 
-  async #crawlTo(size: number, batches: readonly SeedBatch[]): Promise<Status> {
+  async #crawlTo(size: number | null, batches: readonly SeedBatch[]): Promise<Status> {
     const { dir, fresh, given, signal, watch } = this.options;
     const isFirst = this.#crawl === undefined;
     await this.#crawl?.close();

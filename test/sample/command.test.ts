@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
 import { generateSite } from '../../bench/sample-site.js';
+import { Directory } from '../../cluster/directory/directory.js';
 import { takeSample } from '../../cluster/sample/sample.js';
 import { scratchDir } from '../support/scratch.js';
 import { shoal, shoalJson } from '../support/shoal.js';
@@ -76,4 +77,14 @@ test('a small site is read whole, even as it grows, and --fresh forgets the samp
   t.like(more, { stopReason: 'whole-site', status: { pages: 6 } });
   writeFileSync(join(dir, 'sample.json'), '{"format":2}');
   await t.throwsAsync(async () => takeSample({ dir, given: {}, seeds }), { message: /newer shoal/ });
+});
+
+test("a sample keeps to the crawl's own --max-pages, and leaves none on a site that it has read whole", async (t) => {
+  const site = await startSite(t, { '/': linksTo('/a', '/b', '/c'), '/a': 'A', '/b': 'B', '/c': 'C' });
+  const dir = scratchDir(t);
+  await shoal('crawl', site.url(), '--max-pages', '2', '--dir', dir);
+  t.like((await shoalJson('sample', '--dir', dir)).at(-1), { stopReason: 'max-pages', pages: 2 });
+  t.like((await shoalJson('sample', '--max-pages', 'none', '--dir', dir)).at(-1), { stopReason: 'whole-site' });
+  const stored = await (await Directory.open(dir)).catalogStore().load();
+  t.falsy(stored.state.plan.given['max-pages']);
 });
