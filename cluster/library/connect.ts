@@ -32,6 +32,7 @@ export async function connect(options?: ConnectOptions): Promise<Cluster> {
     pages: (read = {}) => pagesOf(insisting(client), read),
     page: (url) => pageAt(insisting(client), url),
     async search(query, { limit } = {}) {
+      if (typeof query !== 'string') throw new ShoalError('BAD_QUERY', 'input', 'Give search() the query as a string.');
       const hits = await (await import('../search/search.js')).search(insisting(client), query, { limit });
       return hits.map(({ url, title, snippet, score }) => ({ url, title, snippet, score }));
     },
