@@ -2,7 +2,7 @@
 
 SHOAL := dist/bin/shoal.js
 INSTALLED := node_modules/.package-lock.json
-BUILD_INPUTS := $(wildcard bin cluster shards src proto buf*.yaml) package.json tsconfig.json $(INSTALLED)
+BUILD_INPUTS := $(wildcard bin cluster shards src proto buf*.yaml) scripts/bundle.ts scripts/skimmer.ts package.json tsconfig.json $(INSTALLED)
 
 # Debian puts servers in /usr/sbin, which is not on an ordinary user's PATH.
 export PATH := $(CURDIR)/.tools/bin:$(PATH):/usr/sbin
@@ -47,7 +47,7 @@ simulate: build ## Crash simulated clusters: SEEDS=200 runs that many, SEED=7 re
 fuzz: build ## Fuzz every parser: TIME=60 seconds, SEED=7 replays a run, ONLY=html,css picks parsers
 	@SEED='$(SEED)' TIME='$(TIME)' ONLY='$(ONLY)' node --import tsx test/fuzz/main.ts
 
-bench: build ## Measure shoal beside its peers (COPIES=16 RUNS=5)
+bench: build ## Measure shoal beside its peers: COPIES=16 RUNS=5 SLOW_RUNS=1 ONLY=shoal,wget2
 	@bench/run
 
 bench-scale: build ## Measure large crawls of a generated web, for hours: ONLY=broad,catalog picks scenarios

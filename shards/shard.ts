@@ -323,7 +323,7 @@ export class ShardNode {
 
   #adoptPlan(plan: Plan, plugin?: LoadedPlugin): void {
     const { meta } = this.#ledger;
-    const rules = new Rules(plan, plugin);
+    const rules = new Rules(plan, plugin, this.#ledger.meta.disk);
     this.#frontier.rules = rules;
     meta.seenPlanVersion = Math.max(meta.seenPlanVersion, plan.version);
     this.#ledger.touch();

@@ -61,7 +61,9 @@ export class Frontier {
         if (isLoaded[index] && change.rules === rules && tenure.holds(address.range)) change.take(address, offer);
         else change.outbound.push(offer);
       });
-      for (const { address, sighting } of outgoing) if (sighting) rules.seen.add(address, sighting);
+      for (const { offer, fingerprint } of outgoing) {
+        if (fingerprint && offer.claim) rules.seen.add(fingerprint, offer.claim.depth);
+      }
     });
   }
 

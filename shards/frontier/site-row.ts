@@ -4,11 +4,9 @@ import { rangeOf, siteOf } from '../../src/url/site.js';
 import type { SiteCounts } from '../policy/budget.js';
 import { type Suspicion, suspicionOf } from '../policy/suspects.js';
 import { leadingClaim, type UrlRecord } from '../records/record.js';
-import { rangePrefix } from '../store/keys.js';
+import { rangePrefix, SITE_PREFIX } from '../store/keys.js';
 import { isRefused } from './derive.js';
 import type { HostRow } from './host-row.js';
-
-export const SITE_PREFIX = 'b';
 
 // Finding a host's site walks the list of public suffixes, and every transaction asks.
 const siteKeys = new BoundedCache<string, string>(20_000);

@@ -22,6 +22,9 @@ import { decide, type Pause } from './host-turn.js';
 
 // A host that needs no rest gives up its place after this many turns, if others are waiting for one.
 const FAIR_TURNS = 100;
+// A trip to the store's thread costs more than several reads, so a host that needs no rest reads its next records too.
+const TURNS_BEFORE_READING_AHEAD = 6;
+const READ_AHEAD = 24;
 // Under --watch, something in `later` may always be due, and new pages would never get their turn behind it.
 const WATCHING_LANES: readonly Lane[] = ['asset', 'page', 'later'];
 
@@ -109,12 +112,18 @@ export class HostActor {
     for (const lane of pagesGoFirst ? WATCHING_LANES : LANES) {
       const key = lanes[lane].peek(this.#openEntries) ?? (await lanes[lane].first(this.#openEntries));
       if (key === undefined || (lane === 'later' && timeOfEntry(key) > life.clock.nowMs())) continue;
-      const urlKey = urlKeyOfEntry(key);
-      const rowKey = hostRecordsPrefix(this.place) + urlKey;
-      const keys = [rowKey, ...exchangeKeys(frontier.rules.addressOf(urlKey))];
+      const rowKey = this.#rowKeyOf(key);
+      const keys = [rowKey, ...exchangeKeys(frontier.rules.addressOf(urlKeyOfEntry(key)))];
+      if (this.#turns > TURNS_BEFORE_READING_AHEAD && !frontier.ledger.peek(rowKey)) {
+        for (const entry of lanes[lane].front(READ_AHEAD)) keys.push(this.#rowKeyOf(entry));
+      }
       return frontier.change(keys, (change) => this.#turnForEntry(change, { lane, key }, rowKey));
     }
     return { kind: 'empty' };
+  }
+
+  #rowKeyOf(entry: string): string {
+    return hostRecordsPrefix(this.place) + urlKeyOfEntry(entry);
   }
 
   #turnForEntry(change: Change, entry: LaneEntry, rowKey: string): Pause | undefined {

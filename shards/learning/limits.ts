@@ -3,7 +3,7 @@ import { contentTypeOf } from '../../src/content/content-type.js';
 import type { Family } from '../../src/content/family.js';
 import { familyOf } from '../../src/content/type-family.js';
 import { headerValues } from '../../src/fetch/headers.js';
-import type { BodySink, RawHeaders, ResponseHead } from '../../src/ports/fetcher.js';
+import { type BodySink, lend, type RawHeaders, type ResponseHead } from '../../src/ports/fetcher.js';
 import { exactSize } from '../../src/settings/units.js';
 import type { HostFacts } from '../frontier/host-row.js';
 import type { Learned, Observed } from './lessons.js';
@@ -68,6 +68,11 @@ export class SizeGate implements BodySink {
     this.#limitBytes ??= this.#limit();
     this.#hasCut = hadBytes > this.#limitBytes;
     return !this.#hasCut;
+  }
+
+  /** A body that has all come is kept. */
+  borrow(body: Buffer): boolean {
+    return lend(this.sink, body);
   }
 
   /** To the fetcher, the sink had merely seen enough. */

@@ -37,6 +37,12 @@ export function refusalOf(claim: Claim, address: Address, rules: Rules): Refusal
   return { outcome: 'OVER_LIMIT', reason };
 }
 
+/** True only of a link to a page that `refusalOf` refuses, under this claim's scope and under any other that lacks it. */
+export function isOutsideScope(claim: Claim, address: Address, rules: Rules): boolean {
+  if (isAsset(claim) || inScope(rules.settings.scope, rules.addressOf(claim.seed), address)) return false;
+  return rules.policyFor(address.host) === undefined && rules.patternFor(address) === undefined;
+}
+
 function assetRefusal(claim: Claim, address: Address, rules: Rules): Refusal | undefined {
   const { assets, outsideAssets, trapBudget } = rules.settings;
   if (assets === 'none' || (assets === 'code' && claim.role === 'MEDIA')) {

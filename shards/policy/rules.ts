@@ -18,7 +18,7 @@ export class Rules {
   readonly settings: Settings;
   readonly urls: UrlReader;
   readonly filter: UrlFilter;
-  readonly seen = new SeenCache();
+  readonly seen: SeenCache;
   readonly lostDisks: ReadonlySet<string>;
   readonly contentFilter?: ContentFilter;
   readonly hasReadPatterns: boolean;
@@ -29,7 +29,9 @@ export class Rules {
   constructor(
     readonly plan: Plan,
     readonly plugin?: LoadedPlugin,
+    salt = '',
   ) {
+    this.seen = new SeenCache(salt);
     this.settings = resolveSettings(plan.given);
     this.urls = new UrlReader(this.settings);
     this.filter = new UrlFilter(this.settings.include, this.settings.exclude);

@@ -1,37 +1,19 @@
 // The claims that a fetched URL hands on: to the target of its redirect, and to each of its links.
-import type { Claim, Claim_Role, LinkOffer } from '../../proto/generated/shoal/v1/shard.js';
-import type { LinkKind } from '../../src/content/link.js';
+import type { Claim, LinkOffer } from '../../proto/generated/shoal/v1/shard.js';
 import { inScope } from '../../src/scope/scope.js';
 import type { Address } from '../../src/url/address.js';
 import { doubtOffer } from '../origins/doubt.js';
 import { isAsset, type Rules } from '../policy/rules.js';
-import type { Sighting } from '../policy/seen-cache.js';
+import type { Fingerprint } from '../policy/seen-cache.js';
 import { isForSitemap, refusalOfAny } from '../sitemaps/claims.js';
 import { listedOffers, sitemapOffers } from '../sitemaps/offers.js';
 import { leadersOf } from './claims.js';
 import { cashOffers } from './importance.js';
+import { addLinkOffers } from './link-offers.js';
 import type { StoredLinks, UrlRecord } from './record.js';
 
-/** An offer with its URL parsed. With a `sighting`, it goes into the seen cache once it is made. */
-export type Outgoing = Readonly<{ address: Address; offer: LinkOffer; sighting?: Sighting }>;
-
-export const ROLES: Readonly<Record<LinkKind, Claim_Role>> = {
-  anchor: 'PAGE',
-  frame: 'PAGE',
-  canonical: 'PAGE',
-  alternate: 'PAGE',
-  link: 'PAGE',
-  refresh: 'PAGE',
-  sitemap: 'SITEMAP',
-  listed: 'PAGE',
-  entry: 'PAGE',
-  stylesheet: 'CODE',
-  script: 'CODE',
-  image: 'MEDIA',
-  font: 'MEDIA',
-  media: 'MEDIA',
-};
-const NOFOLLOW = /(?:^|[ ,])nofollow(?:$|[ ,])/;
+/** An offer with its URL parsed. With a `fingerprint`, it goes into the seen cache once it is made. */
+export type Outgoing = Readonly<{ address: Address; offer: LinkOffer; fingerprint?: Fingerprint }>;
 
 /** All that the record leads to, but for what the seen cache has. `sitemaps` are those that its robots.txt names. */
 export function offersFrom(
@@ -78,31 +60,4 @@ export function redirectOffer({ url, result }: UrlRecord, claim: Claim, rules: R
   const role = claim.role === 'NOFOLLOW' ? 'PAGE' : claim.role;
   const seed = movesScope ? target.url : claim.seed;
   return { url: target.url, claim: { ...claim, role, seed, via: url, redirects } };
-}
-
-/** A page's links of one role. They share a claim. */
-type Group = Readonly<{ claim: Claim; sighting: Sighting; offered: Set<string> }>;
-
-function addLinkOffers(outgoing: Outgoing[], record: UrlRecord, stored: StoredLinks, source: Claim, rules: Rules) {
-  const resolve = rules.urls.resolverFor(record.url, stored.base, record.result?.charset);
-  const nesting = isAsset(source) ? (source.nesting ?? 0) + 1 : undefined;
-  const isNofollow = record.result?.nofollow === true;
-  const byRole = new Map<Claim_Role, Group>();
-  let group: Group | undefined;
-
-  for (const link of stored.links) {
-    const address = resolve(link[0]);
-    if (!address) continue;
-    let role = link[1] === 'anchor' ? 'PAGE' : ROLES[link[1]];
-    if (role === 'PAGE' && (isNofollow || (link[3] !== '' && NOFOLLOW.test(link[3])))) role = 'NOFOLLOW';
-    if (group?.claim.role !== role) group = byRole.get(role);
-    if (!group) {
-      const claim: Claim = { role, seed: source.seed, depth: source.depth + 1, via: record.url, nesting };
-      group = { claim, sighting: rules.seen.sightingOf(claim, rules.scopeOf(claim)), offered: new Set() };
-      byRole.set(role, group);
-    }
-    if (rules.seen.has(address, group.sighting) || group.offered.has(address.key)) continue;
-    group.offered.add(address.key);
-    outgoing.push({ address, offer: { url: address.url, claim: group.claim }, sighting: group.sighting });
-  }
 }

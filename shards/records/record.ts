@@ -3,7 +3,7 @@
 import type { Capture } from '../../proto/generated/shoal/v1/reader.js';
 import type { ChainFault, Claim, Listed } from '../../proto/generated/shoal/v1/shard.js';
 import type { Family } from '../../src/content/family.js';
-import type { LinkKind } from '../../src/content/link.js';
+import type { LinkRow } from '../../src/content/link.js';
 import type { Outcome } from '../../src/outcome.js';
 import type { Timings } from '../../src/ports/fetcher.js';
 import type { Format } from '../../src/sitemap/listing.js';
@@ -106,17 +106,7 @@ export type Result = Readonly<{
 }>;
 
 /** A page's links as written, in one row. They are resolved again when they are needed. */
-export type StoredLinks = Readonly<{
-  base?: string;
-  links: readonly (readonly [
-    href: string,
-    kind: LinkKind,
-    text: string,
-    rel: string,
-    hreflang?: string | null,
-    lastmodMs?: number,
-  ])[];
-}>;
+export type StoredLinks = Readonly<{ base?: string; links: readonly LinkRow[] }>;
 
 /** The same as `{ ...row, ...changes }`, which V8 makes several times slower where the changes add a field. */
 export const revised = <Row extends object>(row: Row, changes: Partial<Row>): Row => Object.assign({}, row, changes);

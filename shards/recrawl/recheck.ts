@@ -6,7 +6,7 @@ import type { WarcEntry } from '../../src/warc/records.js';
 import type { WarcWriter } from '../../src/warc/writer.js';
 import type { Change } from '../frontier/change.js';
 import { judge } from '../records/judge.js';
-import { ROLES } from '../records/offers.js';
+import { ROLES } from '../records/link-offers.js';
 import {
   type Checked,
   isAskedAgain,

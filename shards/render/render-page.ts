@@ -1,6 +1,7 @@
 // One page's rendering, from its stored response to the one step that stores its DOM and the links in that.
 import type { Capture } from '../../proto/generated/shoal/v1/reader.js';
 import { BodyReader, type Reading } from '../../src/content/body-reader.js';
+import { rowOf, unpack } from '../../src/content/link.js';
 import type { Files } from '../../src/ports/files.js';
 import type { Renderer, Rendering, Resource } from '../../src/ports/renderer.js';
 import { DOM_HEAD, domMember } from '../../src/render/dom-record.js';
@@ -120,12 +121,11 @@ function changesBy(dom: Reading, sent: Reading, source: Resource, { links }: Sto
 
 /** The DOM's links, then those of the response that a script has removed, then where a script tried to go. */
 function joinedLinks(dom: Reading, sent: Reading, wentTo: string | undefined): StoredLinks {
-  const hrefs = new Set(dom.links.map(({ href }) => href));
+  const shown = unpack(dom.links);
+  const hrefs = new Set(shown.map(({ href }) => href));
   // Under another base they would lead elsewhere.
-  const removed = sent.base === dom.base ? sent.links.filter(({ href }) => !hrefs.has(href)) : [];
-  const links = [...dom.links, ...removed].map(({ href, kind, text, rel, hreflang }): StoredLinks['links'][number] =>
-    hreflang === undefined ? [href, kind, text, rel] : [href, kind, text, rel, hreflang],
-  );
+  const removed = sent.base === dom.base ? unpack(sent.links).filter(({ href }) => !hrefs.has(href)) : [];
+  const links = [...shown, ...removed].map(rowOf);
   if (wentTo !== undefined) links.push([wentTo, 'refresh', '', '']);
   return { base: dom.base, links };
 }

@@ -28,13 +28,9 @@ const RANGE_PREFIXES = Array.from({ length: 1024 }, (_, range) => fourDigits(ran
 export const rangePrefix = (range: number): string => RANGE_PREFIXES[range] ?? fourDigits(range);
 export const TRUTH_START = '0';
 export const TRUTH_END = ':';
+const DIGIT_NINE = 0x39;
 
-export const cookiesKey = (address: Pick<Address, 'range' | 'site'>): string =>
-  `${rangePrefix(address.range)}c${address.site}`;
-export const robotsKey = (address: Address): string =>
-  `${rangePrefix(address.range)}r${address.host} ${address.origin}`;
-
-// One step names its host dozens of times. The same string again is hashed once, and compared at a glance.
+// One step names its host's rows dozens of times. The same string again is hashed once, and compared at a glance.
 let lastHost = { range: -1, host: '', key: '' };
 export function hostKey({ range, host }: Place): string {
   if (host !== lastHost.host || range !== lastHost.range)
@@ -42,17 +38,45 @@ export function hostKey({ range, host }: Place): string {
   return lastHost.key;
 }
 
+let lastOrigin = { origin: '', key: '' };
+export function robotsKey({ range, host, origin }: Address): string {
+  if (origin !== lastOrigin.origin) lastOrigin = { origin, key: `${rangePrefix(range)}r${host} ${origin}` };
+  return lastOrigin.key;
+}
+
+let lastSite = { site: '', key: '' };
+export function cookiesKey({ range, site }: Pick<Address, 'range' | 'site'>): string {
+  if (site !== lastSite.site) lastSite = { site, key: `${rangePrefix(range)}c${site}` };
+  return lastSite.key;
+}
+
 export const recordsPrefix = (range: number): string => `${rangePrefix(range)}u`;
 export const hostRecordsPrefix = (place: Place): string => `${recordsPrefix(place.range)}${place.host} `;
 export const recordKey = (address: Place & Pick<Address, 'key'>): string => hostRecordsPrefix(address) + address.key;
 export const linksKey = (recordKey: string): string => `${recordKey.slice(0, 4)}l${recordKey.slice(5)}`;
-export const isLinksKey = (key: string): boolean => key[4] === 'l' && key < TRUTH_END;
 
 export const rangeOfKey = (key: string): number => Number(key.slice(0, 4));
 
-const KINDS = { c: 'cookies', h: 'host', l: 'links', r: 'robots', u: 'record' } as const;
-export const kindOfKey = (key: string): (typeof KINDS)[keyof typeof KINDS] | undefined =>
-  KINDS[key[4] as keyof typeof KINDS];
+type Kind = 'cookies' | 'host' | 'links' | 'robots' | 'record';
+
+/** Only a row of the truth has a kind. */
+export function kindOfKey(key: string): Kind | undefined {
+  if (key.charCodeAt(0) > DIGIT_NINE) return undefined;
+  switch (key[4]) {
+    case 'u':
+      return 'record';
+    case 'h':
+      return 'host';
+    case 'r':
+      return 'robots';
+    case 'c':
+      return 'cookies';
+    default:
+      return key[4] === 'l' ? 'links' : undefined;
+  }
+}
+
+export const isSiteKey = (key: string): boolean => key[0] === SITE_PREFIX;
 
 /** Undoes `recordKey`. */
 export function splitRecordKey(key: string): Place & Pick<Address, 'key'> {
@@ -64,6 +88,7 @@ export function splitRecordKey(key: string): Place & Pick<Address, 'key'> {
 export const sortable = (value: number): string => Math.ceil(value).toString(36).padStart(9, '0');
 export const fromSortable = (text: string): number => Number.parseInt(text.slice(0, 9), 36);
 
+export const SITE_PREFIX = 'b';
 export const HANDOVER_PREFIX = 'd';
 export const META_KEY = 'm';
 export const RENDER_MARK_KEY = 'n';

@@ -2,15 +2,17 @@
 //
 // Invariant: a group is committed whole, after the WARC bytes that its records point to. So whenever the process
 // dies, the store describes one moment of the crawl, and the WARC is at least as long as the store says.
-import { BoundedCache } from '../../src/bounded-cache.js';
 import { codeOf, ShoalError } from '../../src/errors.js';
 import type { Cancel, Clock } from '../../src/ports/clock.js';
 import { END, keyAfter, type Store, type Write } from '../../src/ports/store.js';
 import type { WarcMark, WarcWriter } from '../../src/warc/writer.js';
+import { jsonOf } from '../records/found-links.js';
+import type { UrlRecord } from '../records/record.js';
 import type { KeyFilter } from './key-filter.js';
-import { isLinksKey, kindOfKey, META_KEY } from './keys.js';
+import { kindOfKey, META_KEY } from './keys.js';
 import type { Meta } from './meta.js';
 import { RowArena } from './row-arena.js';
+import { RowCache } from './row-cache.js';
 
 /** The most work that a crash can undo. */
 const COMMIT_EVERY_MS = 250;
@@ -19,10 +21,6 @@ const URGENT_GAP_MS = 20;
 // Past these the disk is not keeping up, and fetching waits for it.
 const MAX_OPEN_ROWS = 50_000;
 const MAX_OPEN_WARC_BYTES = 16 * 1024 * 1024;
-// Most rows are a few hundred bytes. The few large ones, such as a long robots.txt, get a small cache of their own.
-const SMALL_ROW_BYTES = 2048;
-const SMALL_ROWS = 30_000;
-const LARGE_ROWS = 128;
 
 /** `null` stands for a row that is known to be absent, and a Buffer for one that is already JSON. */
 type Value = object | number | null;
@@ -65,8 +63,7 @@ export class Ledger {
   #timer?: { cancel: Cancel; atMs: number };
   #lastCommitMs = Number.NEGATIVE_INFINITY;
   #failure?: Readonly<{ error: unknown }>;
-  readonly #small = new BoundedCache<string, Value>(SMALL_ROWS);
-  readonly #large = new BoundedCache<string, Value>(LARGE_ROWS);
+  readonly #cache = new RowCache<Value>();
 
   constructor(
     readonly store: Store,
@@ -97,10 +94,9 @@ export class Ledger {
     for (const key of keys) {
       if (loaded.has(key)) continue;
       let value = latestIn(since, key);
-      if (value === undefined) value = this.#small.get(key);
-      if (value === undefined) value = this.#large.get(key);
+      if (value === undefined) value = this.#cache.get(key);
       if (value === undefined && (this.written?.mayHave(key) ?? true)) missing.push(key);
-      else if (value === undefined && kindOfKey(key) !== 'record') this.#remember(key, null, undefined);
+      else if (value === undefined && kindOfKey(key) !== 'record') this.#cache.loaded(key, null, 0);
       loaded.set(key, value ?? null);
     }
     if (missing.length > 0) {
@@ -112,7 +108,7 @@ export class Ledger {
         const text = texts[index];
         const value = text === undefined ? null : (JSON.parse(text) as Value);
         loaded.set(key, value);
-        this.#remember(key, value, text);
+        this.#cache.loaded(key, value, text?.length ?? 0);
       });
     }
     return turn(<Row>(key: string) => {
@@ -123,9 +119,16 @@ export class Ledger {
     });
   }
 
+  /** The record, if it can be had without waiting for the disk. */
+  peek(recordKey: string): UrlRecord | undefined {
+    const value = latestIn(this.#oldest, recordKey);
+    return ((value === undefined ? this.#cache.get(recordKey) : value) ?? undefined) as UrlRecord | undefined;
+  }
+
   /** `undefined` deletes the row. The value must not be changed afterwards. */
   set(key: string, value: object | undefined): void {
-    this.#open.rows.set(key, value && isLinksKey(key) ? this.#open.arena.keep(JSON.stringify(value)) : (value ?? null));
+    const isLinks = value !== undefined && kindOfKey(key) === 'links';
+    this.#open.rows.set(key, isLinks ? this.#open.arena.keep(jsonOf(value)) : (value ?? null));
     this.touch();
   }
 
@@ -207,7 +210,7 @@ export class Ledger {
       const text = value === null ? undefined : value instanceof Buffer ? value : JSON.stringify(value);
       writes.push([key, text]);
       if (value) this.written?.add(key);
-      this.#remember(key, value, text);
+      this.#cache.written(key, value, text?.length ?? 0);
     }
     try {
       await sealed.write();
@@ -245,14 +248,6 @@ export class Ledger {
     timer.cancel();
     this.#timer = undefined;
     this.#commitBy(timer.atMs);
-  }
-
-  #remember(key: string, value: Value, text: Write[1]): void {
-    const kind = key.charCodeAt(0) <= 0x39 ? kindOfKey(key) : undefined;
-    if (kind === undefined || kind === 'links') return;
-    const isSmall = (text?.length ?? 0) <= SMALL_ROW_BYTES;
-    (isSmall ? this.#large : this.#small).delete(key);
-    (isSmall ? this.#small : this.#large).set(key, value);
   }
 
   /** After any failure of the disk, memory is ahead of it for good. Only a restart makes them agree. */

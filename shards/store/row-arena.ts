@@ -12,16 +12,20 @@ export class RowArena {
   constructor(private readonly spare: Buffer[]) {}
 
   /** The bytes are good until `release`. */
-  keep(text: string): Buffer {
-    const mostBytes = text.length * MAX_UTF8_BYTES_PER_UNIT;
-    if (mostBytes > BLOCK_BYTES) return Buffer.from(text);
+  keep(pieces: readonly (string | Buffer)[]): Buffer {
+    let mostBytes = 0;
+    for (const piece of pieces) mostBytes += piece.length * (typeof piece === 'string' ? MAX_UTF8_BYTES_PER_UNIT : 1);
+    if (mostBytes > BLOCK_BYTES) return Buffer.concat(pieces.map((piece) => Buffer.from(piece)));
     if (this.#usedBytes + mostBytes > BLOCK_BYTES) {
       this.#blocks.push(this.spare.pop() ?? Buffer.allocUnsafeSlow(BLOCK_BYTES));
       this.#usedBytes = 0;
     }
     const block = this.#blocks.at(-1) as Buffer;
     const start = this.#usedBytes;
-    this.#usedBytes += block.write(text, start);
+    for (const piece of pieces) {
+      if (typeof piece === 'string') this.#usedBytes += block.write(piece, this.#usedBytes);
+      else this.#usedBytes += piece.copy(block, this.#usedBytes);
+    }
     return block.subarray(start, this.#usedBytes);
   }
 

@@ -39,6 +39,11 @@ export class SortedQueue {
     return skip?.size ? this.#head.find((key) => !skip.has(key)) : this.#head[0];
   }
 
+  /** The first entries in memory. */
+  front(count: number): string[] {
+    return this.#head.slice(0, count);
+  }
+
   async first(skip?: ReadonlySet<string>): Promise<string | undefined> {
     while (this.peek(skip) === undefined && !this.complete) await this.readMore();
     return this.peek(skip);

@@ -2,15 +2,16 @@
 
 import type { Claim } from '../../proto/generated/shoal/v1/shard.js';
 import type { Reading } from '../../src/content/body-reader.js';
-import type { Link } from '../../src/content/link.js';
+import { type Link, unpack } from '../../src/content/link.js';
 import { headerValue } from '../../src/fetch/headers.js';
 import type { Exchange, Response } from '../../src/ports/fetcher.js';
 import { pageDirectives } from '../../src/robots/directives.js';
 import type { Settings } from '../../src/settings/settings.js';
 import { absoluteUrl, locationHref } from '../../src/url/resolve.js';
 import { mayPass } from '../policy/pace.js';
-import { ROLES } from '../records/offers.js';
-import type { Result, StoredLinks } from '../records/record.js';
+import { FoundLinks } from '../records/found-links.js';
+import { ROLES } from '../records/link-offers.js';
+import type { Result } from '../records/record.js';
 import { cacheFactsOf } from '../recrawl/cache-headers.js';
 import { isForSitemap, isGuess } from '../sitemaps/claims.js';
 import { locationOf } from './exchange.js';
@@ -23,7 +24,7 @@ export type Finding = Omit<Result, 'stamp' | 'atMs' | 'attempts' | 'file'>;
 
 export type Conclusion = Readonly<{
   finding: Finding;
-  links?: StoredLinks;
+  links?: FoundLinks;
   /** Asking again later could end otherwise. */
   mayPass: boolean;
   /** It only points to another URL, so it is not counted as a page. */
@@ -64,7 +65,7 @@ export function conclude(
     setCookie: headerValue(response.head.headers, 'set-cookie') !== undefined || undefined,
     noindex: noindex || undefined,
     nofollow: nofollow || undefined,
-    links: links?.links.length,
+    links: links?.count,
     listing: reading.listing?.format,
     mayBeShell: reading.mayBeShell || undefined,
   };
@@ -86,7 +87,7 @@ export function underClaims(conclusion: Conclusion, claims: readonly Claim[]): C
 function isSignpost(url: string, redirectTo: string | undefined, { links, base, charset }: Reading): boolean {
   const leadsElsewhere = ({ href, kind }: Link): boolean =>
     ROLES[kind] === 'PAGE' && withoutFragment(absoluteUrl(href, url, base, charset)) !== redirectTo;
-  return redirectTo !== undefined && !links.some(leadsElsewhere);
+  return redirectTo !== undefined && !unpack(links).some(leadsElsewhere);
 }
 
 function judgeResponse(
@@ -138,13 +139,10 @@ function refreshTarget(url: string, { refresh, base, charset }: Reading): string
   return target !== url && target?.startsWith('http') ? target : undefined;
 }
 
-function linksOf({ links, base, refresh }: Reading, refreshIsLink: boolean): StoredLinks | undefined {
-  const stored: StoredLinks['links'][number][] = links.map(({ href, kind, text, rel, hreflang, lastmodMs }) => {
-    if (lastmodMs !== undefined) return [href, kind, text, rel, null, lastmodMs];
-    return hreflang === undefined ? [href, kind, text, rel] : [href, kind, text, rel, hreflang];
-  });
-  if (refreshIsLink && refresh?.href !== undefined) stored.push([refresh.href, 'refresh', '', '']);
-  return stored.length > 0 ? { base, links: stored } : undefined;
+function linksOf({ links, base, refresh }: Reading, refreshIsLink: boolean): FoundLinks | undefined {
+  const href = refreshIsLink ? refresh?.href : undefined;
+  const found = href === undefined ? links : [...links, { href, kind: 'refresh', text: '', rel: '' } as const];
+  return found.length > 0 ? new FoundLinks(base, found) : undefined;
 }
 
 const withoutFragment = (url: string | undefined): string | undefined => url?.split('#', 1)[0];

@@ -1,7 +1,7 @@
 // Finds a page that takes the process down, so that it cannot stop the crawl for good.
 // After an unclean start, a note names the page that is being read at each moment. A note that is found at the next
 // start names the page that was being read when the process died.
-import type { BodySink } from '../../src/ports/fetcher.js';
+import { type BodySink, lend } from '../../src/ports/fetcher.js';
 import type { Meta } from '../store/meta.js';
 
 // A kill can come at any moment, but hardly three times within the reading of one page.
@@ -47,6 +47,10 @@ export class CrashGuard {
 
   sinkFor(rowKey: string, sink: BodySink): BodySink {
     if (!this.isWatchful) return sink;
-    return { head: (head) => sink.head(head), write: (bytes) => this.reading(rowKey, () => sink.write(bytes)) };
+    return {
+      head: (head) => sink.head(head),
+      write: (bytes) => this.reading(rowKey, () => sink.write(bytes)),
+      borrow: (body) => this.reading(rowKey, () => lend(sink, body)),
+    };
   }
 }

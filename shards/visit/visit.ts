@@ -30,14 +30,18 @@ export type Job = Readonly<{ rowKey: string; record: UrlRecord; address: Address
 
 type Attempt = Readonly<{ startedAtMs: number; exchange?: Exchange; conclusion?: Conclusion; linksDropped?: number }>;
 
+/** What the host's rows said as the request began. */
+type Outset = Readonly<{ isSpared: boolean; sitemaps: readonly string[] }>;
+
 /** The request starts before this returns, so `change` is only read while its transaction lasts. */
 export async function visit(crew: Crew, change: Change, job: Job): Promise<void> {
   if (job.isPage) crew.quota.reserve();
   crew.requests.visiting.add(job.rowKey);
   // A parked host's trial tests the host, and costs the URL none of its retries.
   const isSpared = isParked(change.host(job.address).sickness) && change.rules.settings.retries > 0;
+  const outset: Outset = { isSpared, sitemaps: sitemapsOf(change, job.address) };
   try {
-    await store(crew, job, await attempt(crew, change, job), isSpared);
+    await store(crew, job, await attempt(crew, change, job), outset);
   } finally {
     crew.requests.visiting.delete(job.rowKey);
     if (job.isPage) crew.quota.unreserve();
@@ -91,7 +95,7 @@ async function store(
   { frontier, life, crashGuard, stored }: Crew,
   job: Job,
   attempt: Attempt,
-  isSpared: boolean,
+  { isSpared, sitemaps }: Outset,
 ): Promise<void> {
   const { rowKey, address } = job;
   const { exchange, conclusion } = attempt;
@@ -104,10 +108,7 @@ async function store(
     conclusion && !willRetry
       ? Object.assign({ stamp, atMs: attempt.startedAtMs, attempts }, conclusion.finding)
       : undefined;
-  const { claims, sitemaps } = await frontier.change([rowKey, ...exchangeKeys(address)], (change) => ({
-    claims: (change.record(rowKey) ?? job.record).claims,
-    sitemaps: sitemapsOf(change, address),
-  }));
+  const { claims } = frontier.ledger.peek(rowKey) ?? job.record;
   const { rules } = frontier;
   const outgoing = result
     ? crashGuard.reading(rowKey, () =>

@@ -42,6 +42,7 @@ export class BodyReader implements BodySink {
   #text: TextReader | undefined;
   #shell: ShellSniffer | undefined;
   #sitemap: SitemapReader | undefined;
+  #reading: Reading | undefined;
 
   constructor(
     private readonly url: string,
@@ -66,8 +67,19 @@ export class BodyReader implements BodySink {
     return !(enough && this.#judge().unwanted);
   }
 
-  /** Call it once, however much of the response came. */
+  borrow(body: Buffer): boolean {
+    const isWanted = this.write(body);
+    this.end();
+    return isWanted;
+  }
+
+  /** To be called however much of the response came. */
   end(): Reading {
+    this.#reading ??= this.#finish();
+    return this.#reading;
+  }
+
+  #finish(): Reading {
     const { type, family, unwanted } = this.#verdict ?? this.#judge();
     const text = this.#text?.end();
     const listing = this.#sitemap?.end();

@@ -30,3 +30,36 @@ export type Link = Readonly<{
   /** When the target last changed, as a sitemap or a feed says. */
   lastmodMs?: number;
 }>;
+
+/** A link as it is stored. */
+export type LinkRow = readonly [
+  href: string,
+  kind: LinkKind,
+  text: string,
+  rel: string,
+  hreflang?: string | null,
+  lastmodMs?: number,
+];
+
+/** Anchors that follow each other and have no `rel`. Most links are found and stored so, with no object for each. */
+export type AnchorRun = Readonly<{
+  count: number;
+  /** Their rows as JSON, with commas between. */
+  rows: Buffer;
+  /** Where they lead: their hrefs without fragments, a line each. */
+  hrefs: string;
+}>;
+
+export const isRun = (found: Link | AnchorRun): found is AnchorRun => 'rows' in found;
+
+export function rowOf({ href, kind, text, rel, hreflang, lastmodMs }: Link): LinkRow {
+  if (lastmodMs !== undefined) return [href, kind, text, rel, null, lastmodMs];
+  return hreflang === undefined ? [href, kind, text, rel] : [href, kind, text, rel, hreflang];
+}
+
+export function unpack(found: readonly (Link | AnchorRun)[]): Link[] {
+  return found.flatMap((item) => {
+    if (!isRun(item)) return item;
+    return (JSON.parse(`[${item.rows}]`) as LinkRow[]).map(([href, kind, text, rel]) => ({ href, kind, text, rel }));
+  });
+}

@@ -1,5 +1,5 @@
 // The links of one page or stylesheet, with the limits and omissions that HTML and CSS share.
-import type { Link, LinkKind } from '../content/link.js';
+import type { AnchorRun, Link, LinkKind } from '../content/link.js';
 import { MAX_LINKS_PER_PAGE } from '../content/scanned.js';
 
 // nginx and Apache refuse a request line past 8 KB. Twice that leaves room for a long fragment.
@@ -11,20 +11,28 @@ export type OpenLink = { -readonly [Field in keyof Link]: Link[Field] };
 const EMBEDS: ReadonlySet<LinkKind> = new Set(['stylesheet', 'script', 'image', 'font', 'media']);
 
 export class LinkList {
-  readonly links: OpenLink[] = [];
+  readonly links: (OpenLink | AnchorRun)[] = [];
+  /** How many more it can take. */
+  room = MAX_LINKS_PER_PAGE;
   /** Links past `MAX_LINKS_PER_PAGE`, and those longer than `MAX_HREF_LENGTH`. */
   dropped = 0;
 
   /** Gives the link back if it was kept. */
   add(href: string, kind: LinkKind, text = '', rel = ''): OpenLink | undefined {
     if (namesNothing(href, kind)) return undefined;
-    if (href.length > MAX_HREF_LENGTH || this.links.length === MAX_LINKS_PER_PAGE) {
+    if (href.length > MAX_HREF_LENGTH || this.room === 0) {
       this.dropped++;
       return undefined;
     }
     const link = { href, kind, text, rel };
     this.links.push(link);
+    this.room--;
     return link;
+  }
+
+  addRun(run: AnchorRun): void {
+    this.links.push(run);
+    this.room -= run.count;
   }
 }
 

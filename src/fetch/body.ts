@@ -1,13 +1,16 @@
 // One response's body: keeps the bytes as they arrived, and hands them to the sink decoded, within the caps.
 import { messageOf } from '../errors.js';
-import type { BodySink, Cut, Failure, Response, ResponseHead } from '../ports/fetcher.js';
+import { type BodySink, type Cut, type Failure, lend, type Response, type ResponseHead } from '../ports/fetcher.js';
 import type { ByteBudget, Holder } from './byte-budget.js';
 import { type Coding, codingsOf, decodeSmall, decodeWhole } from './content-coding.js';
 import { corruptCoding, sinkFailed, tooLarge } from './failures.js';
 import { inflateStream, OverCap } from './inflate-stream.js';
+import { MAX_SYNC_OUTPUT_BYTES, quickGunzip } from './quick-gunzip.js';
 
-/** A compressed body up to this size that arrives in one turn of the event loop is inflated in one call. */
+// Inflating a body in one call costs a fraction of streaming it. So a compressed body is streamed only once it has
+// grown large, or has been slow to end.
 const MAX_SMALL_BODY_BYTES = 256 * 1024;
+const MAX_WAIT_FOR_END_MS = 500;
 /** A Buffer costs far more than the one byte that a chunk may hold, so each run of this many is joined. */
 const MAX_LOOSE_CHUNKS = 64;
 /** zlib's words for a stream that decoded to its end, but has a wrong checksum or stray bytes after it. */
@@ -35,7 +38,7 @@ export class Body implements Holder {
   #closed = false;
 
   #undecoded: Buffer[] = [];
-  #streamStart: NodeJS.Immediate | undefined;
+  #streamStart: NodeJS.Timeout | undefined;
   #streaming = false;
   #wakeStream: (() => void) | undefined;
 
@@ -81,8 +84,12 @@ export class Body implements Holder {
     else void this.#stream();
   }
 
-  /** Settles now, with what has been decoded so far. */
+  /** Settles now, with what can be decoded at once. */
   stop({ cut, failure }: Ending): void {
+    if (!this.#closed && !this.#streaming && this.#undecoded.length > 0) {
+      const maxBytes = Math.min(this.maxBytes, MAX_SYNC_OUTPUT_BYTES);
+      this.#deliver(decodeWhole(this.head.headers, join(this.#undecoded.splice(0)), maxBytes));
+    }
     if (this.#closed) return;
     this.discard();
     const response: { -readonly [Key in keyof Response]: Response[Key] } = {
@@ -98,7 +105,7 @@ export class Body implements Holder {
   discard(): void {
     if (this.#closed) return;
     this.#closed = true;
-    clearImmediate(this.#streamStart);
+    clearTimeout(this.#streamStart);
     this.#wakeStream?.();
     this.budget.release(this);
   }
@@ -118,14 +125,14 @@ export class Body implements Holder {
     this.#looseChunks = 0;
   }
 
-  #deliver(decoded: Buffer): void {
+  #deliver(decoded: Buffer, isLent = false): void {
     if (this.#closed) return;
     const roomBytes = this.maxBytes - this.#decodedBytes;
     const chunk = decoded.length > roomBytes ? decoded.subarray(0, roomBytes) : decoded;
     this.#decodedBytes += chunk.length;
     let wanted: boolean;
     try {
-      wanted = chunk.length === 0 || this.sink.write(chunk);
+      wanted = chunk.length === 0 || (isLent ? lend(this.sink, chunk) : this.sink.write(chunk));
     } catch (error) {
       this.stop({ cut: 'unspecified', failure: sinkFailed(error) });
       return;
@@ -136,19 +143,25 @@ export class Body implements Holder {
 
   #deliverSmall(): boolean {
     if (this.#wireBytes > MAX_SMALL_BODY_BYTES) return false;
-    const decoded = decodeSmall(this.#codings, join(this.#undecoded), this.maxBytes);
-    if (decoded !== undefined) this.#deliver(decoded);
-    return decoded !== undefined;
+    const body = join(this.#undecoded);
+    const isGzip = this.#codings.length === 1 && this.#codings[0] === 'gzip';
+    const lent = isGzip ? quickGunzip(body, this.maxBytes) : undefined;
+    const decoded = lent ?? decodeSmall(this.#codings, body, this.maxBytes);
+    if (decoded === undefined) return false;
+    this.#undecoded = [];
+    this.#deliver(decoded, lent !== undefined);
+    return true;
   }
 
   #queue(chunk: Buffer): void {
     this.#undecoded.push(chunk);
     if (this.#streaming) this.#wakeStream?.();
-    else this.#streamStart ??= setImmediate(() => this.#stream());
+    else if (this.#wireBytes > MAX_SMALL_BODY_BYTES) void this.#stream();
+    else this.#streamStart ??= setTimeout(() => this.#stream(), MAX_WAIT_FOR_END_MS);
   }
 
   async #stream(): Promise<void> {
-    clearImmediate(this.#streamStart);
+    clearTimeout(this.#streamStart);
     this.#streaming = true;
     const options = { maxBytes: this.maxBytes, onShortStream: () => (this.#shortStream = true) };
     try {

@@ -3,6 +3,7 @@ import type { Transform } from 'node:stream';
 import zlib from 'node:zlib';
 import type { RawHeaders } from '../ports/fetcher.js';
 import { headerValues } from './headers.js';
+import { MAX_SYNC_OUTPUT_BYTES } from './quick-gunzip.js';
 
 export const ACCEPT_ENCODING = 'gzip, deflate, br';
 
@@ -65,10 +66,7 @@ export function formatOf(coding: Coding, lead: Buffer): Format | undefined {
   return (first & 0x8f) === 0x08 && (first * 256 + (second ?? 0)) % 31 === 0 ? ZLIB : RAW;
 }
 
-/** Inflating blocks the event loop, for about 10 ms at this size. A larger result is streamed. */
-const MAX_SYNC_OUTPUT_BYTES = 2 * 1024 * 1024;
-
-/** The fast path: one call a layer. Gives `undefined` for a body that is large, short or corrupt. */
+/** One call a layer. Gives `undefined` for a body that is large, short or corrupt. */
 export function decodeSmall(codings: readonly Coding[], body: Buffer, maxBytes: number): Buffer | undefined {
   const maxOutputLength = Math.min(maxBytes, MAX_SYNC_OUTPUT_BYTES);
   let bytes = body;

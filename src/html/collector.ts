@@ -1,5 +1,6 @@
 // Builds a page's `Scanned` from its tags and text in source order. The byte scanner and parse5 both feed it, so the
 // two can differ only in how they parse.
+import type { AnchorRun } from '../content/link.js';
 import { parseRefresh } from '../content/refresh.js';
 import type { Refresh, Scanned } from '../content/scanned.js';
 import { detach, LinkList, MAX_HREF_LENGTH } from '../css/link-list.js';
@@ -47,9 +48,13 @@ export class Collector {
     else this.#anchor?.words.add(piece);
   }
 
-  /** While idle, stands for an `a` with no other useful attribute than `href`, its text and its end tag. */
-  anchor(href: string, text: string): void {
-    if (this.#inertTemplates === 0) this.#list.add(href, 'anchor', text);
+  get roomForLinks(): number {
+    return this.#list.room;
+  }
+
+  /** While idle, stands for the tags and text of whole anchors. */
+  anchors(run: AnchorRun): void {
+    if (this.#inertTemplates === 0) this.#list.addRun(run);
   }
 
   startTag(element: StartTag, placement: Placement): void {

@@ -1,89 +1,90 @@
-// Nearly all of a page is plainly written: tags that cannot bear on a link, and anchors that hold only words. Regular
-// expressions take those, since they run as machine code at once, with no wait for the optimiser and no work for it.
-// Invariant: any of them may decline, and what it declines is then read with full care.
+// Hands stretches of a page to the skimmer (skimmer/skim.ts), and its anchors to the collector.
+import { readFileSync } from 'node:fs';
 import type { Decode } from '../content/scanned.js';
-import { detach } from '../css/link-list.js';
+import { MAX_HREF_LENGTH } from '../css/link-list.js';
+import { packageFile } from '../package-file.js';
 import type { Collector } from './collector.js';
 import { MAX_TEXT_LENGTH } from './element-links.js';
-import { Label } from './label.js';
-import { ANCHOR, IDLE_HTML, IDLE_SVG, INLINE_TAGS } from './plain-patterns.js';
-import { readString } from './strings.js';
+import { TAGS } from './tags.js';
 
-const ANCHOR_END = '</a>';
-const DECLINED = -1;
+type Globals = 'WINDOW' | 'WINDOW_BYTES' | 'ROWS' | 'HREFS' | 'count' | 'rowsEnd' | 'hrefsEnd';
+type Flags = 'START_MATTERS' | 'END_MATTERS' | 'MATTERS_IN_ANCHOR' | 'MATTERS_IN_SVG';
+type Skimmer = Record<Globals | Flags, { value: number }> & {
+  memory: { buffer: ArrayBuffer };
+  setLimits(hrefBytes: number, textBytes: number): void;
+  flagTag(flags: number): void;
+  filled(length: number): void;
+  skimHtml(from: number, room: number, isUtf8: boolean): number;
+  skimSvg(from: number): number;
+};
 
-// V8 maps fresh memory for a string past 128 KB. A tag that the window's edge cuts is declined like any other.
-export const WINDOW_BYTES = 64 * 1024;
+// Node's types leave WebAssembly to the DOM's.
+declare const WebAssembly: {
+  Module: new (bytes: Buffer) => object;
+  Instance: new (module: object) => { exports: Skimmer };
+};
 
-/** For a pattern that also matches nothing. */
-function endOfMatch(pattern: RegExp, source: string, start: number): number {
-  pattern.lastIndex = start;
-  pattern.test(source);
-  return pattern.lastIndex;
+const compiled = new WebAssembly.Module(readFileSync(packageFile('dist/wasm/skimmer.wasm')));
+const skimmer = new WebAssembly.Instance(compiled).exports;
+const memory = Buffer.from(skimmer.memory.buffer);
+const [WINDOW, ROWS, HREFS] = [skimmer.WINDOW.value, skimmer.ROWS.value, skimmer.HREFS.value];
+
+/** A tag that the window's edge cuts is declined like any other. */
+export const WINDOW_BYTES = skimmer.WINDOW_BYTES.value;
+
+skimmer.setLimits(MAX_HREF_LENGTH, MAX_TEXT_LENGTH);
+for (const { name, isNotable, isTablePart, separatesWords } of TAGS.values()) {
+  memory.write(`${name} `, WINDOW);
+  skimmer.flagTag(skimmer.MATTERS_IN_SVG.value);
+  // Outside an anchor, table parts and most end tags do not matter.
+  if (isNotable && !isTablePart) skimmer.flagTag(skimmer.START_MATTERS.value);
+  if (name === 'noscript' || name === 'template') skimmer.flagTag(skimmer.END_MATTERS.value);
+  if (isNotable || separatesWords) skimmer.flagTag(skimmer.MATTERS_IN_ANCHOR.value);
 }
 
-/** One stretch of a page. For use only while the collector is idle. */
+const E_ACUTE = Buffer.from('é');
+
+/** One stretch of a page. For use only while the collector is idle, and until the next one is made. */
 export class PlainMarkup {
-  /** A window on the bytes from `#offset` on, with a character for each. Private methods count from its start. */
-  #source = '';
-  #offset = 0;
+  readonly #isUtf8: boolean;
+  /** The part of the bytes that is in the window. */
+  #start = 0;
+  #end = 0;
 
   constructor(
     private readonly bytes: Buffer,
-    private readonly decode: Decode,
+    decode: Decode,
     private readonly collector: Collector,
-  ) {}
+  ) {
+    this.#isUtf8 = decode(E_ACUTE, 0, E_ACUTE.length) === 'é';
+  }
 
   /** Gives the position from which a closer look is needed, or the end of the bytes. */
   readHtml(start: number): number {
-    for (let at = this.#bringIntoWindow(start); ; ) {
-      const stop = endOfMatch(IDLE_HTML, this.#source, at);
-      at = this.#anchor(stop);
-      if (at === DECLINED) return this.#offset + stop;
+    const stop = skimmer.skimHtml(this.#bringIntoWindow(start), this.collector.roomForLinks, this.#isUtf8);
+    const count = skimmer.count.value;
+    if (count > 0) {
+      // Each ends with a separator.
+      const rows = Buffer.from(memory.subarray(ROWS, skimmer.rowsEnd.value - 1));
+      const hrefs = memory.toString('utf8', HREFS, skimmer.hrefsEnd.value - 1);
+      this.collector.anchors({ count, rows, hrefs });
     }
+    return this.#start + stop - WINDOW;
   }
 
   /** As `readHtml`, inside a drawing. */
   readSvg(start: number): number {
-    const at = this.#bringIntoWindow(start);
-    return this.#offset + endOfMatch(IDLE_SVG, this.#source, at);
+    const stop = skimmer.skimSvg(this.#bringIntoWindow(start));
+    return this.#start + stop - WINDOW;
   }
 
+  /** Gives the position's address in the skimmer's memory. */
   #bringIntoWindow(position: number): number {
-    if (position >= this.#offset + this.#source.length) {
-      this.#offset = position;
-      this.#source = this.bytes.toString('latin1', position, position + WINDOW_BYTES);
+    if (position >= this.#end) {
+      this.#start = position;
+      this.#end = Math.min(position + WINDOW_BYTES, this.bytes.length);
+      skimmer.filled(this.bytes.copy(memory, WINDOW, this.#start, this.#end));
     }
-    return position - this.#offset;
-  }
-
-  /** Reports a whole anchor, and gives the position after it. */
-  #anchor(start: number): number {
-    ANCHOR.lastIndex = start;
-    const match = ANCHOR.exec(this.#source);
-    if (match === null) return DECLINED;
-    const href = detach(match[1] ?? (match[2] as string));
-    const text = match[3];
-    if (text === undefined) return this.#restOfAnchor(href, ANCHOR.lastIndex);
-    if (text.length >= MAX_TEXT_LENGTH) return DECLINED;
-    this.collector.anchor(href, detach(text));
-    return ANCHOR.lastIndex;
-  }
-
-  #restOfAnchor(href: string, start: number): number {
-    const source = this.#source;
-    const offset = this.#offset;
-    const words = new Label(MAX_TEXT_LENGTH);
-    for (let at = start; ; ) {
-      const tagsStart = source.indexOf('<', at);
-      if (tagsStart < 0) return DECLINED;
-      if (tagsStart > at) words.add(readString(this.bytes, offset + at, offset + tagsStart, 'text', this.decode));
-      at = endOfMatch(INLINE_TAGS, source, tagsStart);
-      if (source.startsWith(ANCHOR_END, at)) {
-        this.collector.anchor(href, words.toString());
-        return at + ANCHOR_END.length;
-      }
-      if (at === tagsStart) return DECLINED;
-    }
+    return WINDOW + position - this.#start;
   }
 }

@@ -25,7 +25,12 @@ export interface BodySink {
   head(head: ResponseHead): void;
   /** Takes the next bytes, content coding undone, and may keep them. Returns false to stop the download. */
   write(decoded: Buffer): boolean;
+  /** May be called in place of `write`, once, with the whole body. Its memory is used again as soon as this returns. */
+  borrow?(decoded: Buffer): boolean;
 }
+
+export const lend = (sink: BodySink, body: Buffer): boolean =>
+  sink.borrow ? sink.borrow(body) : sink.write(Buffer.from(body));
 
 export type FailureCode =
   'DNS_FAILED' | 'CONNECT_FAILED' | 'TLS_FAILED' | 'TIMEOUT' | 'BAD_RESPONSE' | 'TOO_LARGE' | 'PRIVATE_ADDRESS';

@@ -14,10 +14,7 @@ export type Address = Readonly<{
   site: string;
   /** The site's range, from 0 to 1,023. */
   range: number;
-}> & {
-  /** Free for the owner of the reader that made it, who saves a lookup for each link by keeping a note here. */
-  memo?: object;
-};
+}>;
 
 /** Which query parameters make no new URL, beside the known tracking parameters. */
 export type KeyRules = Readonly<{ stripParams: readonly string[]; ignoreQuery: boolean }>;

@@ -1,37 +1,31 @@
-// Turns hrefs into addresses. Most links of a page were on the previous page too, so each result is remembered in a
-// table for the part of the base URL that it depends on: nothing, the origin, or the folder.
+// Turns URLs and hrefs into addresses.
 import { BoundedCache } from '../bounded-cache.js';
 import type { Address, KeyRules } from './address.js';
 import { pathKeyFor } from './key.js';
-import { hasLegacyQueries } from './legacy-query.js';
-import { baseUrlOf, resolve } from './resolve.js';
+import { isWeb, LinkBase, mayRemember, withoutFragment } from './link-base.js';
+import { resolve } from './resolve.js';
 import { rangeOf, siteOf } from './site.js';
 
 /** `null` remembers that an href gives no address. */
 type Table = Map<string, Address | null>;
 type Server = Pick<Address, 'origin' | 'host' | 'site' | 'range'>;
 
-// The tables and the addresses share one budget, about 25,000 ordinary links, and are emptied together at it.
-// Limits on counts alone would multiply, and would not notice long URLs.
-const MAX_CACHED_BYTES = 16 * 1024 * 1024;
-const ENTRY_OVERHEAD_BYTES = 150;
-// Room for the origins and folders of many more hosts than are fetched at once.
-const MAX_TABLES = 4096;
+// The tables share one budget, about 25,000 ordinary links, and are emptied together at it. Limits on counts alone
+// would multiply, and would not notice long URLs.
+const MAX_TABLE_BYTES = 12 * 1024 * 1024;
+const ENTRY_OVERHEAD_BYTES = 350;
+// Room for the pages and seeds of many more hosts than are fetched at once.
+const MAX_PARSED = 2048;
 const MAX_SERVERS = 4096;
-
-const SLASH = 0x2f;
-const SPACE = 0x20;
-const NON_ASCII = /[\u0080-\uffff]/;
-// These take the page's own file name: ``, `?q`, and the same after `http:`. The parser skips white space, so an href
-// with any is not trusted either.
-const MAY_DEPEND_ON_PAGE = /^(?:https?:)?(?:[?#\0- ]|$)|[\t\n\r]/i;
+/** A longer URL or origin is parsed each time. */
+const MAX_CACHED_LENGTH = 1024;
 
 export class UrlReader {
   readonly #pathKey: (path: string) => string;
   readonly #servers = new BoundedCache<string, Server>(MAX_SERVERS);
-  readonly #tables = new BoundedCache<string, Table>(MAX_TABLES);
-  readonly #addresses = new Map<string, Address>();
-  #cachedBytes = 0;
+  readonly #parsed = new BoundedCache<string, Address>(MAX_PARSED);
+  readonly #tables = new Map<string, Table>();
+  #tableBytes = 0;
 
   constructor(rules: KeyRules) {
     this.#pathKey = pathKeyFor(rules);
@@ -39,44 +33,50 @@ export class UrlReader {
 
   /** Gives `undefined` for what cannot be parsed or is not http or https, as a resolver does. */
   parse(absolute: string): Address | undefined {
-    return this.#addresses.get(absolute) ?? this.#addressOf(resolve(absolute, undefined, undefined));
+    const known = this.#parsed.get(absolute);
+    if (known) return known;
+    const address = this.addressOf(resolve(absolute, undefined, undefined));
+    if (address && absolute.length <= MAX_CACHED_LENGTH) this.#parsed.set(address.url, address);
+    return address;
   }
 
-  /** Gives the function that resolves one page's links. `base` is its `<base href>`, as written. */
+  /** Gives the function that resolves one page's links, and remembers them for the next page. */
   resolverFor(
     pageUrl: string,
-    base: string | undefined,
+    baseHref: string | undefined,
     charset: string | undefined,
   ): (href: string) => Address | undefined {
-    const baseUrl = baseUrlOf(pageUrl, base, charset);
-    const baseHref = baseUrl?.href;
-    const uncached = (href: string): Address | undefined => this.#addressOf(resolve(href, baseHref, charset));
-    if (!baseUrl || !isWeb(baseUrl)) return uncached;
-
-    const { origin, pathname } = baseUrl;
-    const anywhere = this.#tableFor('');
-    const inOrigin = this.#tableFor(origin);
-    const inFolder = this.#tableFor(origin + pathname.slice(0, pathname.lastIndexOf('/') + 1));
-    const legacy = hasLegacyQueries(charset);
+    const base = new LinkBase(pageUrl, baseHref, charset);
+    const tables = base.contexts.map((context) => this.#tableFor(context));
     let ownAddress: Address | undefined;
 
     return (written) => {
       const href = withoutFragment(written);
       if (href === '') {
-        ownAddress ??= uncached(href);
+        ownAddress ??= this.addressOf(base.resolve(href));
         return ownAddress;
       }
-      if (legacy && href.includes('?') && NON_ASCII.test(href)) return uncached(href);
-      const table = href.charCodeAt(0) === SLASH ? inOrigin : isAbsolute(href) ? anywhere : inFolder;
-      const known = table.get(href);
+      const context = base.contextOf(href);
+      const table = context === undefined ? undefined : tables[context];
+      const known = table?.get(href);
       if (known !== undefined) return known ?? undefined;
-      const address = uncached(href);
-      if (!MAY_DEPEND_ON_PAGE.test(href)) {
-        this.#spend(href.length);
+      const address = this.addressOf(base.resolve(href));
+      if (table && mayRemember(href)) {
+        this.#spend(href.length + 2 * (address?.url.length ?? 0));
         table.set(copyOf(href), address ?? null);
       }
       return address;
     };
+  }
+
+  addressOf(parsed: URL | undefined): Address | undefined {
+    if (!parsed || !isWeb(parsed)) return undefined;
+    const { origin, host, site, range } = this.#serverOf(parsed);
+    const url = [origin, pathOf(parsed)].join('');
+    const path = url.slice(origin.length);
+    const pathKey = this.#pathKey(path);
+    const key = pathKey === path ? url : [origin, pathKey].join('');
+    return { url, key, origin, host, path, site, range };
   }
 
   #tableFor(context: string): Table {
@@ -88,63 +88,29 @@ export class UrlReader {
     return table;
   }
 
-  #addressOf(parsed: URL | undefined): Address | undefined {
-    if (!parsed || !isWeb(parsed)) return undefined;
-    const { origin, host, site, range } = this.#serverOf(parsed);
-    const written = origin + pathOf(parsed);
-    const known = this.#addresses.get(written);
-    if (known) return known;
-
-    const url = copyOf(written);
-    const path = url.slice(origin.length);
-    const pathKey = this.#pathKey(path);
-    const key = pathKey === path ? url : copyOf(origin + pathKey);
-    const address: Address = { url, key, origin, host, path, site, range, memo: undefined };
-    this.#spend(url.length + key.length);
-    this.#addresses.set(url, address);
-    return address;
-  }
-
   #serverOf(parsed: URL): Server {
-    const known = this.#servers.get(parsed.origin);
+    const origin = parsed.origin;
+    const known = this.#servers.get(origin);
     if (known) return known;
     const host = copyOf(parsed.hostname);
     const site = siteOf(host);
-    const server: Server = { origin: copyOf(parsed.origin), host, site, range: rangeOf(site) };
-    this.#spend(2 * host.length);
-    this.#servers.set(server.origin, server);
+    const server: Server = { origin: copyOf(origin), host, site, range: rangeOf(site) };
+    if (origin.length <= MAX_CACHED_LENGTH) this.#servers.set(server.origin, server);
     return server;
   }
 
   #spend(textBytes: number): void {
-    this.#cachedBytes += textBytes + ENTRY_OVERHEAD_BYTES;
-    if (this.#cachedBytes <= MAX_CACHED_BYTES) return;
-    this.#cachedBytes = 0;
-    this.#servers.clear();
+    this.#tableBytes += textBytes + ENTRY_OVERHEAD_BYTES;
+    if (this.#tableBytes <= MAX_TABLE_BYTES) return;
+    this.#tableBytes = 0;
     this.#tables.clear();
-    this.#addresses.clear();
   }
-}
-
-function isWeb({ protocol }: URL): boolean {
-  return protocol === 'https:' || protocol === 'http:';
-}
-
-function isAbsolute(href: string): boolean {
-  return href.startsWith('https://') || href.startsWith('http://');
 }
 
 /** Cut from `href`, because `pathname + search` would lose the `?` of an empty query. */
 function pathOf({ href, protocol }: URL): string {
   const hash = href.indexOf('#');
   return href.slice(href.indexOf('/', protocol.length + '//'.length), hash < 0 ? href.length : hash);
-}
-
-function withoutFragment(href: string): string {
-  const hash = href.indexOf('#');
-  if (hash < 0) return href;
-  // After white space the `#` stays: `a #b` is `a%20`, but the parser would trim `a ` to `a`.
-  return href.slice(0, hash > 0 && href.charCodeAt(hash - 1) <= SPACE ? hash + 1 : hash);
 }
 
 /** In V8 a substring keeps its whole parent alive, and is slow to compare. `join` makes a string that stands alone. */

@@ -1,6 +1,7 @@
 import test from 'ava';
 import { BodyReader } from '../../src/content/body-reader.js';
 import type { Family } from '../../src/content/family.js';
+import { unpack } from '../../src/content/link.js';
 import { absoluteUrl } from '../../src/url/resolve.js';
 import { conformanceJson, conformanceTest } from '../support/conformance.js';
 
@@ -22,7 +23,8 @@ function open({ type, status = 200, headers = [], path = PAGE, wants }: Response
 function read(body: string, response: Response, chunkBytes = Number.POSITIVE_INFINITY) {
   const reader = open(response);
   for (let i = 0; i < body.length; i += chunkBytes) reader.write(Buffer.from(body.slice(i, i + chunkBytes), 'latin1'));
-  return reader.end();
+  const reading = reader.end();
+  return { ...reading, links: unpack(reading.links) };
 }
 
 const utf16 = (text: string) => Buffer.from(text, 'utf16le').toString('latin1');

@@ -1,4 +1,5 @@
 // Ways to scan a page, shared by the HTML tests.
+import { unpack } from '../../src/content/link.js';
 import type { Decode } from '../../src/content/scanned.js';
 import { HtmlScanner } from '../../src/html/scanner.js';
 
@@ -12,7 +13,8 @@ export function scanInChunks(page: string | Buffer, nextSize: () => number, deco
     scanner.write(bytes.subarray(at, at + size));
     at += size;
   }
-  return { scanned: scanner.end(), readBy: scanner.readBy };
+  const scanned = scanner.end();
+  return { scanned: { ...scanned, links: unpack(scanned.links) }, readBy: scanner.readBy };
 }
 
 export const scanWhole = (page: string | Buffer, decode = utf8) => scanInChunks(page, () => Infinity, decode);

@@ -1,7 +1,6 @@
 import test from 'ava';
 import type { Claim } from '../../../proto/generated/shoal/v1/shard.js';
 import { refusalOf } from '../../../shards/policy/admission.js';
-import { SeenCache } from '../../../shards/policy/seen-cache.js';
 import { rulesOf } from './rules-of.js';
 
 const rules = rulesOf({ 'max-depth': 2, 'follow-nofollow': true, scope: 'site' }, [
@@ -26,15 +25,3 @@ for (const [title, host, changes, outcome] of cases) {
     t.is(refusalOf(claim, rules.addressOf(`http://${host}/x`), rules)?.outcome, outcome);
   });
 }
-
-test('the seen cache hides no claim that could reach further', (t) => {
-  const seen = new SeenCache();
-  const sighting = { role: 'CODE', depth: 3, nesting: 2, scope: '' } as const;
-  const link = { key: 'key' };
-  seen.add(link, sighting);
-  t.true(seen.has(link, { ...sighting, depth: 4 }));
-  t.true(seen.has({ key: 'key' }, sighting), 'another spelling of the same URL');
-  for (const change of [{ depth: 2 }, { nesting: 1 }, { scope: 'other' }, { role: 'PAGE' } as const]) {
-    t.false(seen.has(link, { ...sighting, ...change }), JSON.stringify(change));
-  }
-});

@@ -74,9 +74,9 @@ function crawl({ given, seeds, pages }: Web, random: Random) {
     const before = due[at - offers.length]!;
     const { result, stored } = pages.get(before.url) ?? SITEMAP;
     const record = { ...before, result, unspread: undefined };
-    for (const { address, offer, sighting } of offersFrom(record, stored, rules)) {
+    for (const { offer, fingerprint } of offersFrom(record, stored, rules)) {
       offers.push(offer);
-      if (sighting) rules.seen.add(address, sighting);
+      if (fingerprint) rules.seen.add(fingerprint, offer.claim!.depth);
     }
     records.set(record.url, judge(record, courtOf(record.url)));
   }
