@@ -28,11 +28,11 @@ export function form(action: string, fields: Child, act: (values: Values) => Pro
   return element;
 }
 
-/** The API names a setting by its flag, which the form's user has never seen. */
+/** The API starts an error with the name of the setting, which the form's user has never seen. */
 function inFormWords(element: HTMLFormElement, error: unknown): unknown {
   if (!(error instanceof Error)) return error;
   const titleOf = (name: string) => element.querySelector(`label:has([name="${name}"]) span`)?.textContent;
-  return error.message.replace(/^--([a-z-]+)/, (flag, name) => titleOf(name) ?? flag);
+  return error.message.replace(/^[a-z-]+(?=[: ])/, (name) => titleOf(name) ?? name);
 }
 
 /** Its values go into the address, so that a filtered view can be bookmarked, and Back undoes it. */
