@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import type { Client } from '../cluster/client/client.js';
 import { messageOf } from '../src/errors.js';
 import { readTextFile } from '../src/text/text-file.js';
-import { type Call, EXIT, type Flag, textOf, usageError } from './command.js';
+import { type Call, EXIT, type Flag, type Flags, textOf, usageError } from './command.js';
 import { shellQuote } from './print/text.js';
 
 export type Target = { dir: string } | { catalog: string; token: string; ca?: string };
@@ -51,16 +51,18 @@ export async function targetOf(call: Call): Promise<Target> {
 async function catalogTarget({ flags, env }: Call, catalog: string): Promise<Target> {
   const port = Number(/^(?:\[[\da-f:.]+\]|[\w.-]+):(\d+)$/i.exec(catalog)?.[1]);
   if (!(port >= 1 && port <= 65_535)) throw usageError(`"${catalog}" is not a catalog's address. Write HOST:PORT.`);
-  const read = async (name: string): Promise<string | undefined> => {
-    const path = textOf(flags, name);
-    return path === undefined ? undefined : readTextFile(path, `--${name}: The file ${path}`, MAX_FILE_BYTES);
-  };
-  const token = ((await read('token-file')) ?? env.SHOAL_TOKEN ?? '').trim();
+  const token = ((await fileOf(flags, 'token-file')) ?? env.SHOAL_TOKEN ?? '').trim();
   if (token === '') throw usageError('A catalog asks for its token. Set SHOAL_TOKEN, or give --token-file FILE.');
   if (/[^ -~]/.test(token)) throw usageError('The token must be one line of ASCII. Check where it comes from.');
-  const ca = await read('tls-ca');
+  const ca = await fileOf(flags, 'tls-ca');
   if (ca?.includes('-----BEGIN') === false) throw usageError('--tls-ca: The file holds no PEM certificate.');
   return { catalog, token, ca };
+}
+
+/** The text of the file that a flag names. */
+export async function fileOf(flags: Flags, name: string): Promise<string | undefined> {
+  const path = textOf(flags, name);
+  return path === undefined ? undefined : readTextFile(path, `--${name}: The file ${path}`, MAX_FILE_BYTES);
 }
 
 export function suggester(target: Target, { flags, env }: Pick<Call, 'flags' | 'env'>): Suggest {

@@ -1,6 +1,8 @@
 import { parseCount } from '../../src/settings/units.js';
 import { type Command, parsedOf, textOf, usageError } from '../command.js';
-import { isSupervised, nodeFlags, runNode, timeFlag, timeOf, withVariables } from '../node-flags.js';
+import { nodeFlags, timeFlag, timeOf, withVariables } from '../node/flags.js';
+import { runNode } from '../node/run.js';
+import { isSupervised } from '../node/supervised.js';
 
 const defaultListen = '127.0.0.1:7400';
 // JetStream's own limit.

@@ -13,7 +13,7 @@ import { parseCount } from '../../src/settings/units.js';
 import { didYouMean } from '../../src/text/nearest.js';
 import { type Call, type Command, EXIT, type Flag, listOf, parsedOf, textOf, usageError } from '../command.js';
 import { abortOnInterrupt } from '../interrupt.js';
-import { timeFlag, timeOf, withVariables } from '../node-flags.js';
+import { timeFlag, timeOf, withVariables } from '../node/flags.js';
 import { counted, shellQuote } from '../print/text.js';
 import { allowedNets, SERVE_FLAGS } from '../serve/flags.js';
 import { suggester, TARGET_FLAGS, targetOf, withClient } from '../target.js';

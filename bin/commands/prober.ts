@@ -1,6 +1,7 @@
 import type { Command } from '../command.js';
 import { textOf } from '../command.js';
-import { nodeFlags, runNode, withVariables } from '../node-flags.js';
+import { nodeFlags, withVariables } from '../node/flags.js';
+import { runNode } from '../node/run.js';
 
 const defaultListen = '127.0.0.1:0';
 

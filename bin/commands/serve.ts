@@ -5,7 +5,9 @@ import { jsonLog } from '../../cluster/nodes/log.js';
 import { splitHostPort } from '../../src/rpc/host-port.js';
 import { bearer } from '../../src/rpc/token.js';
 import { type Command, EXIT, type Flag, listOf, textOf } from '../command.js';
-import { isLoopback, isSupervised, stopSignal, tellSupervisor, withVariables } from '../node-flags.js';
+import { isLoopback } from '../node/addresses.js';
+import { withVariables } from '../node/flags.js';
+import { isSupervised, stopSignal, tellSupervisor } from '../node/supervised.js';
 import { allowedNets, SERVE_FLAGS } from '../serve/flags.js';
 import { TARGET_FLAGS, targetOf } from '../target.js';
 

@@ -1,6 +1,7 @@
 import { hostname } from 'node:os';
 import { type Command, textOf } from '../command.js';
-import { nodeFlags, runNode, timeFlag, timeOf, withVariables } from '../node-flags.js';
+import { nodeFlags, timeFlag, timeOf, withVariables } from '../node/flags.js';
+import { runNode } from '../node/run.js';
 
 const defaultListen = '127.0.0.1:0';
 

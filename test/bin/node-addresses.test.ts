@@ -1,6 +1,7 @@
 // Only the flags are read here: nothing listens or connects.
+
 import test from 'ava';
-import { addressesOf, natsOf } from '../../../bin/node-flags.js';
+import { addressesOf, natsOf } from '../../bin/node/addresses.js';
 
 test('listening beyond loopback needs TLS or --insecure', (t) => {
   for (const listen of ['127.0.0.1:0', '127.9.9.9:1', '[::1]:0', 'localhost:0']) {
