@@ -1,8 +1,12 @@
+// From a typed URL to its record, and to the stored copy that is meant.
+
 import type { Client } from '../cluster/client/client.js';
-import type { Page } from '../proto/generated/shoal/v1/reader.js';
+import type { Capture, Page } from '../proto/generated/shoal/v1/reader.js';
 import { ShoalError } from '../src/errors.js';
+import { responsesOf } from '../src/render/copies.js';
 import { seedUrl } from '../src/seeds/seed-url.js';
 import { usageError } from './command.js';
+import { isoTime, verdictOf } from './print/page.js';
 import type { Suggest } from './target.js';
 
 export type PageSource = Pick<Client, 'page'>;
@@ -41,4 +45,23 @@ export async function followRedirects(source: PageSource, first: Page): Promise<
     page = next;
   }
   return page;
+}
+
+export function lastCapture(page: Page, atMs = Number.POSITIVE_INFINITY): Capture | undefined {
+  return responsesOf(page).findLast((capture) => capture.atMs <= atMs);
+}
+
+export function captureToPrint(page: Page, atMs: number | undefined): Capture {
+  const capture = lastCapture(page, atMs);
+  const [oldest] = page.history;
+  if (capture === undefined && oldest !== undefined) {
+    throw new ShoalError(
+      'NO_BODY',
+      'input',
+      `${page.url} has no copy that old. The first is of ${isoTime(oldest.atMs)}.`,
+    );
+  }
+  const leadsNowhere = ['REDIRECTED', 'TOO_MANY_REDIRECTS'].includes(page.outcome) && capture === page.history.at(-1);
+  if (capture !== undefined && !leadsNowhere) return capture;
+  throw new ShoalError('NO_BODY', 'input', `${page.url} has no stored body. ${verdictOf(page)}`);
 }

@@ -1,9 +1,8 @@
-import type { Capture, Page } from '../../proto/generated/shoal/v1/reader.js';
 import { ShoalError } from '../../src/errors.js';
-import { domOf, responsesOf } from '../../src/render/copies.js';
+import { domOf } from '../../src/render/copies.js';
 import { parseTime } from '../../src/settings/units.js';
 import { type Command, parsedOf } from '../command.js';
-import { findPage, followRedirects, urlsFor } from '../find-page.js';
+import { captureToPrint, findPage, followRedirects, lastCapture, urlsFor } from '../find-page.js';
 import { CHOICE_FLAGS, choiceOf, oneOf, refuseFlags } from '../format-flags.js';
 import { bodyAs, bodyJson, forTerminal } from '../print/body.js';
 import { isoTime, verdictOf } from '../print/page.js';
@@ -65,22 +64,3 @@ export const command: Command = {
     });
   },
 };
-
-export function lastCapture(page: Page, atMs = Number.POSITIVE_INFINITY): Capture | undefined {
-  return responsesOf(page).findLast((capture) => capture.atMs <= atMs);
-}
-
-export function captureToPrint(page: Page, atMs: number | undefined): Capture {
-  const capture = lastCapture(page, atMs);
-  const [oldest] = page.history;
-  if (capture === undefined && oldest !== undefined) {
-    throw new ShoalError(
-      'NO_BODY',
-      'input',
-      `${page.url} has no copy that old. The first is of ${isoTime(oldest.atMs)}.`,
-    );
-  }
-  const leadsNowhere = ['REDIRECTED', 'TOO_MANY_REDIRECTS'].includes(page.outcome) && capture === page.history.at(-1);
-  if (capture !== undefined && !leadsNowhere) return capture;
-  throw new ShoalError('NO_BODY', 'input', `${page.url} has no stored body. ${verdictOf(page)}`);
-}

@@ -1,9 +1,7 @@
-import type { Status } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Host } from '../../proto/generated/shoal/v1/reader.js';
 import { formatDuration } from '../../src/settings/units.js';
 import type { Command } from '../command.js';
-import { isoTime } from '../print/page.js';
-import { stateOf } from '../print/status.js';
+import { hostDuring, hostJson } from '../print/host.js';
 import { type Column, printList } from '../print/table.js';
 import { formatCount } from '../print/text.js';
 import { TARGET_FLAGS, withClient } from '../target.js';
@@ -20,26 +18,6 @@ const COLUMNS: readonly Column<Host>[] = [
   { title: 'FAULTS', value: faultsOf, format: formatCount },
   { title: 'WHY', value: ({ reason }) => reason },
 ];
-
-/** A shard knows whether a host's turn has come, but not whether the crawl is there to take it. */
-export function hostDuring(status: Status, host: Host): Host {
-  if (status.state === 'running' || !['ready', 'resting'].includes(host.state)) return host;
-  return { ...host, state: 'waiting', reason: `The crawl is ${stateOf(status)}.`, nextAtMs: undefined };
-}
-
-export const hostJson = (host: Host): Record<string, unknown> => ({
-  host: host.host,
-  state: host.state,
-  reason: host.reason ?? null,
-  nextAt: host.nextAtMs === undefined ? null : isoTime(host.nextAtMs),
-  pages: host.pages,
-  queued: host.queued,
-  responseMs: host.responseMs ?? null,
-  timeoutMs: host.timeoutMs,
-  addressRange: host.addressRange ?? null,
-  faults: host.faults,
-  disturbed: host.disturbed,
-});
 
 export const command: Command = {
   args: [],

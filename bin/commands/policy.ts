@@ -1,7 +1,7 @@
 import type { HostPolicy } from '../../proto/generated/shoal/v1/catalog.js';
 import { didYouMean } from '../../src/text/nearest.js';
 import { type Command, usageError } from '../command.js';
-import { hostNamed } from '../page-filter.js';
+import { subjectOf } from '../policy-subject.js';
 import { type Column, printList } from '../print/table.js';
 import { reportChange } from '../steer.js';
 import { TARGET_FLAGS, withClient } from '../target.js';
@@ -18,13 +18,6 @@ const COLUMNS: readonly Column<HostPolicy>[] = [
   { title: 'HOST', value: ({ host }) => host },
   { title: 'POLICY', value: ({ policy }) => policy },
 ];
-
-export async function subjectOf(typed: string): Promise<string> {
-  const { isUrlPattern } = await import('../../src/scope/patterns.js');
-  // A glob without a scheme that starts with `*` would be matched against paths.
-  if (isUrlPattern(typed)) return /^\*\.[^/]+\//.test(typed) ? `*://${typed}` : typed;
-  return typed.startsWith('*.') ? `*.${hostNamed(typed.slice(2))}` : hostNamed(typed);
-}
 
 export const command: Command = {
   args: ['[HOST|PATTERN]', `[${POLICIES.join('|')}]`],

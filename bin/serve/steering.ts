@@ -8,7 +8,7 @@ import type { Handlers } from '../../cluster/api/server.js';
 import type { Client } from '../../cluster/client/client.js';
 import type { Described } from '../../src/settings/describe.js';
 import type { Given } from '../../src/settings/settings.js';
-import { subjectOf } from '../commands/policy.js';
+import { subjectOf } from '../policy-subject.js';
 
 const BATCH_SEEDS = 1000;
 // Policies travel with the plan to every shard.

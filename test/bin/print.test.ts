@@ -1,7 +1,7 @@
 import { Writable } from 'node:stream';
 import { setImmediate as turn } from 'node:timers/promises';
 import test from 'ava';
-import { captureToPrint } from '../../bin/commands/cat.js';
+import { captureToPrint } from '../../bin/find-page.js';
 import { forTerminal } from '../../bin/print/body.js';
 import { Output } from '../../bin/print/output.js';
 import { PAGE_COLUMNS, pageJson } from '../../bin/print/page.js';
