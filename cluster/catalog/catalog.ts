@@ -2,6 +2,7 @@
 //
 // Invariant: a lease is granted only after the store has confirmed, since the heartbeat came, that no other catalog has
 // taken over. A new catalog waits out one lease before it takes a range from anyone, so two can do no harm.
+
 import type { Catalog, ShardPlace, Status } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Shard } from '../../proto/generated/shoal/v1/shard.js';
 import { Chore, Life } from '../../src/life.js';
@@ -9,6 +10,7 @@ import type { CatalogBus, Heartbeat, HeartbeatReply, Lease } from '../../src/mem
 import type { Clock } from '../../src/ports/clock.js';
 import { resolveSettings } from '../../src/settings/resolve.js';
 import type { Settings } from '../../src/settings/settings.js';
+import { Confirmations, FEW_SHARDS } from './confirmations.js';
 import { endingOf, Inquiry } from './finish.js';
 import { beyond, enrol, heirOf, lose, objectionTo, retire } from './members.js';
 import { advanceMoves } from './moves.js';
@@ -34,10 +36,6 @@ export type CatalogPorts = Readonly<{
 }>;
 
 const WAIT: HeartbeatReply = { kind: 'wait' };
-// To ask the store costs more than all else about a heartbeat. In a larger cluster than this, heartbeats wait a little,
-// and one confirmation serves them all.
-const FEW_SHARDS = 8;
-const GATHERINGS_PER_LEASE = 50;
 
 export class CatalogNode {
   readonly service: Catalog;
@@ -46,13 +44,10 @@ export class CatalogNode {
   readonly #life: Life;
   readonly #roll: Roll;
   readonly #inquiry: Inquiry;
+  readonly #confirmations: Confirmations;
   readonly #courier: Chore;
   #settings: Settings;
   #deliveries = 0;
-  /** How many heartbeats have come, and how many had when the last confirmation was asked for. */
-  #arrivals = 0;
-  #confirmedArrivals = 0;
-  #gathering?: Promise<void>;
   #holdUntilMs = Number.NEGATIVE_INFINITY;
 
   /** Takes over from whichever catalog was in charge. */
@@ -76,6 +71,7 @@ export class CatalogNode {
     this.#life = life;
     this.#roll = new Roll(clock, ports.leaseMs, ports.leader === undefined);
     this.#inquiry = new Inquiry(clock.nowMs());
+    this.#confirmations = new Confirmations(register, clock, ports.leaseMs);
     this.#courier = new Chore(life, () => deliverSeeds(register, life, () => this.#nextCourier()));
     this.#settings = resolveSettings(register.state.plan.given);
     this.service = catalogService({
@@ -90,8 +86,8 @@ export class CatalogNode {
     register.onChange = (state, before) => this.#changed(state, before);
     bus.onBeat(async (beat) => {
       if (life.ended) return undefined;
-      const arrival = ++this.#arrivals;
-      if (ports.leader && workingIds(register.state).length > FEW_SHARDS) await this.#gather();
+      const arrival = this.#confirmations.arrive();
+      if (ports.leader && workingIds(register.state).length > FEW_SHARDS) await this.#confirmations.gather();
       if (life.ended) return undefined;
       return register.inTurn(() => this.#hear(beat, arrival)).catch((error: unknown) => void life.fail(error));
     });
@@ -110,23 +106,6 @@ export class CatalogNode {
   async stop(): Promise<void> {
     this.#life.end();
     await this.register.close();
-  }
-
-  #gather(): Promise<void> {
-    this.#gathering ??= new Promise((resolve) => {
-      this.ports.clock.after(this.ports.leaseMs / GATHERINGS_PER_LEASE, () => {
-        this.#gathering = undefined;
-        resolve();
-      });
-    });
-    return this.#gathering;
-  }
-
-  async #confirmSince(arrival: number): Promise<void> {
-    if (arrival <= this.#confirmedArrivals) return;
-    const arrivals = this.#arrivals;
-    await this.register.confirm();
-    this.#confirmedArrivals = arrivals;
   }
 
   async #hear(beat: Heartbeat, arrival: number): Promise<HeartbeatReply | undefined> {
@@ -152,7 +131,7 @@ export class CatalogNode {
     if (!goesOn) state = this.#withEnding(state);
 
     if (state !== register.state) await register.save(state);
-    else if (ports.leader) await this.#confirmSince(arrival);
+    else if (ports.leader) await this.#confirmations.confirmSince(arrival);
     if (state.seeds.delivered < state.seeds.batches) this.#courier.ask();
     if (state.members[beat.id]?.state === 'drained') return { kind: 'drained' };
     this.#roll.leased(beat.id);

@@ -1,13 +1,13 @@
 // The verdicts on a crawl's links. Three passes: gather the links and answers, ask for what the crawl did not, and
 // read the pages that a fragment points at. The crawl is only read.
-import { redirectFragment } from '../../shards/visit/reasons.js';
+
 import type { Address } from '../../src/url/address.js';
 import { UrlReader } from '../../src/url/reader.js';
-import { absoluteUrl } from '../../src/url/resolve.js';
 import type { Client } from '../client/client.js';
-import { type Document, documentsOf, EVERY_PAGE, HTML_TYPES } from '../client/documents.js';
-import { fragmentOf, hasFragment, idsIn, neededPart } from './fragments.js';
+import { documentsOf, EVERY_PAGE, HTML_TYPES } from '../client/documents.js';
+import { hasFragment, idsIn } from './fragments.js';
 import { type Known, LinkTable, type Source, type Target } from './link-table.js';
+import { Recorder } from './recorder.js';
 import { type Answer, UNASKED, type Verdict, verdictOn } from './verdict.js';
 
 /** As many as browsers follow. */
@@ -78,6 +78,7 @@ export async function* checkLinks(
 
 class Check {
   readonly #ownOrigins = new Set<string>();
+  readonly #recorder: Recorder;
   #last?: Readonly<{ key: string; known: Known | undefined }>;
 
   constructor(
@@ -85,14 +86,16 @@ class Check {
     private readonly urls: UrlReader,
     private readonly options: CheckOptions,
     private readonly tally: Tally,
-  ) {}
+  ) {
+    this.#recorder = new Recorder(table, urls, options.reroute);
+  }
 
   async gather(client: Client): Promise<void> {
     for await (const document of documentsOf(client, EVERY_PAGE, { links: true })) {
       this.options.signal?.throwIfAborted();
       const { page, address } = document;
-      this.#noteAnswer(document);
-      this.#noteLinks(document);
+      this.#recorder.noteAnswer(document);
+      this.#recorder.noteLinks(document);
       if (page.outcome === 'FETCHED' && HTML_TYPES.includes(page.type ?? '')) this.tally.pages++;
       if (page.depth > 0) continue;
       if (page.via === undefined) this.table.add('targets', { key: address.key, fragment: '', url: address.url });
@@ -109,7 +112,7 @@ class Check {
     for await (const document of documentsOf(probed, EVERY_PAGE, {})) {
       // A probe's redirect can lead back into the crawl, whose answer was had with the user's credentials.
       const before = this.table.known(document.address.key);
-      if (!before || UNASKED.includes(before.outcome)) this.#noteAnswer(document, 1);
+      if (!before || UNASKED.includes(before.outcome)) this.#recorder.noteAnswer(document, 1);
     }
     this.table.flush();
     return probed;
@@ -217,37 +220,4 @@ class Check {
       if (address) yield { address, isOwn: this.#ownOrigins.has(address.origin), needsBody: fragment !== '' };
     }
   }
-
-  #noteAnswer({ page, address }: Document, probed = 0): void {
-    const { outcome, status = null, reason = null, redirectTo } = page;
-    const next = redirectTo === undefined ? undefined : this.#rerouted(this.urls.parse(redirectTo));
-    // A refresh is a navigation of its own, and takes no fragment along.
-    const written = (status ?? 0) < 300 ? '' : redirectFragment(reason ?? '', redirectTo ?? '');
-    const nextFragment = written === undefined ? null : neededPart(written);
-    const { key, url } = address;
-    this.table.add('known', { key, url, outcome, status, reason, next: next?.key ?? null, nextFragment, probed });
-  }
-
-  #noteLinks({ page, base, links }: Document): void {
-    const seen = new Set<string>();
-    for (const { href, text, address: named } of links) {
-      if (seen.has(href)) continue;
-      seen.add(href);
-      const address = this.#rerouted(named);
-      const whole = address && !href.includes('#') ? '' : absoluteUrl(href, page.url, base, page.charset);
-      // It has another scheme, such as mailto:.
-      if (!address && whole !== undefined) continue;
-      const { key, url } = address ?? { key: href, url: href };
-      if (!address) this.table.add('known', { key, url, ...INVALID });
-      const link = { key, url, fragment: fragmentOf(whole ?? ''), source: page.url, text };
-      this.table.add('targets', link);
-      this.table.add('links', link);
-    }
-  }
-
-  #rerouted(address: Address | undefined): Address | undefined {
-    return address && this.options.reroute ? this.urls.parse(this.options.reroute(address.url)) : address;
-  }
 }
-
-const INVALID = { outcome: 'INVALID_URL', status: null, reason: 'It is not a URL.', next: null, nextFragment: null };

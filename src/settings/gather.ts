@@ -1,15 +1,14 @@
 // Collects what the user has said in flags, SHOAL_* variables and a configuration file, and checks all of it at once,
 // so that nothing wrong is found an hour into a crawl. For each setting the strongest source gives the whole value.
-import { homedir } from 'node:os';
-import { dirname, resolve } from 'node:path';
+
+import { dirname } from 'node:path';
 import { ShoalError } from '../errors.js';
 import { seedUrl } from '../seeds/seed-url.js';
 import { didYouMean } from '../text/nearest.js';
-import { readTextFile } from '../text/text-file.js';
-import { choicesOf, KINDS, type Kind } from './kinds.js';
 import { badSetting, located } from './refusal.js';
 import type { Given } from './settings.js';
-import { SETTINGS, type Setting, settingNamed } from './table.js';
+import { pathFrom, type Statement, valueFrom } from './statement.js';
+import { SETTINGS, settingNamed } from './table.js';
 
 export type Sources = Readonly<{
   flags: Readonly<Record<string, string | boolean | readonly string[]>>;
@@ -20,8 +19,6 @@ export type Sources = Readonly<{
 }>;
 export type Gathered = { given: Given; seeds: string[]; dir?: string; warnings: string[] };
 
-/** One source's word on one setting. `where` leads a refusal; paths start from `folder`. */
-type Statement = Readonly<{ setting: Setting; texts: readonly string[]; where: string; folder?: string }>;
 type Findings = { statements: Statement[]; seeds: string[]; dir?: string; warnings: string[]; faults: ShoalError[] };
 
 const NAMES = SETTINGS.map((setting) => setting.name);
@@ -140,32 +137,4 @@ function addSeed(text: string, where: string, found: Findings): void {
 function flagNameOf(key: string): string {
   const words = key.replace(/^--/, '').replace(/([a-z])([A-Z])/g, '$1-$2');
   return words.replace(/[_ ]/g, '-').toLowerCase();
-}
-
-/** No shell has seen a path in a file, so its `~` is still there. */
-function pathFrom(folder: string, path: string): string {
-  return resolve(
-    folder,
-    path.replace(/^~(?=\/|$)/, () => homedir()),
-  );
-}
-
-async function valueFrom({ setting, texts, folder }: Statement): Promise<unknown> {
-  const kind: Kind = KINDS[setting.kind];
-  const items = kind.commas ? texts.flatMap((text) => text.split(/[\s,]+/)).filter(Boolean) : texts;
-  if (texts.length > 0 && items.length === 0) throw badSetting('The list is empty. Give values, or none to clear it.');
-  const isNone = (text: string): boolean => /^none$/i.test(text.trim()) && !choicesOf(setting).includes('none');
-  if (setting.repeatable) {
-    const kept = items.slice(items.findLastIndex(isNone) + 1);
-    return kept.length === 0 ? null : [...new Set(kept.map((text) => kind.parse(text, setting)))];
-  }
-  const [text, ...more] = items;
-  if (more.length > 0) throw badSetting('This takes one value on one line. Keep one.');
-  if (text === undefined) return null;
-  if (isNone(text)) return setting.none ?? null;
-  if (kind.read) return kind.read(pathFrom(folder ?? '.', text), `The file ${text}`);
-  if (kind.maxFileBytes === undefined) return kind.parse(text, setting);
-  // Cookies themselves are often typed where their file belongs.
-  const label = setting.kind === 'cookies' && text.includes('=') ? 'The file' : `The file ${text}`;
-  return kind.parse(await readTextFile(pathFrom(folder ?? '.', text), label, kind.maxFileBytes), setting);
 }
