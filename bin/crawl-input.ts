@@ -1,6 +1,8 @@
 // The seeds and settings of `crawl` and `add`. All are checked, and each seed file is read as far as its first seeds,
 // before the crawl is touched: wrong input creates nothing, and with --fresh deletes nothing.
+
 import type { SeedBatch } from '../proto/generated/shoal/v1/catalog.js';
+import { inBatches } from '../src/seeds/batches.js';
 import { openSeedFile, readSeeds } from '../src/seeds/seed-file.js';
 import { seedUrl } from '../src/seeds/seed-url.js';
 import type { Given } from '../src/settings/settings.js';
@@ -16,7 +18,6 @@ export const SEEDS_FLAG: Flag = {
 };
 export const SETTING_FLAGS: readonly Flag[] = SETTINGS.map((setting) => ({ ...setting, clearable: true }));
 
-const BATCH_SEEDS = 1000;
 const MAX_REPORTED_LINES = 20;
 
 export type CrawlInput = Readonly<{
@@ -56,9 +57,7 @@ export async function readCrawlInput(
   }
 
   async function* seeds(scope: string): AsyncIterable<SeedBatch> {
-    for (let at = 0; at < typed.length; at += BATCH_SEEDS) {
-      yield { urls: typed.slice(at, at + BATCH_SEEDS), allowPrivate: true };
-    }
+    yield* inBatches(typed, true);
     // A list for the whole web is somebody else's work, and must not be able to aim the crawl at a private network.
     for (const file of files) for await (const urls of file) yield { urls, allowPrivate: scope !== 'web' };
   }

@@ -1,4 +1,5 @@
 // The routes that change a crawl.
+
 import type { CrawlAccess } from '../../cluster/api/crawl-access.js';
 import { crawlOrderOf } from '../../cluster/api/crawl-order.js';
 import { checkPattern } from '../../cluster/api/guard.js';
@@ -6,11 +7,11 @@ import { refusal } from '../../cluster/api/problem.js';
 import type { Runner } from '../../cluster/api/runner.js';
 import type { Handlers } from '../../cluster/api/server.js';
 import type { Client } from '../../cluster/client/client.js';
+import { inBatches } from '../../src/seeds/batches.js';
 import type { Described } from '../../src/settings/describe.js';
 import type { Given } from '../../src/settings/settings.js';
 import { subjectOf } from '../policy-subject.js';
 
-const BATCH_SEEDS = 1000;
 // Policies travel with the plan to every shard.
 const MAX_SUBJECT_CHARS = 2000;
 
@@ -36,9 +37,7 @@ export function steeringHandlers(access: CrawlAccess, runner: Runner | undefined
         const all = { ...given, ...(await openedNets(client)) };
         if (Object.keys(all).length > 0)
           await catalog.configure({ givenJson: JSON.stringify(all), retryUnreachable: false });
-        for (let at = 0; at < urls.length; at += BATCH_SEEDS) {
-          await catalog.addSeeds({ urls: urls.slice(at, at + BATCH_SEEDS), allowPrivate: false });
-        }
+        for (const batch of inBatches(urls, false)) await catalog.addSeeds(batch);
         return hasSeeds(client);
       });
       return { added: urls.length, settings: Object.keys(given) };

@@ -1,4 +1,5 @@
 // A built site, served on loopback as a static host would serve it, so that it is crawled like any other.
+
 import { once } from 'node:events';
 import { createReadStream, statSync } from 'node:fs';
 import { opendir } from 'node:fs/promises';
@@ -9,8 +10,8 @@ import { unescape as percentDecode } from 'node:querystring';
 import { pipeline } from 'node:stream';
 import type { SeedBatch } from '../../proto/generated/shoal/v1/catalog.js';
 import { ShoalError } from '../../src/errors.js';
+import { MAX_BATCH_SEEDS } from '../../src/seeds/batches.js';
 
-const BATCH_SEEDS = 1000;
 /** The files that hold links. Of any other it is enough that it is there, so it is sent empty. */
 const TYPES: Readonly<Record<string, string>> = {
   '.html': 'text/html',
@@ -54,7 +55,9 @@ export class FolderSite {
       if (!/\.(?:x?html|htm|css)$/i.test(path)) continue;
       const names = relative(this.#root, path).split(sep).map(escapeName);
       count++;
-      if (urls.push(this.#origin + this.#mount + names.join('/').replace(/(^|\/)index\.html$/, '$1')) < BATCH_SEEDS) {
+      if (
+        urls.push(this.#origin + this.#mount + names.join('/').replace(/(^|\/)index\.html$/, '$1')) < MAX_BATCH_SEEDS
+      ) {
         continue;
       }
       yield { urls, allowPrivate: true };

@@ -1,9 +1,11 @@
 // The crawls that a check runs for itself: of the site, and of the links that lead out of it.
+
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { SeedBatch, Status } from '../../proto/generated/shoal/v1/catalog.js';
 import { ShoalError } from '../../src/errors.js';
+import { MAX_BATCH_SEEDS } from '../../src/seeds/batches.js';
 import { mergeGiven, resolveSettings } from '../../src/settings/resolve.js';
 import type { Given } from '../../src/settings/settings.js';
 import type { Client } from '../client/client.js';
@@ -11,7 +13,6 @@ import { openClient } from '../client/open.js';
 import { type CrawlOptions, startCrawl } from '../embedded/crawl.js';
 import { type Ask, MAX_REDIRECTS } from './check.js';
 
-const BATCH_SEEDS = 1000;
 // A probe needs only the status. The start of the body is read for a meta refresh.
 const PROBE_BYTES = 64_000;
 // Where a fragment has to be found. A larger page's fragments go unchecked.
@@ -84,7 +85,7 @@ export class ScratchCrawls {
       for (const allowPrivate of [true, false]) {
         const urls = new Set<string>();
         for (const ask of asks()) {
-          if (ask.allowPrivate !== allowPrivate || urls.add(ask.address.url).size < BATCH_SEEDS) continue;
+          if (ask.allowPrivate !== allowPrivate || urls.add(ask.address.url).size < MAX_BATCH_SEEDS) continue;
           yield { urls: [...urls], allowPrivate };
           urls.clear();
         }

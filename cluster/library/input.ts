@@ -1,7 +1,9 @@
 // A program's options, checked by the same code as flags.
+
 import type { SeedBatch } from '../../proto/generated/shoal/v1/catalog.js';
 import { ShoalError } from '../../src/errors.js';
 import { OUTCOMES } from '../../src/outcome.js';
+import { inBatches } from '../../src/seeds/batches.js';
 import { seedUrl } from '../../src/seeds/seed-url.js';
 import { gatherSettings } from '../../src/settings/gather.js';
 import { badSetting } from '../../src/settings/refusal.js';
@@ -9,8 +11,6 @@ import type { Given } from '../../src/settings/settings.js';
 import { SETTINGS, type Setting } from '../../src/settings/table.js';
 import { didYouMean } from '../../src/text/nearest.js';
 import type { ReadOptions, Settings } from './types.js';
-
-const BATCH_SEEDS = 1000;
 
 const camelCase = (flag: string): string => flag.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
 const BY_OPTION = new Map(SETTINGS.map((setting) => [camelCase(setting.name), setting]));
@@ -47,11 +47,7 @@ export function seedBatchesOf(seeds: string | readonly string[]): SeedBatch[] {
   const texts: unknown[] = [seeds].flat();
   if (!texts.every((text) => typeof text === 'string'))
     throw new ShoalError('BAD_SEED', 'input', 'Give the seeds as a string or an array of strings.');
-  const urls = [...new Set(texts.map(seedUrl))];
-  const batches: SeedBatch[] = [];
-  for (let at = 0; at < urls.length; at += BATCH_SEEDS)
-    batches.push({ urls: urls.slice(at, at + BATCH_SEEDS), allowPrivate: true });
-  return batches;
+  return inBatches([...new Set(texts.map(seedUrl))], true);
 }
 
 export function outcomesOf({ outcomes = ['FETCHED'] }: ReadOptions): string[] {

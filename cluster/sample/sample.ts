@@ -1,7 +1,9 @@
 // `shoal sample`: a crawl by importance whose --max-pages is raised round by round, until the rule says stop.
 // A round is noted only once it is whole, so after an interrupt the rule asks for the same round again.
+
 import type { SeedBatch, Status } from '../../proto/generated/shoal/v1/catalog.js';
 import { agreementOf, decide, type Round, TOP } from '../../src/sample/rule.js';
+import { inBatches } from '../../src/seeds/batches.js';
 import type { Given } from '../../src/settings/settings.js';
 import { Directory } from '../directory/directory.js';
 import { type EmbeddedCrawl, startCrawl } from '../embedded/crawl.js';
@@ -11,7 +13,6 @@ import { readSite, type Site } from './site.js';
 
 // A canonical target can name another, without end. What a round leaves after this many steps, the next takes up.
 const MAX_OWED_STEPS = 8;
-const BATCH_SEEDS = 1000;
 
 export type SampleOptions = Readonly<{
   dir: string;
@@ -119,7 +120,8 @@ class Sampler {
       }
       const owed = site.owed.slice(0, Math.max(0, (this.#notes.maxPages ?? Infinity) - status.pages));
       if (owed.length === 0 || step === MAX_OWED_STEPS) return { status, site };
-      status = await this.#crawlTo(status.pages + owed.length, batchesOf(owed));
+      // A page named these, so they open no private address.
+      status = await this.#crawlTo(status.pages + owed.length, inBatches(owed, false));
     }
   }
 
@@ -158,12 +160,4 @@ class Sampler {
     this.#notes = { ...this.#notes, ...change };
     return writeNotes(this.options.dir, this.#notes);
   }
-}
-
-/** A page named these, so they open no private address. */
-function batchesOf(urls: readonly string[]): SeedBatch[] {
-  return Array.from({ length: Math.ceil(urls.length / BATCH_SEEDS) }, (_, at) => ({
-    urls: urls.slice(at * BATCH_SEEDS, (at + 1) * BATCH_SEEDS),
-    allowPrivate: false,
-  }));
 }

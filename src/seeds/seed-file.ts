@@ -1,8 +1,10 @@
 // Streams the seeds out of a list or a table: bytes → text → lines → rows → URLs. Memory holds the sample from which
 // the layout is told, and after that one chunk's worth, however long the file is.
+
 import { decodeText } from '../text/decode.js';
 import { type Line, splitLines } from '../text/lines.js';
 import { openFile } from '../text/text-file.js';
+import { MAX_BATCH_SEEDS } from './batches.js';
 import { seedsIn } from './cell.js';
 import { type Layout, layoutOf } from './layout.js';
 import { isIgnored, type Row, RowSplitter } from './rows.js';
@@ -11,7 +13,6 @@ import { type Judged, printable } from './seed-url.js';
 /** `text` is safe to print: it is short, and any login in it is masked. */
 export type OnBadLine = (line: number, text: string, why: string) => void;
 
-const BATCH_SEEDS = 1000;
 const SAMPLE_LINES = 200;
 // Room for a wide export's row; a file with no line ends at all costs no more memory than this.
 const MAX_LINE_CHARS = 100_000;
@@ -46,11 +47,11 @@ export async function* readSeeds(source: AsyncIterable<Buffer>, onBadLine: OnBad
       else if (sample.length === 0 && SEP_LINE.test(line.text)) declared = SEP_LINE.exec(line.text)?.[1];
       else if (sample.length > 0 || !isIgnored(line.text)) sample.push(line);
       if (splitter === undefined && sample.length === SAMPLE_LINES) splitter = startReading();
-      while (seeds.length >= BATCH_SEEDS) yield seeds.splice(0, BATCH_SEEDS);
+      while (seeds.length >= MAX_BATCH_SEEDS) yield seeds.splice(0, MAX_BATCH_SEEDS);
     }
   }
   (splitter ?? startReading()).end();
-  while (seeds.length > 0) yield seeds.splice(0, BATCH_SEEDS);
+  while (seeds.length > 0) yield seeds.splice(0, MAX_BATCH_SEEDS);
 }
 
 // Excel's way to name the delimiter.
