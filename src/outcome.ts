@@ -25,3 +25,7 @@ export const NOT_KEPT = ['UNWANTED_TYPE', 'FILTERED'] as const;
 
 export const OUTCOMES = [...ANSWERED, ...FAILED, ...NOT_ASKED, ...NOT_KEPT] as const;
 export type Outcome = (typeof OUTCOMES)[number];
+
+/** The server answered with an error, or could not be got to answer. */
+export const isFailure = (outcome: string): boolean =>
+  outcome === 'HTTP_ERROR' || FAILED.some((failed) => failed === outcome);

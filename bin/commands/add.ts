@@ -1,4 +1,3 @@
-import type { Described } from '../../src/settings/describe.js';
 import { type Command, usageError } from '../command.js';
 import { readCrawlInput, SEEDS_FLAG, SETTING_FLAGS } from '../crawl-input.js';
 import { counted } from '../print/text.js';
@@ -21,13 +20,12 @@ export const command: Command = {
       throw usageError('There is nothing to add. Give URLs, --seeds FILE or a setting.');
     }
     return withClient(call, async (client, suggest) => {
-      const { catalog } = client;
-      if (settings.length > 0) await catalog.configure({ givenJson: JSON.stringify(given), retryUnreachable: false });
+      await client.configure(given);
       let added = 0;
       if (seeds !== undefined) {
-        const described: Described[] = JSON.parse((await catalog.getSettings({})).describedJson);
+        const described = await client.settings();
         for await (const batch of seeds(String(described.find(({ name }) => name === 'scope')?.value))) {
-          await catalog.addSeeds(batch);
+          await client.catalog.addSeeds(batch);
           added += batch.urls.length;
           call.err.liveLine(`${counted(added, 'seed')} added`);
         }

@@ -25,7 +25,7 @@ export const command: Command = {
   run: (call) =>
     withClient(call, async (client) => {
       const { out } = call;
-      const described: Described[] = JSON.parse((await client.catalog.getSettings({})).describedJson);
+      const described = await client.settings();
       if (call.json) await out.json(Object.fromEntries(described.map(({ name, value }) => [name, value])));
       else {
         // A value is shown nowhere else, so it is never cut to fit.

@@ -1,6 +1,7 @@
 // The flags of the commands that run one node of a cluster. Each has a SHOAL_* variable, over which the flag wins.
 
 import { HEARTBEAT_MS, LEASE_MS } from '../../src/membership.js';
+import { variableOf } from '../../src/settings/table.js';
 import { exactDuration, parseDuration } from '../../src/settings/units.js';
 import { type Call, type Flag, type Flags, parsedOf, usageError } from '../command.js';
 import { DEFAULT_NATS } from './addresses.js';
@@ -41,7 +42,7 @@ export const nodeFlags = (defaultListen: string): Flag[] => [
 /** The call's flags, laid over their variables. */
 export function withVariables({ flags, env }: Call, known: readonly Flag[]): Flags {
   const variables = known.flatMap(({ name, value }) => {
-    const text = env[`SHOAL_${name.toUpperCase().replaceAll('-', '_')}`];
+    const text = env[variableOf(name)];
     return text ? [[name, value === undefined ? /^(true|yes|on|1)$/i.test(text) : text]] : [];
   });
   return { ...Object.fromEntries(variables), ...flags };

@@ -1,7 +1,7 @@
 // A URL's record, for scripts and for people.
 
 import type { Capture, Page } from '../../proto/generated/shoal/v1/reader.js';
-import { FAILED } from '../../src/outcome.js';
+import { isFailure } from '../../src/outcome.js';
 import { responsesOf } from '../../src/render/copies.js';
 import { formatDuration, formatSize } from '../../src/settings/units.js';
 import type { Colour, Look } from './look.js';
@@ -15,7 +15,7 @@ export const isoTime = (ms: number): string => new Date(ms).toISOString();
 export function outcomeColour(outcome: string): Colour | undefined {
   if (outcome === 'FETCHED') return 'green';
   if (outcome === 'REDIRECTED') return 'cyan';
-  if (outcome === 'HTTP_ERROR' || FAILED.some((failed) => failed === outcome)) return 'red';
+  if (isFailure(outcome)) return 'red';
   return outcome === 'QUEUED' || outcome === 'OUT_OF_SCOPE' ? 'dim' : 'yellow';
 }
 

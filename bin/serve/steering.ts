@@ -8,7 +8,6 @@ import type { Runner } from '../../cluster/api/runner.js';
 import type { Handlers } from '../../cluster/api/server.js';
 import type { Client } from '../../cluster/client/client.js';
 import { inBatches } from '../../src/seeds/batches.js';
-import type { Described } from '../../src/settings/describe.js';
 import type { Given } from '../../src/settings/settings.js';
 import { subjectOf } from '../policy-subject.js';
 
@@ -22,9 +21,9 @@ export function steeringHandlers(access: CrawlAccess, runner: Runner | undefined
     await (runner ? runner.carryOut(() => access.steer(order)) : access.steer(order));
   }
 
-  async function openedNets({ catalog }: Client): Promise<Given> {
+  async function openedNets(client: Client): Promise<Given> {
     if (allowNet.length === 0) return {};
-    const described: Described[] = JSON.parse((await catalog.getSettings({})).describedJson);
+    const described = await client.settings();
     const before = described.find(({ name }) => name === 'allow-net')?.value;
     return { 'allow-net': [...new Set([...(Array.isArray(before) ? before : []), ...allowNet])] };
   }
@@ -33,11 +32,8 @@ export function steeringHandlers(access: CrawlAccess, runner: Runner | undefined
     async 'POST /crawl'({ body }) {
       const { urls, given } = await crawlOrderOf(body);
       await carryOut(async (client) => {
-        const { catalog } = client;
-        const all = { ...given, ...(await openedNets(client)) };
-        if (Object.keys(all).length > 0)
-          await catalog.configure({ givenJson: JSON.stringify(all), retryUnreachable: false });
-        for (const batch of inBatches(urls, false)) await catalog.addSeeds(batch);
+        await client.configure({ ...given, ...(await openedNets(client)) });
+        for (const batch of inBatches(urls, false)) await client.catalog.addSeeds(batch);
         return hasSeeds(client);
       });
       return { added: urls.length, settings: Object.keys(given) };

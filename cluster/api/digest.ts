@@ -1,9 +1,7 @@
 // The result of a pass over the whole crawl, kept until the crawl has moved on. Callers share one pass.
-import type { Client } from '../client/client.js';
 
-// A running crawl has always moved on. The next pass then waits this many times as long as the last took.
-const REST_FACTOR = 4;
-const MIN_REST_MS = 2000;
+import type { Client } from '../client/client.js';
+import { nextPassAtMs } from '../client/rest.js';
 
 type Kept<Value> = { source: Client['catalog']; stamp: string; value: Promise<Value>; restsUntilMs: number };
 
@@ -31,8 +29,7 @@ export class Digest<Value> {
       if (this.#kept === kept) this.#kept = undefined;
       throw error;
     } finally {
-      const nowMs = performance.now();
-      kept.restsUntilMs = nowMs + Math.max(MIN_REST_MS, REST_FACTOR * (nowMs - startedMs));
+      kept.restsUntilMs = nextPassAtMs(startedMs, performance.now());
     }
   }
 }

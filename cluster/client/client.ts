@@ -16,6 +16,8 @@ import type { Search } from '../../proto/generated/shoal/v1/search.js';
 import { hostsOf, pageTest } from '../../shards/reader/page-filter.js';
 import { diskOfFile } from '../../shards/store/meta.js';
 import { codeOf, ShoalError } from '../../src/errors.js';
+import type { Described } from '../../src/settings/describe.js';
+import type { Given } from '../../src/settings/settings.js';
 import { UrlReader } from '../../src/url/reader.js';
 import { rangeOf, siteOf } from '../../src/url/site.js';
 import type { Connection } from './connection.js';
@@ -60,6 +62,17 @@ export class Client {
       if (!this.live || waitedMs >= ROLL_CALL_MS || !status.shards.some(isUncounted)) return status;
       await sleep(ROLL_CALL_STEP_MS);
     }
+  }
+
+  /** Every setting, as `shoal config` shows it. */
+  async settings(): Promise<Described[]> {
+    return JSON.parse((await this.catalog.getSettings({})).describedJson);
+  }
+
+  /** Lays `given` over the crawl's settings. Where it is empty, the catalog is not called. */
+  async configure(given: Given): Promise<void> {
+    if (Object.keys(given).length === 0) return;
+    await this.catalog.configure({ givenJson: JSON.stringify(given), retryUnreachable: false });
   }
 
   async *pages(filter: PageFilter): AsyncIterable<Page> {

@@ -7,17 +7,15 @@ import { ShardReader } from '../../shards/reader/shard-reader.js';
 import { type OpenSearch, openSearch } from '../../shards/search/service.js';
 import { figuresOf } from '../../shards/store/meta.js';
 import { codeOf } from '../../src/errors.js';
-import { SUFFIX_LIST_VERSION } from '../../src/url/site.js';
 import { Register } from '../catalog/register.js';
 import { catalogService } from '../catalog/service.js';
-import { newState } from '../catalog/state.js';
 import { mapOf, type Report, statusOf } from '../catalog/status.js';
 import { Directory, type LockedDirectory } from '../directory/directory.js';
+import { openRegister } from '../directory/open-register.js';
 import type { Connection } from './connection.js';
 
 export async function connectOffline(directory: Directory): Promise<Connection> {
-  const blank = newState(directory.crawlId, SUFFIX_LIST_VERSION, Date.now());
-  let register = await Register.open(directory.catalogStore(), blank);
+  let register = await openRegister(directory);
   let locked: Promise<LockedDirectory> | undefined;
   const folders = new Map<string, OpenFolder>();
   const searches = new Map<string, OpenSearch>();

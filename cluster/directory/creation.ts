@@ -3,14 +3,16 @@
 // Invariant: shoal's files exist only beside the manifest or its draft, and one rename turns either into the other.
 // So a kill leaves a whole crawl, or a draft that lets the next process clear what is left. With neither, a file that
 // has one of our names is someone else's.
+
 import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ShoalError } from '../../src/errors.js';
+import { syncFolder } from '../../src/warc/disk-files.js';
 import { CONTENTS, DRAFT, isTemporary, LARGE_SETTINGS, MANIFEST, SEED_LOG, TOKEN } from './layout.js';
 import { newManifest } from './manifest.js';
-import { OWNER_ONLY, replaceFile, syncFolder, writeSynced } from './safe-files.js';
+import { OWNER_ONLY, replaceFile, writeSynced } from './safe-files.js';
 
 export function refuseClashes(folder: string): void {
   const names = existsSync(folder) ? readdirSync(folder) : [];

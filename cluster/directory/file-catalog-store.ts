@@ -1,14 +1,16 @@
 // The catalog's state in `catalog.json`, and its seed log as one file a batch. Each file is replaced whole.
 // Compare-and-set holds within a process; the directory's lock keeps other writers away.
+
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { SeedBatch } from '../../proto/generated/shoal/v1/catalog.js';
 import { ShoalError } from '../../src/errors.js';
+import { syncFolder } from '../../src/warc/disk-files.js';
 import { CATALOG_FORMAT, type CatalogState, type CatalogStore, type Saved } from '../catalog/state.js';
 import { LargeSettings } from './large-settings.js';
 import { CATALOG, SEED_LOG } from './layout.js';
-import { explainFileError, OWNER_ONLY, parseObject, readText, replaceFile, syncFolder } from './safe-files.js';
+import { explainFileError, OWNER_ONLY, parseObject, readText, replaceFile } from './safe-files.js';
 
 type CatalogFile = CatalogState & Readonly<{ revision: number }>;
 

@@ -2,14 +2,16 @@
 // that is named by its digest, and catalog.json has the digest in its place.
 //
 // Invariant: a file is whole before catalog.json names it. None is removed, since a reader may hold an older name.
+
 import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ShoalError } from '../../src/errors.js';
 import type { Given } from '../../src/settings/settings.js';
+import { syncFolder } from '../../src/warc/disk-files.js';
 import { LARGE_SETTINGS } from './layout.js';
-import { OWNER_ONLY, readText, replaceFile, syncFolder } from './safe-files.js';
+import { OWNER_ONLY, readText, replaceFile } from './safe-files.js';
 
 const MAX_INLINE_CHARS = 64 * 1024;
 

@@ -1,8 +1,10 @@
 // Small files that are replaced whole: a reader, or a restart after a crash, finds the old content or the new.
+
 import { readFileSync } from 'node:fs';
 import { open, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { codeOf, messageOf, ShoalError } from '../../src/errors.js';
+import { syncFolder } from '../../src/warc/disk-files.js';
 import { temporaryName } from './layout.js';
 
 /** For the token, and for settings and seeds, which may hold credentials. */
@@ -28,17 +30,6 @@ export async function writeSynced(path: string, text: string, mode?: number): Pr
     await file.datasync();
   } finally {
     await file.close();
-  }
-}
-
-/** Syncing a file saves its bytes; only this saves its name. Windows has no way to do it. */
-export async function syncFolder(path: string): Promise<void> {
-  if (process.platform === 'win32') return;
-  const folder = await open(path, 'r');
-  try {
-    await folder.sync();
-  } finally {
-    await folder.close();
   }
 }
 

@@ -1,4 +1,5 @@
 // `shoal crawl`: one run of a directory's crawl, from its lock to its last commit.
+
 import { once } from 'node:events';
 import type { Catalog, RecrawlOrder, SeedBatch, SettingsView, Status } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Handover, HandoverWish } from '../../shards/hosts/handover.js';
@@ -7,14 +8,14 @@ import { undiciClient } from '../../src/fetch/undici-client.js';
 import { needBrowser } from '../../src/render/find-browser.js';
 import { mergeGiven, resolveSettings } from '../../src/settings/resolve.js';
 import type { Given, Settings } from '../../src/settings/settings.js';
-import { SUFFIX_LIST_VERSION } from '../../src/url/site.js';
-import { Register } from '../catalog/register.js';
+import type { Register } from '../catalog/register.js';
 import { logSeeds } from '../catalog/seed-log.js';
-import { type CatalogState, newState } from '../catalog/state.js';
+import type { CatalogState } from '../catalog/state.js';
 import { statusOf } from '../catalog/status.js';
 import { configured, newRun, recrawling, unwatched } from '../catalog/steering.js';
 import { Client } from '../client/client.js';
 import { Directory } from '../directory/directory.js';
+import { openRegister } from '../directory/open-register.js';
 import { setUnreadSeedFiles } from '../directory/unread-seeds.js';
 import { Nodes } from './nodes.js';
 import { SeedGate } from './seed-gate.js';
@@ -66,8 +67,7 @@ export async function startCrawl(options: CrawlOptions): Promise<EmbeddedCrawl> 
     await release();
   };
   try {
-    const blank = newState(directory.crawlId, SUFFIX_LIST_VERSION, Date.now());
-    const register = await Register.open(directory.catalogStore(), blank);
+    const register = await openRegister(directory);
     if (!seeds && register.state.seeds.count === 0) throw noSeeds(dir, false);
     nodes = new Nodes(directory, register);
     const crawl = await run({ ...options, signal }, register, nodes);

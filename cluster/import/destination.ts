@@ -1,9 +1,8 @@
 // Where an import goes: to the shards of a running crawl, or else to the directory's own, started for the purpose.
-import { SUFFIX_LIST_VERSION } from '../../src/url/site.js';
-import { Register } from '../catalog/register.js';
-import { newState } from '../catalog/state.js';
+
 import { openClient, type Whereabouts } from '../client/open.js';
 import { Directory } from '../directory/directory.js';
+import { openRegister } from '../directory/open-register.js';
 import { Nodes } from '../embedded/nodes.js';
 import type { Destination } from './deliver.js';
 
@@ -23,8 +22,7 @@ async function startShards(dir: string): Promise<Destination> {
   const { directory, release } = await Directory.lock(dir, { create: true });
   let nodes: Nodes | undefined;
   try {
-    const blank = newState(directory.crawlId, SUFFIX_LIST_VERSION, Date.now());
-    const register = await Register.open(directory.catalogStore(), blank);
+    const register = await openRegister(directory);
     const { paused, ended } = register.state;
     const started = new Nodes(directory, register);
     nodes = started;
@@ -37,7 +35,7 @@ async function startShards(dir: string): Promise<Destination> {
         await started.stop();
         const isIdle = [...started.shards.values()].every(({ node }) => !node.report().figures.byOutcome.QUEUED);
         // Only once the shards have stopped, which closed the first register.
-        const after = await Register.open(directory.catalogStore(), blank);
+        const after = await openRegister(directory);
         await after.update((state) => {
           const isFinished = isIdle && (ended !== undefined || state.seeds.count === 0);
           return { ...state, paused, ended: ended?.stopReason ? ended : isFinished ? {} : undefined };

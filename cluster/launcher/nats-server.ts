@@ -1,14 +1,16 @@
 // The nats-server of a cluster on one machine.
-import { accessSync, constants, mkdirSync, writeFileSync } from 'node:fs';
+
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { ShoalError } from '../../src/errors.js';
+import { findProgram } from '../../src/find-program.js';
 import { packageFile } from '../../src/package-file.js';
 import type { Program } from './child.js';
 
 /** Debian's is in /usr/sbin, which is not on an ordinary user's PATH. `make` may have put one in .tools. */
 export function findNatsServer(): string {
   const folders = [...(process.env.PATH ?? '').split(delimiter), '/usr/sbin', packageFile('.tools/bin')];
-  const found = folders.map((folder) => join(folder, 'nats-server')).find(isExecutable);
+  const found = findProgram(['nats-server'], folders);
   if (found) return found;
   const install = process.platform === 'darwin' ? 'brew install nats-server' : 'sudo apt-get install nats-server';
   throw new ShoalError('NO_NATS_SERVER', 'halted', `A cluster needs nats-server. This installs it: ${install}`);
@@ -27,13 +29,4 @@ export function natsProgram(folder: string, address: string, token: string): Pro
     env: { NATS_TOKEN: JSON.stringify(token) },
     isShoal: false,
   };
-}
-
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -23,8 +23,7 @@ export async function connect(options?: ConnectOptions): Promise<Cluster> {
     async add(seeds, settings = {}) {
       const batches = seedBatchesOf(seeds);
       const given = await givenOf(settings);
-      if (Object.keys(given).length > 0)
-        await catalog.configure({ givenJson: JSON.stringify(given), retryUnreachable: false });
+      await client.configure(given);
       for (const batch of batches) await catalog.addSeeds(batch);
     },
     pause: async () => void (await catalog.pause({})),

@@ -1,15 +1,15 @@
 // `shoal catalog`: leads the cluster where no other catalog does, and otherwise stands by.
 //
 // Asking who leads only keeps two catalogs from deposing each other by turns. Safety rests on compare-and-set.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Catalog } from '../../proto/generated/shoal/v1/catalog.js';
 import { messageOf, ShoalError } from '../../src/errors.js';
 import { systemClock } from '../../src/ports/clock.js';
-import { SUFFIX_LIST_VERSION } from '../../src/url/site.js';
 import { CatalogNode } from '../catalog/catalog.js';
-import { Register } from '../catalog/register.js';
-import { type CatalogState, newState } from '../catalog/state.js';
+import type { CatalogState } from '../catalog/state.js';
 import { Directory } from '../directory/directory.js';
+import { openRegister } from '../directory/open-register.js';
 import { Bucket } from '../nats/bucket.js';
 import { findLeader, type Leader, NatsCatalogBus } from '../nats/bus.js';
 import { KvCatalogStore } from '../nats/kv-catalog-store.js';
@@ -106,7 +106,7 @@ class CatalogProcess {
   async #lead(leader: Leader, store: CopiedStore, kv: KvCatalogStore): Promise<void> {
     const { leaseMs, lostAfterMs, log } = this.options;
     const { nats, clients, stopping } = this.station;
-    const register = await Register.open(store, newState(this.directory.crawlId, SUFFIX_LIST_VERSION, Date.now()));
+    const register = await openRegister(this.directory, store);
     const bus = new NatsCatalogBus(nats, leader, (plan) => kv.parcelOf(plan));
     const node = await CatalogNode.open(register, {
       clock: systemClock,

@@ -1,9 +1,11 @@
 // Searches a whole crawl. Any number of searches may run at once on one client: they share one catching up.
+
 import type { SearchHit } from '../../proto/generated/shoal/v1/search.js';
 import { codeOf, ShoalError } from '../../src/errors.js';
 import { bestOf } from '../../src/search/hits.js';
 import { parseQuery } from '../../src/search/query.js';
 import type { Client } from '../client/client.js';
+import { nextPassAtMs } from '../client/rest.js';
 import { Indexes } from './indexes.js';
 
 export type SearchResult = Omit<SearchHit, 'digest'>;
@@ -22,9 +24,6 @@ export type SearchOptions = Readonly<{
 export const DEFAULT_LIMIT = 10;
 // Each result costs a snippet on every shard.
 export const MAX_LIMIT = 1000;
-// A running crawl is always ahead. After a pass, the next in the background waits this many times as long as it took.
-const REST_FACTOR = 4;
-const MIN_REST_MS = 2000;
 
 type Upkeep = { running?: Promise<void>; runningFor?: string; restsUntilMs: number };
 // By catalog, which a client shares with those that `alsoTelling` makes of it.
@@ -60,8 +59,7 @@ async function keepUp(indexes: Indexes, { catchUp = 'wait', onProgress }: Search
       // The index as it is still answers, and a later search catches up once the ranges have settled.
       if (codeOf(error) !== 'RANGES_MOVED' || !isBuilt) throw error;
     } finally {
-      const nowMs = performance.now();
-      upkeep.restsUntilMs = nowMs + Math.max(MIN_REST_MS, REST_FACTOR * (nowMs - startedMs));
+      upkeep.restsUntilMs = nextPassAtMs(startedMs, performance.now());
       upkeep.running = undefined;
     }
   }

@@ -3,7 +3,7 @@
 // Invariant: this follows from the record and the plan alone, and reads no clock. So a recrawl that was killed goes on
 // where it was, and a pass asks for no URL twice.
 import type { Pass } from '../../src/membership.js';
-import { FAILED } from '../../src/outcome.js';
+import { isFailure } from '../../src/outcome.js';
 import { leadingClaim, type Result, type UrlRecord } from '../records/record.js';
 import { isMereGuess } from '../sitemaps/claims.js';
 import { DAY_MS, intervalMs, MIN_INTERVAL_MS, NO_EVIDENCE, USUAL_CHANGE_MS, weightAt } from './schedule.js';
@@ -66,8 +66,7 @@ const isUsedByChangedPage = (record: UrlRecord, result: Result): boolean =>
 
 function hasFailed(record: UrlRecord, { outcome }: Result): boolean {
   if (isMereGuess(record)) return false;
-  const isFailure = outcome === 'HTTP_ERROR' || FAILED.some((failed) => failed === outcome);
-  return isFailure || record.checked?.failing !== undefined || record.chainFault !== undefined;
+  return isFailure(outcome) || record.checked?.failing !== undefined || record.chainFault !== undefined;
 }
 
 const isCode = ({ claims }: UrlRecord): boolean => claims.every(({ role }) => role === 'CODE');

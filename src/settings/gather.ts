@@ -8,7 +8,7 @@ import { didYouMean } from '../text/nearest.js';
 import { badSetting, located } from './refusal.js';
 import type { Given } from './settings.js';
 import { pathFrom, type Statement, valueFrom } from './statement.js';
-import { SETTINGS, settingNamed } from './table.js';
+import { SETTINGS, settingNamed, variableOf } from './table.js';
 
 export type Sources = Readonly<{
   flags: Readonly<Record<string, string | boolean | readonly string[]>>;
@@ -22,7 +22,6 @@ export type Gathered = { given: Given; seeds: string[]; dir?: string; warnings: 
 type Findings = { statements: Statement[]; seeds: string[]; dir?: string; warnings: string[]; faults: ShoalError[] };
 
 const NAMES = SETTINGS.map((setting) => setting.name);
-const variableOf = (name: string): string => `SHOAL_${name.toUpperCase().replaceAll('-', '_')}`;
 
 export async function gatherSettings({ flags, env, configPath, dashes = '--' }: Sources): Promise<Gathered> {
   const found: Findings = { statements: [], seeds: [], warnings: [], faults: [] };

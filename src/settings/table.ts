@@ -167,3 +167,5 @@ export type Row = (typeof ROWS)[number];
 export function settingNamed(name: string): Setting | undefined {
   return SETTINGS.find((setting) => setting.name === name);
 }
+
+export const variableOf = (name: string): string => `SHOAL_${name.toUpperCase().replaceAll('-', '_')}`;

@@ -28,7 +28,6 @@ export class DiskFiles implements Files {
       await writeFully(file, chunks);
       await file.datasync();
     });
-    // Syncing a file saves its bytes, but not its name.
     if (isNew) await syncFolder(this.#folder);
   }
 
@@ -103,8 +102,8 @@ async function withFile<T>(path: string, flags: string, use: (file: FileHandle) 
   }
 }
 
-async function syncFolder(path: string): Promise<void> {
-  // Windows has no way to sync a folder.
+/** Syncing a file saves its bytes; only this saves its name. Windows has no way to do it. */
+export async function syncFolder(path: string): Promise<void> {
   if (process.platform !== 'win32') await withFile(path, 'r', (folder) => folder.sync());
 }
 
