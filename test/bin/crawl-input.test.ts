@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import test, { type ExecutionContext } from 'ava';
 import { readCrawlInput } from '../../bin/crawl-input.js';
+import { all } from '../support/all.js';
 import { screen } from './samples.js';
 
 async function read(t: ExecutionContext, args: string[], fileText: string, scope = 'host') {
@@ -19,8 +20,7 @@ async function read(t: ExecutionContext, args: string[], fileText: string, scope
     args,
     flags: { seeds: [path] },
   });
-  const batches = [];
-  for await (const batch of input.seeds!(scope)) batches.push(batch);
+  const batches = await all(input.seeds!(scope));
   return { batches, notes: text().trimEnd().split('\n') };
 }
 

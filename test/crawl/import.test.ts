@@ -1,8 +1,9 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import test from 'ava';
 import { WARCRecord, WARCSerializer } from 'warcio';
+import { warcsIn } from '../support/crawled.js';
 import { scratchDir } from '../support/scratch.js';
 import { outcomes, shoal, shoalJson, startShoal, until } from '../support/shoal.js';
 import { linksTo, redirect, startSite } from '../support/site.js';
@@ -21,8 +22,6 @@ function saved(t, ...parts: Uint8Array[]): string {
   writeFileSync(path, Buffer.concat(parts));
   return path;
 }
-const warcsIn = (dir: string) =>
-  readdirSync(join(dir, 'shards/shard-1/warc')).map((name) => join(dir, 'shards/shard-1/warc', name));
 
 test("other tools' files become pages, once, with no request", async (t) => {
   const site = await startSite(t, {});

@@ -1,18 +1,13 @@
 import { createHash } from 'node:crypto';
-import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import test from 'ava';
-import { crawler } from '../support/crawled.js';
+import { crawler, warcsIn } from '../support/crawled.js';
 import { scratchDir } from '../support/scratch.js';
 import { shoal, shoalJson } from '../support/shoal.js';
 import { linksTo, startSite } from '../support/site.js';
 import { assertSoundArchive } from './sound-archive.js';
-
-const warcsIn = (dir: string) =>
-  readdirSync(dir, { recursive: true, encoding: 'utf8' })
-    .filter((name) => name.endsWith('.warc.gz'))
-    .map((name) => join(dir, name));
 
 function trapPage(path: string): string {
   const number = Number(/\d+/.exec(path)?.[0]);

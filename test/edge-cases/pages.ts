@@ -1,6 +1,7 @@
 // Pages that have broken other crawlers. Each case is served under a folder of its own, which `~` stands for.
+
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
-import { bytes } from '../support/raw-server.js';
+import { bytes, wire } from '../support/raw-server.js';
 
 export type Case = {
   title: string;
@@ -14,7 +15,6 @@ export type Case = {
 
 const LINK = '<a href="ok">ok</a>';
 const HTML = 'Content-Type: text/html';
-const wire = (text: string) => bytes(text.replaceAll('⏎', '\r\n'));
 const page = (body: string | Buffer, head = HTML, status = '200 OK') =>
   bytes(wire(`HTTP/1.1 ${status}⏎${head}⏎Connection: close⏎Content-Length: ${body.length}⏎⏎`), body);
 const coded = (coding: string, body: Buffer) => page(body, `${HTML}⏎Content-Encoding: ${coding}`);

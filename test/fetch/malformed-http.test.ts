@@ -4,11 +4,10 @@ import { gzipSync } from 'node:zlib';
 import test from 'ava';
 import { framingOf } from '../../src/fetch/lenient-framing.js';
 import { HeadParser } from '../../src/fetch/lenient-head.js';
-import { bytes, okResponse, startRawServer } from '../support/raw-server.js';
+import { bytes, okResponse, startRawServer, wire } from '../support/raw-server.js';
 import { startFetcher, until } from './harness.js';
 
 /** `⏎` stands for CRLF. */
-const wire = (text: string) => bytes(text.replaceAll('⏎', '\r\n'));
 const OK = 'HTTP/1.1 200 OK⏎';
 const LENGTH_AND_BODY = 'Content-Length: 2⏎⏎ok';
 const CHUNKED = `${OK}Transfer-Encoding: chunked⏎⏎`;

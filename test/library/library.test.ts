@@ -5,8 +5,9 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import test, { type ExecutionContext } from 'ava';
-import { connect, crawl, open, type Page } from '../../cluster/index.js';
+import { connect, crawl, open } from '../../cluster/index.js';
 import { MAX_UNREAD } from '../../shards/hosts/handover.js';
+import { all } from '../support/all.js';
 import { scratchDir } from '../support/scratch.js';
 import { shoalJson, until } from '../support/shoal.js';
 import { linksTo, startSite } from '../support/site.js';
@@ -15,12 +16,6 @@ const node = async (...args: string[]) => (await promisify(execFile)(process.exe
 const pathOf = ({ url }: { url: string }) => new URL(url).pathname;
 const PATHS = Array.from({ length: 150 }, (_, at) => `/p${at}`);
 const wideSite = (t: ExecutionContext) => startSite(t, { '/': linksTo(...PATHS), '*': ({ url }) => `<p>${url}` });
-
-async function all(pages: AsyncIterable<Page>): Promise<Page[]> {
-  const list: Page[] = [];
-  for await (const page of pages) list.push(page);
-  return list;
-}
 
 function pluginFile(t: ExecutionContext, source: string | Buffer): string {
   const path = join(scratchDir(t), 'plugin.js');

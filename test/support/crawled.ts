@@ -1,4 +1,6 @@
 // A whole crawl through the command line, and what it recorded.
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import type { ExecutionContext } from 'ava';
 import { scratchDir } from './scratch.js';
 import { shoal, shoalJson } from './shoal.js';
@@ -26,3 +28,8 @@ export function byUrl(table: Record<string, readonly string[]>): Record<string, 
 }
 
 export const repeated = (paths: readonly string[]) => paths.filter((path, at) => paths.indexOf(path) !== at).sort();
+
+export const warcsIn = (dir: string) =>
+  readdirSync(dir, { recursive: true, encoding: 'utf8' })
+    .filter((name) => name.endsWith('.warc.gz'))
+    .map((name) => join(dir, name));

@@ -4,14 +4,14 @@ import { type AddressInfo, createServer, type Server, type Socket } from 'node:n
 import type { ExecutionContext } from 'ava';
 
 /** Starts any kind of server on a free port, and closes it and its sockets when the test ends. */
-export async function listen(t: ExecutionContext, server: Server, host = '127.0.0.1') {
+export async function listen(t: ExecutionContext, server: Server) {
   /** Every socket accepted so far. */
   const sockets: Socket[] = [];
   server.on('connection', (socket: Socket) => {
     sockets.push(socket);
     socket.on('error', () => {}); // Clients hang up on purpose.
   });
-  server.listen(0, host);
+  server.listen(0, '127.0.0.1');
   await once(server, 'listening');
   t.teardown(() => {
     server.close();
@@ -44,6 +44,9 @@ export async function startRawServer(t: ExecutionContext, respond: (socket: Sock
 export function bytes(...parts: (string | Buffer)[]): Buffer {
   return Buffer.concat(parts.map((part) => (typeof part === 'string' ? Buffer.from(part, 'latin1') : part)));
 }
+
+/** `⏎` stands for CRLF. */
+export const wire = (text: string) => bytes(text.replaceAll('⏎', '\r\n'));
 
 /** A well-formed 200 response. */
 export function okResponse(body: string | Buffer, ...headerLines: string[]): Buffer {

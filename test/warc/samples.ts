@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { Response, ResponseHead } from '../../src/ports/fetcher.js';
 import type { Files } from '../../src/ports/files.js';
-import { scanWarc, type WarcRecord } from '../../src/warc/reader.js';
+import { scanWarc } from '../../src/warc/reader.js';
+import { all } from '../support/all.js';
 
 export const OPTIONS = { prefix: 'a', info: { software: 'shoal' }, newUuid: randomUUID };
 export const FIRST_FILE = 'a-00000.warc.gz';
@@ -30,8 +31,6 @@ export function entry(body: Buffer | string, head: Partial<ResponseHead> = {}, r
   };
 }
 
-export async function recordsOf(files: Files, name = FIRST_FILE, endOffset?: number) {
-  const records: WarcRecord[] = [];
-  for await (const record of scanWarc(files, name, endOffset)) records.push(record);
-  return records;
+export function recordsOf(files: Files, name = FIRST_FILE, endOffset?: number) {
+  return all(scanWarc(files, name, endOffset));
 }

@@ -3,7 +3,8 @@ import { Client } from '../../../cluster/client/client.js';
 import { openClient } from '../../../cluster/client/open.js';
 import { connectRemote } from '../../../cluster/client/remote.js';
 import { serve } from '../../../src/rpc/server.js';
-import { all, EVERY, RULES, sampleShard } from '../../shards/reader/sample-shard.js';
+import { EVERY, RULES, sampleShard } from '../../shards/reader/sample-shard.js';
+import { all } from '../../support/all.js';
 
 const token = 'secret';
 const listen = '127.0.0.1:0';

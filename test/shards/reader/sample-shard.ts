@@ -11,12 +11,6 @@ import { entry, OPTIONS } from '../../warc/samples.js';
 export const RULES = { stripParams: ['session'], ignoreQuery: false };
 export const EVERY = { outcomes: [], statuses: [], hosts: [], include: [], exclude: [] };
 
-export async function all<T>(stream: AsyncIterable<T>): Promise<T[]> {
-  const items: T[] = [];
-  for await (const item of stream) items.push(item);
-  return items;
-}
-
 type Answer = { body?: Buffer | string; headers?: string[]; result?: Partial<Result>; links?: StoredLinks };
 
 /** The rows and files that a shard would leave, with a reader on them. */

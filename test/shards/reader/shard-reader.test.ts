@@ -1,7 +1,8 @@
 import { gzipSync } from 'node:zlib';
 import test from 'ava';
 import type { PageFilter, Reader } from '../../../proto/generated/shoal/v1/reader.js';
-import { all, EVERY, sampleShard } from './sample-shard.js';
+import { all } from '../../support/all.js';
+import { EVERY, sampleShard } from './sample-shard.js';
 
 const urlsIn = async (reader: Reader, filter: Partial<PageFilter>) =>
   (await all(reader.listPages({ ...EVERY, ...filter }))).flatMap(({ pages }) => pages.map(({ url }) => url));
