@@ -20,7 +20,7 @@ export const SETTING_FLAGS: readonly Flag[] = SETTINGS.map((setting) => ({ ...se
 
 const MAX_REPORTED_LINES = 20;
 
-export type CrawlInput = Readonly<{
+type CrawlInput = Readonly<{
   given: Given;
   configDir?: string;
   seedFiles: readonly string[];

@@ -9,7 +9,7 @@ import { usageError } from './command.js';
 import { isoTime, verdictOf } from './print/page.js';
 import type { Suggest } from './target.js';
 
-export type PageSource = Pick<Client, 'page'>;
+type PageSource = Pick<Client, 'page'>;
 
 // The most that --max-redirects can be.
 const MAX_HOPS = 100;

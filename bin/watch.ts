@@ -7,7 +7,7 @@ import type { Output } from './print/output.js';
 import { hasEnded } from './print/status.js';
 import type { Target } from './target.js';
 
-export type WatchPorts = Readonly<{
+type WatchPorts = Readonly<{
   open(): Promise<Pick<Client, 'live' | 'status' | 'close'>>;
   nowMs(): number;
   /** The rest between two looks. */

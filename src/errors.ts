@@ -1,7 +1,7 @@
 // An error that the user can act on. Its message names the cause and the remedy; callers branch on `code`.
 
 /** `input`: what was typed or given is wrong. `halted`: the input was fine, but shoal could not go on. */
-export type Blame = 'input' | 'halted';
+type Blame = 'input' | 'halted';
 
 export class ShoalError extends Error {
   constructor(

@@ -21,7 +21,7 @@ export const NOT_ASKED = [
   'OVER_LIMIT',
   'NOFOLLOW',
 ] as const;
-export const NOT_KEPT = ['UNWANTED_TYPE', 'FILTERED'] as const;
+const NOT_KEPT = ['UNWANTED_TYPE', 'FILTERED'] as const;
 
 export const OUTCOMES = [...ANSWERED, ...FAILED, ...NOT_ASKED, ...NOT_KEPT] as const;
 export type Outcome = (typeof OUTCOMES)[number];

@@ -9,7 +9,7 @@ import { readingHandlers } from './reading.js';
 import { servedStatus } from './status.js';
 import { steeringHandlers } from './steering.js';
 
-export type ServeOptions = Pick<ServerOptions, 'listen' | 'token' | 'hostNames' | 'log'> &
+type ServeOptions = Pick<ServerOptions, 'listen' | 'token' | 'hostNames' | 'log'> &
   Readonly<{ target: Target; allowNet: readonly string[]; runsCrawls: boolean }>;
 
 const BUCKETS_SECONDS = [0.005, 0.025, 0.1, 0.5, 2.5, 10, 60];

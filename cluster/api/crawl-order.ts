@@ -22,7 +22,7 @@ export const API_SETTINGS = SETTINGS.filter(
   ({ name, kind }) => HARMLESS_KINDS.includes(kind) && !OPERATORS_OWN.includes(name),
 );
 
-export type CrawlOrder = Readonly<{ urls: string[]; given: Given }>;
+type CrawlOrder = Readonly<{ urls: string[]; given: Given }>;
 
 export async function crawlOrderOf({
   urls = [],

@@ -5,7 +5,7 @@ import { isSameSecret } from '../../src/rpc/token.js';
 import { refusal } from './problem.js';
 
 // About ten thousand seeds. A longer list is sent in parts.
-export const MAX_BODY_BYTES = 1024 * 1024;
+const MAX_BODY_BYTES = 1024 * 1024;
 
 /** DNS rebinding needs a name of the attacker's, so addresses pass, and names only where they are known. */
 export function checkHost({ headers: { host = '' } }: IncomingMessage, names: readonly string[]): void {

@@ -1,7 +1,7 @@
 // Lists are paged by cursor: the place of the last item given, which callers must treat as opaque.
 import { refusal } from './problem.js';
 
-export const DEFAULT_LIMIT = 100;
+const DEFAULT_LIMIT = 100;
 export const MAX_LIMIT = 1000;
 
 export type Paged<Item> = { items: Item[]; next: string | null };

@@ -25,7 +25,7 @@ export type SiteAnswer = Readonly<{
   page?: Page;
 }>;
 
-export type SiteQuestion = Readonly<{
+type SiteQuestion = Readonly<{
   target: LinkTarget;
   seeds: AsyncIterable<SeedBatch>;
   given: Given;

@@ -23,7 +23,7 @@ import type { CatalogState } from './state.js';
 import { mapOf, type Report, statusOf } from './status.js';
 import { forgotten } from './steering.js';
 
-export type CatalogPorts = Readonly<{
+type CatalogPorts = Readonly<{
   clock: Clock;
   bus: CatalogBus;
   peer(place: ShardPlace): Shard;

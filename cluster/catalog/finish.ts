@@ -7,7 +7,7 @@ import type { Heartbeat } from '../../src/membership.js';
 import { hasMoves } from './moves.js';
 import type { CatalogState } from './state.js';
 
-export type Ending = NonNullable<CatalogState['ended']>;
+type Ending = NonNullable<CatalogState['ended']>;
 export type Limits = Readonly<{ timeIsUp: boolean; pagesAreSpent: boolean }>;
 
 /** How the crawl has ended, if these heartbeats, one from every working shard, were of one moment. */

@@ -7,7 +7,7 @@ import { logSeeds } from './seed-log.js';
 import type { CatalogState } from './state.js';
 import { configured, draining, forgotten, newRun, recrawling, withPolicy } from './steering.js';
 
-export type Desk = Readonly<{
+type Desk = Readonly<{
   state(): CatalogState;
   status(): Promise<Status>;
   map(): Promise<RangeMap>;

@@ -29,7 +29,7 @@ const isThere = ({ status }: Capture): boolean => status >= 200 && status < 300;
 const isTelling = (capture: Capture): boolean => isThere(capture) || isGone(capture);
 
 /** A copy, and when it was first seen to differ from the one before. */
-export type State = Copy & Readonly<{ atMs: number }>;
+type State = Copy & Readonly<{ atMs: number }>;
 
 /** Like is compared with like: a response that waits for the browser has not lost what the last DOM showed. */
 const compared = (a: Copy, b: Copy): [Capture, Capture] => (a.dom && b.dom ? [a.dom, b.dom] : [a.response, b.response]);

@@ -34,7 +34,7 @@ export type Tally = Record<Verdict | 'pages' | 'links' | 'ignored' | 'unasked', 
 /** `isOwn` says that it has a seed's origin. */
 export type Ask = Readonly<{ address: Address; isOwn: boolean; needsBody: boolean }>;
 
-export type CheckOptions = Readonly<{
+type CheckOptions = Readonly<{
   /** Gets each URL of a link's redirects, and a missing fragment with its URL. */
   ignores?: (url: string) => boolean;
   accepts?: (status: number) => boolean;

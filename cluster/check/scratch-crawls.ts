@@ -32,7 +32,7 @@ const PROBE_INHERITS = [
 ];
 
 export type Phase = 'site' | 'links';
-export type Watcher = Readonly<{
+type Watcher = Readonly<{
   signal?: AbortSignal;
   /** Hears of each crawl as it starts. */
   onStart?: (phase: Phase, client: Client, ended: Promise<Status>) => void;

@@ -14,7 +14,7 @@ export const EVERY_PAGE: PageFilter = { outcomes: [], statuses: [], hosts: [], i
 export const HTML_TYPES = ['text/html', 'application/xhtml+xml'];
 
 /** `address` is absent where the link is not an http or https URL. It has no fragment; `href` keeps that. */
-export type ResolvedLink = WrittenLink & { address?: Address };
+type ResolvedLink = WrittenLink & { address?: Address };
 
 export type Document = Readonly<{
   page: Page;
@@ -30,7 +30,7 @@ export type Document = Readonly<{
 }>;
 
 /** `bodies` names the types whose bodies are wanted, by their start: `''` is every type. */
-export type Wanted = Readonly<{ links?: boolean; bodies?: readonly string[] }>;
+type Wanted = Readonly<{ links?: boolean; bodies?: readonly string[] }>;
 
 export async function* documentsOf(client: Client, filter: PageFilter, wanted: Wanted): AsyncIterable<Document> {
   const urls = new UrlReader(await client.catalog.getSettings({}));

@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { packageFile } from '../../src/package-file.js';
 
-export type DashboardFile = { type: string; body: Buffer };
+type DashboardFile = { type: string; body: Buffer };
 
 const TYPES: Readonly<Record<string, string>> = {
   '.html': 'text/html; charset=utf-8',

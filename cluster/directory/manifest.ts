@@ -6,9 +6,9 @@ import { SUFFIX_LIST_VERSION } from '../../src/url/site.js';
 import { MANIFEST } from './layout.js';
 import { parseObject, readText } from './safe-files.js';
 
-export const DIRECTORY_FORMAT = 1;
+const DIRECTORY_FORMAT = 1;
 
-export type Manifest = Readonly<{ format: number; crawlId: string; suffixList: string }>;
+type Manifest = Readonly<{ format: number; crawlId: string; suffixList: string }>;
 
 export function newManifest(): Manifest {
   return { format: DIRECTORY_FORMAT, crawlId: randomUUID(), suffixList: SUFFIX_LIST_VERSION };

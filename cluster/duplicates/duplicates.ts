@@ -7,7 +7,7 @@ import type { Client } from '../client/client.js';
 import { documentsOf, EVERY_PAGE } from '../client/documents.js';
 import { TEXT_TYPES } from '../search/catch-up.js';
 
-export type DuplicateOptions = Readonly<{ threshold?: number; onProgress?: (pages: number) => void }>;
+type DuplicateOptions = Readonly<{ threshold?: number; onProgress?: (pages: number) => void }>;
 
 export async function* duplicatesOf(client: Client, options: DuplicateOptions = {}): AsyncIterable<Group> {
   const { threshold = 0.9, onProgress } = options;

@@ -14,7 +14,7 @@ import type { Directory } from '../directory/directory.js';
 import { ChildProber } from '../prober/child-prober.js';
 import { LocalBus } from './local-bus.js';
 
-export const FIRST_SHARD = 'shard-1';
+const FIRST_SHARD = 'shard-1';
 // Quick enough for a progress line.
 const HEARTBEAT_MS = 250;
 // Nobody else can take a range, so a busy or sleeping laptop need not lose its open requests.

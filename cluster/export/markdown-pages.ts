@@ -8,7 +8,7 @@ import { markdownPath } from './file-name.js';
 import { PROSE_TYPES } from './page-table.js';
 
 /** `markdown` is absent where the choice leaves nothing of the page. */
-export type MarkdownPage = Readonly<{ path: string; markdown?: string }>;
+type MarkdownPage = Readonly<{ path: string; markdown?: string }>;
 
 export async function* markdownPages(client: Client, filter: PageFilter, choice: Choice): AsyncIterable<MarkdownPage> {
   for await (const { page, body } of documentsOf(client, filter, { bodies: PROSE_TYPES })) {

@@ -10,7 +10,7 @@ import { type Document, documentsOf, HTML_TYPES } from '../client/documents.js';
 import { rankPages } from '../rank/ranks.js';
 import type { Columns, Row, Table } from './table.js';
 
-export type PageOptions = Readonly<{ withText: boolean; choice: Choice; fields: readonly Field[] }>;
+type PageOptions = Readonly<{ withText: boolean; choice: Choice; fields: readonly Field[] }>;
 
 /** The types that people read. Style sheets and scripts have no main text. */
 export const PROSE_TYPES = [...HTML_TYPES, 'text/plain', 'text/markdown'];

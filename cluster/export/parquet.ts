@@ -17,7 +17,7 @@ const TYPES: Readonly<Record<ColumnType, Omit<SchemaElement, 'name'>>> = {
   time: { type: 'INT64', converted_type: 'TIMESTAMP_MILLIS' },
 };
 
-export async function* parquetOf({ columns, rows }: Table, maxGroupRows = MAX_GROUP_ROWS): AsyncIterable<Buffer> {
+export async function* parquetOf({ columns, rows }: Table): AsyncIterable<Buffer> {
   const group = Object.entries(columns).map(([name, type]) => ({ name, type, data: [] as unknown[] }));
   const leaves = group.map(({ name, type }): SchemaElement => ({ name, ...TYPES[type], repetition_type: 'OPTIONAL' }));
   const writer = new ByteWriter();
@@ -42,7 +42,7 @@ export async function* parquetOf({ columns, rows }: Table, maxGroupRows = MAX_GR
       if (typeof value === 'string') chars += value.length;
       data.push(value);
     }
-    if (++count < maxGroupRows && chars < MAX_GROUP_CHARS) continue;
+    if (++count < MAX_GROUP_ROWS && chars < MAX_GROUP_CHARS) continue;
     await endGroup();
     yield drain();
   }

@@ -19,7 +19,7 @@ import { Roster } from './roster.js';
 export const SHOAL = packageFile('dist/bin/shoal.js');
 const LOOK_EVERY_MS = 200;
 
-export type SupervisorOptions = Readonly<{
+type SupervisorOptions = Readonly<{
   dir: string;
   shards?: number;
   /** Where the HTTP API listens, in place of a free port. */

@@ -18,7 +18,7 @@ import type { Log } from './log.js';
 import { type NodeOptions, type Station, withStation } from './station.js';
 import type { Vitals } from './vitals.js';
 
-export type CatalogProcessOptions = NodeOptions &
+type CatalogProcessOptions = NodeOptions &
   Readonly<{
     id: string;
     leaseMs: number;

@@ -9,7 +9,7 @@ import { natsProber } from '../prober/nats-prober.js';
 import type { Log } from './log.js';
 import { type NodeOptions, withStation } from './station.js';
 
-export type ShardProcessOptions = NodeOptions & Readonly<{ id: string; heartbeatMs: number }>;
+type ShardProcessOptions = NodeOptions & Readonly<{ id: string; heartbeatMs: number }>;
 
 // However quick the heartbeat, the catalog may have a save to make before it answers.
 const MIN_REPLY_WAIT_MS = 1000;

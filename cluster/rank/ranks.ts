@@ -14,7 +14,7 @@ import { RowFile } from './row-file.js';
 export type Ranked = Readonly<{ url: string; key: string; score: number }>;
 
 /** Iterates from the best page down. The scores sum to 1. Keys are those of `Address`. */
-export interface Ranks extends Iterable<Ranked> {
+interface Ranks extends Iterable<Ranked> {
   readonly size: number;
   /** How many URLs the crawl has yet to read. With any, the scores are an estimate. */
   readonly unread: number;

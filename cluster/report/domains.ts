@@ -4,7 +4,7 @@ import type { Scratch } from './scratch.js';
 import { LISTING_KINDS } from './site-tables.js';
 
 type Tally = { fetched: number; pages: number; links: number };
-export type LinkedDomain = Readonly<{ domain: string; pages: number; links: number }>;
+type LinkedDomain = Readonly<{ domain: string; pages: number; links: number }>;
 export type DomainFigures = Readonly<{ seen: number; fetched: number; linked: number; mostLinked: LinkedDomain[] }>;
 
 // Past this many domains the tallies go to disk, and are summed at the end.

@@ -30,7 +30,7 @@ export type Report = AnswerFigures &
     issues: Finding[];
   }>;
 
-export type ReportOptions = Readonly<{
+type ReportOptions = Readonly<{
   /** The length of each list of pages, domains or examples. */
   limit?: number;
   signal?: AbortSignal;

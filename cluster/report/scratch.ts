@@ -6,7 +6,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import Database from 'libsql';
 import { codeOf, messageOf, ShoalError } from '../../src/errors.js';
 
-export type Cell = string | number | undefined;
+type Cell = string | number | undefined;
 
 const CACHE_KB = 64_000;
 // Crossing into SQLite costs more than a row does, so rows cross together.

@@ -17,7 +17,7 @@ export type Faults = Readonly<{
   examples: Report['issues'][0]['examples'];
 }>;
 
-export type Sections = Readonly<{
+type Sections = Readonly<{
   title: string;
   warning?: string;
   headlines: [name: string, figure: string][];

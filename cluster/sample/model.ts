@@ -4,7 +4,7 @@ import { AGREED, agreementOf, smallerSize } from '../../src/sample/rule.js';
 import { bestFirst, scorePages } from '../../src/sample/scores.js';
 import type { Site } from './site.js';
 
-export type Scored = Readonly<{ url: string; score: number }>;
+type Scored = Readonly<{ url: string; score: number }>;
 /** `scored` has its best first. `spare` pages were read, but a smaller sample does without them. */
 export type Model = Readonly<{ scored: readonly Scored[]; spare: readonly string[]; edge: readonly string[] }>;
 /** `size` is what `modelOf` takes. The pages that must be in come on top of it. */

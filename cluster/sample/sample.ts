@@ -14,7 +14,7 @@ import { readSite, type Site } from './site.js';
 // A canonical target can name another, without end. What a round leaves after this many steps, the next takes up.
 const MAX_OWED_STEPS = 8;
 
-export type SampleOptions = Readonly<{
+type SampleOptions = Readonly<{
   dir: string;
   fresh?: boolean;
   given: Given;

@@ -5,7 +5,7 @@ import type { Search } from '../../proto/generated/shoal/v1/search.js';
 import type { Client } from '../client/client.js';
 import type { Survey } from '../client/survey.js';
 
-export type Freshness = Readonly<{ crawlVersion: string; isCurrent: boolean; isBuilt: boolean }>;
+type Freshness = Readonly<{ crawlVersion: string; isCurrent: boolean; isBuilt: boolean }>;
 
 export class Indexes {
   constructor(

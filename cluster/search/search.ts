@@ -10,7 +10,7 @@ import { Indexes } from './indexes.js';
 
 export type SearchResult = Omit<SearchHit, 'digest'>;
 
-export type SearchOptions = Readonly<{
+type SearchOptions = Readonly<{
   limit?: number;
   /**
    * What to do when the index is behind the crawl: `wait` for it (the default), or answer from it as it is and catch

@@ -18,7 +18,7 @@ const MAX_BACK_OFF_MS = 60_000;
 export type ArchivePorts = Readonly<{ folder: string; openBucket(archive: string): Promise<Bucket> }>;
 
 /** What the archiver needs to know of its shard. */
-export interface Source {
+interface Source {
   readonly disk: string;
   /** The setting, which can change at any time. */
   archive(): string | undefined;

@@ -18,7 +18,7 @@ const MAX_OUTAGE_MS = { witnesses: 2 * 60_000, baseline: 30 * 60_000 };
 // So that a machine that always lags, or a line that keeps dropping, cannot ask one host for ever.
 const MAX_EXCUSES_IN_A_ROW = 5;
 
-export type Watched = Readonly<{ subject: Subject; startedAtMs: number; lagMs: number; witness: Witness | undefined }>;
+type Watched = Readonly<{ subject: Subject; startedAtMs: number; lagMs: number; witness: Witness | undefined }>;
 
 export class NetworkWatch {
   readonly #witnesses = new Witnesses();

@@ -2,7 +2,7 @@
 export type Estimate = readonly [samples: number, meanMs: number, deviationMs: number];
 
 /** A page that is built on demand can take this long on a server that is otherwise quick. */
-export const TIMEOUT_FLOOR_MS = 10_000;
+const TIMEOUT_FLOOR_MS = 10_000;
 const MIN_SAMPLES = 8;
 const MARGIN = 4;
 

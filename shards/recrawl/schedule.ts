@@ -9,7 +9,7 @@ export const HOUR_MS = 3_600_000;
 export const DAY_MS = 24 * HOUR_MS;
 
 export const MIN_INTERVAL_MS = HOUR_MS;
-export const MAX_INTERVAL_MS = 21 * DAY_MS;
+const MAX_INTERVAL_MS = 21 * DAY_MS;
 /** What is assumed of a page that says nothing of its age. */
 export const USUAL_CHANGE_MS = 7 * DAY_MS;
 

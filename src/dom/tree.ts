@@ -56,7 +56,7 @@ export function attributeOf(element: Element, name: string): string | undefined 
   return undefined;
 }
 
-export type Visitor = Readonly<{
+type Visitor = Readonly<{
   /** False skips what the element holds, and its `leave`. */
   enter?(element: Element): boolean;
   leave?(element: Element): void;

@@ -4,8 +4,8 @@ import { Sqlite } from '../search/sqlite.js';
 import { bandsOf, jaccard, shinglesOf } from './minhash.js';
 
 /** `similarity` is to `nearest`, the most similar page that it was compared with. */
-export type Member = Readonly<{ url: string; similarity: number; nearest: string }>;
-export type Pair = Readonly<{ a: string; b: string; similarity: number }>;
+type Member = Readonly<{ url: string; similarity: number; nearest: string }>;
+type Pair = Readonly<{ a: string; b: string; similarity: number }>;
 /** `similarity` is the least of its members'. A group can be a chain, so `pairs` says which pages are near. */
 export type Group = Readonly<{ size: number; similarity: number; pages: readonly Member[]; pairs: readonly Pair[] }>;
 

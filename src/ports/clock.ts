@@ -24,7 +24,3 @@ export const systemClock: Clock = {
     return () => clearTimeout(timer);
   },
 };
-
-export function sleep(clock: Clock, waitMs: number): Promise<void> {
-  return new Promise((resolve) => clock.after(waitMs, resolve));
-}

@@ -11,7 +11,7 @@ const DAMPING = 0.85;
 const TOLERANCE = 1e-10;
 
 /** Whole rows, one after another: a source, how many targets it has, and those targets. */
-export type Rows = Iterable<Int32Array> | AsyncIterable<Int32Array>;
+type Rows = Iterable<Int32Array> | AsyncIterable<Int32Array>;
 
 /** Nodes are the pages, from 0, and then the edge of each host. */
 export type Graph = Readonly<{

@@ -12,7 +12,7 @@ const MIN_BITS = 2 ** 23;
 const MAX_BITS = 2 ** 31;
 
 /** Shares of the score of a host's edge: what each of its pages gets back, and their sum for the host. */
-export type Returns = Readonly<{ toPage: Float64Array; ofHost: Float64Array }>;
+type Returns = Readonly<{ toPage: Float64Array; ofHost: Float64Array }>;
 
 export async function estimateReturns(graph: Graph, read: Float64Array): Promise<Returns> {
   const { hostOfPage, unread } = graph;

@@ -3,7 +3,7 @@ import type { Scanned } from '../content/scanned.js';
 import { headerValues } from '../fetch/headers.js';
 import type { RawHeaders } from '../ports/fetcher.js';
 
-export type PageDirectives = { noindex: boolean; nofollow: boolean };
+type PageDirectives = { noindex: boolean; nofollow: boolean };
 
 const OUR_NAMES = new Set(['robots', 'shoal', '*']);
 // Any other word before a colon names a crawler.

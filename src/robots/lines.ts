@@ -3,10 +3,10 @@
 // RFC 9309 §2.5 asks crawlers to read at least this much. What lies past it is ignored.
 export const MAX_ROBOTS_BYTES = 500 * 1024;
 
-export type Key = 'user-agent' | 'allow' | 'disallow' | 'crawl-delay' | 'sitemap';
+type Key = 'user-agent' | 'allow' | 'disallow' | 'crawl-delay' | 'sitemap';
 
 /** Each character of `value` stands for one byte, because a path need not be valid UTF-8. */
-export type Line = Readonly<{ key: Key; value: string }>;
+type Line = Readonly<{ key: Key; value: string }>;
 
 const SPELLINGS: readonly (readonly [Key, RegExp])[] = [
   ['disallow', /^(?:diss?all?ow|diasllow|disallaw)/i],

@@ -12,7 +12,7 @@ const CALL_DEADLINE_MS = 30_000;
 const LONGER_DEADLINES_MS: Readonly<Record<string, number>> = { '/shoal.v1.Shard/Fetch': 5 * 60_000 };
 
 /** A stream may last for hours, so its deadline is on each wait for a message. Time in the consumer does not count. */
-export const STREAM_SILENCE_MS = 60_000;
+const STREAM_SILENCE_MS = 60_000;
 
 const CHANNEL_OPTIONS = {
   ...TRANSPORT_OPTIONS,

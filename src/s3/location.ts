@@ -2,7 +2,7 @@
 import { badSetting } from '../settings/refusal.js';
 
 /** `prefix` is empty, or ends in a slash. */
-export type Location = Readonly<{ bucket: string; prefix: string }>;
+type Location = Readonly<{ bucket: string; prefix: string }>;
 
 // A key has at most 1,024 bytes, and a file's name must fit after the prefix.
 const MAX_PREFIX_BYTES = 900;

@@ -2,7 +2,7 @@
 // top pages a smaller sample had already found. The constants were fitted to the sites that docs/sample.md names.
 
 export const TOP = 50;
-export const FIRST_SIZE = 2 * TOP;
+const FIRST_SIZE = 2 * TOP;
 // The graph is held in memory, at up to 12 bytes a link while it is scored.
 export const MAX_SIZE = 100_000;
 const GROWTH = 1.25;
@@ -22,7 +22,7 @@ export type Round = Readonly<{
   agreement?: number;
 }>;
 
-export type Decision = Readonly<{ size: number } | { stop: 'stable' | 'whole-site' | 'max-pages' }>;
+type Decision = Readonly<{ size: number } | { stop: 'stable' | 'whole-site' | 'max-pages' }>;
 
 export function decide(rounds: readonly Round[], maxPages = MAX_SIZE): Decision {
   const ceiling = Math.min(maxPages, MAX_SIZE);

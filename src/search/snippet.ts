@@ -4,7 +4,7 @@ import type { TextRange } from '../../proto/generated/shoal/v1/search.js';
 import type { Phrase } from './query.js';
 import { fold, writtenWords } from './words.js';
 
-export type Snippet = { snippet: string; highlights: TextRange[] };
+type Snippet = { snippet: string; highlights: TextRange[] };
 type Found = TextRange & { phrase: number };
 type Word = Readonly<{ folded: string; stem: string }>;
 

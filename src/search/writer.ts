@@ -5,7 +5,7 @@ import { siteWordsOf } from './match.js';
 import type { Sqlite } from './sqlite.js';
 import { fold, wordsOf } from './words.js';
 
-export type PageText = Readonly<{ key: string; stamp: string; title: string; text: string }>;
+type PageText = Readonly<{ key: string; stamp: string; title: string; text: string }>;
 type StalePage = Readonly<{ id: number; doc: number | null; url: string; anchors: string }>;
 
 // A page's text past this is not indexed. It is a long book's worth.

@@ -11,7 +11,7 @@ import { isIgnored, type Row, RowSplitter } from './rows.js';
 import { type Judged, printable } from './seed-url.js';
 
 /** `text` is safe to print: it is short, and any login in it is masked. */
-export type OnBadLine = (line: number, text: string, why: string) => void;
+type OnBadLine = (line: number, text: string, why: string) => void;
 
 const SAMPLE_LINES = 200;
 // Room for a wide export's row; a file with no line ends at all costs no more memory than this.

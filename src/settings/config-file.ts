@@ -15,7 +15,7 @@ const FAULTS: Partial<Record<YAMLError['code'], string>> = {
 };
 
 /** `texts` is empty for a key with no value. `pairs` says that some were written as `name: value`. */
-export type ConfigEntry = Readonly<{ key: string; texts: readonly string[]; pairs: boolean; where: string }>;
+type ConfigEntry = Readonly<{ key: string; texts: readonly string[]; pairs: boolean; where: string }>;
 
 export async function readConfigFile(path: string): Promise<ConfigEntry[]> {
   const saved = await readTextFile(path, `The configuration file ${path}`, MAX_CONFIG_BYTES);

@@ -17,7 +17,7 @@ export type Sources = Readonly<{
   /** What leads a flag's name in a refusal. */
   dashes?: '--' | '';
 }>;
-export type Gathered = { given: Given; seeds: string[]; dir?: string; warnings: string[] };
+type Gathered = { given: Given; seeds: string[]; dir?: string; warnings: string[] };
 
 type Findings = { statements: Statement[]; seeds: string[]; dir?: string; warnings: string[]; faults: ShoalError[] };
 

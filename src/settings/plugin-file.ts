@@ -7,7 +7,7 @@ const HOOKS = ['admit', 'priority', 'extract'] as const;
 // A module that awaits for ever would hang the command without a word.
 const MAX_LOAD_MS = 10_000;
 
-export type Hooks = Readonly<Partial<Record<(typeof HOOKS)[number], (input: never) => unknown>>>;
+type Hooks = Readonly<Partial<Record<(typeof HOOKS)[number], (input: never) => unknown>>>;
 
 /** Runs the module, once a process for each text. */
 export async function importHooks(source: string): Promise<Hooks> {

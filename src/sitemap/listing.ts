@@ -1,5 +1,5 @@
 // The sitemap protocol's own limits: 50,000 URLs, and 50 MiB once unpacked.
-export const MAX_ENTRIES = 50_000;
+const MAX_ENTRIES = 50_000;
 export const MAX_SITEMAP_BYTES = 50 * 1024 * 1024;
 /** As for a link in a page. A longer value is dropped. */
 export const MAX_VALUE_LENGTH = 16_384;
@@ -7,7 +7,7 @@ export const MAX_VALUE_LENGTH = 16_384;
 export type Format = 'urlset' | 'sitemapindex' | 'text' | 'rss' | 'atom';
 
 /** `href` is as written, and not yet resolved. */
-export type Entry = Readonly<{ href: string; lastmodMs?: number }>;
+type Entry = Readonly<{ href: string; lastmodMs?: number }>;
 
 /** What a sitemap or a feed lists, in document order. `isCut` says that it unpacks to more than was read. */
 export type Listing = Readonly<{ format: Format; entries: readonly Entry[]; dropped: number; isCut?: boolean }>;

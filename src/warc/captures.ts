@@ -13,7 +13,7 @@ const MAX_WAITING_REVISITS = 50_000;
 
 export type Skip = 'not-http' | 'not-get' | 'partial' | 'wrong-digest' | 'no-date' | 'no-original';
 
-export interface Listener {
+interface Listener {
   skipped(why: Skip): void;
   /** The file cannot be read on from here. All before has been given. */
   damaged(path: string, fault: string): void;

@@ -1,6 +1,6 @@
 // WARC records and HTTP messages start alike: one line, then `Name: value` lines, then an empty line.
 
-export type Fields = Readonly<{
+type Fields = Readonly<{
   firstLine: string;
   /** Names and values alternate. */
   fields: string[];

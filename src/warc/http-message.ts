@@ -33,7 +33,7 @@ function oneLine(text: string): string {
   return text.replace(LINE_BREAK, ' ');
 }
 
-export type Message = Readonly<{ startLine: string; headers: string[]; body: Buffer }>;
+type Message = Readonly<{ startLine: string; headers: string[]; body: Buffer }>;
 
 /** Splits a request or a response. `body` is as stored. */
 export function splitMessage(block: Buffer): Message {

@@ -26,7 +26,7 @@ export type Original = Readonly<{
 /** WARC 1.1 §6.7: the body was received and found to be the same, or the server said so with a 304. */
 export type Revisit = Readonly<{ profile: 'identical-payload-digest' | 'server-not-modified'; original: Original }>;
 
-export type ExchangeMembers = Readonly<{ response: Buffer; request: Buffer; digest: string; revisit?: Revisit }>;
+type ExchangeMembers = Readonly<{ response: Buffer; request: Buffer; digest: string; revisit?: Revisit }>;
 
 const RECORD_END = '\r\n\r\n';
 

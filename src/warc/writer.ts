@@ -11,11 +11,11 @@ import { exchangeMembers, type Original, type Revisit, type WarcEntry, warcinfoM
 export type WarcMark = Readonly<{ serial: number; length: number }>;
 
 /** A response record's gzip member, and its payload digest. */
-export type WarcPlace = Readonly<{ file: string; offset: number; length: number; digest: string }>;
+type WarcPlace = Readonly<{ file: string; offset: number; length: number; digest: string }>;
 
 type Appended = Readonly<{ place: WarcPlace; id: string; original?: Original }>;
 
-export type WarcOptions = Readonly<{
+type WarcOptions = Readonly<{
   prefix: string;
   /** The fields of each file's warcinfo record. */
   info: Readonly<Record<string, string>>;
@@ -24,7 +24,7 @@ export type WarcOptions = Readonly<{
 }>;
 
 // The size that the WARC standard suggests. A file ends with the exchange that takes it past this.
-export const DEFAULT_ROLL_BYTES = 1_000_000_000;
+const DEFAULT_ROLL_BYTES = 1_000_000_000;
 
 // About 15 MB. A body that has been forgotten is stored again.
 const MAX_ORIGINALS = 50_000;

@@ -5,7 +5,7 @@ import { shoalJson } from '../support/shoal.js';
 import { linksTo, type Routes, redirect, type Site, startSite } from '../support/site.js';
 
 /** Every page can be reached from `/0`. One link in four goes through a redirect. */
-export function generatedRoutes(seed: number, pages: number): Routes {
+function generatedRoutes(seed: number, pages: number): Routes {
   const random = seededRandom(seed);
   const routes: Routes = { '/style.css': { headers: { 'content-type': 'text/css' }, body: 'p{}' } };
   for (let page = 0; page < pages; page++) {

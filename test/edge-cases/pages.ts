@@ -3,7 +3,7 @@
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
 import { bytes, wire } from '../support/raw-server.js';
 
-export type Case = {
+type Case = {
   title: string;
   /** The whole response to `~/`. */
   sent: Buffer;

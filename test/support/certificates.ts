@@ -9,7 +9,7 @@ import { join } from 'node:path';
 export type Identity = { key: string; cert: string };
 
 /** Self-signed unless `issuer` is given. A negative `days` makes it expired. */
-export type CertificateOptions = { issuer?: Identity; days?: number; rsa?: boolean };
+type CertificateOptions = { issuer?: Identity; days?: number; rsa?: boolean };
 
 export function makeAuthority(name: string, options: CertificateOptions = {}): Identity {
   return issue(name, 'basicConstraints=critical,CA:TRUE', options);

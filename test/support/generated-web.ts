@@ -12,7 +12,7 @@ import { seededRandom } from './random.js';
 import { linksTo, type Reply, type Routes, redirect } from './site.js';
 import { WebLog } from './web-log.js';
 
-export type WebShape = Readonly<{
+type WebShape = Readonly<{
   seed: number;
   hosts: number;
   /** The length of each host's chain. With `Infinity` no crawl can finish before `seal` is called. */

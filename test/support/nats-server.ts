@@ -12,7 +12,7 @@ import { scratchDir } from './scratch.js';
 /** It starts with a digit and holds quotes, as a configuration file would misread. */
 export const TOKEN = '12e4"$x\\#';
 
-export type TestNats = { address: string; restart(): Promise<void> };
+type TestNats = { address: string; restart(): Promise<void> };
 
 export async function startNats(t: ExecutionContext, identity?: Identity): Promise<TestNats> {
   const folder = scratchDir(t);

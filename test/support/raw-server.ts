@@ -21,7 +21,7 @@ export async function listen(t: ExecutionContext, server: Server) {
 }
 
 /** `index` counts the server's requests from 0, over all its connections. */
-export type RawRequest = { head: string; path: string; index: number };
+type RawRequest = { head: string; path: string; index: number };
 
 /** Calls `respond` for each request head. `requests` has the heads as they arrived, a character for each byte. */
 export async function startRawServer(t: ExecutionContext, respond: (socket: Socket, request: RawRequest) => unknown) {

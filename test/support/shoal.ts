@@ -9,7 +9,7 @@ import { fileURLToPath } from 'node:url';
 export const SHOAL = fileURLToPath(new URL('../../dist/bin/shoal.js', import.meta.url));
 
 export type Ran = { code: number | null; stdout: string; stderr: string };
-export type Running = { child: ChildProcess; done: Promise<Ran> };
+type Running = { child: ChildProcess; done: Promise<Ran> };
 
 export function startShoal(args: readonly string[], env: NodeJS.ProcessEnv = {}): Running {
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('SHOAL_'));

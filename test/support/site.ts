@@ -8,7 +8,7 @@ export type Reply = { status?: number; headers?: Record<string, string | string[
 /** Text is an HTML page. A handler that gives nothing has answered by itself, or means never to. */
 export type Handler = (request: IncomingMessage, response: ServerResponse) => unknown;
 export type Routes = Record<string, string | Reply | Handler>;
-export type Asked = { path: string; headers: IncomingHttpHeaders; startedAtMs: number; endedAtMs?: number };
+type Asked = { path: string; headers: IncomingHttpHeaders; startedAtMs: number; endedAtMs?: number };
 export type Site = { origin: string; port: number; asked: Asked[]; url(path?: string): string; paths(): string[] };
 
 export const linksTo = (...hrefs: string[]) => hrefs.map((href) => `<a href="${href}">${href}</a>`).join('');

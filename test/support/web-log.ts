@@ -5,7 +5,7 @@
 import type { ServerResponse } from 'node:http';
 import type { ExecutionContext } from 'ava';
 
-export type Logged = { host: string; path: string; startedAtMs: number; endedAtMs?: number };
+type Logged = { host: string; path: string; startedAtMs: number; endedAtMs?: number };
 
 const TICK_MS = 5;
 

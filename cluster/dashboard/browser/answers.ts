@@ -76,7 +76,7 @@ export type Finding = Pick<Page, 'url' | 'outcome' | 'status' | 'reason'> & {
   fromCount: number;
 };
 
-export type Count = { name: string; count: number };
+type Count = { name: string; count: number };
 export type Spread = { count: number; mean: number; p50: number; p90: number; max: number };
 export type Report = Record<'outcomes' | 'statuses' | 'types' | 'depths', Count[]> & {
   state: string;

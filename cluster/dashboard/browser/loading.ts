@@ -18,7 +18,7 @@ export function loaded(draw: () => Promise<Child>): HTMLElement {
   return place;
 }
 
-export type Listing<Item> = Readonly<{
+type Listing<Item> = Readonly<{
   path: string;
   query?: Query;
   signal: AbortSignal;

@@ -6,7 +6,7 @@ import { count, label, toneOf } from './words.js';
 /** `signal` ends when the user leaves the view. */
 export type View = (query: URLSearchParams, signal: AbortSignal) => Child;
 export type Column<Row> = readonly [title: string, cell: (row: Row) => Child, kind?: 'figure' | 'wide'];
-export type Bar = { name: string; count: number; href?: string };
+type Bar = { name: string; count: number; href?: string };
 
 export const route = (view: string, query?: Query): string => withQuery(`#/${view}`, query);
 

@@ -1,6 +1,6 @@
 // Figures and codes as people read them. A missing figure is a dash.
 type Figure = number | null | undefined;
-export type Tone = 'good' | 'warn' | 'bad' | 'plain';
+type Tone = 'good' | 'warn' | 'bad' | 'plain';
 
 const NONE = '–';
 const SIZE_UNITS = ['B', 'kB', 'MB', 'GB', 'TB', 'PB'];

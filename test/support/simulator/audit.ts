@@ -12,7 +12,7 @@ import type { Cluster } from './cluster.js';
 import type { Disk } from './disk.js';
 import type { Fate } from './web.js';
 
-export type Expected = Readonly<{ fates: ReadonlyMap<string, Fate>; maxPages?: number }>;
+type Expected = Readonly<{ fates: ReadonlyMap<string, Fate>; maxPages?: number }>;
 
 const ALL = Number.POSITIVE_INFINITY;
 

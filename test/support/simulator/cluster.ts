@@ -14,7 +14,7 @@ import type { Servers } from './servers.js';
 import { Process, type World } from './world.js';
 
 export type Machine = { readonly id: string; disk: Disk; process?: Process; node?: ShardNode; isGone?: boolean };
-export type Tuning = Readonly<{ diskMs: number; lostAfterMs: number }>;
+type Tuning = Readonly<{ diskMs: number; lostAfterMs: number }>;
 
 const ORDER_RETRY_MS = 500;
 

@@ -8,7 +8,7 @@ import { PLAIN_MOVES, TROUBLES, type TroubleName } from './troubles.js';
 import { makeWeb, modelCrawl } from './web.js';
 import { type Violation, World } from './world.js';
 
-export type Run = Readonly<{ seed: number; violation?: Violation; trace: readonly string[] }>;
+type Run = Readonly<{ seed: number; violation?: Violation; trace: readonly string[] }>;
 
 const TROUBLED_MS = 15_000;
 // Several times what the slowest run needs. The limit on steps finds a loop in which no time passes.

@@ -10,7 +10,7 @@ export type Page = Readonly<{
   /** The first request is answered with a 503. */
   stumbles?: boolean;
 }>;
-export type Host = Readonly<{ crawlDelayMs: number; robotsUrl: string }>;
+type Host = Readonly<{ crawlDelayMs: number; robotsUrl: string }>;
 export type Web = Readonly<{ hosts: Map<string, Host>; pages: Map<string, Page>; seeds: string[] }>;
 export type Fate = Readonly<{ outcome: string; depth: number }>;
 

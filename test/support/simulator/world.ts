@@ -4,7 +4,7 @@
 import type { Cancel, Clock } from '../../../src/ports/clock.js';
 import { seededRandom } from '../random.js';
 
-export type Random = ReturnType<typeof seededRandom>;
+type Random = ReturnType<typeof seededRandom>;
 export type Violation = Readonly<{ code: string; text: string }>;
 type Event = { atMs: number; action?: () => void };
 
