@@ -1,6 +1,5 @@
 // The seeds and settings of `crawl` and `add`. All are checked, and each seed file is read as far as its first seeds,
 // before the crawl is touched: wrong input creates nothing, and with --fresh deletes nothing.
-
 import type { SeedBatch } from '../proto/generated/shoal/v1/catalog.js';
 import { inBatches } from '../src/seeds/batches.js';
 import { openSeedFile, readSeeds } from '../src/seeds/seed-file.js';

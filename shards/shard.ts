@@ -1,5 +1,4 @@
 // A shard: its parts joined together, and what it does on the catalog's word.
-
 import type { ErrandReply, ResourceWish, Shard } from '../proto/generated/shoal/v1/shard.js';
 import { ShoalError } from '../src/errors.js';
 import { pacedFetcher } from '../src/fetch/paced-fetcher.js';

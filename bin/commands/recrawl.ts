@@ -42,8 +42,7 @@ export const command: Command = {
     try {
       before = await client.status();
       if (client.live || !('dir' in target)) {
-        const givenJson = JSON.stringify(given);
-        if (givenJson !== '{}') await client.catalog.configure({ givenJson, retryUnreachable: false });
+        await client.configure(given);
         await client.catalog.recrawl(order);
         if (order.watch) return await leaveWatching(call, client, suggest);
         return await summarise(call, before, await follow(call, client, signal), suggest);

@@ -1,5 +1,4 @@
 // The flags of the commands that run one node of a cluster. Each has a SHOAL_* variable, over which the flag wins.
-
 import { HEARTBEAT_MS, LEASE_MS } from '../../src/membership.js';
 import { variableOf } from '../../src/settings/table.js';
 import { exactDuration, parseDuration } from '../../src/settings/units.js';

@@ -1,5 +1,4 @@
 // The life of a node's process, from its flags to its exit code.
-
 import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { TOKEN } from '../../cluster/directory/layout.js';

@@ -1,5 +1,4 @@
 // A URL's record, for scripts and for people.
-
 import type { Capture, Page } from '../../proto/generated/shoal/v1/reader.js';
 import { isFailure } from '../../src/outcome.js';
 import { responsesOf } from '../../src/render/copies.js';

@@ -1,5 +1,4 @@
 // The routes that change a crawl.
-
 import type { CrawlAccess } from '../../cluster/api/crawl-access.js';
 import { crawlOrderOf } from '../../cluster/api/crawl-order.js';
 import { checkPattern } from '../../cluster/api/guard.js';

@@ -1,5 +1,4 @@
 // The result of a pass over the whole crawl, kept until the crawl has moved on. Callers share one pass.
-
 import type { Client } from '../client/client.js';
 import { nextPassAtMs } from '../client/rest.js';
 

@@ -2,7 +2,6 @@
 //
 // Invariant: a lease is granted only after the store has confirmed, since the heartbeat came, that no other catalog has
 // taken over. A new catalog waits out one lease before it takes a range from anyone, so two can do no harm.
-
 import type { Catalog, ShardPlace, Status } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Shard } from '../../proto/generated/shoal/v1/shard.js';
 import { Chore, Life } from '../../src/life.js';

@@ -8,7 +8,7 @@ import { hasMoves } from './moves.js';
 import type { CatalogState } from './state.js';
 
 type Ending = NonNullable<CatalogState['ended']>;
-export type Limits = Readonly<{ timeIsUp: boolean; pagesAreSpent: boolean }>;
+type Limits = Readonly<{ timeIsUp: boolean; pagesAreSpent: boolean }>;
 
 /** How the crawl has ended, if these heartbeats, one from every working shard, were of one moment. */
 export function endingOf(state: CatalogState, beats: readonly Heartbeat[], limits: Limits): Ending | undefined {

@@ -1,5 +1,4 @@
 // Seeds are logged before they are acknowledged, and kept after they are delivered: a rebuild needs them again.
-
 import type { SeedBatch } from '../../proto/generated/shoal/v1/catalog.js';
 import type { LinkOffer, Shard } from '../../proto/generated/shoal/v1/shard.js';
 import { ShoalError } from '../../src/errors.js';

@@ -1,6 +1,5 @@
 // The verdicts on a crawl's links. Three passes: gather the links and answers, ask for what the crawl did not, and
 // read the pages that a fragment points at. The crawl is only read.
-
 import type { Address } from '../../src/url/address.js';
 import { UrlReader } from '../../src/url/reader.js';
 import type { Client } from '../client/client.js';

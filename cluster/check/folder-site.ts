@@ -1,5 +1,4 @@
 // A built site, served on loopback as a static host would serve it, so that it is crawled like any other.
-
 import { once } from 'node:events';
 import { createReadStream, statSync } from 'node:fs';
 import { opendir } from 'node:fs/promises';

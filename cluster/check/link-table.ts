@@ -18,7 +18,7 @@ export type Known = Answer &
   }>;
 
 /** `key` is the href as written where that is no URL. A link without `source` is a seed. */
-export type Link = Readonly<{ key: string; fragment: string; url: string; source: string; text: string }>;
+type Link = Readonly<{ key: string; fragment: string; url: string; source: string; text: string }>;
 export type Target = Pick<Link, 'key' | 'fragment' | 'url'>;
 export type Source = Readonly<{ url: string; text: string }>;
 

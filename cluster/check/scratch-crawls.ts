@@ -1,5 +1,4 @@
 // The crawls that a check runs for itself: of the site, and of the links that lead out of it.
-
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

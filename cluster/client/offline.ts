@@ -1,5 +1,4 @@
 // A directory where nothing runs. Its stores are opened read-only; only a call that steers takes the lock.
-
 import type { RangeMap, Uploads } from '../../proto/generated/shoal/v1/catalog.js';
 import { uploadsIn } from '../../shards/archive/receipts.js';
 import { bytesIn, type OpenFolder, openFolder } from '../../shards/folder.js';
@@ -7,7 +6,6 @@ import { ShardReader } from '../../shards/reader/shard-reader.js';
 import { type OpenSearch, openSearch } from '../../shards/search/service.js';
 import { figuresOf } from '../../shards/store/meta.js';
 import { codeOf } from '../../src/errors.js';
-import { Register } from '../catalog/register.js';
 import { catalogService } from '../catalog/service.js';
 import { mapOf, type Report, statusOf } from '../catalog/status.js';
 import { Directory, type LockedDirectory } from '../directory/directory.js';
@@ -52,7 +50,7 @@ export async function connectOffline(directory: Directory): Promise<Connection> 
 
   async function lock(): Promise<LockedDirectory> {
     const held = await Directory.lock(directory.path, { create: false });
-    register = await Register.open(held.directory.catalogStore(), blank);
+    register = await openRegister(held.directory);
     return held;
   }
 

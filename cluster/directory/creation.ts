@@ -3,7 +3,6 @@
 // Invariant: shoal's files exist only beside the manifest or its draft, and one rename turns either into the other.
 // So a kill leaves a whole crawl, or a draft that lets the next process clear what is left. With neither, a file that
 // has one of our names is someone else's.
-
 import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';

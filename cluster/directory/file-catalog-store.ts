@@ -1,6 +1,5 @@
 // The catalog's state in `catalog.json`, and its seed log as one file a batch. Each file is replaced whole.
 // Compare-and-set holds within a process; the directory's lock keeps other writers away.
-
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';

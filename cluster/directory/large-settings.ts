@@ -2,7 +2,6 @@
 // that is named by its digest, and catalog.json has the digest in its place.
 //
 // Invariant: a file is whole before catalog.json names it. None is removed, since a reader may hold an older name.
-
 import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';

@@ -1,5 +1,4 @@
 // Small files that are replaced whole: a reader, or a restart after a crash, finds the old content or the new.
-
 import { readFileSync } from 'node:fs';
 import { open, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';

@@ -1,5 +1,4 @@
 // `shoal crawl`: one run of a directory's crawl, from its lock to its last commit.
-
 import { once } from 'node:events';
 import type { Catalog, RecrawlOrder, SeedBatch, SettingsView, Status } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Handover, HandoverWish } from '../../shards/hosts/handover.js';

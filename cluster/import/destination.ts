@@ -1,5 +1,4 @@
 // Where an import goes: to the shards of a running crawl, or else to the directory's own, started for the purpose.
-
 import { openClient, type Whereabouts } from '../client/open.js';
 import { Directory } from '../directory/directory.js';
 import { openRegister } from '../directory/open-register.js';

@@ -1,5 +1,4 @@
 // The nats-server of a cluster on one machine.
-
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { ShoalError } from '../../src/errors.js';

@@ -1,5 +1,4 @@
 // A program's options, checked by the same code as flags.
-
 import type { SeedBatch } from '../../proto/generated/shoal/v1/catalog.js';
 import { ShoalError } from '../../src/errors.js';
 import { OUTCOMES } from '../../src/outcome.js';

@@ -1,7 +1,6 @@
 // `shoal catalog`: leads the cluster where no other catalog does, and otherwise stands by.
 //
 // Asking who leads only keeps two catalogs from deposing each other by turns. Safety rests on compare-and-set.
-
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Catalog } from '../../proto/generated/shoal/v1/catalog.js';
 import { messageOf, ShoalError } from '../../src/errors.js';

@@ -1,6 +1,5 @@
 // `shoal sample`: a crawl by importance whose --max-pages is raised round by round, until the rule says stop.
 // A round is noted only once it is whole, so after an interrupt the rule asks for the same round again.
-
 import type { SeedBatch, Status } from '../../proto/generated/shoal/v1/catalog.js';
 import { agreementOf, decide, type Round, TOP } from '../../src/sample/rule.js';
 import { inBatches } from '../../src/seeds/batches.js';

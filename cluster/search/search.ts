@@ -1,5 +1,4 @@
 // Searches a whole crawl. Any number of searches may run at once on one client: they share one catching up.
-
 import type { SearchHit } from '../../proto/generated/shoal/v1/search.js';
 import { codeOf, ShoalError } from '../../src/errors.js';
 import { bestOf } from '../../src/search/hits.js';

@@ -1,5 +1,4 @@
 // From what happened on the wire to what it means for the URL.
-
 import type { Claim } from '../../proto/generated/shoal/v1/shard.js';
 import type { Reading } from '../../src/content/body-reader.js';
 import { type Link, unpack } from '../../src/content/link.js';

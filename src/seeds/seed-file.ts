@@ -1,6 +1,5 @@
 // Streams the seeds out of a list or a table: bytes → text → lines → rows → URLs. Memory holds the sample from which
 // the layout is told, and after that one chunk's worth, however long the file is.
-
 import { decodeText } from '../text/decode.js';
 import { type Line, splitLines } from '../text/lines.js';
 import { openFile } from '../text/text-file.js';

@@ -1,6 +1,5 @@
 // Collects what the user has said in flags, SHOAL_* variables and a configuration file, and checks all of it at once,
 // so that nothing wrong is found an hour into a crawl. For each setting the strongest source gives the whole value.
-
 import { dirname } from 'node:path';
 import { ShoalError } from '../errors.js';
 import { seedUrl } from '../seeds/seed-url.js';

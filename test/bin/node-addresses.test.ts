@@ -1,5 +1,4 @@
 // Only the flags are read here: nothing listens or connects.
-
 import test from 'ava';
 import { addressesOf, natsOf } from '../../bin/node/addresses.js';
 

@@ -1,5 +1,4 @@
 // Pages that have broken other crawlers. Each case is served under a folder of its own, which `~` stands for.
-
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
 import { bytes, wire } from '../support/raw-server.js';
 
