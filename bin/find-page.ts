@@ -46,6 +46,13 @@ export async function followRedirects(source: PageSource, first: Page): Promise<
   return page;
 }
 
+/** As `followRedirects`, but a URL that redirects now may have been a page at the time asked for. */
+export async function pageAt(source: PageSource, first: Page, atMs: number | undefined): Promise<Page> {
+  const then = atMs === undefined ? undefined : lastCapture(first, atMs);
+  const wasPage = then !== undefined && then !== first.history.at(-1) && then.status < 300;
+  return wasPage ? first : followRedirects(source, first);
+}
+
 export function lastCapture(page: Page, atMs = Number.POSITIVE_INFINITY): Capture | undefined {
   return responsesOf(page).findLast((capture) => capture.atMs <= atMs);
 }

@@ -2,7 +2,7 @@ import { ShoalError } from '../../src/errors.js';
 import { domOf } from '../../src/render/copies.js';
 import { parseTime } from '../../src/settings/units.js';
 import { type Command, parsedOf } from '../command.js';
-import { captureToPrint, findPage, followRedirects, lastCapture, urlsFor } from '../find-page.js';
+import { captureToPrint, findPage, pageAt, urlsFor } from '../find-page.js';
 import { CHOICE_FLAGS, choiceOf, oneOf, refuseFlags } from '../format-flags.js';
 import { bodyAs, bodyJson, forTerminal } from '../print/body.js';
 import { isoTime, verdictOf } from '../print/page.js';
@@ -37,10 +37,7 @@ export const command: Command = {
 
     return withClient(call, async (client, suggest) => {
       const first = await findPage(client, urls, suggest);
-      // A URL that redirects now may have been a page at the time asked for.
-      const then = atMs === undefined ? undefined : lastCapture(first, atMs);
-      const wasPage = then !== undefined && then !== first.history.at(-1) && then.status < 300;
-      const page = wasPage ? first : await followRedirects(client, first);
+      const page = await pageAt(client, first, atMs);
       if (page !== first) call.err.note(`${first.url} redirects to ${page.url}`);
 
       const capture = captureToPrint(page, atMs);

@@ -7,7 +7,10 @@ const defaultListen = '127.0.0.1:0';
 
 export const command: Command = {
   args: [],
-  flags: [{ name: 'id', value: 'ID', help: 'Its name in its log (default: prober)' }, ...nodeFlags(defaultListen)],
+  flags: [
+    { name: 'id', value: 'ID', help: 'Its name in its log (default: prober)' },
+    ...nodeFlags(defaultListen).filter(({ name }) => name !== 'listen' && name !== 'advertise'),
+  ],
   about:
     "Tells the shards of this machine whether a failure is the network's or the server's. Run one on each machine. " +
     'It is asked over NATS, and opens a port only for metrics. On one machine, `shoal cluster up` is all you need.',

@@ -16,7 +16,7 @@ import { domOf } from '../../src/render/copies.js';
 import { parseTime } from '../../src/settings/units.js';
 import type { Address } from '../../src/url/address.js';
 import { UrlReader } from '../../src/url/reader.js';
-import { captureToPrint, findPage, followRedirects, lastCapture, urlsFor } from '../find-page.js';
+import { captureToPrint, findPage, pageAt, urlsFor } from '../find-page.js';
 import { FILTER_FLAGS, pageFilterOf } from '../page-filter.js';
 import { bodyAs } from '../print/body.js';
 import { hostDuring, hostJson } from '../print/host.js';
@@ -113,10 +113,7 @@ function pageAskedFor(client: Client, query: URLSearchParams): Promise<Page> {
 
 async function textOf(client: Client, query: URLSearchParams): Promise<object> {
   const atMs = timeOf(query, 'at');
-  const first = await pageAskedFor(client, query);
-  // A URL that redirects now may have been a page at the time asked for.
-  const then = atMs === undefined ? undefined : lastCapture(first, atMs);
-  const page = then && then.status < 300 ? first : await followRedirects(client, first);
+  const page = await pageAt(client, await pageAskedFor(client, query), atMs);
   const capture = captureToPrint(page, atMs);
   const dom = domOf(page, capture);
   const text = await bodyAs(

@@ -4,6 +4,7 @@
 // moment, is `unverified`.
 import { CHALLENGE } from '../../shards/visit/reasons.js';
 import { isDnsUnanswered } from '../../src/fetch/failures.js';
+import { isIncompleteChain } from '../../src/fetch/tls-failures.js';
 
 export const VERDICTS = ['broken', 'missing-fragment', 'unverified'] as const;
 export type Verdict = (typeof VERDICTS)[number];
@@ -21,7 +22,10 @@ const REFUSED_OUTSIDE = [401, 403, 407, 451, 503];
 export function verdictOn(answer: Answer, isOwn: boolean): 'alive' | 'broken' | 'unverified' {
   const { outcome, status, reason } = answer;
   if (outcome === 'TOO_MANY_REDIRECTS') return 'broken';
-  if (status === null) return DEAD.includes(outcome) && !isDnsUnanswered(reason ?? '') ? 'broken' : 'unverified';
+  if (status === null) {
+    const mayLoad = isDnsUnanswered(reason ?? '') || isIncompleteChain(reason ?? '');
+    return DEAD.includes(outcome) && !mayLoad ? 'broken' : 'unverified';
+  }
   // However the download ended, the server had it. A redirect that is left here leads off the web, as to mailto:.
   if (status < 300 || status === 304 || outcome === 'REDIRECTED') return 'alive';
   if (status > 599 || BUSY.includes(status) || reason?.includes(CHALLENGE)) return 'unverified';
