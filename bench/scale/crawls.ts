@@ -75,13 +75,16 @@ function printMinutes(title: string, samples: readonly Sample[], wanted: number)
   printTable(title, heads, [...minutes, row('All', 0, seconds)]);
 }
 
-/** A host's first requests, for robots.txt and a sitemap, bring no page. So the cost of a request is given too. */
+/**
+ * A host's first requests, for robots.txt and a sitemap, bring no page. So the cost of a request is given too. The
+ * server's work for a request does not grow, so its cost shows how the machine's own speed has moved.
+ */
 function printGrowth(title: string, samples: readonly Sample[], pages: number): void {
   const marks = Array.from({ length: STEPS + 1 }, (_, step) => reaching(samples, 'pages', (step * pages) / STEPS));
   const rows = marks.slice(1).flatMap((to, step) => {
     const from = marks[step] as Sample;
-    const { pageRate, cpuMsPerPage, cpuMsPerRequest } = between(from, to);
-    return to === from ? [] : [[to.pages, pageRate, cpuMsPerPage, cpuMsPerRequest, to.memoryMb, to.peakMb]];
+    const { pageRate, cpuMsPerPage, cpuMsPerRequest, serverMsPerRequest } = between(from, to);
+    return to === from ? [] : [[to.pages, pageRate, cpuMsPerPage, cpuMsPerRequest, serverMsPerRequest, to.peakMb]];
   });
-  printTable(title, ['Up to page', 'Pages a second', 'CPU ms a page', 'CPU ms a request', 'MB', 'Peak MB'], rows);
+  printTable(title, ['Up to page', 'Pages a second', 'CPU ms a page', 'CPU ms a request', "Server's", 'Peak MB'], rows);
 }

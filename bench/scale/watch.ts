@@ -38,9 +38,10 @@ export function between(from: Sample, to: Sample) {
     requestRate: gained('requests') / gained('seconds'),
     cpuMsPerPage: gained('cpuMs') / gained('pages'),
     cpuMsPerRequest: gained('cpuMs') / gained('requests'),
+    serverMsPerRequest: gained('serverCpuMs') / gained('requests'),
     cores: gained('cpuMs') / gained('seconds') / 1000,
     serverCores: gained('serverCpuMs') / gained('seconds') / 1000,
-    resumedPercent: (100 * gained('resumed')) / gained('handshakes'),
+    handshakeRate: gained('handshakes') / gained('seconds'),
   };
 }
 
@@ -58,7 +59,7 @@ function progressLine(from: Sample, to: Sample): string {
     `${figure(rates.requestRate)} requests/s`,
     `CPU ${figure(rates.cpuMsPerPage)} ms a page and ${figure(rates.cpuMsPerRequest)} a request`,
     `${figure(to.memoryMb)} MB`,
-    `${figure(rates.resumedPercent)}% of handshakes resumed`,
+    `${figure(rates.handshakeRate)} handshakes/s`,
     `${figure(rates.cores)} cores and ${figure(rates.serverCores)} for the server`,
   ].join(', ');
 }

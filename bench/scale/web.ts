@@ -15,12 +15,12 @@ const REQUEST = /^GET (\S+) .*?\r\nhost: ([^\r]+)/is;
 const ROBOTS = Buffer.from('User-agent: *\nDisallow: /admin/\nDisallow: /search?\nDisallow: /*.json$\n');
 const NOT_FOUND = Buffer.from('<title>Not found</title>');
 
-export type Counts = { requests: number; pages: number; decodedBytes: number; handshakes: number; resumed: number };
+export type Counts = { requests: number; pages: number; decodedBytes: number; handshakes: number };
 export type Web = Awaited<ReturnType<typeof startWeb>>;
 
 /** Its seeds and its authority's certificate are written to `folder`. */
 export async function startWeb(shape: Shape, folder: string) {
-  const counts: Counts = { requests: 0, pages: 0, decodedBytes: 0, handshakes: 0, resumed: 0 };
+  const counts: Counts = { requests: 0, pages: 0, decodedBytes: 0, handshakes: 0 };
 
   function answer(socket: TLSSocket, request: string): void {
     if (socket.destroyed) return;
@@ -45,7 +45,6 @@ export async function startWeb(shape: Shape, folder: string) {
   const { key, cert } = makeCertificate([`*.${SUFFIX}`], { issuer });
   const server = createServer({ key, cert: cert + issuer.cert, noDelay: true }, (socket) => {
     counts.handshakes++;
-    if (socket.isSessionReused()) counts.resumed++;
     let request = '';
     socket.on('error', () => {});
     socket.on('data', (chunk: Buffer) => {

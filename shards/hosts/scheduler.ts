@@ -17,20 +17,16 @@ import type { RobotsDesk } from '../visit/robots-desk.js';
 import type { Crew, Errand } from './crew.js';
 import { HostActor, type Stage } from './host-actor.js';
 import type { Pause } from './host-turn.js';
-
-// Past this many, a host that has had its robots.txt read goes to the back of the schedule like any other.
-const MAX_NEWCOMERS = 50_000;
+import { Stints } from './stints.js';
 
 export class Scheduler implements Stage {
   readonly #actors = new Map<string, HostActor>();
   readonly #runs = new Set<Promise<void>>();
   readonly #schedule: SortedQueue;
   readonly #errands = new Map<string, Errand[]>();
-  /** Hosts with an errand, and newcomers that have rested. They go before the schedule. */
+  /** Hosts with an errand, and those that have rested within a stint. They go before the schedule. */
   readonly #urgent = new Map<string, Place>();
-  /** Hosts whose robots.txt has just come, and that have yet to take their next turn. */
-  readonly #newcomers = new Set<string>();
-  #restingNewcomers = 0;
+  readonly #stints = new Stints();
   readonly #chore: Chore;
   #borrowed = 0;
   #alarm?: Readonly<{ atMs: number; cancel: Cancel }>;
@@ -87,8 +83,6 @@ export class Scheduler implements Stage {
     await this.crew.frontier.change([hostKey(place)], (change) => {
       const { dueAtMs } = change.host(place);
       if (dueAtMs !== undefined) this.#schedule.added(scheduleKey(place.host, dueAtMs));
-      const hasRoom = this.#newcomers.size + this.#restingNewcomers < MAX_NEWCOMERS;
-      if (dueAtMs !== undefined && hasRoom) this.#newcomers.add(place.host);
       this.#actors.get(place.host)?.stir();
     });
     this.#chore.ask();
@@ -151,7 +145,8 @@ export class Scheduler implements Stage {
     if (dueAtMs !== undefined && !isParked) this.#schedule.added(scheduleKey(place.host, dueAtMs));
     if (!this.#errands.get(place.host)?.length) this.#errands.delete(place.host);
     else life.after(pause.kind === 'rest' ? pause.untilMs - life.clock.nowMs() : 0, () => this.#urge(place));
-    if (this.#newcomers.delete(place.host) && pause.kind === 'rest') this.#keepPlaceInLine(place, pause.untilMs);
+    if (dueAtMs !== undefined && !isParked && pause.kind === 'rest') this.#keepPlaceInLine(place, dueAtMs);
+    else this.#stints.end(place.host);
     // A request that was answered with a redirect has given its page back.
     if (quota.starved && quota.hasRoom) this.rewind();
     this.#chore.ask();
@@ -161,16 +156,14 @@ export class Scheduler implements Stage {
     return this.#actors.size + this.#borrowed < this.crew.frontier.rules.settings.concurrency;
   }
 
-  /**
-   * Reading robots.txt does not use up a host's turn. If it did, a crawl of a million hosts would read a million of
-   * them before its first page, and by then have forgotten each host's address and TLS session.
-   */
-  #keepPlaceInLine(place: Place, restUntilMs: number): void {
+  #keepPlaceInLine(place: Place, dueAtMs: number): void {
     const { life } = this.crew;
-    this.#restingNewcomers++;
-    life.after(restUntilMs - life.clock.nowMs(), () => {
-      this.#restingNewcomers--;
-      if (!this.othersAreWaiting()) return;
+    const restMs = dueAtMs - life.clock.nowMs();
+    if (!this.#stints.outlasts(place.host, restMs)) return;
+    life.after(restMs, () => {
+      const first = this.#schedule.peek();
+      const isBehind = first === undefined ? !this.#schedule.complete : splitScheduleKey(first).dueAtMs < dueAtMs;
+      if (!isBehind) return;
       this.#urgent.set(place.host, place);
       this.#chore.ask();
     });
@@ -187,12 +180,13 @@ export class Scheduler implements Stage {
   }
 
   async #fillPlaces(): Promise<void> {
-    for (const [host, place] of this.#urgent) {
-      if (!this.#hasPlace) return;
-      this.#urgent.delete(host);
-      this.#activate(place);
-    }
     while (this.#hasPlace && !this.crew.life.ended) {
+      const [urgent] = this.#urgent.values();
+      if (urgent) {
+        this.#urgent.delete(urgent.host);
+        this.#activate(urgent);
+        continue;
+      }
       const entry = this.#schedule.peek();
       if (entry === undefined) {
         if (this.#schedule.complete) return;
@@ -208,7 +202,11 @@ export class Scheduler implements Stage {
   }
 
   #activate(place: Place): void {
-    if (this.#actors.has(place.host) || !this.crew.mayFetch(place.range)) return;
+    if (this.#actors.has(place.host)) return;
+    if (!this.crew.mayFetch(place.range)) {
+      this.#stints.end(place.host);
+      return;
+    }
     const actor = new HostActor(place, this.crew, this);
     this.#actors.set(place.host, actor);
     const run = actor.run().finally(() => this.#runs.delete(run));

@@ -1,7 +1,9 @@
 // The offers that a page's links make. Most of them are stopped by the seen cache, which knows a link in two ways: by
 // its href, before it is parsed, and by the duplicate key that it leads to.
+
 import type { Claim, Claim_Role } from '../../proto/generated/shoal/v1/shard.js';
 import type { LinkKind } from '../../src/content/link.js';
+import { saysNofollow } from '../../src/content/link.js';
 import { LinkBase, mayRemember, withoutFragment } from '../../src/url/link-base.js';
 import { isOutsideScope } from '../policy/admission.js';
 import { isAsset, type Rules } from '../policy/rules.js';
@@ -26,8 +28,6 @@ export const ROLES: Readonly<Record<LinkKind, Claim_Role>> = {
   font: 'MEDIA',
   media: 'MEDIA',
 };
-const NOFOLLOW = /(?:^|[ ,])nofollow(?:$|[ ,])/;
-
 export function addLinkOffers(outgoing: Outgoing[], page: UrlRecord, stored: StoredLinks, source: Claim, rules: Rules) {
   const base = new LinkBase(page.url, stored.base, page.result?.charset);
   const nesting = isAsset(source) ? (source.nesting ?? 0) + 1 : undefined;
@@ -36,7 +36,7 @@ export function addLinkOffers(outgoing: Outgoing[], page: UrlRecord, stored: Sto
 
   forEachTarget(stored, (href, kind, rel) => {
     let role = kind === 'anchor' ? 'PAGE' : ROLES[kind];
-    if (role === 'PAGE' && (isNofollow || (rel !== '' && NOFOLLOW.test(rel)))) role = 'NOFOLLOW';
+    if (role === 'PAGE' && (isNofollow || saysNofollow(rel))) role = 'NOFOLLOW';
     let group = groups.find(({ claim }) => claim.role === role);
     if (!group) {
       group = new Group({ role, seed: source.seed, depth: source.depth + 1, via: page.url, nesting }, base, rules);

@@ -63,3 +63,7 @@ export function unpack(found: readonly (Link | AnchorRun)[]): Link[] {
     return (JSON.parse(`[${item.rows}]`) as LinkRow[]).map(([href, kind, text, rel]) => ({ href, kind, text, rel }));
   });
 }
+
+const NOFOLLOW = /(?:^|[ ,])nofollow(?:$|[ ,])/;
+
+export const saysNofollow = (rel: string): boolean => rel !== '' && NOFOLLOW.test(rel);

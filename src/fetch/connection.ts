@@ -7,8 +7,8 @@ import type { Outgoing } from './outgoing.js';
 export const MAX_HEAD_BYTES = 256 * 1024;
 export const HEAD_TOO_LARGE = `its headers are larger than ${MAX_HEAD_BYTES} bytes`;
 
-/** Longer than a host's default rest, so that its next request finds the connection open. */
-export const IDLE_TIMEOUT_MS = 20_000;
+/** Well past a host's default rest, so that its next request finds the connection open even on a busy shard. */
+export const IDLE_TIMEOUT_MS = 45_000;
 
 /** An open socket, and what is known of its other end. */
 export type Line = Readonly<{

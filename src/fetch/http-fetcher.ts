@@ -9,14 +9,15 @@ import { ByteBudget } from './byte-budget.js';
 import { Connections } from './connections.js';
 import { Dialer } from './dialer.js';
 import { unsendable } from './failures.js';
+import { maxOpenFiles } from './open-files.js';
 import { prepare } from './outgoing.js';
 import { Stopwatch } from './stopwatch.js';
 import { parseTarget, splitUrl, type Target } from './target.js';
 import { type Commons, Transfer } from './transfer.js';
 
 export const DEFAULT_LIMITS = {
-  /** With 300 open requests and the store's files, this stays under the usual limit of 1,024 descriptors. */
-  maxIdleConnections: 256,
+  /** A resting host has one, of about 65 kB. The open requests and the store's files get 768 descriptors. */
+  maxIdleConnections: Math.max(16, Math.min(6144, maxOpenFiles() - 768)),
   /** What all open bodies may hold before the larger ones pause. */
   budgetBytes: 64 * 1024 * 1024,
   /** A body up to this size never pauses. Most pages are smaller. */
@@ -26,7 +27,7 @@ export const DEFAULT_LIMITS = {
 export type FetcherLimits = Readonly<typeof DEFAULT_LIMITS>;
 
 /** Saves parsing an origin for each of its URLs. */
-const MAX_PARSED_ORIGINS = 2000;
+const MAX_PARSED_ORIGINS = 16_000;
 
 export class HttpFetcher implements Fetcher {
   readonly #dialer: Dialer;

@@ -3,10 +3,14 @@ import type { Connection } from './connection.js';
 
 export class IdlePool {
   readonly #byOrigin = new Map<string, Connection[]>();
-  /** Longest idle first. */
   readonly #all = new Set<Connection>();
+  /** Those that have been taken again. */
+  readonly #proven = new WeakSet<Connection>();
 
-  /** Past `capacity`, the connection that has been idle longest is closed. */
+  /**
+   * Hosts come round in turn, so closing the longest idle would close each just before it is needed. A full pool
+   * therefore turns away new connections. A proven one always comes back, so it can be over by the open requests.
+   */
   constructor(private readonly capacity: number) {}
 
   /** The origin's most recently used connection that this request may have. */
@@ -14,12 +18,14 @@ export class IdlePool {
     const connection = this.#byOrigin
       .get(origin)
       ?.findLast((idle) => idle.reusable && (allowPrivate || !idle.line.restricted));
-    if (connection !== undefined) this.remove(connection);
+    if (connection === undefined) return undefined;
+    this.remove(connection);
+    this.#proven.add(connection);
     return connection;
   }
 
   put(connection: Connection): void {
-    if (!connection.reusable) {
+    if (!connection.reusable || (this.#all.size >= this.capacity && !this.#proven.has(connection))) {
       connection.destroy();
       return;
     }
@@ -27,7 +33,6 @@ export class IdlePool {
     if (siblings === undefined) this.#byOrigin.set(connection.line.origin, [connection]);
     else siblings.push(connection);
     this.#all.add(connection);
-    this.#shrinkTo(this.capacity);
   }
 
   remove(connection: Connection): void {
@@ -38,14 +43,8 @@ export class IdlePool {
   }
 
   close(): void {
-    this.#shrinkTo(0);
-  }
-
-  #shrinkTo(size: number): void {
-    while (this.#all.size > size) {
-      const oldest = this.#all.values().next().value as Connection;
-      this.remove(oldest);
-      oldest.destroy();
-    }
+    for (const connection of this.#all) connection.destroy();
+    this.#all.clear();
+    this.#byOrigin.clear();
   }
 }

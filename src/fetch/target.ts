@@ -1,4 +1,5 @@
-/** Where a URL's requests go. */
+/** Where a URL's requests go. */ import { joinHostPort } from '../rpc/host-port.js';
+
 export type Target = Readonly<{
   origin: string;
   secure: boolean;
@@ -32,5 +33,5 @@ export function parseTarget(origin: string): Target | undefined {
 
 /** `host:port`, with the port even where it is the default. */
 export function hostAndPort({ host, port }: Target): string {
-  return host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;
+  return joinHostPort(host, port);
 }

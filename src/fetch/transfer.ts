@@ -2,6 +2,7 @@
 //
 // It may be sent more than once: on a new connection when a kept-alive one turns out closed, and once in each other
 // dialect that the server turns out to need. The sink sees one response all the same.
+import { MAX_TIMER_MS } from '../ports/clock.js';
 import type {
   BodySink,
   Exchange,
@@ -30,9 +31,6 @@ import {
 import { type Outgoing, showHttp1 } from './outgoing.js';
 import { Stopwatch } from './stopwatch.js';
 import type { Target } from './target.js';
-
-/** setTimeout fires at once when asked to wait longer than this. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** What a fetcher's transfers share. A transfer is in `open` until it has finished. */
 export type Commons = Readonly<{ connections: Connections; budget: ByteBudget; open: Set<Transfer> }>;

@@ -10,7 +10,7 @@ export interface Clock {
 }
 
 // setTimeout fires at once when asked to wait longer than this.
-const MAX_TIMER_MS = 2 ** 31 - 1;
+export const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export const systemClock: Clock = {
   nowMs: () => Date.now(),

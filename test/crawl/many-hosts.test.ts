@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import test from 'ava';
+import { STINT_RESTS } from '../../shards/hosts/stints.js';
 import { scratchDir } from '../support/scratch.js';
 import { shoalJson } from '../support/shoal.js';
 import { startSite } from '../support/site.js';
@@ -16,4 +17,23 @@ test("a host's first page does not wait for the robots.txt of every other host",
   await shoalJson('crawl', ...sites.map((site) => site.url()), ...flags);
   t.is(asked.length, 16);
   t.true(asked.indexOf('page') < asked.lastIndexOf('robots'), asked.join());
+});
+
+test('with more hosts than places, those that have started go on before the others start', async (t) => {
+  const asked: number[] = [];
+  const paths = Array.from({ length: STINT_RESTS + 5 }, (_, at) => `/p${at}`);
+  const home = paths.map((path) => `<a href="${path}">page</a>`).join('');
+  const start = (host: number) => {
+    const answer = () => {
+      asked.push(host);
+      return sleep(8, home);
+    };
+    return startSite(t, Object.fromEntries(['/', ...paths].map((path) => [path, answer])), `127.0.0.${host + 1}`);
+  };
+  const sites = await Promise.all(Array.from({ length: 5 }, (_, host) => start(host)));
+  const flags = ['--concurrency', '1', '--delay', '5ms', '--no-sitemaps', '--dir', scratchDir(t)];
+  await shoalJson('crawl', ...sites.map((site) => site.url()), ...flags);
+  t.is(asked.length, 5 * (paths.length + 1));
+  const lastToStart = Math.max(...sites.map((_, host) => asked.indexOf(host)));
+  t.true(lastToStart > STINT_RESTS / 2, asked.join(''));
 });

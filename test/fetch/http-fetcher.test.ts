@@ -72,14 +72,12 @@ test('a connection is kept alive, and an origin gets as many as it has open requ
   t.is(server.sockets.length, 3);
 });
 
-test('past the limit, the connection idle longest is closed', async (t) => {
+test('past the limit, hosts that come round in turn keep the connections that they have', async (t) => {
   const server = await startRawServer(t, (socket) => socket.write(okResponse('ok')));
   const { get } = await startFetcher(t, { limits: { maxIdleConnections: 2 } });
-  for (const host of ['a', 'b', 'a', 'c', 'a']) await get(`http://${host}.test:${server.port}/`);
-  t.is(server.sockets.length, 3);
-  await get(`http://b.test:${server.port}/`);
+  for (const host of 'abcabc') await get(`http://${host}.test:${server.port}/`);
   t.is(server.sockets.length, 4);
-  await closed(server.sockets[1]!);
+  await closed(server.sockets[2]!);
 });
 
 for (const hangUp of ['end', 'resetAndDestroy'] as const) {

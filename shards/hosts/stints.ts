@@ -1,0 +1,29 @@
+// Where more hosts are due than there are places, a host that has come up keeps its place in line for a while.
+//
+// If each went to the back after every request, it would be met again only when its connection, its address and its
+// rows had been forgotten, which cost several times what a page does. And a crawl of a million hosts would read a
+// million robots.txt files before its first page.
+
+/** A host's first few requests bring no page, so a shorter stint would be spent mostly on those. */
+export const STINT_RESTS = 64;
+// A host that rests for longer is sick, or so slow that nothing of it is remembered anyway.
+const MAX_REST_MS = 300_000;
+// Each holds a timer. Past this many, a host goes to the back after every request.
+const MAX_STINTS = 50_000;
+
+export class Stints {
+  readonly #restsTaken = new Map<string, number>();
+
+  /** Whether the host goes before the others when this rest is over. If not, its stint has ended. */
+  outlasts(host: string, restMs: number): boolean {
+    const taken = this.#restsTaken.get(host) ?? 0;
+    const goesOn = restMs <= MAX_REST_MS && (taken === 0 ? this.#restsTaken.size < MAX_STINTS : taken < STINT_RESTS);
+    if (goesOn) this.#restsTaken.set(host, taken + 1);
+    else this.end(host);
+    return goesOn;
+  }
+
+  end(host: string): void {
+    this.#restsTaken.delete(host);
+  }
+}
