@@ -113,7 +113,10 @@ test('a crawl whose seed is dead says why, and exits 1', async (t) => {
 
 const hasScript = spawnSync('script', ['--version']).stdout?.includes('util-linux');
 (hasScript ? test : test.skip)('a terminal gets a live line, and tables (needs util-linux script)', async (t) => {
-  const site = await startSite(t, { '/': 'page' });
+  const liveLine = /\[K.*\d fetched/;
+  let screen = '';
+  // A crawl that was answered at once could end before its line is first drawn.
+  const site = await startSite(t, { '/': () => until(() => liveLine.test(screen)).then(() => 'page') });
   const { dir } = folders(t);
   const env = {
     ...process.env,
@@ -126,8 +129,12 @@ const hasScript = spawnSync('script', ['--version']).stdout?.includes('util-linu
   };
   const crawl = '"$NODE" "$SHOAL" crawl "$URL" --dir "$DIR"';
   const line = `${crawl}; "$NODE" "$SHOAL" status --dir "$DIR"`;
-  const { stdout: screen } = await promisify(execFile)('script', ['-qec', line, '/dev/null'], { env });
-  t.regex(screen, /\[K.*\d fetched/);
+  const terminal = promisify(execFile)('script', ['-qec', line, '/dev/null'], { env });
+  terminal.child.stdout?.on('data', (text) => {
+    screen += text;
+  });
+  await terminal;
+  t.regex(screen, liveLine);
   t.regex(screen, /^state +finished.*^OUTCOME +URLS/ms);
   t.notRegex(screen, /\t|\bdown\b/);
 });
