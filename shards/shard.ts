@@ -1,7 +1,6 @@
 // A shard: its parts joined together, and what it does on the catalog's word.
 import type { ErrandReply, ResourceWish, Shard } from '../proto/generated/shoal/v1/shard.js';
 import { ShoalError } from '../src/errors.js';
-import { pacedFetcher } from '../src/fetch/paced-fetcher.js';
 import { Turnstile } from '../src/fetch/turnstile.js';
 import { Chore, Life } from '../src/life.js';
 import type { Heartbeat, Lease, Plan } from '../src/membership.js';
@@ -19,7 +18,7 @@ import { PageQuota } from './hosts/page-quota.js';
 import { Scheduler } from './hosts/scheduler.js';
 import { NetworkWatch } from './learning/network-watch.js';
 import type { LoadedPlugin } from './plugins/plugin.js';
-import { ratesOf, sendAway } from './policy/rates.js';
+import { ratesOf } from './policy/rates.js';
 import { Rules } from './policy/rules.js';
 import type { Gauges, ShardPorts } from './ports.js';
 import { RenderDesk } from './render/render-desk.js';
@@ -129,16 +128,12 @@ export class ShardNode {
     });
     this.#frontier = frontier;
     this.#turnstile = new Turnstile(clock, () => this.#isOpen());
-    const newFetcher: ShardPorts['newFetcher'] = (network) =>
-      pacedFetcher(ports.newFetcher(network), this.#turnstile, (url, forMs) =>
-        sendAway(frontier, url, clock.nowMs() + forMs).catch((error) => life.fail(error)),
-      );
     const holds = (range: number): boolean => this.#crew.mayFetch(range);
     const watch = ports.prober && new NetworkWatch(life, ports.prober, () => frontier.rules.settings, holds);
     this.#crew = {
       life,
       frontier,
-      requests: new Requests(newFetcher, watch),
+      requests: new Requests((network) => ports.newFetcher(network), this.#turnstile, watch),
       quota: new PageQuota(meta),
       crashGuard: new CrashGuard(meta, ports.note, meta.cleanStop === undefined),
       handover,

@@ -5,7 +5,8 @@ import type { Change } from '../frontier/change.js';
 import type { Crew } from '../hosts/crew.js';
 import type { UrlRecord } from '../records/record.js';
 import { subjectOf } from '../visit/exchange.js';
-import { learnedIn, type Observed } from './lessons.js';
+import { type Ending, exchangeOf } from '../visit/requests.js';
+import { learnedIn } from './lessons.js';
 import { SizeGate, suggestedFamily, timeoutFor } from './limits.js';
 
 /** Lowers the request's timeout in place. `change` is read before the first wait. */
@@ -15,7 +16,7 @@ export async function requestPage(
   { address, record }: Readonly<{ address: Address; record: UrlRecord }>,
   request: FetchRequest,
   sink: BodySink,
-): Promise<Observed | undefined> {
+): Promise<Ending> {
   const { settings, plan } = change.rules;
   const learned = learnedIn(change.meta);
   // No URL fails for good on a learned timeout: its last attempt has the ceiling.
@@ -28,6 +29,6 @@ export async function requestPage(
     plan.given.preset !== undefined ||
     request.maxBytes !== settings.maxSizeBytes;
   const gate = isFixed ? undefined : new SizeGate(sink, learned, request.maxBytes);
-  const exchange = await requests.make(address.range, request, gate ?? sink, subjectOf(change, address));
-  return gate ? gate.explain(exchange) : exchange;
+  const ending = await requests.make(address.range, request, gate ?? sink, subjectOf(change, address));
+  return gate?.explain(exchangeOf(ending)) ?? ending;
 }

@@ -9,7 +9,8 @@ import type { Change } from '../frontier/change.js';
 import type { Crew } from '../hosts/crew.js';
 import { learn } from '../learning/lessons.js';
 import { withoutSecrets } from './credentials.js';
-import { exchangeKeys, locationOf, noteExchange, requestFor, subjectOf } from './exchange.js';
+import { exchangeKeys, locationOf, noteEnding, requestFor, subjectOf } from './exchange.js';
+import { exchangeOf } from './requests.js';
 
 const NO_BODY = Buffer.alloc(0);
 
@@ -28,23 +29,24 @@ export async function runErrand(
   const chunks: Buffer[] = [];
   const sink: BodySink = { head: () => {}, write: (bytes) => chunks.push(bytes) > 0 };
   const maxBytes = accept === undefined ? MAX_ROBOTS_BYTES : change.rules.settings.maxSizeBytes;
-  const exchange = await crew.requests.make(
+  const ending = await crew.requests.make(
     address.range,
     accepting(requestFor(change, address, maxBytes, atMs), accept),
     sink,
     subjectOf(change, address),
   );
+  const exchange = exchangeOf(ending);
   const body = Buffer.concat(chunks);
   const isFiltered =
     accept !== undefined && exchange?.response && matchesFilter(crew, address, exchange.response, body);
 
-  await frontier.change(exchangeKeys(address), (ending) => {
+  await frontier.change(exchangeKeys(address), (last) => {
     if (!frontier.tenure.holds(address.range)) return;
-    noteExchange(ending, address, exchange, life.clock.nowMs());
-    if (exchange) learn(ending, address, exchange, 'robots', undefined, life.clock.nowMs());
+    noteEnding(last, address, ending, life.clock.nowMs());
+    if (exchange) learn(last, address, exchange, 'robots', undefined, life.clock.nowMs());
     if (!exchange?.response || isFiltered) return;
     const { requestHead } = exchange;
-    const response = withoutSecrets(exchange.response, ending.rules.settings);
+    const response = withoutSecrets(exchange.response, last.rules.settings);
     frontier.ledger.warc.append({ url: address.url, atMs, requestHead, address: exchange.address, response });
   });
   if (!exchange || accept === undefined) return exchange && replyOf(exchange, body);

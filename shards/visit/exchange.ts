@@ -2,7 +2,7 @@
 import type { Cookie } from '../../src/fetch/cookie.js';
 import { storeCookies } from '../../src/fetch/cookie-jar.js';
 import { headerValue, headerValues } from '../../src/fetch/headers.js';
-import type { Exchange, FetchRequest, Response } from '../../src/ports/fetcher.js';
+import type { FetchRequest, Response } from '../../src/ports/fetcher.js';
 import { sameServer } from '../../src/scope/scope.js';
 import type { Address } from '../../src/url/address.js';
 import type { Change } from '../frontier/change.js';
@@ -10,6 +10,7 @@ import type { Subject } from '../learning/witnesses.js';
 import { restMs } from '../policy/pace.js';
 import { cookiesKey, hostKey, robotsKey } from '../store/keys.js';
 import { cookiesForOthers, cookiesForSeed, hasCredentials, headersForSeed } from './credentials.js';
+import type { Ending } from './requests.js';
 import { crawlDelayOf } from './robots-row.js';
 
 const ACCEPT = 'text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8';
@@ -41,11 +42,16 @@ export function subjectOf(change: Change, address: Address): Subject {
   return { host, range, origin, allowPrivate, restMs: rest, times };
 }
 
-/** Starts the host's rest, and keeps the cookies. `exchange` is absent where the request was given up. */
-export function noteExchange(change: Change, address: Address, exchange: Exchange | undefined, nowMs: number): void {
-  const response = exchange?.response;
-  const rest = restMs(address.host, crawlDelayOf(change, address), change.rules.settings);
+/** Starts the host's rest, and keeps the cookies. */
+export function noteEnding(change: Change, address: Address, ending: Ending, nowMs: number): void {
   const host = change.editHost(address);
+  if (ending && 'awayMs' in ending) {
+    // The host saw nothing, and is owed no rest. It only gives up its place until its turn is near.
+    host.restUntilMs = Math.max(host.restUntilMs ?? 0, nowMs + ending.awayMs);
+    return;
+  }
+  const response = ending?.response;
+  const rest = restMs(address.host, crawlDelayOf(change, address), change.rules.settings);
   host.endedAtMs = nowMs;
   host.restUntilMs = Math.max(host.restUntilMs ?? 0, nowMs + rest);
 

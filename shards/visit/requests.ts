@@ -1,8 +1,17 @@
 // The shard's open requests, so that they can be given up when its lease or its range is gone.
+import type { Turnstile } from '../../src/fetch/turnstile.js';
 import type { BodySink, Fetcher, FetchRequest, NetworkSettings, OpenRequest } from '../../src/ports/fetcher.js';
 import type { Observed } from '../learning/lessons.js';
 import type { NetworkWatch } from '../learning/network-watch.js';
 import type { Subject } from '../learning/witnesses.js';
+
+/** The shard's rates had no turn for the request, so it was never sent. Its host comes back after `awayMs`. */
+export type TurnedAway = Readonly<{ awayMs: number }>;
+
+/** `undefined` where the request was given up, or failed through our own fault. */
+export type Ending = Observed | TurnedAway | undefined;
+
+export const exchangeOf = (ending: Ending): Observed | undefined => (ending && 'awayMs' in ending ? undefined : ending);
 
 export class Requests {
   #fetcher?: Fetcher;
@@ -13,6 +22,7 @@ export class Requests {
 
   constructor(
     private readonly newFetcher: (network: NetworkSettings) => Fetcher,
+    private readonly turnstile: Turnstile,
     private readonly watch?: NetworkWatch,
   ) {}
 
@@ -24,15 +34,20 @@ export class Requests {
     return this.visiting.has(rowKey);
   }
 
-  /** Gives `undefined` where the request was given up, or failed through our own fault. */
-  async make(range: number, request: FetchRequest, sink: BodySink, subject?: Subject): Promise<Observed | undefined> {
+  async make(range: number, request: FetchRequest, sink: BodySink, subject?: Subject): Promise<Ending> {
     this.#fetcher ??= this.newFetcher(this.#network);
     const watched = subject && this.watch?.begin(subject);
-    const open = this.#fetcher.start(request, sink);
+    let turnedAway: TurnedAway | undefined;
+    const pacer = this.turnstile.pacer((awayMs) => {
+      turnedAway = { awayMs };
+      // This may be called before `start` has returned.
+      queueMicrotask(() => open.abort());
+    });
+    const open = this.#fetcher.start(request, sink, pacer);
     this.#open.set(open, range);
     const exchange = await open.done;
     this.#open.delete(open);
-    if (!watched || !this.watch?.end(watched, exchange) || !exchange) return exchange;
+    if (!watched || !this.watch?.end(watched, exchange) || !exchange) return exchange ?? turnedAway;
     return (await this.#unlessAborted(range, this.watch.isOurs(watched, exchange))) === false ? exchange : undefined;
   }
 

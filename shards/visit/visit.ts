@@ -1,7 +1,6 @@
 // One URL's fetch, from its request to the one step that stores its result, its links and the URLs that they lead to.
 import { BodyReader } from '../../src/content/body-reader.js';
 import { messageOf } from '../../src/errors.js';
-import type { Exchange } from '../../src/ports/fetcher.js';
 import type { Address } from '../../src/url/address.js';
 import type { Change } from '../frontier/change.js';
 import type { Crew } from '../hosts/crew.js';
@@ -22,13 +21,14 @@ import { isForSitemap, maxBytesFor } from '../sitemaps/claims.js';
 import { linksKey } from '../store/keys.js';
 import { type Conclusion, conclude, underClaims } from './conclude.js';
 import { withoutSecrets } from './credentials.js';
-import { exchangeKeys, noteExchange, requestFor } from './exchange.js';
+import { exchangeKeys, noteEnding, requestFor } from './exchange.js';
+import { type Ending, exchangeOf } from './requests.js';
 import { sitemapsOf } from './robots-row.js';
 
 /** `isPage` says that it has yet to be counted against --max-pages. */
 export type Job = Readonly<{ rowKey: string; record: UrlRecord; address: Address; isPage: boolean }>;
 
-type Attempt = Readonly<{ startedAtMs: number; exchange?: Exchange; conclusion?: Conclusion; linksDropped?: number }>;
+type Attempt = Readonly<{ startedAtMs: number; ending?: Ending; conclusion?: Conclusion; linksDropped?: number }>;
 
 /** What the host's rows said as the request began. */
 type Outset = Readonly<{ isSpared: boolean; sitemaps: readonly string[] }>;
@@ -63,14 +63,15 @@ async function attempt(crew: Crew, change: Change, { rowKey, record, address }: 
   try {
     const reader = new BodyReader(address.url, (family) => wantsFamily(record.claims, family, settings));
     const request = conditional(requestFor(change, address, maxSizeBytes, startedAtMs), record, change.meta.disk);
-    const exchange = await requestPage(
+    const ending = await requestPage(
       crew,
       change,
       { address, record },
       request,
       crew.crashGuard.sinkFor(rowKey, reader),
     );
-    if (!exchange) return { startedAtMs };
+    const exchange = exchangeOf(ending);
+    if (!exchange) return { startedAtMs, ending };
     const reading = crew.crashGuard.reading(rowKey, () => reader.end());
     const conclusion = crew.crashGuard.reading(rowKey, () => {
       const found = conclude(address.url, exchange, reading, { maxSizeBytes });
@@ -82,7 +83,7 @@ async function attempt(crew: Crew, change: Change, { rowKey, record, address }: 
     });
     return {
       startedAtMs,
-      exchange,
+      ending,
       conclusion: underClaims(conclusion, record.claims),
       linksDropped: reading.linksDropped,
     };
@@ -98,7 +99,8 @@ async function store(
   { isSpared, sitemaps }: Outset,
 ): Promise<void> {
   const { rowKey, address } = job;
-  const { exchange, conclusion } = attempt;
+  const { ending, conclusion } = attempt;
+  const exchange = exchangeOf(ending);
   const attempts = (job.record.retry?.attempts ?? 0) + 1;
   const { retries, timeoutMs } = frontier.rules.settings;
   const mayPass = conclusion?.mayPass === true && !(exchange && isEndless(exchange, timeoutMs));
@@ -119,7 +121,7 @@ async function store(
   await frontier.changeAndOffer([rowKey, ...exchangeKeys(address)], outgoing, (change) => {
     if (!frontier.tenure.holds(address.range)) return false;
     const nowMs = life.clock.nowMs();
-    if (!result?.inferred) noteExchange(change, address, exchange, nowMs);
+    if (!result?.inferred) noteEnding(change, address, ending, nowMs);
     if (exchange)
       learn(change, address, exchange, job.record.retry ? 'retry' : 'first', conclusion?.finding.family, nowMs);
     const before = change.record(rowKey);

@@ -2,6 +2,8 @@
 import test from 'ava';
 import { crawler } from '../support/crawled.js';
 import { startDnsServer } from '../support/dns-server.js';
+import { scratchDir } from '../support/scratch.js';
+import { startShoal, until } from '../support/shoal.js';
 import { linksTo, startSite } from '../support/site.js';
 
 const FETCHED = (count: number) => Array(count).fill('FETCHED');
@@ -18,6 +20,16 @@ test('hosts on one address share its rate, and leave places for a host on anothe
   t.is(crowded.paths().filter((path) => path === '/').length, 12);
   t.true(crowded.asked.at(-1)!.startedAtMs - startedAtMs >= 23 * 200 - 20);
   t.true(lone.asked.at(-1)!.startedAtMs < crowded.asked.at(-1)!.startedAtMs);
+});
+
+test('a host that its address had no turn for does not rest as if it had been asked', async (t) => {
+  const dns = await startDnsServer(t, () => ['127.0.0.1']);
+  const site = await startSite(t, { '/': 'page' });
+  const hosts = Array.from({ length: 6 }, (_, at) => `h${at}.test:${site.port}`);
+  const flags = ['--dns', dns.address, '--delay', '1h', '--address-rate', '5', '--dir', scratchDir(t)];
+  const { child } = startShoal(['crawl', ...hosts.map((host) => `http://${host}/`), ...flags]);
+  await until(() => site.asked.length === hosts.length).finally(() => child.kill('SIGKILL'));
+  t.deepEqual(site.asked.map(({ headers }) => headers.host).sort(), hosts);
 });
 
 for (const { flags, leastMs } of [
