@@ -145,7 +145,9 @@ export class Scheduler implements Stage {
     if (dueAtMs !== undefined && !isParked) this.#schedule.added(scheduleKey(place.host, dueAtMs));
     if (!this.#errands.get(place.host)?.length) this.#errands.delete(place.host);
     else life.after(pause.kind === 'rest' ? pause.untilMs - life.clock.nowMs() : 0, () => this.#urge(place));
-    if (dueAtMs !== undefined && !isParked && pause.kind === 'rest') this.#keepPlaceInLine(place, dueAtMs);
+    // A host that waits for its robots.txt and is not parked has just got it.
+    const goesOn = !isParked && (pause.kind === 'rest' || pause.kind === 'robots');
+    if (dueAtMs !== undefined && goesOn) this.#keepPlaceInLine(place, dueAtMs);
     else this.#stints.end(place.host);
     // A request that was answered with a redirect has given its page back.
     if (quota.starved && quota.hasRoom) this.rewind();
@@ -163,7 +165,7 @@ export class Scheduler implements Stage {
     life.after(restMs, () => {
       const first = this.#schedule.peek();
       const isBehind = first === undefined ? !this.#schedule.complete : splitScheduleKey(first).dueAtMs < dueAtMs;
-      if (!isBehind) return;
+      if (!isBehind || !this.#stints.joins(place.host, this.#urgent.size)) return;
       this.#urgent.set(place.host, place);
       this.#chore.ask();
     });

@@ -10,6 +10,9 @@ export const STINT_RESTS = 64;
 const MAX_REST_MS = 300_000;
 // Each holds a timer. Past this many, a host goes to the back after every request.
 const MAX_STINTS = 50_000;
+// A pause of a second or two must not end stints, since each that starts instead costs a connection and a robots.txt.
+const MAX_WAITING_SHARE = 1 / 8;
+const FEW_WAITING = 64;
 
 export class Stints {
   readonly #restsTaken = new Map<string, number>();
@@ -21,6 +24,16 @@ export class Stints {
     if (goesOn) this.#restsTaken.set(host, taken + 1);
     else this.end(host);
     return goesOn;
+  }
+
+  /**
+   * Whether a rested host may join the `waiting` ones that have no place yet. If not, its stint has ended. Stints start
+   * while work is cheap, and without this there would stay more of them than the shard can serve or keep connections for.
+   */
+  joins(host: string, waiting: number): boolean {
+    const hasRoom = waiting < Math.max(FEW_WAITING, this.#restsTaken.size * MAX_WAITING_SHARE);
+    if (!hasRoom) this.end(host);
+    return hasRoom;
   }
 
   end(host: string): void {

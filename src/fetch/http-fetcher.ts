@@ -16,8 +16,11 @@ import { parseTarget, splitUrl, type Target } from './target.js';
 import { type Commons, Transfer } from './transfer.js';
 
 export const DEFAULT_LIMITS = {
-  /** A resting host has one, of about 65 kB. The open requests and the store's files get 768 descriptors. */
-  maxIdleConnections: Math.max(16, Math.min(6144, maxOpenFiles() - 768)),
+  /**
+   * A resting host has one, of about 80 kB, and they are a third of a broad crawl's memory. The open requests and the
+   * store's files get 768 descriptors.
+   */
+  maxIdleConnections: Math.max(16, Math.min(4096, maxOpenFiles() - 768)),
   /** What all open bodies may hold before the larger ones pause. */
   budgetBytes: 64 * 1024 * 1024,
   /** A body up to this size never pauses. Most pages are smaller. */
