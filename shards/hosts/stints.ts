@@ -10,8 +10,8 @@ export const STINT_RESTS = 64;
 const MAX_REST_MS = 300_000;
 // Each holds a timer. Past this many, a host goes to the back after every request.
 const MAX_STINTS = 50_000;
-// A pause of a second or two must not end stints, since each that starts instead costs a connection and a robots.txt.
-const MAX_WAITING_SHARE = 1 / 8;
+// A slow spell, as in a compaction, must not end stints: each new one costs a connection and a robots.txt.
+const MAX_WAITING_SHARE = 1 / 4;
 const FEW_WAITING = 64;
 
 export class Stints {
