@@ -28,7 +28,8 @@ test('a host that its address had no turn for does not rest as if it had been as
   const hosts = Array.from({ length: 6 }, (_, at) => `h${at}.test:${site.port}`);
   const flags = ['--dns', dns.address, '--delay', '1h', '--address-rate', '5', '--dir', scratchDir(t)];
   const { child } = startShoal(['crawl', ...hosts.map((host) => `http://${host}/`), ...flags]);
-  await until(() => site.asked.length === hosts.length).finally(() => child.kill('SIGKILL'));
+  t.teardown(() => void child.kill('SIGKILL'));
+  await until(() => site.asked.length === hosts.length);
   t.deepEqual(site.asked.map(({ headers }) => headers.host).sort(), hosts);
 });
 
