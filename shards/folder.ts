@@ -47,7 +47,7 @@ export class FolderGauges {
     const { folder } = this;
     // Files that are open can still be written after they are deleted, and all that went into them would be lost.
     if (!statSync(join(folder, 'store', 'CURRENT'), { throwIfNoEntry: false })) {
-      const message = `The store in ${folder} has been deleted. Start again, and its pages are fetched anew.`;
+      const message = `The store in ${folder} has been moved or deleted. Start again where it is now; if it is gone, its pages are fetched anew.`;
       throw new ShoalError('STORE_GONE', 'halted', message);
     }
     const atMs = performance.now();

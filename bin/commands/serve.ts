@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { signInLink, urlOf } from '../../cluster/api/sign-in.js';
+import { readToken } from '../../cluster/directory/creation.js';
 import { Directory } from '../../cluster/directory/directory.js';
 import { jsonLog } from '../../cluster/nodes/log.js';
 import { splitHostPort } from '../../src/rpc/host-port.js';
@@ -67,6 +68,8 @@ export const command: Command = {
 };
 
 async function tokenIn(dir: string): Promise<string> {
-  if (!Directory.exists(dir)) await (await Directory.lock(dir, { create: true })).release();
+  // Taking the lock makes the crawl, and replaces a token that is lost.
+  const isReady = Directory.exists(dir) && (process.env.SHOAL_TOKEN?.trim() || readToken(dir));
+  if (!isReady) await (await Directory.lock(dir, { create: true })).release();
   return (await Directory.open(dir)).token();
 }

@@ -3,7 +3,6 @@ import { statSync } from 'node:fs';
 import type { Client } from '../client/client.js';
 import { openClient, type Whereabouts } from '../client/open.js';
 import { Directory } from '../directory/directory.js';
-import { identify } from '../launcher/processes.js';
 
 // A dashboard should hear of an outage, not sit through it.
 const OUTAGE_MS = 3000;
@@ -15,7 +14,7 @@ type Shared = { phase: string; client: Promise<Client>; users: number };
 /** Where the directory's crawl or cluster takes calls, if one is running. */
 export function runningIn(directory: Directory): string | undefined {
   const endpoint = directory.readEndpoint();
-  return endpoint && identify(endpoint.pid).started !== undefined ? `${endpoint.pid} ${endpoint.catalog}` : undefined;
+  return endpoint && `${endpoint.pid} ${endpoint.catalog}`;
 }
 
 export class CrawlAccess {

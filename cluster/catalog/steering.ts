@@ -32,6 +32,12 @@ export function newRun(state: CatalogState, nowMs: number): CatalogState {
   return { ...state, runStartedAtMs: nowMs, ended: state.ended?.stopReason ? undefined : state.ended };
 }
 
+/** Where the shards of the last run listened. If this directory is a copy, the original's may listen there still. */
+export function withoutAddresses(state: CatalogState): CatalogState {
+  const members = Object.entries(state.members).map(([id, member]) => [id, { ...member, address: '' }]);
+  return { ...state, members: Object.fromEntries(members) };
+}
+
 /** Begins a pass, or goes on with one of the same kind that was cut short. `bytes` is what has been downloaded so far. */
 export function recrawling(state: CatalogState, order: RecrawlOrder, nowMs: number, bytes: number): CatalogState {
   const { watch, everyMs } = order;

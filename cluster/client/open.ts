@@ -1,7 +1,7 @@
 // Finds the way to a crawl: its catalog where one is running, and else its directory.
 import { codeOf } from '../../src/errors.js';
 import type { ClientOptions } from '../../src/rpc/client.js';
-import { Directory, type Endpoint } from '../directory/directory.js';
+import { Directory } from '../directory/directory.js';
 import { Client } from './client.js';
 import type { Connection } from './connection.js';
 import type { Patience } from './remote.js';
@@ -22,12 +22,12 @@ export async function openClient(where: Whereabouts, onMissing?: OnMissing, outa
 
 async function connectToDirectory(dir: string, outageMs: number): Promise<Connection> {
   const directory = await Directory.open(dir);
-  const endpoint = liveEndpoint(directory);
+  const endpoint = directory.readEndpoint();
   if (endpoint) {
     const options = { token: directory.token(), ca: endpoint.ca };
     // A cluster's catalog may be restarting. Its stores are still being written, and are no way round it.
     if (endpoint.kind === 'cluster') {
-      return connectTo(endpoint.catalog, options, { outageMs, comesBackAt: () => liveEndpoint(directory)?.catalog });
+      return connectTo(endpoint.catalog, options, { outageMs, comesBackAt: () => directory.readEndpoint()?.catalog });
     }
     const connection = await connectTo(endpoint.catalog, options);
     try {
@@ -43,18 +43,4 @@ async function connectToDirectory(dir: string, outageMs: number): Promise<Connec
 
 async function connectTo(address: string, options: ClientOptions, patience?: Patience): Promise<Connection> {
   return (await import('./remote.js')).connectRemote(address, options, patience);
-}
-
-function liveEndpoint(directory: Directory): Endpoint | undefined {
-  const endpoint = directory.readEndpoint();
-  return endpoint && isRunning(endpoint.pid) ? endpoint : undefined;
-}
-
-/** A process that is killed leaves its endpoint behind, and the token must not go to whoever has the port now. */
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === 'EPERM';
-  }
 }

@@ -8,10 +8,11 @@ import { existsSync, readdirSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ShoalError } from '../../src/errors.js';
+import { isToken } from '../../src/rpc/token.js';
 import { syncFolder } from '../../src/warc/disk-files.js';
 import { CONTENTS, DRAFT, isTemporary, LARGE_SETTINGS, MANIFEST, SEED_LOG, TOKEN } from './layout.js';
 import { newManifest } from './manifest.js';
-import { OWNER_ONLY, replaceFile, writeSynced } from './safe-files.js';
+import { OWNER_ONLY, readText, replaceFile, writeSynced } from './safe-files.js';
 
 export function refuseClashes(folder: string): void {
   const names = existsSync(folder) ? readdirSync(folder) : [];
@@ -40,12 +41,18 @@ export async function createCrawl(folder: string): Promise<void> {
   await syncFolder(folder);
 }
 
-/** Removes half-written files, and replaces a token that was deleted. The caller holds the lock. */
+/** Removes half-written files, and replaces a token that was deleted or damaged. The caller holds the lock. */
 export async function tidyCrawl(folder: string): Promise<void> {
   for (const parent of [folder, join(folder, SEED_LOG), join(folder, LARGE_SETTINGS)].filter(existsSync)) {
     for (const name of readdirSync(parent).filter(isTemporary)) await rm(join(parent, name), { force: true });
   }
-  if (!existsSync(join(folder, TOKEN))) await createToken(folder);
+  if (readToken(folder) === undefined) await createToken(folder);
+}
+
+/** `undefined` where the file holds nothing that could be sent as one. */
+export function readToken(folder: string): string | undefined {
+  const token = readText(join(folder, TOKEN))?.trim();
+  return token !== undefined && isToken(token) ? token : undefined;
 }
 
 function createToken(folder: string): Promise<void> {

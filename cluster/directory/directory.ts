@@ -3,14 +3,18 @@ import { existsSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node
 import { join, resolve } from 'node:path';
 import { ShoalError } from '../../src/errors.js';
 import type { CatalogStore } from '../catalog/state.js';
-import { createCrawl, refuseClashes, tidyCrawl } from './creation.js';
+import { createCrawl, readToken, refuseClashes, tidyCrawl } from './creation.js';
 import { FileCatalogStore } from './file-catalog-store.js';
+import { identify, inodeOf, isAlive, isProcess, wasWrittenIn } from './identity.js';
 import { CLUSTER, ENDPOINT, MANIFEST, SHARDS, TOKEN, temporaryName } from './layout.js';
 import { readManifest, usableManifest } from './manifest.js';
 import { explainFileError, parseObject, readText } from './safe-files.js';
 
-/** Where the running crawl's catalog listens. A process that is killed leaves this behind. */
+/** Where the running crawl's catalog listens. */
 export type Endpoint = { catalog: string; pid: number; kind: 'crawl' | 'cluster'; ca?: string };
+
+/** An older shoal wrote neither `started` nor `inode`. */
+type StoredEndpoint = Endpoint & { started?: string; inode?: string };
 
 export type LockedDirectory = { directory: Directory; release(): Promise<void> };
 
@@ -70,9 +74,9 @@ export class Directory {
   /** The secret that every call to this crawl's services must carry. */
   token(): string {
     const path = join(this.path, TOKEN);
-    const token = process.env.SHOAL_TOKEN?.trim() || readText(path)?.trim();
+    const token = process.env.SHOAL_TOKEN?.trim() || readToken(this.path);
     if (token) return token;
-    const message = `${path} is missing or empty. Set SHOAL_TOKEN, or delete the file and restart the crawl to get a new token.`;
+    const message = `${path} is missing or damaged. Set SHOAL_TOKEN, or restart the crawl to get a new token.`;
     throw new ShoalError('NO_TOKEN', 'input', message);
   }
 
@@ -99,18 +103,20 @@ export class Directory {
     return this.#catalogStore;
   }
 
+  /** `undefined` unless the crawl runs, in this very folder. The token must not go to whoever has the port now. */
   readEndpoint(): Endpoint | undefined {
-    const endpoint = parseObject<Endpoint>(readText(join(this.path, ENDPOINT)) ?? '');
-    return typeof endpoint?.catalog === 'string' && typeof endpoint.pid === 'number'
-      ? (endpoint as Endpoint)
-      : undefined;
+    const stored = parseObject<StoredEndpoint>(readText(join(this.path, ENDPOINT)) ?? '');
+    if (typeof stored?.catalog !== 'string' || !isProcess(stored)) return undefined;
+    const { inode, started = identify(stored.pid).started, ...endpoint } = stored as StoredEndpoint;
+    return isAlive({ pid: stored.pid, started }) && wasWrittenIn(this.path, inode, stored.pid) ? endpoint : undefined;
   }
 
   /** Not synced: after a power cut nothing is running, and a torn file reads as none. */
   writeEndpoint(endpoint: Endpoint): void {
     const path = join(this.path, ENDPOINT);
+    const stored: StoredEndpoint = { ...endpoint, ...identify(endpoint.pid), inode: inodeOf(this.path) };
     try {
-      writeFileSync(temporaryName(path), `${JSON.stringify(endpoint)}\n`);
+      writeFileSync(temporaryName(path), `${JSON.stringify(stored)}\n`);
       renameSync(temporaryName(path), path);
     } catch (error) {
       throw explainFileError(error, this.path);
@@ -118,6 +124,8 @@ export class Directory {
   }
 
   removeEndpoint(): void {
-    rmSync(join(this.path, ENDPOINT), { force: true });
+    // After a move, the path may lead to another crawl.
+    const running = this.readEndpoint();
+    if (!running || running.pid === process.pid) rmSync(join(this.path, ENDPOINT), { force: true });
   }
 }

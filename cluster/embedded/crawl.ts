@@ -11,7 +11,7 @@ import type { Register } from '../catalog/register.js';
 import { logSeeds } from '../catalog/seed-log.js';
 import type { CatalogState } from '../catalog/state.js';
 import { statusOf } from '../catalog/status.js';
-import { configured, newRun, recrawling, unwatched } from '../catalog/steering.js';
+import { configured, newRun, recrawling, unwatched, withoutAddresses } from '../catalog/steering.js';
 import { Client } from '../client/client.js';
 import { Directory } from '../directory/directory.js';
 import { openRegister } from '../directory/open-register.js';
@@ -102,7 +102,7 @@ async function run(options: CrawlOptions, register: Register, nodes: Nodes): Pro
   const isLoading = batch !== undefined || (signal.aborted && before.seeds.loading === true);
   // `ended` is found anew, since a shard's folder may have changed.
   await register.update(() => ({
-    ...loading(newRun(planned, Date.now()), isLoading),
+    ...loading(withoutAddresses(newRun(planned, Date.now())), isLoading),
     paused: false,
     ended: undefined,
   }));

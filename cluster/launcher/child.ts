@@ -3,9 +3,10 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../src/errors.js';
+import { identify, type Process } from '../directory/identity.js';
 import type { Log } from '../nodes/log.js';
 import { openLog } from './log-files.js';
-import { endProcess, identify, type Process } from './processes.js';
+import { endProcess } from './processes.js';
 
 export type Program = Readonly<{
   name: string;

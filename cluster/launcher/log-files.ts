@@ -1,5 +1,5 @@
 // `cluster/logs/NAME.log`, one for each process.
-import { copyFileSync, mkdirSync, openSync, statSync, truncateSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, openSync, statSync, truncateSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Directory } from '../directory/directory.js';
 
@@ -11,7 +11,8 @@ export function logPath(directory: Directory, name: string): string {
 }
 
 export function openLog(path: string): number {
-  mkdirSync(dirname(path), { recursive: true });
+  // Not recursive: a directory that has been moved away must not come back.
+  for (const folder of [dirname(dirname(path)), dirname(path)]) if (!existsSync(folder)) mkdirSync(folder);
   return openSync(path, 'a');
 }
 

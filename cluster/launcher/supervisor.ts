@@ -2,18 +2,20 @@
 import { appendFileSync, closeSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../src/errors.js';
+import { messageOf, ShoalError } from '../../src/errors.js';
 import { packageFile } from '../../src/package-file.js';
 import { bearer } from '../../src/rpc/token.js';
 import type { CatalogState } from '../catalog/state.js';
-import { newRun } from '../catalog/steering.js';
+import { newRun, withoutAddresses } from '../catalog/steering.js';
 import { Directory } from '../directory/directory.js';
+import { identify, inodeOf } from '../directory/identity.js';
 import { jsonLog, type Log } from '../nodes/log.js';
+import { Anchor } from './anchor.js';
 import { Child, GRACE_MS, type Program } from './child.js';
 import { freeAddress } from './free-port.js';
 import { logPath, openLog, trimLog } from './log-files.js';
 import { findNatsServer, natsProgram } from './nats-server.js';
-import { endProcess, identify, readProcesses, removeProcesses, writeProcesses } from './processes.js';
+import { endProcess, readProcesses, removeProcesses, writeProcesses } from './processes.js';
 import { Roster } from './roster.js';
 
 export const SHOAL = packageFile('dist/bin/shoal.js');
@@ -31,6 +33,8 @@ type SupervisorOptions = Readonly<{
   onStarted(directory: Directory): void;
 }>;
 
+type Addresses = Readonly<Record<'nats' | 'catalog' | 'api', string>>;
+
 /** Resolves once `signal` has aborted and every process has ended. */
 export async function supervise(options: SupervisorOptions): Promise<void> {
   findNatsServer();
@@ -39,9 +43,33 @@ export async function supervise(options: SupervisorOptions): Promise<void> {
     bearer(directory.token());
     await endOrphans(directory);
     new Roster(directory).fill(await beginRun(directory), options.shards);
-    await new Supervisor(directory, options, await freeAddress()).run(await freeAddress());
+    await superviseWhereverItMoves(directory, options);
   } finally {
     await release();
+  }
+}
+
+/** The nodes know the directory by its path, so after a move they are started again, at the same addresses. */
+async function superviseWhereverItMoves(first: Directory, options: SupervisorOptions): Promise<void> {
+  const api = options.listen ?? (await freeAddress());
+  const addresses = { nats: await freeAddress(), catalog: await freeAddress(), api };
+  const anchor = new Anchor(first.path);
+  let directory = first;
+  try {
+    for (let onStarted = (): void => options.onStarted(first); ; onStarted = () => {}) {
+      await new Supervisor(directory, options, addresses, anchor).run(onStarted);
+      const path = anchor.isAt(directory.path) ? directory.path : anchor.find();
+      if (path === undefined) {
+        const message = `${directory.path} has been moved or deleted, so the cluster has stopped. Start it where it is now.`;
+        throw new ShoalError('STORE_GONE', 'halted', message);
+      }
+      directory = await Directory.open(path);
+      if (options.signal.aborted) return;
+      rmSync(natsFolder(directory), { recursive: true, force: true });
+    }
+  } finally {
+    if (anchor.isAt(directory.path)) await endOrphans(directory);
+    anchor.close();
   }
 }
 
@@ -62,7 +90,10 @@ const natsFolder = (directory: Directory): string => join(directory.clusterFolde
 async function beginRun(directory: Directory): Promise<CatalogState | undefined> {
   const saved = await directory.catalogStore().load();
   if (!saved) return undefined;
-  const state = { ...newRun(saved.state, Date.now()), seeds: { ...saved.state.seeds, loading: undefined } };
+  const state = {
+    ...withoutAddresses(newRun(saved.state, Date.now())),
+    seeds: { ...saved.state.seeds, loading: undefined },
+  };
   await directory.catalogStore().save(state, saved.revision);
   return state;
 }
@@ -70,38 +101,43 @@ async function beginRun(directory: Directory): Promise<CatalogState | undefined>
 class Supervisor {
   readonly #children = new Map<string, Child>();
   readonly #self = identify(process.pid);
+  readonly #inode: string | undefined;
   readonly #roster: Roster;
   readonly #log: Log;
 
   constructor(
     private readonly directory: Directory,
     private readonly options: SupervisorOptions,
-    private readonly natsAddress: string,
+    private readonly addresses: Addresses,
+    private readonly anchor: Anchor,
   ) {
+    this.#inode = inodeOf(directory.path);
     this.#roster = new Roster(directory);
     const path = logPath(directory, 'supervisor');
     closeSync(openLog(path));
     this.#log = jsonLog('supervisor', (line) => evenOnFullDisk(() => appendFileSync(path, line)));
   }
 
-  async run(catalogAddress: string): Promise<void> {
-    const { directory, options } = this;
+  /** Resolves once every process has ended: for the signal, or because the directory is no longer at its path. */
+  async run(onStarted: () => void): Promise<void> {
+    const { directory, options, addresses } = this;
     // Those that are not shards, in the order in which they start. They stop in the opposite order, after the shards.
     const services = [
-      natsProgram(natsFolder(directory), this.natsAddress, directory.token()),
-      this.#node('catalog', ['catalog', '--listen', catalogAddress, ...options.flags.catalog]),
+      natsProgram(natsFolder(directory), addresses.nats, directory.token()),
+      this.#node('catalog', ['catalog', '--listen', addresses.catalog, ...options.flags.catalog]),
       this.#node('prober', ['prober']),
-      this.#shoal('serve', ['serve', '--listen', options.listen ?? (await freeAddress()), ...options.flags.serve]),
+      this.#shoal('serve', ['serve', '--listen', addresses.api, ...options.flags.serve]),
     ];
     const shardIds = (): string[] =>
       [...this.#children.keys()].filter((id) => !services.some(({ name }) => name === id));
     try {
       for (const program of services) this.#start(program);
-      directory.writeEndpoint({ catalog: catalogAddress, pid: process.pid, kind: 'cluster' });
+      directory.writeEndpoint({ catalog: addresses.catalog, pid: process.pid, kind: 'cluster' });
       await this.#followRoster([]);
-      options.onStarted(directory);
+      onStarted();
       while (!options.signal.aborted) {
         await sleep(LOOK_EVERY_MS);
+        if (!this.anchor.isAt(directory.path)) break;
         await this.#followRoster(shardIds()).catch((error: unknown) => this.#log('error', messageOf(error)));
         for (const name of ['supervisor', ...this.#children.keys()])
           evenOnFullDisk(() => trimLog(logPath(directory, name)));
@@ -109,7 +145,6 @@ class Supervisor {
     } finally {
       await Promise.all(shardIds().map((id) => this.#stop(id)));
       for (const { name } of services.reverse()) await this.#stop(name);
-      await endOrphans(directory);
     }
   }
 
@@ -129,7 +164,7 @@ class Supervisor {
   }
 
   #node(name: string, words: readonly string[]): Program {
-    return this.#shoal(name, [...words, '--nats', `nats://${this.natsAddress}`]);
+    return this.#shoal(name, [...words, '--nats', `nats://${this.addresses.nats}`]);
   }
 
   #shoal(name: string, words: readonly string[]): Program {
@@ -156,11 +191,12 @@ class Supervisor {
     const running = [...this.#children].flatMap(([name, child]) => (child.process ? [[name, child.process]] : []));
     const processes = {
       supervisor: this.#self,
-      nats: `nats://${this.natsAddress}`,
+      inode: this.#inode,
+      nats: `nats://${this.addresses.nats}`,
       nodes: Object.fromEntries(running),
       http: Object.fromEntries([...this.#children].flatMap(([name, { http }]) => (http ? [[name, http]] : []))),
     };
-    evenOnFullDisk(() => writeProcesses(this.directory, processes));
+    if (this.anchor.isAt(this.directory.path)) evenOnFullDisk(() => writeProcesses(this.directory, processes));
   }
 }
 

@@ -1,4 +1,5 @@
 // Gives other nodes' services the generated interfaces, so that a caller cannot tell them from local ones.
+import { ShoalError } from '../errors.js';
 import { type Clock, systemClock } from '../ports/clock.js';
 import { methodsOf } from './contracts.js';
 import { Peer, type PeerOptions } from './peer.js';
@@ -65,6 +66,13 @@ export class RpcClients {
 
   #peerAt(address: string): Peer {
     if (this.#isClosed) throw unreachable(address, 'this process is closing its connections');
+    if (address === '') {
+      throw new ShoalError(
+        'UNREACHABLE',
+        'halted',
+        'It has not joined since the crawl started. Try again, or see its log.',
+      );
+    }
     const peer = this.#peers.get(address) ?? new Peer(address, this.#peerOptions);
     this.#peers.delete(address);
     for (const [other, candidate] of this.#peers) {

@@ -1,9 +1,11 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import { ShoalError } from '../errors.js';
 
+export const isToken = (text: string): boolean => /^[!-~]+$/.test(text);
+
 /** The value of the `authorization` header. */
 export function bearer(token: string): string {
-  if (!/^[!-~]+$/.test(token)) {
+  if (!isToken(token)) {
     const message = 'The token is empty, or has spaces or characters beyond ASCII. Correct SHOAL_TOKEN or DIR/token.';
     throw new ShoalError('BAD_TOKEN', 'input', message);
   }

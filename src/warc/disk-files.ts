@@ -1,4 +1,5 @@
 // `Files` on a real folder. No file stays open between calls: appends come in groups, a few times a second.
+import { existsSync } from 'node:fs';
 import { type FileHandle, mkdir, open, readdir, rm, stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { codeOf, ShoalError } from '../errors.js';
@@ -6,9 +7,11 @@ import type { Files } from '../ports/files.js';
 
 export class DiskFiles implements Files {
   readonly #folder: string;
+  readonly #hadParent: boolean;
 
   constructor(folder: string) {
     this.#folder = resolve(folder);
+    this.#hadParent = existsSync(dirname(this.#folder));
   }
 
   async list(): Promise<string[]> {
@@ -70,6 +73,11 @@ export class DiskFiles implements Files {
   }
 
   async #createFolder(): Promise<void> {
+    // The store would go on in the folder that was moved, and point to records that are not there.
+    if (this.#hadParent && !existsSync(dirname(this.#folder))) {
+      const message = `${dirname(this.#folder)} has been moved or deleted. Start again where it is now.`;
+      throw new ShoalError('STORE_GONE', 'halted', message);
+    }
     const topmostCreated = await mkdir(this.#folder, { recursive: true });
     if (topmostCreated === undefined) return;
     for (let folder = this.#folder; folder.length >= topmostCreated.length; folder = dirname(folder)) {

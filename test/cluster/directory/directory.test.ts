@@ -105,7 +105,7 @@ test('shards and the endpoint are found again', async (t) => {
   const directory = await usedCrawl(t);
   t.deepEqual(directory.shardIds(), ['s1']);
   for (const id of ['', '..', 'a/b']) t.throws(() => directory.shardFolder(id), { code: 'BAD_SHARD_ID' });
-  const endpoint = { catalog: '127.0.0.1:1', pid: 7, kind: 'crawl' } as const;
+  const endpoint = { catalog: '127.0.0.1:1', pid: process.pid, kind: 'crawl' } as const;
   directory.writeEndpoint(endpoint);
   t.deepEqual(directory.readEndpoint(), endpoint);
   directory.removeEndpoint();
