@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Search } from '../proto/generated/shoal/v1/search.js';
 import { HttpFetcher } from '../src/fetch/http-fetcher.js';
+import { FILE_SHARES } from '../src/fetch/open-files.js';
 import { systemClock } from '../src/ports/clock.js';
 import { Chromium } from '../src/render/chromium.js';
 import { FolderGauges, openFolder } from './folder.js';
@@ -35,6 +36,7 @@ export async function openShard({ folder, ...links }: ShardOptions): Promise<Ope
       files,
       note,
       newFetcher: (network) => new HttpFetcher(network),
+      maxOpenRequests: FILE_SHARES.connections,
       renderer: new Chromium(),
       newUuid: randomUUID,
       gauges: () => gauges.read(),

@@ -26,6 +26,8 @@ export type ShardPorts = Readonly<{
   /** A new store's Bloom filter has 2 to this power of words. The default suits millions of URLs. */
   keyFilterBits?: number;
   newFetcher(network: NetworkSettings): Fetcher;
+  /** What the process's limit on open files allows. It holds over --concurrency. */
+  maxOpenRequests?: number;
   peer(place: ShardPlace): Shard;
   newUuid(): string;
   /** Read before each heartbeat. It throws where the shard's disk is gone. */

@@ -133,7 +133,7 @@ export class ShardNode {
     this.#crew = {
       life,
       frontier,
-      requests: new Requests((network) => ports.newFetcher(network), this.#turnstile, watch),
+      requests: new Requests((network) => ports.newFetcher(network), this.#turnstile, watch, ports.maxOpenRequests),
       quota: new PageQuota(meta),
       crashGuard: new CrashGuard(meta, ports.note, meta.cleanStop === undefined),
       handover,

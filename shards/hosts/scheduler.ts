@@ -155,7 +155,8 @@ export class Scheduler implements Stage {
   }
 
   get #hasPlace(): boolean {
-    return this.#actors.size + this.#borrowed < this.crew.frontier.rules.settings.concurrency;
+    const { frontier, requests } = this.crew;
+    return this.#actors.size + this.#borrowed < Math.min(frontier.rules.settings.concurrency, requests.maxOpen);
   }
 
   #keepPlaceInLine(place: Place, dueAtMs: number): void {

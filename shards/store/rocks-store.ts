@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { ShoalError } from '../../src/errors.js';
+import { FILE_SHARES } from '../../src/fetch/open-files.js';
 import type { Entry, Store, Write } from '../../src/ports/store.js';
 import { type Batch, binding, type Cursor, called, type Database, type OpenOptions } from './rocks-binding.js';
 import { explainRocksError } from './rocks-errors.js';
@@ -9,7 +10,7 @@ const MIB = 1024 * 1024;
 
 // RocksDB holds up to two write buffers, the cache, and the index and filter of each open table file.
 // With no `infoLogLevel` it keeps no info log.
-const TUNING = { writeBufferSize: 16 * MIB, cacheSize: 16 * MIB, blockSize: 8192, maxOpenFiles: 256 };
+const TUNING = { writeBufferSize: 16 * MIB, cacheSize: 16 * MIB, blockSize: 8192, maxOpenFiles: FILE_SHARES.store };
 
 // Every four write buffers are merged with all of RocksDB's first level, which grows to 256 MiB. So a small buffer costs
 // a large store many times the work, and a large buffer would cost a small crawl memory. The binding cannot change

@@ -24,6 +24,7 @@ export class Requests {
     private readonly newFetcher: (network: NetworkSettings) => Fetcher,
     private readonly turnstile: Turnstile,
     private readonly watch?: NetworkWatch,
+    readonly maxOpen = Number.POSITIVE_INFINITY,
   ) {}
 
   waitMs(host: string): number {

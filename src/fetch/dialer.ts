@@ -12,7 +12,7 @@ import { DnsCache, type Lookup } from './dns-cache.js';
 import { connectFailed, FailureError, privateAddress, proxyUnreachable } from './failures.js';
 import { createGuard, type Guard } from './guard.js';
 import { type HttpProxy, parseProxy } from './proxy.js';
-import { raceAddresses, type Winner } from './race-addresses.js';
+import { raceAddresses, type Spares, type Winner } from './race-addresses.js';
 import { hostAndPort, type Target } from './target.js';
 import type { TlsClient } from './tls.js';
 
@@ -35,7 +35,10 @@ export class Dialer {
   readonly #dns: DnsCache;
   #tls: Promise<TlsClient> | undefined;
 
-  constructor(private readonly settings: NetworkSettings) {
+  constructor(
+    private readonly settings: NetworkSettings,
+    private readonly spares: Spares,
+  ) {
     this.proxy = settings.proxy === undefined ? undefined : parseProxy(settings.proxy);
     this.#permits = createGuard(settings.allowNet);
     this.#dns = new DnsCache({ server: settings.dns });
@@ -101,7 +104,8 @@ export class Dialer {
   async #connect(target: Target, addresses: readonly string[], dial: Dial): Promise<Winner> {
     dial.enter('connect');
     try {
-      return await raceAddresses(addresses, (host) => connect({ host, port: target.port, noDelay: true }), dial.signal);
+      const open = (host: string) => connect({ host, port: target.port, noDelay: true });
+      return await raceAddresses(addresses, open, dial.signal, this.spares);
     } catch (error) {
       throw new FailureError(connectFailed(hostAndPort(target), error));
     }

@@ -9,18 +9,18 @@ import { ByteBudget } from './byte-budget.js';
 import { Connections } from './connections.js';
 import { Dialer } from './dialer.js';
 import { unsendable } from './failures.js';
-import { maxOpenFiles } from './open-files.js';
+import { FILE_SHARES } from './open-files.js';
 import { prepare } from './outgoing.js';
 import { Stopwatch } from './stopwatch.js';
 import { parseTarget, splitUrl, type Target } from './target.js';
 import { type Commons, Transfer } from './transfer.js';
 
 export const DEFAULT_LIMITS = {
-  /**
-   * A resting host has one, of about 80 kB, and they are a third of a broad crawl's memory. The open requests and the
-   * store's files get 768 descriptors.
-   */
-  maxIdleConnections: Math.max(16, Math.min(4096, maxOpenFiles() - 768)),
+  /** A resting host has one, of about 80 kB, and they are a third of a broad crawl's memory. */
+  maxIdleConnections: 4096,
+  /** Idle connections are closed to keep to this. The caller must keep its open requests within it. */
+  maxConnections: FILE_SHARES.connections,
+  spareAttempts: FILE_SHARES.spareAttempts,
   /** What all open bodies may hold before the larger ones pause. */
   budgetBytes: 64 * 1024 * 1024,
   /** A body up to this size never pauses. Most pages are smaller. */
@@ -39,8 +39,11 @@ export class HttpFetcher implements Fetcher {
   #closed = false;
 
   /** Throws a `ShoalError` if `settings.proxy` is not an http URL. */
-  constructor(settings: NetworkSettings, limits: FetcherLimits = DEFAULT_LIMITS) {
-    this.#dialer = new Dialer(settings);
+  constructor(
+    settings: NetworkSettings,
+    private readonly limits: FetcherLimits = DEFAULT_LIMITS,
+  ) {
+    this.#dialer = new Dialer(settings, { left: limits.spareAttempts });
     this.#commons = {
       connections: new Connections(this.#dialer, limits.maxIdleConnections),
       budget: new ByteBudget(limits.budgetBytes, limits.allowanceBytes),
@@ -59,6 +62,7 @@ export class HttpFetcher implements Fetcher {
     const outgoing = prepare(request, target, path, this.#dialer.proxy);
     const transfer = new Transfer(this.#commons, request, target, outgoing, sink, pacer);
     transfer.start();
+    this.#commons.connections.idle.shrinkTo(this.limits.maxConnections - this.#commons.open.size);
     return transfer;
   }
 

@@ -42,6 +42,16 @@ export class IdlePool {
     else siblings.splice(siblings.indexOf(connection), 1);
   }
 
+  /** Closes the longest idle, where open requests need their descriptors. */
+  shrinkTo(size: number): void {
+    if (this.#all.size <= size) return;
+    for (const connection of this.#all) {
+      this.remove(connection);
+      connection.destroy();
+      if (this.#all.size <= size) return;
+    }
+  }
+
   close(): void {
     for (const connection of this.#all) connection.destroy();
     this.#all.clear();

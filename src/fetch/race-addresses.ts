@@ -6,23 +6,39 @@ const ATTEMPT_DELAY_MS = 250;
 
 export type Winner = Readonly<{ socket: Socket; address: string }>;
 
+/** How many more sockets all races together may open, beyond one each. With none left, an attempt waits. */
+export type Spares = { left: number };
+
 /** Rejects with the first address's error if all fail. Aborting closes every socket, the winner's too. */
 export function raceAddresses(
   addresses: readonly string[],
   open: (address: string) => Socket,
   signal: AbortSignal,
+  spares: Spares = { left: Number.POSITIVE_INFINITY },
 ): Promise<Winner> {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
     const sockets: Socket[] = [];
     let failures = 0;
+    let borrowed = 0;
     let settled = false;
     let timer: NodeJS.Timeout | undefined;
 
     const settle = (winner?: Socket): void => {
       settled = true;
+      spares.left += borrowed;
+      borrowed = 0;
       clearTimeout(timer);
       for (const socket of sockets) if (socket !== winner) socket.destroy();
+    };
+    const startBeside = (): void => {
+      if (spares.left <= 0) {
+        timer = setTimeout(startBeside, ATTEMPT_DELAY_MS);
+        return;
+      }
+      spares.left--;
+      borrowed++;
+      startNext();
     };
     const startNext = (): void => {
       clearTimeout(timer);
@@ -30,7 +46,7 @@ export function raceAddresses(
       if (address === undefined) return;
       const socket = open(address);
       sockets.push(socket);
-      if (sockets.length < addresses.length) timer = setTimeout(startNext, ATTEMPT_DELAY_MS);
+      if (sockets.length < addresses.length) timer = setTimeout(startBeside, ATTEMPT_DELAY_MS);
       socket.once('connect', () => {
         settle(socket);
         resolve({ socket, address });
@@ -39,7 +55,10 @@ export function raceAddresses(
       socket.on('error', (error) => {
         if (settled) return;
         if (++failures < addresses.length) startNext();
-        else reject(sockets[0]?.errored ?? error);
+        else {
+          settle();
+          reject(sockets[0]?.errored ?? error);
+        }
       });
     };
 

@@ -2,6 +2,7 @@ import { connect, createServer, Socket } from 'node:net';
 import test from 'ava';
 import { raceAddresses } from '../../src/fetch/race-addresses.js';
 import { listen } from '../support/raw-server.js';
+import { until } from './harness.js';
 
 test('a slow attempt stays open while the next address is tried and fails', async (t) => {
   const { port } = await listen(t, createServer());
@@ -22,4 +23,24 @@ test('an address that never answers is overtaken, and its attempt closed', async
   const { socket, address } = await raceAddresses(['::1', '127.0.0.1'], open, new AbortController().signal);
   socket.destroy();
   t.deepEqual([address, silent.destroyed], ['127.0.0.1', true]);
+});
+
+test('races share their spare sockets, and one that gets none tries when another has ended', async (t) => {
+  const spares = { left: 1 };
+  const opened: string[] = [];
+  const open = (address: string) => {
+    opened.push(address);
+    return new Socket();
+  };
+  const races = ['a', 'b'].map((name) => {
+    const race = new AbortController();
+    raceAddresses([`${name}1`, `${name}2`], open, race.signal, spares).catch(() => {});
+    return race;
+  });
+  await until(() => opened.length > 2);
+  t.deepEqual(opened, ['a1', 'b1', 'a2']);
+  races[0]!.abort();
+  await until(() => opened.includes('b2'));
+  races[1]!.abort();
+  t.is(spares.left, 1);
 });
