@@ -18,7 +18,8 @@ export function endingOf(state: CatalogState, beats: readonly Heartbeat[], limit
   for (const beat of beats) {
     if (beat.epoch !== state.epoch || beat.planVersion !== state.plan.version) return undefined;
     if (beat.working || beat.strays?.length !== 0) return undefined;
-    if (!beat.figures.byOutcome.QUEUED && !beat.figures.again) continue;
+    // A guess at a sitemap is in no count. Only its host's place in the schedule shows that it waits.
+    if (!beat.figures.byOutcome.QUEUED && !beat.figures.again && !beat.waiting) continue;
     const reason = reasonToStop(beat, limits);
     if (reason === undefined) return undefined;
     stopReason ??= reason;
