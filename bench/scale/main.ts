@@ -4,14 +4,17 @@ import { availableParallelism, networkInterfaces, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { measureCatalog } from './catalog.js';
 import { measureCrawl, OWN_SITE, POLITE } from './crawls.js';
+import { measureHeavy } from './heavy.js';
+import { HEAVY_CASES } from './heavy-web.js';
 import { interruption } from './program.js';
 import { measureReading, READERS } from './reading.js';
 import { measureShards } from './shards.js';
 
-const SCENARIOS = ['broad', 'growth', 'reading', 'many-hosts', 'one-host', 'shards', 'catalog'];
+const SCENARIOS = ['broad', 'growth', 'reading', 'many-hosts', 'one-host', 'shards', 'catalog', 'heavy'];
 
 const only = listed('ONLY', SCENARIOS);
 const readers = listed('READERS', Object.keys(READERS));
+const heavyCases = listed('CASES', Object.keys(HEAVY_CASES));
 const hosts = size('HOSTS', 50_000);
 const seconds = size('BROAD_SECONDS', 600);
 const pages = size('PAGES', 1_000_000);
@@ -51,6 +54,7 @@ if (wants('one-host')) {
 }
 if (wants('shards')) await measureShards(hosts, shardPages, folder);
 if (wants('catalog')) await measureCatalog(standIns, catalogSeconds, folder);
+if (wants('heavy')) await measureHeavy(heavyCases, folder);
 process.exit(interruption.signal.aborted ? 130 : 0);
 
 function size(name: string, usual: number): number {
