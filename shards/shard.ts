@@ -36,6 +36,7 @@ import { Spreader } from './upkeep/spreader.js';
 import { sweep } from './upkeep/sweep.js';
 import { Transfer } from './upkeep/transfer.js';
 import { CrashGuard } from './visit/crash-guard.js';
+import { ReadingLine } from './visit/reading-line.js';
 import { Requests } from './visit/requests.js';
 import { RobotsDesk } from './visit/robots-desk.js';
 
@@ -136,6 +137,8 @@ export class ShardNode {
       requests: new Requests((network) => ports.newFetcher(network), this.#turnstile, watch, ports.maxOpenRequests),
       quota: new PageQuota(meta),
       crashGuard: new CrashGuard(meta, ports.note, meta.cleanStop === undefined),
+      readingLine: new ReadingLine(frontier.budget),
+      spread: (page) => this.#spreader.finish(page),
       handover,
       stored: (rowKey, record) => this.#renders?.note(rowKey, record),
       mayFetch: (range) => this.#isOpen() && this.#tenure.mayFetch(range),
@@ -161,7 +164,7 @@ export class ShardNode {
         () => this.#calmed(),
       );
     this.#outbox = new Outbox(frontier, life, peer, news, () => this.#calmed());
-    this.#spreader = new Spreader(frontier, life, () => this.#sweepMayHaveEnded());
+    this.#spreader = new Spreader(frontier, life, holds, () => this.#sweepMayHaveEnded());
     this.#sweeper = new Chore(
       life,
       () => sweep(frontier, life),
@@ -206,6 +209,7 @@ export class ShardNode {
     const wasWell = !this.#life.ended;
     this.#life.end();
     this.handover?.close();
+    this.#spreader.review();
     await this.#crew.requests.close();
     await this.ports.renderer?.close();
     await this.#scheduler.allRetired();

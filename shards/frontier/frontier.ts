@@ -11,6 +11,7 @@ import type { Tenure } from '../tenure.js';
 import { Change, type HostDraft } from './change.js';
 import { derive } from './derive.js';
 import { isBlank, lanePrefix, scheduleKey, timeOfEntry } from './host-row.js';
+import { LinkBudget, nextStep } from './link-budget.js';
 import { add, isInUse, siteKey } from './site-row.js';
 
 /** Those who keep the head of a queue in memory hear of each entry as it is written. */
@@ -23,6 +24,8 @@ export interface FrontierWatcher {
 }
 
 export class Frontier {
+  readonly budget: LinkBudget;
+
   constructor(
     readonly ledger: Ledger,
     readonly tenure: Tenure,
@@ -30,7 +33,9 @@ export class Frontier {
     public rules: Rules,
     private readonly clock: Clock,
     private readonly watcher: FrontierWatcher,
-  ) {}
+  ) {
+    this.budget = new LinkBudget(ledger, clock);
+  }
 
   /** Runs `turn` on the named rows, and applies what it set. */
   change<T>(keys: Iterable<string>, turn: (change: Change) => T): Promise<T> {
@@ -54,7 +59,7 @@ export class Frontier {
       if (address.host !== lastHost) keys.push(hostKey(address));
       lastHost = address.host;
     });
-    return this.change(keys, (change) => {
+    const made = this.change(keys, (change) => {
       if (!turn(change)) return;
       outgoing.forEach(({ address, offer }, index) => {
         // The map or the plan may have changed while the rows were read. The outbox is right in any case.
@@ -65,15 +70,26 @@ export class Frontier {
         if (fingerprint && offer.claim) rules.seen.add(fingerprint, offer.claim.depth);
       }
     });
+    return outgoing.length === 0 ? made : this.budget.whileMaking(outgoing, made);
   }
 
   /** Takes offers from outside this shard's own pages. Those for other shards are sent on. */
-  offer(offers: readonly LinkOffer[]): Promise<void> {
-    const outgoing = offers.flatMap((offer) => {
+  async offer(offers: readonly LinkOffer[]): Promise<void> {
+    const source = this.#parsed(offers);
+    for (;;) {
+      const step = nextStep(source);
+      await this.changeAndOffer([], step.offers, () => true);
+      if (step.isLast) return;
+      await this.budget.pause();
+    }
+  }
+
+  /** Each is parsed as it is taken, and so by the rules of that moment. */
+  *#parsed(offers: readonly LinkOffer[]): Generator<Outgoing> {
+    for (const offer of offers) {
       const address = this.rules.urls.parse(offer.url);
-      return address ? [{ address, offer }] : [];
-    });
-    return this.changeAndOffer([], outgoing, () => true);
+      if (address) yield { address, offer };
+    }
   }
 
   #apply(change: Change): void {

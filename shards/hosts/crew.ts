@@ -4,7 +4,9 @@ import type { Life } from '../../src/life.js';
 import type { Address } from '../../src/url/address.js';
 import type { Frontier } from '../frontier/frontier.js';
 import type { UrlRecord } from '../records/record.js';
+import type { Fresh } from '../upkeep/spreader.js';
 import type { CrashGuard } from '../visit/crash-guard.js';
+import type { ReadingLine } from '../visit/reading-line.js';
 import type { Requests } from '../visit/requests.js';
 import type { Handover } from './handover.js';
 import type { PageQuota } from './page-quota.js';
@@ -15,6 +17,9 @@ export type Crew = Readonly<{
   requests: Requests;
   quota: PageQuota;
   crashGuard: CrashGuard;
+  readingLine: ReadingLine;
+  /** Resolves once the links of a page that was stored `unspread` have been offered. */
+  spread(page: Fresh): Promise<void>;
   handover?: Handover;
   /** Called in the transaction that stores a URL's result. */
   stored(rowKey: string, record: UrlRecord | undefined): void;

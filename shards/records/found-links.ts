@@ -42,14 +42,16 @@ export function jsonOf(row: object): (string | Buffer)[] {
   return pieces;
 }
 
-/** Calls `take` for every place that the links lead to. It may leave out fragments and repeats. */
-export function forEachTarget(stored: StoredLinks, take: (href: string, kind: LinkKind, rel: string) => void): void {
+/** Places that links of one kind lead to. Fragments and repeats may have been left out. */
+export type Targets = Readonly<{ hrefs: readonly string[]; kind: LinkKind; rel: string }>;
+
+export function* targetsOf(stored: StoredLinks): Generator<Targets> {
   if (!(stored instanceof FoundLinks)) {
-    for (const [href, kind, , rel] of stored.links) take(href, kind, rel);
+    for (const [href, kind, , rel] of stored.links) yield { hrefs: [href], kind, rel };
     return;
   }
   for (const item of stored.found) {
-    if (isRun(item)) for (const href of item.hrefs.split('\n')) take(href, 'anchor', '');
-    else take(item.href, item.kind, item.rel);
+    if (isRun(item)) yield { hrefs: item.hrefs.split('\n'), kind: 'anchor', rel: '' };
+    else yield { hrefs: [item.href], kind: item.kind, rel: item.rel };
   }
 }

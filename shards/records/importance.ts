@@ -3,38 +3,43 @@
 import type { Claim } from '../../proto/generated/shoal/v1/shard.js';
 import { purseOf } from '../../src/rank/cash.js';
 import { isVote } from '../../src/rank/votes.js';
-import type { Address } from '../../src/url/address.js';
 import type { Rules } from '../policy/rules.js';
+import { extended } from '../policy/seen-cache.js';
 import { refusalOfAny } from '../sitemaps/claims.js';
 import { type Court, judge } from './judge.js';
 import type { Outgoing } from './offers.js';
 import { revised, type StoredLinks, type UrlRecord } from './record.js';
 
+/** A page pays as it leaves the queue, and not when its links are offered again. */
+export const isLeavingQueue = ({ verdict }: UrlRecord): boolean => verdict?.outcome === 'QUEUED' && !verdict.again;
+
 /** Offers without a claim, which the seen cache does not stop. They must follow those that make the records. */
-export function cashOffers(
-  record: UrlRecord,
+export function* cashOffers(
+  { url, result, cash = 0 }: UrlRecord,
   stored: StoredLinks | undefined,
   source: Claim,
   rules: Rules,
-): Outgoing[] {
-  const { url, result, verdict, cash = 0 } = record;
-  // A page pays as it leaves the queue, and not when its links are offered again.
-  if (verdict?.outcome !== 'QUEUED' || verdict.again) return [];
+): Generator<Outgoing> {
   const target = result?.redirectTo === undefined ? undefined : rules.urls.parse(result.redirectTo);
-  if (target) return [{ address: target, offer: { url: target.url, cash } }];
-  if (!stored || result?.nofollow) return [];
+  if (target) yield { address: target, offer: { url: target.url, cash } };
+  if (target || !stored || result?.nofollow) return;
 
   const resolve = rules.urls.resolverFor(url, stored.base, result?.charset);
-  const linked = new Map<string, Address>();
+  const claim: Claim = { role: 'PAGE', seed: source.seed, depth: source.depth + 1, via: url };
+  const ownKey = rules.addressOf(url).key;
+  // Hrefs by their keys' fingerprints. Under a long base, the addresses would take many times the page's memory.
+  const paid = new Map<number, string>();
   for (const [href, kind, , rel] of stored.links) {
     const address = isVote(kind, rel) ? resolve(href) : undefined;
-    if (address) linked.set(address.key, address);
+    if (!address || address.key === ownKey || refusalOfAny(claim, address, rules)) continue;
+    const { high, low } = extended(rules.seen.root, address.key);
+    paid.set(high * 2 ** 21 + (low >>> 11), href);
   }
-  linked.delete(rules.addressOf(url).key);
-  const claim: Claim = { role: 'PAGE', seed: source.seed, depth: source.depth + 1, via: url };
-  const paid = [...linked.values()].filter((address) => !refusalOfAny(claim, address, rules));
-  const share = purseOf(cash, source.depth === 0) / paid.length;
-  return paid.map((address) => ({ address, offer: { url: address.url, cash: share } }));
+  const share = purseOf(cash, source.depth === 0) / paid.size;
+  for (const href of paid.values()) {
+    const address = resolve(href);
+    if (address) yield { address, offer: { url: address.url, cash: share } };
+  }
 }
 
 /** Only a page that still waits has a use for cash. */

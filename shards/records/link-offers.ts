@@ -8,7 +8,7 @@ import { LinkBase, mayRemember, withoutFragment } from '../../src/url/link-base.
 import { isOutsideScope } from '../policy/admission.js';
 import { isAsset, type Rules } from '../policy/rules.js';
 import { extended, type Fingerprint } from '../policy/seen-cache.js';
-import { forEachTarget } from './found-links.js';
+import { targetsOf } from './found-links.js';
 import type { Outgoing } from './offers.js';
 import type { StoredLinks, UrlRecord } from './record.js';
 
@@ -28,13 +28,17 @@ export const ROLES: Readonly<Record<LinkKind, Claim_Role>> = {
   font: 'MEDIA',
   media: 'MEDIA',
 };
-export function addLinkOffers(outgoing: Outgoing[], page: UrlRecord, stored: StoredLinks, source: Claim, rules: Rules) {
+
+// More than one step's worth: the seen cache has the earlier ones, and an offer that is made twice does no harm.
+const MAX_REMEMBERED = 2048;
+
+export function* linkOffers(page: UrlRecord, stored: StoredLinks, source: Claim, rules: Rules): Generator<Outgoing> {
   const base = new LinkBase(page.url, stored.base, page.result?.charset);
   const nesting = isAsset(source) ? (source.nesting ?? 0) + 1 : undefined;
   const isNofollow = page.result?.nofollow === true;
   const groups: Group[] = [];
 
-  forEachTarget(stored, (href, kind, rel) => {
+  for (const { hrefs, kind, rel } of targetsOf(stored)) {
     let role = kind === 'anchor' ? 'PAGE' : ROLES[kind];
     if (role === 'PAGE' && (isNofollow || saysNofollow(rel))) role = 'NOFOLLOW';
     let group = groups.find(({ claim }) => claim.role === role);
@@ -42,9 +46,11 @@ export function addLinkOffers(outgoing: Outgoing[], page: UrlRecord, stored: Sto
       group = new Group({ role, seed: source.seed, depth: source.depth + 1, via: page.url, nesting }, base, rules);
       groups.push(group);
     }
-    const offer = group.offerFor(withoutFragment(href));
-    if (offer) outgoing.push(offer);
-  });
+    for (const href of hrefs) {
+      const offer = group.offerFor(withoutFragment(href));
+      if (offer) yield offer;
+    }
+  }
 }
 
 /** A page's links of one role. They share a claim. */
@@ -79,6 +85,7 @@ class Group {
       const fingerprint = extended(start, address.key);
       if (!rules.seen.has(fingerprint, claim.depth)) {
         if (this.#keys.has(address.key)) return undefined;
+        if (this.#keys.size === MAX_REMEMBERED) this.#keys.clear();
         this.#keys.add(address.key);
         return { address, offer: { url: address.url, claim }, fingerprint };
       }

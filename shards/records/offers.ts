@@ -8,42 +8,44 @@ import type { Fingerprint } from '../policy/seen-cache.js';
 import { isForSitemap, refusalOfAny } from '../sitemaps/claims.js';
 import { listedOffers, sitemapOffers } from '../sitemaps/offers.js';
 import { leadersOf } from './claims.js';
-import { cashOffers } from './importance.js';
-import { addLinkOffers } from './link-offers.js';
+import { cashOffers, isLeavingQueue } from './importance.js';
+import { linkOffers } from './link-offers.js';
 import type { StoredLinks, UrlRecord } from './record.js';
 
 /** An offer with its URL parsed. With a `fingerprint`, it goes into the seen cache once it is made. */
 export type Outgoing = Readonly<{ address: Address; offer: LinkOffer; fingerprint?: Fingerprint }>;
 
-/** All that the record leads to, but for what the seen cache has. `sitemaps` are those that its robots.txt names. */
-export function offersFrom(
+/**
+ * All that the record leads to, but for what the seen cache has. Links are resolved only as their offers are taken.
+ * `sitemaps` are those that its robots.txt names, and `pays` says that it hands on its cash.
+ */
+export function* offersFrom(
   record: UrlRecord,
   stored: StoredLinks | undefined,
   rules: Rules,
   sitemaps: readonly string[] = [],
-): Outgoing[] {
+  pays = isLeavingQueue(record),
+): Generator<Outgoing> {
   const page = rules.addressOf(record.url);
   const admitted = record.claims.filter((claim) => !refusalOfAny(claim, page, rules));
-  let outgoing: Outgoing[] = [];
   for (const claim of admitted) {
     const offer = redirectOffer(record, claim, rules) ?? doubtOffer(record, claim);
-    if (offer) outgoing.push({ address: rules.addressOf(offer.url), offer });
+    if (offer) yield { address: rules.addressOf(offer.url), offer };
   }
-  if (admitted.length === 0 || rules.policyFor(page.host) === 'read') return outgoing;
+  if (admitted.length === 0 || rules.policyFor(page.host) === 'read') return;
   for (const claim of leadersOf(admitted, rules)) {
-    if (!isAsset(claim) && !isForSitemap(claim)) outgoing.push(...sitemapOffers(record, claim, sitemaps, rules));
+    if (!isAsset(claim) && !isForSitemap(claim)) yield* sitemapOffers(record, claim, sitemaps, rules);
     if (stored && record.result?.listing) {
-      if (!isAsset(claim)) outgoing = outgoing.concat(listedOffers(record, stored, claim, rules));
+      if (!isAsset(claim)) yield* listedOffers(record, stored, claim, rules);
       continue;
     }
     if (isForSitemap(claim)) continue;
     // An error page that is sent in place of a script is not part of the crawl.
-    if (stored && (!isAsset(claim) || record.result?.family === 'css'))
-      addLinkOffers(outgoing, record, stored, claim, rules);
+    if (stored && (!isAsset(claim) || record.result?.family === 'css')) yield* linkOffers(record, stored, claim, rules);
   }
-  if (rules.settings.order !== 'importance') return outgoing;
+  if (!pays || rules.settings.order !== 'importance') return;
   const source = admitted.find((claim) => !isAsset(claim) && !isForSitemap(claim));
-  return source ? outgoing.concat(cashOffers(record, stored, source, rules)) : outgoing;
+  if (source) yield* cashOffers(record, stored, source, rules);
 }
 
 /** A redirect's target stands in for its source: the same depth and role, and one more hop. */

@@ -79,9 +79,9 @@ async function store(
   const extracted =
     shown && rules.plugin?.extract({ url: record.url, type: 'text/html', charset: 'utf-8' }, () => shown);
   const result = revised(record.result as Result, { ...found?.changes, ...extracted });
-  const outgoing = found ? offersFrom(revised(record, { result }), found.links, rules) : [];
+  const outgoing = found ? frontier.budget.allAtOnce(offersFrom(revised(record, { result }), found.links, rules)) : [];
 
-  await frontier.changeAndOffer([rowKey, hostKey(address)], outgoing, (change) => {
+  await frontier.changeAndOffer([rowKey, hostKey(address)], outgoing ?? [], (change) => {
     const present = change.record(rowKey);
     if (!frontier.tenure.holds(address.range) || present?.result?.stamp.join() !== result.stamp.join()) return false;
     let dom: Capture | undefined;
@@ -94,7 +94,7 @@ async function store(
     }
     // A later stamp makes this result win a merge with the one that it was made from.
     const stamp = [frontier.tenure.generationOf(address.range), ++change.meta.sequence] as const;
-    const isBehind = change.rules !== rules || !sameClaims(record.claims, present.claims);
+    const isBehind = !outgoing || change.rules !== rules || !sameClaims(record.claims, present.claims);
     const unspread = present.unspread ?? (isBehind || undefined);
     change.setRecord(rowKey, { ...present, unspread, result: { ...result, stamp, rendered: { ofMs, dom, fault } } });
     return true;

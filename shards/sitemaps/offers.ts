@@ -1,6 +1,7 @@
 // The offers that lead to a site's sitemaps, and those that a sitemap or a feed makes. Both follow from a record and
 // its claims, as links do, so they are made again when a better claim comes.
 import type { Claim, Listed } from '../../proto/generated/shoal/v1/shard.js';
+import { LinkBase } from '../../src/url/link-base.js';
 import type { Rules } from '../policy/rules.js';
 import type { Outgoing } from '../records/offers.js';
 import type { StoredLinks, UrlRecord } from '../records/record.js';
@@ -25,22 +26,27 @@ export function sitemapOffers(record: UrlRecord, source: Claim, named: readonly 
 }
 
 /** They pass the seen cache by, since a URL that is known already has yet to learn that it is listed. */
-export function listedOffers(record: UrlRecord, stored: StoredLinks, source: Claim, rules: Rules): Outgoing[] {
+export function* listedOffers(
+  record: UrlRecord,
+  stored: StoredLinks,
+  source: Claim,
+  rules: Rules,
+): Generator<Outgoing> {
   const format = record.result?.listing;
   // Any text file can begin with a URL. It is a sitemap only if someone said so.
-  if (format === 'text' && source.depth > 0 && !isForSitemap(source)) return [];
+  if (format === 'text' && source.depth > 0 && !isForSitemap(source)) return;
   const depth = source.depth + (isForSitemap(source) ? 0 : 1);
   const common = { seed: source.seed, depth, via: record.url };
   const isIndex = format === 'sitemapindex';
   const claim: Claim = isIndex
     ? { ...common, role: 'SITEMAP', nesting: (source.nesting ?? 0) + 1 }
     : { ...common, role: record.result?.nofollow ? 'NOFOLLOW' : 'PAGE' };
-  const resolve = rules.urls.resolverFor(record.url, undefined, undefined);
-  return stored.links.flatMap(([href, kind, , , , lastmodMs]) => {
-    const address = resolve(href);
+  const base = new LinkBase(record.url, undefined, undefined);
+  for (const [href, kind, , , , lastmodMs] of stored.links) {
+    const address = rules.urls.addressOf(base.resolve(href));
     const listed: Listed = { inSitemap: kind === 'listed' || isForSitemap(source), lastmodMs };
-    return address ? [{ address, offer: { url: address.url, claim, listed } }] : [];
-  });
+    if (address) yield { address, offer: { url: address.url, claim, listed } };
+  }
 }
 
 /** Merges in any order. Gives `a` itself where `b` adds nothing. */

@@ -32,6 +32,7 @@ type Group = {
   readonly waiters: { resolve(): void; reject(error: unknown): void }[];
   /** How many reads of the store began while this was the oldest group, and have yet to end. */
   readers: number;
+  chargedBytes: number;
   readonly arena: RowArena;
   next?: Group;
 };
@@ -44,6 +45,7 @@ const newGroup = (spareBlocks: Buffer[]): Group => ({
   queues: new Map(),
   waiters: [],
   readers: 0,
+  chargedBytes: 0,
   arena: new RowArena(spareBlocks),
   next: undefined,
 });
@@ -82,6 +84,16 @@ export class Ledger {
 
   get congested(): boolean {
     return this.#open.rows.size > MAX_OPEN_ROWS || this.warc.pendingBytes > MAX_OPEN_WARC_BYTES;
+  }
+
+  /** What `charge` has counted, and has yet to be committed. */
+  get chargedBytes(): number {
+    return this.#open.chargedBytes + (this.#oldest === this.#open ? 0 : this.#oldest.chargedBytes);
+  }
+
+  /** Counts memory that the changes made so far hold until their commit. */
+  charge(bytes: number): void {
+    if (this.#openIsDirty) this.#open.chargedBytes += bytes;
   }
 
   /** Loads the rows, then runs `turn`. A turn is synchronous, so no other change can come between its reads and writes. */
@@ -128,8 +140,10 @@ export class Ledger {
   /** `undefined` deletes the row. The value must not be changed afterwards. */
   set(key: string, value: object | undefined): void {
     const isLinks = value !== undefined && kindOfKey(key) === 'links';
-    this.#open.rows.set(key, isLinks ? this.#open.arena.keep(jsonOf(value)) : (value ?? null));
+    const links = isLinks ? this.#open.arena.keep(jsonOf(value)) : undefined;
+    this.#open.rows.set(key, links ?? value ?? null);
     this.touch();
+    if (links) this.charge(links.length);
   }
 
   /** Adds or removes an entry of the queue whose keys start with `queue`. An entry is a key and nothing more. */

@@ -11,8 +11,10 @@ import { OUTBOX_PREFIX, sortable } from '../store/keys.js';
 import { outboxSize } from '../store/meta.js';
 
 const OFFERS_PER_ROW = 250;
+// Long URLs make shorter rows, so that a read of rows has a bound in bytes.
+const URL_CHARACTERS_PER_ROW = 64 * 1024;
 const ROWS_PER_READ = 64;
-// A URL is at most a few kilobytes, so this keeps a batch far below gRPC's message limit.
+// With one row more, this keeps a batch far below gRPC's message limit.
 const BYTES_PER_BATCH = 1024 * 1024;
 // Some gigabytes. A shard that is this far ahead of the others stops fetching.
 const MAX_OFFERS = 20_000_000;
@@ -44,10 +46,7 @@ export class Outbox {
   push(offers: readonly LinkOffer[]): void {
     const { ledger } = this.frontier;
     for (const [id, routed] of this.#route(offers)) {
-      for (let start = 0; start < routed.length; start += OFFERS_PER_ROW) {
-        const key = `${OUTBOX_PREFIX}${id} ${sortable(++ledger.meta.sequence)}`;
-        ledger.set(key, routed.slice(start, start + OFFERS_PER_ROW));
-      }
+      for (const row of rowsOf(routed)) ledger.set(`${OUTBOX_PREFIX}${id} ${sortable(++ledger.meta.sequence)}`, row);
       ledger.meta.outbox[id] = (ledger.meta.outbox[id] ?? 0) + routed.length;
     }
   }
@@ -136,6 +135,20 @@ export class Outbox {
     }
     return routed;
   }
+}
+
+function* rowsOf(offers: readonly LinkOffer[]): Generator<LinkOffer[]> {
+  let row: LinkOffer[] = [];
+  let characters = 0;
+  for (const offer of offers) {
+    row.push(offer);
+    characters += offer.url.length + (offer.claim?.via?.length ?? 0);
+    if (row.length < OFFERS_PER_ROW && characters < URL_CHARACTERS_PER_ROW) continue;
+    yield row;
+    row = [];
+    characters = 0;
+  }
+  if (row.length > 0) yield row;
 }
 
 const prefixOf = (id: string): string => `${OUTBOX_PREFIX}${id} `;

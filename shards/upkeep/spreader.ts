@@ -1,7 +1,11 @@
-// Offers a page's stored links again, when the page has got a better claim or the plan has changed.
+// Offers a page's stored links, in steps: where they were too many to offer with its result, or again, when the page
+// has got a better claim or the plan has changed.
+//
+// Invariant: a page's `unspread` mark goes with its last step. So after a crash its steps start over, which is harmless.
 import { Chore, type Life } from '../../src/life.js';
 import { END, scanAll } from '../../src/ports/store.js';
 import type { Frontier } from '../frontier/frontier.js';
+import { nextStep } from '../frontier/link-budget.js';
 import { sameClaims } from '../records/claims.js';
 import { judge } from '../records/judge.js';
 import { offersFrom } from '../records/offers.js';
@@ -20,13 +24,19 @@ import { SortedQueue } from '../store/sorted-queue.js';
 import { sitemapsOf } from '../visit/robots-row.js';
 import { judgeAgain, SWEEP_BATCH } from './sweep.js';
 
+/** A page that has just been fetched. With `pays`, it has yet to hand on its cash. */
+export type Fresh = Readonly<{ rowKey: string; links: number; pays: boolean }>;
+
 export class Spreader {
+  /** At most one for each place among the open requests. */
+  readonly #awaited = new Map<Fresh, () => void>();
   readonly #queue: SortedQueue;
   readonly #chore: Chore;
 
   constructor(
     private readonly frontier: Frontier,
-    life: Life,
+    private readonly life: Life,
+    private readonly mayFetch: (range: number) => boolean,
     onCalm: () => void,
   ) {
     this.#queue = new SortedQueue(frontier.ledger, SPREAD_PREFIX, SPREAD_PREFIX);
@@ -41,6 +51,23 @@ export class Spreader {
     this.#chore.ask();
   }
 
+  /**
+   * To be called in the transaction that marks the page. Resolves once its links have been offered. Its host waits for
+   * that, so that it goes on in the order that it would have had, and fetching cannot run away from the links.
+   */
+  finish(page: Fresh): Promise<void> {
+    return new Promise((resolve) => {
+      this.#awaited.set(page, resolve);
+      this.#chore.ask();
+      this.review();
+    });
+  }
+
+  /** A host that may not fetch has nothing to wait for, and must not hold up a move or a stop. */
+  review(): void {
+    for (const [{ rowKey }, resolve] of this.#awaited) if (!this.mayFetch(rangeOfKey(rowKey))) resolve();
+  }
+
   changed(entry: string, present: boolean): void {
     if (!present) {
       this.#queue.drop(entry);
@@ -51,15 +78,28 @@ export class Spreader {
   }
 
   async #work(): Promise<void> {
-    const { ledger } = this.frontier;
-    for (let entry = await this.#queue.first(); entry !== undefined; entry = await this.#queue.first()) {
-      if (ledger.congested) await ledger.committed();
-      const rowKey = entry.slice(SPREAD_PREFIX.length);
-      await (kindOfKey(rowKey) === 'host' ? this.#reviewHost(rowKey) : this.#spread(rowKey));
+    while (!this.life.ended) {
+      this.review();
+      if (this.#awaited.size === 0 && (await this.#queue.first()) === undefined) return;
+      await this.frontier.budget.pause();
+      const fresh = this.#lightestAwaited();
+      const rowKey = fresh?.rowKey ?? this.#queue.peek()?.slice(SPREAD_PREFIX.length);
+      if (rowKey === undefined) continue;
+      await (kindOfKey(rowKey) === 'host' ? this.#reviewHost(rowKey) : this.#spread(rowKey, fresh?.pays === true));
+      if (!fresh) continue;
+      this.#awaited.get(fresh)?.();
+      this.#awaited.delete(fresh);
     }
   }
 
-  async #spread(rowKey: string): Promise<void> {
+  /** A page that has only met a full budget should not wait for all the heavy ones. */
+  #lightestAwaited(): Fresh | undefined {
+    let lightest: Fresh | undefined;
+    for (const page of this.#awaited.keys()) if (page.links < (lightest?.links ?? Infinity)) lightest = page;
+    return lightest;
+  }
+
+  async #spread(rowKey: string, pays: boolean): Promise<void> {
     const { frontier } = this;
     const { record, links } = await frontier.ledger.transact([rowKey, linksKey(rowKey)], (read) => ({
       record: read<UrlRecord>(rowKey),
@@ -69,8 +109,15 @@ export class Spreader {
     const sitemaps =
       page && (await frontier.change([robotsKey(page), hostKey(page)], (change) => sitemapsOf(change, page)));
     const { rules } = frontier;
-    const outgoing = record?.result ? offersFrom(record, links, rules, sitemaps) : [];
-    await frontier.changeAndOffer([rowKey, hostKey(splitRecordKey(rowKey))], outgoing, (change) => {
+    const source = record?.result ? offersFrom(record, links, rules, sitemaps, pays) : [].values();
+    let step = nextStep(source);
+    for (; !step.isLast; step = nextStep(source)) {
+      await frontier.changeAndOffer([], step.offers, () => true);
+      this.review();
+      await frontier.budget.pause();
+      if (frontier.rules !== rules) return;
+    }
+    await frontier.changeAndOffer([rowKey, hostKey(splitRecordKey(rowKey))], step.offers, (change) => {
       const present = change.record(rowKey);
       if (!present?.unspread) {
         frontier.setSpreadEntry(rowKey, false);
@@ -94,6 +141,7 @@ export class Spreader {
     const prefix = hostRecordsPrefix({ range: rangeOfKey(rowKey), host: rowKey.slice(5) });
     for await (const entries of scanAll(frontier.ledger.store, prefix, prefix + END, SWEEP_BATCH)) {
       await judgeAgain(frontier, entries, false);
+      await frontier.budget.pause();
     }
     frontier.setSpreadEntry(rowKey, false);
   }

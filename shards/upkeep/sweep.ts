@@ -7,16 +7,8 @@ import type { Rules } from '../policy/rules.js';
 import { judge } from '../records/judge.js';
 import { isLater, leadsOn, mergeRecords } from '../records/merge.js';
 import type { StoredLinks, UrlRecord } from '../records/record.js';
-import {
-  hostKey,
-  kindOfKey,
-  linksKey,
-  rangeOfKey,
-  recordKey,
-  recordsPrefix,
-  TRUTH_END,
-  TRUTH_START,
-} from '../store/keys.js';
+import { hostKey, linksKey, recordKey, TRUTH_START } from '../store/keys.js';
+import { recordsFrom } from '../store/record-scan.js';
 
 export const SWEEP_BATCH = 256;
 
@@ -31,32 +23,27 @@ export async function sweep(frontier: Frontier, life: Life): Promise<void> {
       await ledger.committed();
       meta.sweep = { version, from: TRUTH_START };
     }
-    const entries = await ledger.store.scan(meta.sweep.from, TRUTH_END, SWEEP_BATCH);
+    const entries = await recordsFrom(ledger.store, meta.sweep.from, SWEEP_BATCH);
     await judgeAgain(frontier, entries, true);
     const lastKey = entries.at(-1)?.[0];
     if (lastKey === undefined) {
       meta.sweptVersion = version;
       meta.sweep = undefined;
     } else {
-      // Records come last in their range, so the rest of its other rows can be stepped over.
-      meta.sweep = {
-        version,
-        from: kindOfKey(lastKey) === 'record' ? keyAfter(lastKey) : recordsPrefix(rangeOfKey(lastKey)),
-      };
+      meta.sweep = { version, from: keyAfter(lastKey) };
     }
     ledger.touch();
+    if (lastKey !== undefined) await frontier.budget.pause();
   }
 }
 
 /** With `respread`, each page's links are offered again too, since claims that were dropped may now matter. */
 export async function judgeAgain(frontier: Frontier, entries: readonly Entry[], respread: boolean): Promise<void> {
   const { rules } = frontier;
-  const found = entries
-    .filter(([key]) => kindOfKey(key) === 'record')
-    .map(([key, text]) => {
-      const address = rules.addressOf((JSON.parse(text) as UrlRecord).url);
-      return { key, address, newKey: recordKey(address) };
-    });
+  const found = entries.map(([key, text]) => {
+    const address = rules.addressOf((JSON.parse(text) as UrlRecord).url);
+    return { key, address, newKey: recordKey(address) };
+  });
   const keys = found.flatMap(({ key, address, newKey }) =>
     key === newKey ? [key, hostKey(address)] : [key, hostKey(address), newKey, linksKey(key)],
   );

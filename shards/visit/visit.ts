@@ -1,4 +1,5 @@
 // One URL's fetch, from its request to the one step that stores its result, its links and the URLs that they lead to.
+// Where those are too many for one step, the spreader offers them.
 import { BodyReader } from '../../src/content/body-reader.js';
 import { messageOf } from '../../src/errors.js';
 import type { Address } from '../../src/url/address.js';
@@ -11,6 +12,7 @@ import { inferRedirect, noteHabit } from '../origins/habit.js';
 import { backOffMs } from '../policy/pace.js';
 import { isAsset } from '../policy/rules.js';
 import { sameClaims } from '../records/claims.js';
+import { isLeavingQueue } from '../records/importance.js';
 import { judge, wantsFamily } from '../records/judge.js';
 import { leadsOn } from '../records/merge.js';
 import { offersFrom } from '../records/offers.js';
@@ -33,6 +35,9 @@ type Attempt = Readonly<{ startedAtMs: number; ending?: Ending; conclusion?: Con
 /** What the host's rows said as the request began. */
 type Outset = Readonly<{ isSpared: boolean; sitemaps: readonly string[] }>;
 
+/** `offered` is set where the links were left to the spreader. */
+type Stored = Readonly<{ offered?: Promise<void> }>;
+
 /** The request starts before this returns, so `change` is only read while its transaction lasts. */
 export async function visit(crew: Crew, change: Change, job: Job): Promise<void> {
   if (job.isPage) crew.quota.reserve();
@@ -40,15 +45,28 @@ export async function visit(crew: Crew, change: Change, job: Job): Promise<void>
   // A parked host's trial tests the host, and costs the URL none of its retries.
   const isSpared = isParked(change.host(job.address).sickness) && change.rules.settings.retries > 0;
   const outset: Outset = { isSpared, sitemaps: sitemapsOf(change, job.address) };
+  let letGo = (): void => {};
+  const heldUntil = new Promise<void>((resolve) => {
+    letGo = resolve;
+  });
+  let stored: Stored;
   try {
-    await store(crew, job, await attempt(crew, change, job), outset);
+    // Not awaited one by one: this frame would keep the body and its links while it waits for the spreader.
+    stored = await attempt(crew, change, job, heldUntil).then((attempted) => store(crew, job, attempted, outset));
   } finally {
+    letGo();
     crew.requests.visiting.delete(job.rowKey);
     if (job.isPage) crew.quota.unreserve();
   }
+  await stored.offered;
 }
 
-async function attempt(crew: Crew, change: Change, { rowKey, record, address }: Job): Promise<Attempt> {
+async function attempt(
+  crew: Crew,
+  change: Change,
+  { rowKey, record, address }: Job,
+  heldUntil: Promise<void>,
+): Promise<Attempt> {
   const { settings, contentFilter, plugin } = change.rules;
   const startedAtMs = crew.life.clock.nowMs();
   const inferred = inferRedirect(change, record, address);
@@ -61,17 +79,18 @@ async function attempt(crew: Crew, change: Change, { rowKey, record, address }: 
   if (crew.crashGuard.isCulprit(rowKey))
     return crashed('shoal died several times while reading it, and leaves it alone.');
   try {
-    const reader = new BodyReader(address.url, (family) => wantsFamily(record.claims, family, settings));
+    const reader = new BodyReader(address.url, (family) => wantsFamily(record.claims, family, settings), 'later');
     const request = conditional(requestFor(change, address, maxSizeBytes, startedAtMs), record, change.meta.disk);
     const ending = await requestPage(
       crew,
       change,
       { address, record },
-      request,
+      revised(request, { heldUntil }),
       crew.crashGuard.sinkFor(rowKey, reader),
     );
     const exchange = exchangeOf(ending);
     if (!exchange) return { startedAtMs, ending };
+    if (reader.hasUnread) await crew.readingLine.read(() => crew.crashGuard.reading(rowKey, () => reader.readSlice()));
     const reading = crew.crashGuard.reading(rowKey, () => reader.end());
     const conclusion = crew.crashGuard.reading(rowKey, () => {
       const found = conclude(address.url, exchange, reading, { maxSizeBytes });
@@ -93,11 +112,11 @@ async function attempt(crew: Crew, change: Change, { rowKey, record, address }: 
 }
 
 async function store(
-  { frontier, life, crashGuard, stored }: Crew,
+  { frontier, life, crashGuard, stored, spread }: Crew,
   job: Job,
   attempt: Attempt,
   { isSpared, sitemaps }: Outset,
-): Promise<void> {
+): Promise<Stored> {
   const { rowKey, address } = job;
   const { ending, conclusion } = attempt;
   const exchange = exchangeOf(ending);
@@ -114,11 +133,14 @@ async function store(
   const { rules } = frontier;
   const outgoing = result
     ? crashGuard.reading(rowKey, () =>
-        offersFrom(revised(job.record, { claims, result }), conclusion?.links, rules, sitemaps),
+        frontier.budget.allAtOnce(
+          offersFrom(revised(job.record, { claims, result }), conclusion?.links, rules, sitemaps),
+        ),
       )
     : [];
 
-  await frontier.changeAndOffer([rowKey, ...exchangeKeys(address)], outgoing, (change) => {
+  let offered: Stored['offered'];
+  await frontier.changeAndOffer([rowKey, ...exchangeKeys(address)], outgoing ?? [], (change) => {
     if (!frontier.tenure.holds(address.range)) return false;
     const nowMs = life.clock.nowMs();
     if (!result?.inferred) noteEnding(change, address, ending, nowMs);
@@ -175,7 +197,8 @@ async function store(
       noteHabit(change, address, before, result);
       // Claims or a plan that came while the rows were read have not been handed on.
       const isBehind = change.rules !== rules || !sameClaims(claims, before.claims);
-      const unspread = (isBehind && leadsOn(result)) || undefined;
+      const unspread = !outgoing || (isBehind && leadsOn(result)) || undefined;
+      if (!outgoing) offered = spread({ rowKey, links: result.links ?? 0, pays: isLeavingQueue(job.record) });
       const askAgain = before.askAgain && 'done';
       changes = {
         captures,
@@ -195,4 +218,5 @@ async function store(
     settle(result ? renewed(change, before, after, conclusion.links) : after);
     return true;
   });
+  return { offered };
 }

@@ -3,7 +3,7 @@ import { headerValue, headerValues } from '../fetch/headers.js';
 import { ShellSniffer } from '../html/shell-sniffer.js';
 import type { BodySink, RawHeaders, ResponseHead } from '../ports/fetcher.js';
 import type { Listing } from '../sitemap/listing.js';
-import { SitemapReader } from '../sitemap/reader.js';
+import { isGzip, SitemapReader } from '../sitemap/reader.js';
 import { absoluteUrl, locationHref } from '../url/resolve.js';
 import { contentTypeOf } from './content-type.js';
 import type { Family } from './family.js';
@@ -33,6 +33,14 @@ type Verdict = Pick<Reading, 'type' | 'family' | 'unwanted'>;
 
 const NOTHING: Scanned = { links: [], linksDropped: 0, metaRobots: [] };
 
+// Links take several times the memory of their markup, and all open bodies may be at this point at once.
+const MAX_EAGER_BYTES = 64 * 1024;
+// A body that has all come is stored next, so its links do not pile up, and to put it off would take a copy.
+const MAX_EAGER_WHOLE_BYTES = 256 * 1024;
+const SLICE_BYTES = 64 * 1024;
+// gzip packs at most a thousand to one.
+const PACKED_SLICE_BYTES = 2048;
+
 export class BodyReader implements BodySink {
   #headers: RawHeaders = [];
   #succeeded = false;
@@ -43,11 +51,21 @@ export class BodyReader implements BodySink {
   #shell: ShellSniffer | undefined;
   #sitemap: SitemapReader | undefined;
   #reading: Reading | undefined;
+  #eagerBytes: number;
+  readonly #unread: Buffer[] = [];
 
+  /** With `large` set to `later`, only a body's start is read as it arrives. The rest waits for `readSlice` or `end`. */
   constructor(
     private readonly url: string,
     private readonly wants: (family: Family) => boolean,
-  ) {}
+    large: 'now' | 'later' = 'now',
+  ) {
+    this.#eagerBytes = large === 'now' ? Infinity : MAX_EAGER_BYTES;
+  }
+
+  get hasUnread(): boolean {
+    return this.#unread.length > 0;
+  }
 
   head({ status, headers }: ResponseHead): void {
     this.#headers = headers;
@@ -56,9 +74,7 @@ export class BodyReader implements BodySink {
 
   write(decoded: Buffer): boolean {
     if (this.#verdict) {
-      this.#text?.write(decoded);
-      this.#shell?.write(decoded);
-      this.#sitemap?.write(decoded);
+      this.#take(decoded);
       return !this.#verdict.unwanted;
     }
     const start = this.#start.length === 0 ? decoded : Buffer.concat([this.#start, decoded]);
@@ -68,9 +84,44 @@ export class BodyReader implements BodySink {
   }
 
   borrow(body: Buffer): boolean {
+    if (body.length > Math.max(this.#eagerBytes, MAX_EAGER_WHOLE_BYTES) || isGzip(body))
+      return this.write(Buffer.from(body));
+    this.#eagerBytes = Infinity;
     const isWanted = this.write(body);
     this.end();
     return isWanted;
+  }
+
+  /** Reads a little of what has been put off. Gives false once there is no more. */
+  readSlice(): boolean {
+    const chunk = this.#unread.shift();
+    if (!chunk) return false;
+    const bytes = this.#isPacked ? PACKED_SLICE_BYTES : SLICE_BYTES;
+    if (chunk.length > bytes) this.#unread.unshift(chunk.subarray(bytes));
+    this.#read(chunk.subarray(0, bytes));
+    return this.hasUnread;
+  }
+
+  get #isPacked(): boolean {
+    return this.#sitemap !== undefined && isGzip(this.#start);
+  }
+
+  #take(chunk: Buffer): void {
+    if (!this.#text && !this.#sitemap) return;
+    if (chunk.length <= this.#eagerBytes) {
+      this.#eagerBytes -= chunk.length;
+      this.#read(chunk);
+    } else {
+      this.#eagerBytes = 0;
+      if (chunk.length > 0) this.#unread.push(chunk);
+    }
+  }
+
+  #read(chunk: Buffer): void {
+    this.#text?.write(chunk);
+    this.#shell?.write(chunk);
+    // A download that has proved to be no sitemap has nothing more to give.
+    if (this.#sitemap?.write(chunk) === false && !this.#text) this.#unread.length = 0;
   }
 
   /** To be called however much of the response came. */
@@ -81,6 +132,7 @@ export class BodyReader implements BodySink {
 
   #finish(): Reading {
     const { type, family, unwanted } = this.#verdict ?? this.#judge();
+    while (this.readSlice());
     const text = this.#text?.end();
     const listing = this.#sitemap?.end();
     const scanned = listing ? scannedOf(listing) : (text?.scanned ?? NOTHING);
@@ -113,14 +165,12 @@ export class BodyReader implements BodySink {
     const unwanted = this.#succeeded && type !== undefined && !this.wants(family);
     if (type !== undefined && isText(family) && !unwanted) {
       this.#text = new TextReader(type, family, declared?.label);
-      this.#text.write(this.#start);
       if (family === 'html' && this.#succeeded) this.#shell = new ShellSniffer();
-      this.#shell?.write(this.#start);
     }
-    if (this.#succeeded && !unwanted && mayBeListing(family, this.#start)) {
-      this.#sitemap = new SitemapReader();
-      this.#sitemap.write(this.#start);
-    }
+    if (this.#succeeded && !unwanted && mayBeListing(family, this.#start)) this.#sitemap = new SitemapReader();
+    // A few packed bytes can hold a whole sitemap.
+    if (this.#isPacked && this.#eagerBytes < Infinity) this.#eagerBytes = 0;
+    this.#take(this.#start);
     this.#verdict = { type, family, unwanted };
     return this.#verdict;
   }

@@ -36,6 +36,9 @@ export class Body implements Holder {
   /** Set once no more bytes will come from the wire. */
   #ending: Ending | undefined;
   #closed = false;
+  /** The budget's `backlogMs` when the present wait began, and how much of it earlier waits have seen. */
+  #waitsFromMs: number | undefined;
+  #excusedMs = 0;
 
   #undecoded: Buffer[] = [];
   #streamStart: NodeJS.Timeout | undefined;
@@ -48,6 +51,7 @@ export class Body implements Holder {
     private readonly maxBytes: number,
     private readonly budget: ByteBudget,
     private readonly owner: BodyOwner,
+    private readonly heldUntil?: Promise<void>,
   ) {
     this.#codings = codingsOf(head.headers);
   }
@@ -72,7 +76,7 @@ export class Body implements Holder {
       else this.#queue(chunk);
     }
     if (chunk !== arrived) this.end(this.#overCap());
-    return !this.#closed && this.#ending === undefined && this.budget.mayRead(this);
+    return !this.#closed && this.#ending === undefined && this.#mayRead();
   }
 
   /** No more bytes will come. Settles once those that came are decoded. */
@@ -107,13 +111,30 @@ export class Body implements Holder {
     this.#closed = true;
     clearTimeout(this.#streamStart);
     this.#wakeStream?.();
-    this.budget.release(this);
+    this.budget.release(this, this.heldUntil);
+  }
+
+  /** The time that it has waited for other bodies to be stored, since this was last asked. */
+  takeExcusedMs(): number {
+    const nowMs = this.budget.backlogMs;
+    const excusedMs = this.#excusedMs + nowMs - (this.#waitsFromMs ?? nowMs);
+    this.#excusedMs = 0;
+    if (this.#waitsFromMs !== undefined) this.#waitsFromMs = nowMs;
+    return excusedMs;
   }
 
   wake(): void {
+    this.#excusedMs = this.takeExcusedMs();
+    this.#waitsFromMs = undefined;
     this.#wakeStream?.();
     // Deferred, because this is called from inside another connection's parser, and undici's is not re-entrant.
     queueMicrotask(() => this.owner.resume());
+  }
+
+  #mayRead(): boolean {
+    if (this.budget.mayRead(this)) return true;
+    this.#waitsFromMs ??= this.budget.backlogMs;
+    return false;
   }
 
   #keep(chunk: Buffer): void {
@@ -145,9 +166,11 @@ export class Body implements Holder {
     if (this.#wireBytes > MAX_SMALL_BODY_BYTES) return false;
     const body = join(this.#undecoded);
     const isGzip = this.#codings.length === 1 && this.#codings[0] === 'gzip';
-    const lent = isGzip ? quickGunzip(body, this.maxBytes) : undefined;
-    const decoded = lent ?? decodeSmall(this.#codings, body, this.maxBytes);
+    const maxBytes = Math.min(this.maxBytes, this.budget.roomBytes);
+    const lent = isGzip ? quickGunzip(body, maxBytes) : undefined;
+    const decoded = lent ?? decodeSmall(this.#codings, body, maxBytes);
     if (decoded === undefined) return false;
+    this.budget.charge(this, decoded.length);
     this.#undecoded = [];
     this.#deliver(decoded, lent !== undefined);
     return true;
@@ -169,7 +192,7 @@ export class Body implements Holder {
         if (this.#closed) return;
         this.budget.charge(this, decoded.length); // The sink may keep it.
         this.#deliver(decoded);
-        while (!this.#closed && !this.budget.mayRead(this)) await this.#nextWake();
+        while (!this.#closed && !this.#mayRead()) await this.#nextWake();
       }
     } catch (error) {
       if (error instanceof OverCap) this.stop(this.#overCap());

@@ -1,4 +1,5 @@
-// Invariant: the open bodies hold at most the budget, plus an allowance each, plus one whole body.
+// Invariant: the bodies that are open, or have yet to be stored, hold at most the budget, plus an allowance each, plus
+// one whole body.
 // That one body is the runner. It reads on while the others wait, so some body always ends and frees its bytes.
 
 export interface Holder {
@@ -11,12 +12,25 @@ export class ByteBudget {
   #heldBytes = 0;
   #runner: Holder | undefined;
   readonly #waiting = new Set<Holder>();
+  /** The bodies that have ended and are still held, since when there have been any, and the time before that. */
+  readonly #backlog = { bodies: 0, sinceMs: 0, earlierMs: 0 };
 
   /** A body within `allowanceBytes` never waits, so that large downloads do not hold up ordinary pages. */
   constructor(
     private readonly budgetBytes: number,
     private readonly allowanceBytes: number,
   ) {}
+
+  /** For how long, in all, bodies have been held after their end. To wait for those is no server's fault. */
+  get backlogMs(): number {
+    const { bodies, sinceMs, earlierMs } = this.#backlog;
+    return earlierMs + (bodies > 0 ? performance.now() - sinceMs : 0);
+  }
+
+  /** The most that a body may grow to without asking `mayRead`. */
+  get roomBytes(): number {
+    return Math.max(this.allowanceBytes, this.budgetBytes - this.#heldBytes);
+  }
 
   charge(holder: Holder, bytes: number): void {
     holder.heldBytes += bytes;
@@ -32,7 +46,22 @@ export class ByteBudget {
     return false;
   }
 
-  release(holder: Holder): void {
+  /** The body has ended. Its bytes are free at once, or for a large one when `heldUntil` resolves. */
+  release(holder: Holder, heldUntil?: Promise<void>): void {
+    if (!heldUntil || holder.heldBytes <= this.allowanceBytes) {
+      this.#free(holder);
+      return;
+    }
+    const backlog = this.#backlog;
+    this.#waiting.delete(holder);
+    if (backlog.bodies++ === 0) backlog.sinceMs = performance.now();
+    void heldUntil.then(() => {
+      if (--backlog.bodies === 0) backlog.earlierMs += performance.now() - backlog.sinceMs;
+      this.#free(holder);
+    });
+  }
+
+  #free(holder: Holder): void {
     this.#heldBytes -= holder.heldBytes;
     holder.heldBytes = 0;
     if (this.#runner === holder) this.#runner = undefined;

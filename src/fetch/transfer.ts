@@ -254,7 +254,14 @@ export class Transfer implements OpenRequest, Receiver, BodyOwner {
   /** Gives `undefined` while no head has come. */
   #openBody(): Body | undefined {
     if (this.#body === undefined && this.#head !== undefined) {
-      this.#body = new Body(this.#head, this.sink, this.request.maxBytes, this.commons.budget, this);
+      this.#body = new Body(
+        this.#head,
+        this.sink,
+        this.request.maxBytes,
+        this.commons.budget,
+        this,
+        this.request.heldUntil,
+      );
       this.#body.open();
     }
     return this.#body;
@@ -269,6 +276,11 @@ export class Transfer implements OpenRequest, Receiver, BodyOwner {
   }
 
   #expire(): void {
+    const excusedMs = this.#body?.takeExcusedMs() ?? 0;
+    if (excusedMs > 0) {
+      this.#deadline = this.#expireIn(excusedMs);
+      return;
+    }
     const failure = timedOut(this.stopwatch.phase, this.request.timeoutMs);
     const body = this.#openBody();
     if (body === undefined) this.settle(undefined, failure);

@@ -16,6 +16,8 @@ export type FetchRequest = Readonly<{
   maxBytes: number;
   /** Lets this request reach an address that is not public. */
   allowPrivate: boolean;
+  /** The caller keeps the body until this resolves, so a large one counts against the fetcher's budget until then. */
+  heldUntil?: Promise<void>;
 }>;
 
 export type ResponseHead = Readonly<{ httpVersion: string; status: number; statusText: string; headers: RawHeaders }>;

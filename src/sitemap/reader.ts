@@ -14,6 +14,8 @@ const MAX_GZIP_LAYERS = 2;
 // gzip packs at most a thousand to one, so a slice unpacks to 4 MB at worst.
 const SLICE_BYTES = 4096;
 
+export const isGzip = (start: Buffer): boolean => start[0] === 0x1f && start[1] === 0x8b;
+
 export class SitemapReader {
   #start = Buffer.alloc(0);
   #take: ((bytes: Buffer) => void) | undefined;
@@ -48,7 +50,7 @@ export class SitemapReader {
 
   #begin(): void {
     const start = this.#start;
-    if (start[0] === 0x1f && start[1] === 0x8b && this.layers < MAX_GZIP_LAYERS) this.#take = this.#unpacker();
+    if (isGzip(start) && this.layers < MAX_GZIP_LAYERS) this.#take = this.#unpacker();
     else {
       const charset = bomCharsetOf(start) ?? xmlCharsetOf(start.toString('latin1', 0, START_BYTES).trimStart());
       const decoder = streamDecoderFor(charset ?? 'utf-8');

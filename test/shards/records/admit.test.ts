@@ -74,7 +74,7 @@ function crawl({ given, seeds, pages }: Web, random: Random) {
     const before = due[at - offers.length]!;
     const { result, stored } = pages.get(before.url) ?? SITEMAP;
     const record = { ...before, result, unspread: undefined };
-    for (const { offer, fingerprint } of offersFrom(record, stored, rules)) {
+    for (const { offer, fingerprint } of [...offersFrom(record, stored, rules)]) {
       offers.push(offer);
       if (fingerprint) rules.seen.add(fingerprint, offer.claim!.depth);
     }
