@@ -1,10 +1,12 @@
+import { removeTemporaries, watchTemporaries } from '../src/temporary.js';
 import { EXIT } from './command.js';
 import type { Output } from './print/output.js';
 
 // One Ctrl-C can arrive twice: from the terminal, and again from the npm or make that started shoal.
 const ECHO_MS = 100;
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-/** The first SIGINT or SIGTERM asks for a clean stop. A second ends the process, which a crawl survives as well. */
+/** The first signal asks for a clean stop. A second ends the process, which a crawl survives as well. */
 export function abortOnInterrupt(err: Output): AbortSignal {
   const controller = new AbortController();
   let firstAtMs: number | undefined;
@@ -17,6 +19,21 @@ export function abortOnInterrupt(err: Output): AbortSignal {
       process.exit(EXIT.interrupted);
     }
   }
-  process.on('SIGINT', onSignal).on('SIGTERM', onSignal);
+  for (const signal of SIGNALS) process.on(signal, onSignal);
   return controller.signal;
+}
+
+/**
+ * A command that has no clean stop still dies of the signal, but removes its temporary files first.
+ * It listens only while it has some, since a listener cannot be heard during a long computation.
+ */
+export function tidyOnInterrupt(): void {
+  function onSignal(signal: NodeJS.Signals): void {
+    if (process.listenerCount(signal) > 1) return;
+    removeTemporaries();
+    process.kill(process.pid, signal);
+  }
+  watchTemporaries((anyExist) => {
+    for (const signal of SIGNALS) process[anyExist ? 'on' : 'off'](signal, onSignal);
+  });
 }

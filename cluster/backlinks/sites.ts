@@ -1,12 +1,10 @@
 // Fetches a list of pages, in a crawl of its own that is then deleted, and says of each whether it links to a target.
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import type { SeedBatch } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Page } from '../../proto/generated/shoal/v1/reader.js';
 import { ShoalError } from '../../src/errors.js';
 import { isVote } from '../../src/rank/votes.js';
 import type { Given } from '../../src/settings/settings.js';
+import { temporaryFolder } from '../../src/temporary.js';
 import type { Client } from '../client/client.js';
 import { startCrawl } from '../embedded/crawl.js';
 import { type Backlink, backlinksOf, type LinkTarget } from './backlinks.js';
@@ -35,7 +33,7 @@ type SiteQuestion = Readonly<{
 /** In the list's order. What was not fetched by the time of an interrupt is `unverified`. */
 export async function askSites({ target, seeds, given, signal }: SiteQuestion): Promise<SiteAnswer[]> {
   const { batches, listed } = await readList(seeds);
-  const dir = await mkdtemp(join(tmpdir(), 'shoal-backlinks-'));
+  const { path: dir, remove } = temporaryFolder('shoal-backlinks-');
   try {
     async function* replay(): AsyncIterable<SeedBatch> {
       yield* batches;
@@ -48,7 +46,7 @@ export async function askSites({ target, seeds, given, signal }: SiteQuestion): 
       await crawl.close();
     }
   } finally {
-    await rm(dir, { recursive: true, force: true });
+    remove();
   }
 }
 

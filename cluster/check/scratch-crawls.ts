@@ -1,12 +1,11 @@
 // The crawls that a check runs for itself: of the site, and of the links that lead out of it.
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { SeedBatch, Status } from '../../proto/generated/shoal/v1/catalog.js';
 import { ShoalError } from '../../src/errors.js';
 import { MAX_BATCH_SEEDS } from '../../src/seeds/batches.js';
 import { mergeGiven, resolveSettings } from '../../src/settings/resolve.js';
 import type { Given } from '../../src/settings/settings.js';
+import { type TemporaryFolder, temporaryFolder } from '../../src/temporary.js';
 import type { Client } from '../client/client.js';
 import { openClient } from '../client/open.js';
 import { type CrawlOptions, startCrawl } from '../embedded/crawl.js';
@@ -38,11 +37,8 @@ type Watcher = Readonly<{
 }>;
 
 export class ScratchCrawls {
-  #root?: string;
+  #root?: TemporaryFolder;
   readonly #clients: Client[] = [];
-  readonly #remove = (): void => {
-    if (this.#root) rmSync(this.#root, { recursive: true, force: true, maxRetries: 3 });
-  };
 
   constructor(private readonly watcher: Watcher = {}) {}
 
@@ -96,16 +92,11 @@ export class ScratchCrawls {
 
   async close(): Promise<void> {
     await Promise.allSettled(this.#clients.splice(0).map((client) => client.close()));
-    this.#remove();
-    process.off('exit', this.#remove);
+    this.#root?.remove();
   }
 
   #scratch(): string {
-    if (this.#root === undefined) {
-      this.#root = mkdtempSync(join(tmpdir(), 'shoal-check-'));
-      // A second Ctrl-C leaves without `close`.
-      process.on('exit', this.#remove);
-    }
-    return this.#root;
+    this.#root ??= temporaryFolder('shoal-check-');
+    return this.#root.path;
   }
 }

@@ -1,10 +1,11 @@
 // The files that an export writes. Invariant: an export that fails leaves an earlier file of that name as it was.
-import { createWriteStream, rmSync } from 'node:fs';
+import { createWriteStream, openSync } from 'node:fs';
 import { mkdir, open, realpath, rename, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { codeOf, messageOf, ShoalError } from '../../src/errors.js';
+import { removeAtExit } from '../../src/temporary.js';
 import { temporaryName } from '../directory/layout.js';
 
 /** `write` leaves its stream open. */
@@ -18,16 +19,20 @@ export async function writeWhole(path: string, write: (out: Writable) => Promise
   const final = found?.isFile() ? await realpath(path) : path;
   const draft = isStream ? path : temporaryName(final);
   let out: Writable | undefined;
+  let removeDraft: (() => void) | undefined;
   try {
     await mkdir(dirname(final), { recursive: true });
-    out = createWriteStream('', { fd: await open(draft, 'w', found?.mode) });
+    if (!isStream) removeDraft = removeAtExit(draft);
+    // Opening a pipe waits for its reader.
+    out = createWriteStream('', { fd: isStream ? await open(path, 'w') : openSync(draft, 'w', found?.mode) });
     const stream = out;
     await Promise.all([finished(stream), write(stream).then(() => stream.end())]);
     if (!isStream) await rename(draft, final);
   } catch (error) {
     out?.destroy();
-    if (out && !isStream) rmSync(draft, { force: true });
     throw explained(error, path);
+  } finally {
+    removeDraft?.();
   }
 }
 

@@ -1,9 +1,7 @@
 // A crawl in the caller's process, read page by page from the shards' handover queues.
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import type { Owed } from '../../shards/hosts/handover.js';
 import { ShoalError } from '../../src/errors.js';
+import { temporaryFolder } from '../../src/temporary.js';
 import type { Client } from '../client/client.js';
 import { type CrawlOptions as RunOptions, startCrawl } from '../embedded/crawl.js';
 import { givenOf, outcomesOf, seedBatchesOf } from './input.js';
@@ -31,11 +29,11 @@ export async function* crawl(options: CrawlOptions): AsyncGenerator<Page, void> 
   async function* allSeeds() {
     yield* batches;
   }
-  const path = dir ?? (await mkdtemp(join(tmpdir(), 'shoal-')));
+  const { path, remove } = dir === undefined ? temporaryFolder('shoal-') : { path: dir, remove: undefined };
   try {
     yield* run({ dir: path, fresh, given, signal, seeds: batches.length > 0 ? allSeeds : undefined }, outcomes);
   } finally {
-    if (dir === undefined) await rm(path, { recursive: true, force: true, maxRetries: 3 });
+    remove?.();
   }
 }
 
