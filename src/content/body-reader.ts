@@ -134,7 +134,9 @@ export class BodyReader implements BodySink {
     const { type, family, unwanted } = this.#verdict ?? this.#judge();
     while (this.readSlice());
     const text = this.#text?.end();
-    const listing = this.#sitemap?.end();
+    const listed = this.#sitemap?.end();
+    // A page with links of its own is a page, even if its text begins with a URL.
+    const listing = listed?.format === 'text' && text?.scanned?.links.length ? undefined : listed;
     const scanned = listing ? scannedOf(listing) : (text?.scanned ?? NOTHING);
     // An error page's links are the site's menu, resolved against a URL that does not exist.
     const { links, linksDropped, metaRobots, base } = this.#succeeded ? scanned : NOTHING;

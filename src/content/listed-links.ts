@@ -1,5 +1,7 @@
 // Where sitemaps and feeds meet other documents: which bodies may be one, and their entries as links.
 import type { Format, Listing } from '../sitemap/listing.js';
+import { decodeText } from './charset.js';
+import { bomCharsetOf } from './declared-charset.js';
 import type { Family } from './family.js';
 import type { Link, LinkKind } from './link.js';
 import type { Scanned } from './scanned.js';
@@ -12,12 +14,19 @@ const KINDS: Readonly<Record<Format, LinkKind>> = {
   rss: 'entry',
   atom: 'entry',
 };
-// A script that writes a sitemap and sets no type has it sent as text/html.
-const MISLABELLED = /^(?:\xef\xbb\xbf)?\s*(?:<\?[^>]*>\s*)*<(?:\w+:)?(?:urlset|sitemapindex|rss|feed)[\s>]/;
+const LIKELY: readonly Family[] = ['xml', 'text', 'archive', 'other'];
+// Comments, of which the last may be cut, a declaration, instructions, and a doctype with what it declares.
+const PROLOGUE = /^(?:<!--[\s\S]*?(?:-->|$)|<[!?][^<>]*|[^<])*/;
+const ROOT = /^<(?:[\w-]+:)?(?:urlset|sitemapindex|rss|feed|rdf)[\s>]|^<?[\w:-]*$/i;
+const URL_FIRST = /^https?:\/\//i;
 
+/** A script that writes a sitemap and sets no type has it sent as text/html, and other labels are as easily wrong. */
 export function mayBeListing(family: Family, start: Buffer): boolean {
-  if (family === 'html') return MISLABELLED.test(start.toString('latin1', 0, SNIFF_BYTES));
-  return family === 'xml' || family === 'text' || family === 'archive' || family === 'other';
+  if (LIKELY.includes(family)) return true;
+  const text = decodeText(start.subarray(0, SNIFF_BYTES), bomCharsetOf(start) ?? 'utf-8').trimStart();
+  if (text !== '' && !text.startsWith('<')) return family === 'html' && URL_FIRST.test(text);
+  // Where the start does not reach the root's name, the sitemap's reader will find it.
+  return ROOT.test(text.replace(PROLOGUE, ''));
 }
 
 export function scannedOf({ format, entries, dropped }: Listing): Scanned {

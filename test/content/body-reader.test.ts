@@ -1,3 +1,4 @@
+import { gzipSync } from 'node:zlib';
 import test from 'ava';
 import { BodyReader } from '../../src/content/body-reader.js';
 import type { Family } from '../../src/content/family.js';
@@ -12,8 +13,8 @@ const FILLER = `<!--${' '.repeat(70_000)}-->`;
 
 type Response = { type?: string; status?: number; headers?: string[]; path?: string; wants?: Family[] };
 
-function open({ type, status = 200, headers = [], path = PAGE, wants }: Response) {
-  const reader = new BodyReader(ORIGIN + path, (family) => wants?.includes(family) ?? true);
+function open({ type, status = 200, headers = [], path = PAGE, wants }: Response, large?: 'later') {
+  const reader = new BodyReader(ORIGIN + path, (family) => wants?.includes(family) ?? true, large);
   const all = type === undefined ? headers : ['Content-Type', type, ...headers];
   reader.head({ httpVersion: '1.1', status, statusText: '', headers: all });
   return reader;
@@ -166,3 +167,59 @@ test('a response may end at any point', (t) => {
   t.like(read('', { status: 204, wants: [] }), nothing);
   t.like(read('<a href=/a>a</a><a hr', { type: 'text/html' }).links, [{ href: '/a' }]);
 });
+
+const URLSET = '<urlset><url><loc>http://example.com/a</loc></url></urlset>';
+
+for (const [title, body] of Object.entries({
+  'a comment': `<!-- made by <a href="/plugin">a plugin</a>, not <html> -->\n${URLSET}`,
+  'a long comment': FILLER + URLSET,
+  'many blank lines': '\n'.repeat(600) + URLSET,
+  'a byte order mark': `\xEF\xBB\xBF<?xml version="1.0"?><!-- c -->${URLSET}`,
+  'a byte order mark of UTF-16': utf16(`\ufeff<!-- c -->${URLSET}`),
+  'a doctype': `<!DOCTYPE urlset [<!ENTITY a "b">]>${URLSET}`,
+  'a stylesheet': `<?xml version="1.0"?><?xml-stylesheet title="a > b" href="s.xsl"?><!-- c -->${URLSET}`,
+  'a comment that ends just before the first bytes do': `<!--${' '.repeat(501)}-->${URLSET}`,
+})) {
+  test(`a sitemap that starts with ${title} is read under any label`, (t) => {
+    for (const type of [undefined, 'text/html', 'application/xhtml+xml', 'application/json', 'text/css', 'image/png']) {
+      for (const chunkBytes of [100, Infinity]) {
+        const { listing, links } = read(body, { type }, chunkBytes);
+        t.deepEqual([listing?.format, links.map(({ href }) => href)], ['urlset', [`${ORIGIN}/a`]], type);
+      }
+    }
+  });
+}
+
+for (const [body, format, href] of [
+  [`${ORIGIN}/a\n`, 'text', `${ORIGIN}/a`],
+  ['<!-- c --><rdf:RDF><item><link>/a</link></item></rdf:RDF>', 'rss', '/a'],
+  [`${ORIGIN}/ has moved to <a href=/b>`, undefined, '/b'],
+  [`<!-- ${URLSET} --><a href=/b>`, undefined, '/b'],
+  [`${FILLER}<html>${URLSET}<a href=/b>`, undefined, '/b'],
+] as const) {
+  test(`sent as HTML, ${JSON.stringify(body.slice(-45))} is ${format ?? 'a page'}`, (t) => {
+    const { listing, links } = read(body, { type: 'text/html' });
+    t.deepEqual([listing?.format, links.map((link) => link.href)], [format, [href]]);
+  });
+}
+
+const many = (item: (at: number) => string) => Array.from({ length: 20_000 }, (_, at) => item(at)).join('');
+
+for (const [type, body] of [
+  ['text/html', Buffer.from(many((at) => `<a href="/${at}">é ${at}</a>`))],
+  ['text/css', Buffer.from(many((at) => `a{background:url(/${at})}`))],
+  ['application/gzip', gzipSync(`<urlset>${many((at) => `<url><loc>/${at}</loc></url>`)}</urlset>`)],
+] as const) {
+  test(`a large body of ${type} can be read later, in slices, with the same links`, (t) => {
+    const reader = open({ type }, 'later');
+    const lent = Buffer.from(body);
+    reader.borrow(lent);
+    lent.fill(0);
+    let slices = 1;
+    while (reader.readSlice()) slices++;
+    t.true(slices > 5);
+    const { links } = read(body.toString('latin1'), { type });
+    t.is(links.length, 20_000);
+    t.is(JSON.stringify(unpack(reader.end().links)), JSON.stringify(links));
+  });
+}
