@@ -8,12 +8,18 @@ import { fileURLToPath } from 'node:url';
 
 export const SHOAL = fileURLToPath(new URL('../../dist/bin/shoal.js', import.meta.url));
 
+// Loopback hosts get no rest by default, which hides faults. With TEST_DELAY, every crawl that would have none has this.
+const DELAY = process.env.TEST_DELAY || undefined;
+
 export type Ran = { code: number | null; stdout: string; stderr: string };
 type Running = { child: ChildProcess; done: Promise<Ran> };
 
 export function startShoal(args: readonly string[], env: NodeJS.ProcessEnv = {}): Running {
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('SHOAL_'));
-  const child = spawn(process.execPath, [SHOAL, ...args], { env: { ...Object.fromEntries(inherited), ...env } });
+  const paced = args.map((arg, at) => (DELAY && arg === '0' && args[at - 1] === '--delay' ? DELAY : arg));
+  const child = spawn(process.execPath, [SHOAL, ...paced], {
+    env: { ...Object.fromEntries(inherited), SHOAL_DELAY: DELAY, ...env },
+  });
   const text = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr'] as const) {
     child[name].setEncoding('utf8').on('data', (chunk) => {
