@@ -13,19 +13,21 @@ const BYTES_PER_CHARACTER = 6;
 /** About 18,000 ordinary links, which take a tenth of a second to commit. */
 export const BUDGET_BYTES = 32 * 1024 * 1024;
 /** About 1,000 links. One transaction takes no more, since nothing else runs meanwhile. */
-export const STEP_BYTES = 2 * 1024 * 1024;
+const MAX_STEP_BYTES = 2 * 1024 * 1024;
+/** For long work. An answer to `status` takes many turns of the event loop, and each may have a step in it. */
+export const SHORT_STEP_BYTES = 512 * 1024;
 /** About 140 links, which a page may always offer. Most pages have fewer that are new. */
-export const ALLOWANCE_BYTES = 256 * 1024;
-// Work that can wait leaves half of the budget to the pages that arrive meanwhile.
-const PATIENT_BYTES = BUDGET_BYTES / 2;
-const MAX_BUSY_MS = 20;
+const ALLOWANCE_BYTES = 256 * 1024;
+// Work that can wait leaves most of the budget to the pages that arrive meanwhile, and keeps its commits short.
+const PATIENT_BYTES = BUDGET_BYTES / 4;
+const MAX_BUSY_MS = 5;
 
-export const bytesOf = ({ offer }: Outgoing): number => BYTES_PER_OFFER + BYTES_PER_CHARACTER * offer.url.length;
+const bytesOf = ({ offer }: Outgoing): number => BYTES_PER_OFFER + BYTES_PER_CHARACTER * offer.url.length;
 
-export type Step = Readonly<{ offers: readonly Outgoing[]; isLast: boolean }>;
+type Step = Readonly<{ offers: readonly Outgoing[]; isLast: boolean }>;
 
 /** Takes offers until they pass `maxBytes`. The rest are not resolved until they are asked for. */
-export function nextStep(source: Iterator<Outgoing>, maxBytes = STEP_BYTES): Step {
+export function nextStep(source: Iterator<Outgoing>, maxBytes = MAX_STEP_BYTES): Step {
   const offers: Outgoing[] = [];
   for (let bytes = 0; bytes <= maxBytes; ) {
     const { done, value } = source.next();
@@ -52,7 +54,7 @@ export class LinkBudget {
 
   /** All of a page's offers, if they can be made in one step at this moment. */
   allAtOnce(source: Iterator<Outgoing>): readonly Outgoing[] | undefined {
-    const roomBytes = Math.max(ALLOWANCE_BYTES, Math.min(STEP_BYTES, BUDGET_BYTES - this.heldBytes));
+    const roomBytes = Math.max(ALLOWANCE_BYTES, Math.min(MAX_STEP_BYTES, BUDGET_BYTES - this.heldBytes));
     const { offers, isLast } = nextStep(source, roomBytes);
     return isLast ? offers : undefined;
   }

@@ -2,10 +2,11 @@
 //
 // Invariant: a page's entry is written in the commit that has its response, and removed in the one that has its DOM.
 import { Chore } from '../../src/life.js';
-import { scanAll } from '../../src/ports/store.js';
+import { keyAfter } from '../../src/ports/store.js';
 import type { Crew } from '../hosts/crew.js';
 import type { UrlRecord } from '../records/record.js';
-import { kindOfKey, RENDER_MARK_KEY, RENDER_PREFIX, rangeOfKey, TRUTH_END, TRUTH_START } from '../store/keys.js';
+import { RENDER_MARK_KEY, RENDER_PREFIX, rangeOfKey, TRUTH_START } from '../store/keys.js';
+import { recordsFrom } from '../store/record-scan.js';
 import { SortedQueue } from '../store/sorted-queue.js';
 import { isDue } from './due.js';
 import { renderPage, type Studio } from './render-page.js';
@@ -89,8 +90,12 @@ export class RenderDesk {
     const mark = await ledger.transact([RENDER_MARK_KEY], (read) => read<{ sweepVersion: number }>(RENDER_MARK_KEY));
     if (mark?.sweepVersion === sweepVersion) return;
     await ledger.committed();
-    for await (const rows of scanAll(ledger.store, TRUTH_START, TRUTH_END, SCAN_BATCH)) {
-      for (const [key, row] of rows) if (kindOfKey(key) === 'record') this.note(key, JSON.parse(row));
+    for (let from = TRUTH_START; ; ) {
+      const rows = await recordsFrom(ledger.store, from, SCAN_BATCH);
+      const last = rows.at(-1);
+      if (!last) break;
+      for (const [key, row] of rows) this.note(key, JSON.parse(row));
+      from = keyAfter(last[0]);
       if (ledger.congested) await ledger.committed();
     }
     ledger.set(RENDER_MARK_KEY, { sweepVersion });

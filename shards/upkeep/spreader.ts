@@ -5,7 +5,7 @@
 import { Chore, type Life } from '../../src/life.js';
 import { END, scanAll } from '../../src/ports/store.js';
 import type { Frontier } from '../frontier/frontier.js';
-import { nextStep } from '../frontier/link-budget.js';
+import { nextStep, SHORT_STEP_BYTES } from '../frontier/link-budget.js';
 import { sameClaims } from '../records/claims.js';
 import { judge } from '../records/judge.js';
 import { offersFrom } from '../records/offers.js';
@@ -110,8 +110,8 @@ export class Spreader {
       page && (await frontier.change([robotsKey(page), hostKey(page)], (change) => sitemapsOf(change, page)));
     const { rules } = frontier;
     const source = record?.result ? offersFrom(record, links, rules, sitemaps, pays) : [].values();
-    let step = nextStep(source);
-    for (; !step.isLast; step = nextStep(source)) {
+    let step = nextStep(source, SHORT_STEP_BYTES);
+    for (; !step.isLast; step = nextStep(source, SHORT_STEP_BYTES)) {
       await frontier.changeAndOffer([], step.offers, () => true);
       this.review();
       await frontier.budget.pause();

@@ -8,7 +8,7 @@ import { judge } from '../records/judge.js';
 import { isLater, leadsOn, mergeRecords } from '../records/merge.js';
 import type { StoredLinks, UrlRecord } from '../records/record.js';
 import { hostKey, linksKey, recordKey, TRUTH_START } from '../store/keys.js';
-import { recordsFrom } from '../store/record-scan.js';
+import { recordsFrom, withFewLinks } from '../store/record-scan.js';
 
 export const SWEEP_BATCH = 256;
 
@@ -23,7 +23,8 @@ export async function sweep(frontier: Frontier, life: Life): Promise<void> {
       await ledger.committed();
       meta.sweep = { version, from: TRUTH_START };
     }
-    const entries = await recordsFrom(ledger.store, meta.sweep.from, SWEEP_BATCH);
+    // A record that gets a new key takes its links along.
+    const entries = withFewLinks(await recordsFrom(ledger.store, meta.sweep.from, SWEEP_BATCH));
     await judgeAgain(frontier, entries, true);
     const lastKey = entries.at(-1)?.[0];
     if (lastKey === undefined) {

@@ -18,6 +18,7 @@ import {
   splitRecordKey,
   TRUTH_END,
 } from '../store/keys.js';
+import { withFewLinks } from '../store/record-scan.js';
 
 const ROWS_PER_READ = 256;
 const BYTES_PER_BATCH = 1024 * 1024;
@@ -108,7 +109,7 @@ export class Transfer {
     ] as const;
     for (const [start, end] of parts) {
       for (let from: string = start; ; ) {
-        const keys = (await ledger.store.scan(from, end, ROWS_PER_READ)).map(([key]) => key);
+        const keys = withFewLinks(await ledger.store.scan(from, end, ROWS_PER_READ)).map(([key]) => key);
         if (keys.length === 0) break;
         const sent = await this.#send(range, keys);
         if (sent === undefined) return false;

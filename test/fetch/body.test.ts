@@ -257,3 +257,22 @@ test('a body that goes over the budget with its last byte is whole', async (t) =
   await until(() => Buffer.concat(runner.chunks).length > 1000);
   t.like(await get(server.url), { failure: undefined, response: { cut: undefined, decodedBytes: 1001 } });
 });
+
+for (const [title, response] of [
+  ['a body', okResponse(LARGE)],
+  ['a body that unpacks to much', okResponse(gzipSync(Buffer.alloc(1_000_000)), 'Content-Encoding: gzip')],
+] as const) {
+  test(`${title} waits while another has yet to be stored, and its deadline waits with it`, async (t) => {
+    const server = await startRawServer(t, (socket, { path }) => {
+      if (path !== '/silent') socket.end(path === '/held' ? okResponse(LARGE) : response);
+    });
+    const { start, get, fetcher } = await startFetcher(t, { limits: NO_BUDGET });
+    let letGo = (): void => {};
+    await get(`${server.url}held`, { heldUntil: new Promise((resolve) => (letGo = resolve)) });
+    const waiting = start(server.url, { timeoutMs: 2000 });
+    t.is((await get(`${server.url}silent`, { timeoutMs: 2100 })).failure?.code, 'TIMEOUT');
+    t.is(fetcher.openRequests().receive, 1);
+    letGo();
+    t.like(await waiting.result, { failure: undefined, response: { cut: undefined } });
+  });
+}
