@@ -94,7 +94,7 @@ type Read = Readonly<{ response: Response; conclusion: Conclusion; linksDropped:
 
 function read(
   url: string,
-  { truncated, http2, address }: ImportedCapture,
+  { truncated, http2, address, atMs }: ImportedCapture,
   { head, body }: NonNullable<ReturnType<typeof parseResponse>>,
   settings: Settings,
 ): Read {
@@ -110,6 +110,7 @@ function read(
     decodedBytes: decoded.length,
     cut: truncated === undefined ? undefined : (CUTS.find((cut) => cut === truncated) ?? 'unspecified'),
   };
-  const conclusion = conclude(url, { requestHead: '', address, timings: NO_TIMINGS, response }, reading, settings);
+  const exchange = { requestHead: '', address, timings: NO_TIMINGS, response };
+  const conclusion = conclude(url, exchange, reading, { maxSizeBytes: settings.maxSizeBytes, atMs });
   return { response: withoutSecrets(response, settings), conclusion, linksDropped: reading.linksDropped };
 }

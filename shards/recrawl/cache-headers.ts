@@ -1,5 +1,6 @@
 // What a response says of its own shelf life (RFC 9111), and how to ask whether it still holds (RFC 9110 §13).
 import { headerValue, headerValues } from '../../src/fetch/headers.js';
+import { parseHttpDate } from '../../src/fetch/http-date.js';
 import type { ResponseHead } from '../../src/ports/fetcher.js';
 
 /** `lifetimeMs` is absent where the server names none. */
@@ -10,10 +11,10 @@ const VALIDATOR = /^[ -~]{1,256}$/;
 const MAX_LIFETIME_MS = 365 * 24 * 3_600_000;
 
 /** A 304 repeats only some of the headers, and `before` gives the rest. */
-export function cacheFactsOf({ headers }: ResponseHead, before?: CacheFacts): CacheFacts | undefined {
+export function cacheFactsOf({ headers }: ResponseHead, atMs: number, before?: CacheFacts): CacheFacts | undefined {
   const etag = validator(headerValue(headers, 'etag')) ?? before?.etag;
   const lastModified = validator(headerValue(headers, 'last-modified')) ?? before?.lastModified;
-  const lifetimeMs = lifetimeOf(headers) ?? before?.lifetimeMs;
+  const lifetimeMs = lifetimeOf(headers, atMs) ?? before?.lifetimeMs;
   return (etag ?? lastModified ?? lifetimeMs) === undefined ? undefined : { etag, lastModified, lifetimeMs };
 }
 
@@ -24,17 +25,15 @@ export function conditionsOf({ etag, lastModified }: CacheFacts): string[] {
 const validator = (value: string | undefined): string | undefined =>
   value !== undefined && VALIDATOR.test(value) ? value : undefined;
 
-function lifetimeOf(headers: ResponseHead['headers']): number | undefined {
+function lifetimeOf(headers: ResponseHead['headers'], atMs: number): number | undefined {
   const control = headerValues(headers, 'cache-control').join(',');
   if (/(?:^|,)\s*no-(?:cache|store)\s*(?:,|$)/i.test(control)) return 0;
   const maxAge = /(?:^|,)\s*max-age="?(\d+)/i.exec(control)?.[1];
   const expires = headerValue(headers, 'expires');
   if (maxAge === undefined && expires === undefined) return undefined;
-  const wholeMs =
-    maxAge === undefined
-      ? Date.parse(expires ?? '') - Date.parse(headerValue(headers, 'date') ?? '')
-      : Number(maxAge) * 1000;
   const ageMs = Math.max(0, Number(headerValue(headers, 'age')) * 1000 || 0);
-  // An Expires that is no date, or has no Date to count from, has passed.
+  // With no Date, the time of the exchange stands in (§4.2.1). An Expires that is no date has passed (§5.3).
+  const dateMs = parseHttpDate(headerValue(headers, 'date')) ?? atMs;
+  const wholeMs = maxAge === undefined ? (parseHttpDate(expires) ?? dateMs) - dateMs : Number(maxAge) * 1000;
   return Math.round(Math.min(MAX_LIFETIME_MS, Math.max(0, wholeMs - ageMs || 0)));
 }

@@ -48,7 +48,7 @@ export function confirmed(change: Change, warc: WarcWriter, before: UrlRecord, e
   let after = revised(before, { retry: undefined, result: revised(old, { stamp }) });
   if (original) {
     const place = warc.appendNotModified(entry, original);
-    const cache = cacheFactsOf(entry.response.head, old.cache);
+    const cache = cacheFactsOf(entry.response.head, atMs, old.cache);
     after = revised(after, {
       captures: withCapture(before.captures, { atMs, status: 200, ...place }),
       result: revised(old, { stamp, atMs, attempts, timings, address, cache, file: place.file, warc: original }),

@@ -5,7 +5,6 @@ import { type Link, unpack } from '../../src/content/link.js';
 import { headerValue } from '../../src/fetch/headers.js';
 import type { Exchange, Response } from '../../src/ports/fetcher.js';
 import { pageDirectives } from '../../src/robots/directives.js';
-import type { Settings } from '../../src/settings/settings.js';
 import { absoluteUrl, locationHref } from '../../src/url/resolve.js';
 import { mayPass } from '../policy/pace.js';
 import { FoundLinks } from '../records/found-links.js';
@@ -36,7 +35,7 @@ export function conclude(
   url: string,
   exchange: Exchange,
   reading: Reading,
-  { maxSizeBytes }: Pick<Settings, 'maxSizeBytes'>,
+  { maxSizeBytes, atMs }: Readonly<{ maxSizeBytes: number; atMs: number }>,
 ): Conclusion {
   const { response, failure, timings, address } = exchange;
   if (!response) {
@@ -53,7 +52,7 @@ export function conclude(
     cutAtBytes: judgement.cutAtBytes,
     timings,
     address,
-    cache: cacheFactsOf(response.head),
+    cache: cacheFactsOf(response.head, atMs),
     status: response.head.status,
     type: reading.type,
     family: reading.family,

@@ -93,7 +93,7 @@ async function attempt(
     if (reader.hasUnread) await crew.readingLine.read(() => crew.crashGuard.reading(rowKey, () => reader.readSlice()));
     const reading = crew.crashGuard.reading(rowKey, () => reader.end());
     const conclusion = crew.crashGuard.reading(rowKey, () => {
-      const found = conclude(address.url, exchange, reading, { maxSizeBytes });
+      const found = conclude(address.url, exchange, reading, { maxSizeBytes, atMs: startedAtMs });
       // One listed URL with a filtered word in it must not cost the site its sitemap.
       const isExempt = !contentFilter || record.claims.some(isForSitemap);
       const kept = isExempt ? found : contentFilter.apply(found, exchange.response, reading);

@@ -73,8 +73,13 @@ test('a lifetime is read from the cache headers', (t) => {
     [['Cache-Control', 'max-age=60, no-cache'], 0],
     [['Date', DATE, 'Expires', 'Thu, 01 Jan 2026 01:00:00 GMT'], HOUR_MS],
     [['Date', DATE, 'Expires', 'never'], 0],
+    [['Date', DATE, 'Expires', '3600'], 0],
+    [['Expires', 'Thu, 01 Jan 2026 03:00:00 GMT'], 2 * HOUR_MS],
+    [['Date', 'today', 'Expires', 'Thu Jan  1 03:00:00 2026'], 2 * HOUR_MS],
+    [['Expires', DATE], 0],
   ] as const) {
-    const facts = cacheFactsOf({ httpVersion: '1.1', status: 200, statusText: 'OK', headers: [...headers] });
+    const head = { httpVersion: '1.1', status: 200, statusText: 'OK', headers: [...headers] };
+    const facts = cacheFactsOf(head, Date.parse(DATE) + HOUR_MS);
     t.is(facts?.lifetimeMs, lifetimeMs, headers.join(' '));
   }
 });
