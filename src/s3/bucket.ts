@@ -16,6 +16,8 @@ const SILENCE_MS = { GET: 10_000, PUT: 60_000 };
 // An error's code comes first in its document, and nothing else of a body is wanted.
 const MAX_ANSWER_BYTES = 4096;
 const EMPTY_SHA256 = createHash('sha256').digest('hex');
+// What stores that predate checksum headers say to one.
+const UNKNOWN_HEADER = ['NotImplemented', 'InvalidArgument'];
 
 type Answer = Readonly<{ status: number; headers: IncomingHttpHeaders; code?: string }>;
 
@@ -56,14 +58,18 @@ export class S3Bucket implements Bucket {
 
   async put(name: string, length: number, content: () => AsyncIterable<Buffer>): Promise<void> {
     // The store keeps the object only if what arrives has this digest.
-    const digest = createHash('sha256');
-    for await (const bytes of content()) digest.update(bytes);
+    const hash = createHash('sha256');
+    for await (const bytes of content()) hash.update(bytes);
+    const digest = hash.digest();
     const headers = {
       'content-length': String(length),
       'content-type': 'application/gzip',
-      'x-amz-content-sha256': digest.digest('hex'),
+      'x-amz-content-sha256': digest.toString('hex'),
     };
-    const answer = await this.#send('PUT', name, headers, content());
+    // A bucket with Object Lock takes nothing without a checksum, and does not count the signed digest as one.
+    const checksum = { 'x-amz-checksum-sha256': digest.toString('base64') };
+    let answer = await this.#send('PUT', name, { ...headers, ...checksum }, content());
+    if (UNKNOWN_HEADER.includes(answer.code ?? '')) answer = await this.#send('PUT', name, headers, content());
     if (answer.status !== 200) throw this.#faultOf(answer);
   }
 

@@ -51,6 +51,16 @@ export async function startMinio() {
       const bytes = Buffer.from(await response.arrayBuffer());
       return response.ok ? bytes : undefined;
     },
+    /** A bucket that keeps each object for a day. Gives a way to ask for an object's headers. */
+    async lockedBucket(name: string) {
+      const url = `http://127.0.0.1:${port}/${name}`;
+      await client.fetch(url, { method: 'PUT', headers: { 'x-amz-bucket-object-lock-enabled': 'true' } });
+      const rule = '<Rule><DefaultRetention><Mode>GOVERNANCE</Mode><Days>1</Days></DefaultRetention></Rule>';
+      const body = `<ObjectLockConfiguration><ObjectLockEnabled>Enabled</ObjectLockEnabled>${rule}</ObjectLockConfiguration>`;
+      await client.fetch(`${url}?object-lock`, { method: 'PUT', body });
+      const headers = { 'x-amz-checksum-mode': 'ENABLED' };
+      return async (key: string) => (await client.fetch(`${url}/${key}`, { method: 'HEAD', headers })).headers;
+    },
     /** `env` leads to the server through the door, and overrides every AWS variable of whoever runs the tests. */
     async door(t: ExecutionContext) {
       const state = { isOpen: true };

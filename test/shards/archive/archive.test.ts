@@ -1,6 +1,8 @@
-import { randomBytes } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
 import ava from 'ava';
 import { Archiver } from '../../../shards/archive/archiver.js';
 import { systemClock } from '../../../src/ports/clock.js';
@@ -119,4 +121,30 @@ test('closed and inherited files go up at once, and the open one, to its mark, w
   hasEnded = true;
   await until(async () => (await bucket.size(inherited)) === 200 && (await bucket.size(open)));
   t.deepEqual(await minio.object(`shard/${open}`), small.subarray(0, 60));
+});
+
+test('a bucket with Object Lock takes a file, and has its checksum', async (t) => {
+  const headersOf = await minio.lockedBucket('locked');
+  const bytes = randomBytes(100_000);
+  const bucket = new S3Bucket('s3://locked', (await minio.door(t)).env);
+  await bucket.put('a.warc.gz', bytes.length, () => Readable.from([bytes]));
+  t.like(Object.fromEntries(await headersOf('a.warc.gz')), {
+    'x-amz-object-lock-mode': 'GOVERNANCE',
+    'x-amz-checksum-sha256': createHash('sha256').update(bytes).digest('base64'),
+  });
+});
+
+test('a store that knows no checksum header still gets the file', async (t) => {
+  const kept: string[] = [];
+  const store = await startSite(t, {
+    '/old/a.warc.gz': async (request) => {
+      const body = await text(request);
+      if (request.headers['x-amz-checksum-sha256']) return { status: 501, body: '<Code>NotImplemented</Code>' };
+      kept.push(body);
+      return '';
+    },
+  });
+  const env = { AWS_ACCESS_KEY_ID: 'id', AWS_SECRET_ACCESS_KEY: 'secret', AWS_ENDPOINT_URL: store.origin };
+  await new S3Bucket('s3://old', env).put('a.warc.gz', 4, () => Readable.from([Buffer.from('warc')]));
+  t.deepEqual(kept, ['warc']);
 });
