@@ -62,7 +62,10 @@ function assetRefusal(claim: Claim, address: Address, rules: Rules): Refusal | u
 function pageRefusal(claim: Claim, address: Address, rules: Rules, hasPolicy: boolean): Refusal | undefined {
   const { scope, followNofollow, maxDepth } = rules.settings;
   const seed = rules.addressOf(claim.seed);
-  if (!hasPolicy && !inScope(scope, seed, address)) return outOfScope(`It is outside --scope ${scope} of ${seed.url}.`);
+  // Where a seed's redirects lead is fetched for the sake of its links.
+  const standsForSeed = claim.depth === 0 && claim.redirects !== undefined;
+  if (!hasPolicy && !standsForSeed && !inScope(scope, seed, address))
+    return outOfScope(`It is outside --scope ${scope} of ${seed.url}.`);
   // A seed is where the crawl starts, even if only what lies beyond it is wanted.
   if (claim.depth > 0 && !rules.filter.included(address)) return outOfScope('It matches no --include pattern.');
   if (claim.role === 'NOFOLLOW' && !(followNofollow && inScope('host', seed, address))) {

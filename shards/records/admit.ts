@@ -1,13 +1,13 @@
 // What an offer does to its URL's record. Taking the same offer twice changes nothing, but for its cash.
 import type { ChainFault, Claim, LinkOffer } from '../../proto/generated/shoal/v1/shard.js';
-import { doubted, doubtOffer, withdrawn } from '../origins/doubt.js';
+import { doubted, withdrawn } from '../origins/doubt.js';
 import { hopsOf } from '../policy/rules.js';
 import { refusalOfAny } from '../sitemaps/claims.js';
 import { mergeListed } from '../sitemaps/offers.js';
 import { leadersOf } from './claims.js';
+import { hopOffers } from './hop-offers.js';
 import { withCash } from './importance.js';
 import { type Court, judge } from './judge.js';
-import { redirectOffer } from './offers.js';
 import { hasLinks, type UrlRecord } from './record.js';
 
 /** `record` is the same object where nothing changed. `onward` must be offered in turn. */
@@ -50,9 +50,7 @@ function admitClaim(record: UrlRecord | undefined, claim: Claim, arrival: number
     return { record: isKept ? judged : record, onward };
   }
   // A chain goes on even where a better claim has gone before, since its first URL must learn how it ends.
-  const hop =
-    isKept || claim.redirects ? (redirectOffer(record, claim, rules) ?? doubtOffer(record, claim)) : undefined;
-  if (hop) onward.push(hop);
+  if (isKept || claim.redirects) onward.push(...hopOffers(record, claim, rules));
   if (!isKept) return { record, onward };
   const reachesFurther = hasLinks(record.result) && leadersOf(judged.claims, rules).includes(claim);
   return { record: reachesFurther ? { ...judged, unspread: true } : judged, onward };

@@ -1,13 +1,12 @@
 // The claims that a fetched URL hands on: to the target of its redirect, and to each of its links.
-import type { Claim, LinkOffer } from '../../proto/generated/shoal/v1/shard.js';
-import { inScope } from '../../src/scope/scope.js';
+import type { LinkOffer } from '../../proto/generated/shoal/v1/shard.js';
 import type { Address } from '../../src/url/address.js';
-import { doubtOffer } from '../origins/doubt.js';
 import { isAsset, type Rules } from '../policy/rules.js';
 import type { Fingerprint } from '../policy/seen-cache.js';
 import { isForSitemap, refusalOfAny } from '../sitemaps/claims.js';
 import { listedOffers, sitemapOffers } from '../sitemaps/offers.js';
 import { leadersOf } from './claims.js';
+import { hopOffers } from './hop-offers.js';
 import { cashOffers, isLeavingQueue } from './importance.js';
 import { linkOffers } from './link-offers.js';
 import type { StoredLinks, UrlRecord } from './record.js';
@@ -29,8 +28,7 @@ export function* offersFrom(
   const page = rules.addressOf(record.url);
   const admitted = record.claims.filter((claim) => !refusalOfAny(claim, page, rules));
   for (const claim of admitted) {
-    const offer = redirectOffer(record, claim, rules) ?? doubtOffer(record, claim);
-    if (offer) yield { address: rules.addressOf(offer.url), offer };
+    for (const offer of hopOffers(record, claim, rules)) yield { address: rules.addressOf(offer.url), offer };
   }
   if (admitted.length === 0 || rules.policyFor(page.host) === 'read') return;
   for (const claim of leadersOf(admitted, rules)) {
@@ -46,20 +44,4 @@ export function* offersFrom(
   if (!pays || rules.settings.order !== 'importance') return;
   const source = admitted.find((claim) => !isAsset(claim) && !isForSitemap(claim));
   if (source) yield* cashOffers(record, stored, source, rules);
-}
-
-/** A redirect's target stands in for its source: the same depth and role, and one more hop. */
-export function redirectOffer({ url, result }: UrlRecord, claim: Claim, rules: Rules): LinkOffer | undefined {
-  const target = result?.redirectTo === undefined ? undefined : rules.urls.parse(result.redirectTo);
-  if (!target) return undefined;
-  const movesScope = claim.depth === 0 && !inScope(rules.settings.scope, rules.addressOf(claim.seed), target);
-  const redirects = {
-    chain: [...(claim.redirects?.chain ?? []), url],
-    setCookie: Boolean(claim.redirects?.setCookie || result?.setCookie),
-    inferred: result?.inferred,
-  };
-  // Nofollow spoke of the link, and that has been followed.
-  const role = claim.role === 'NOFOLLOW' ? 'PAGE' : claim.role;
-  const seed = movesScope ? target.url : claim.seed;
-  return { url: target.url, claim: { ...claim, role, seed, via: url, redirects } };
 }

@@ -131,3 +131,24 @@ test('--max-pages counts a refreshing page that has links of its own, and not a 
   await crawler(t, site.origin)(site.url(), '--max-pages', '3');
   t.deepEqual(site.paths(), ['/', '/1', '/2', '/3']);
 });
+
+for (const { status, to, alsoFetched } of [
+  { status: 302, to: '/welcome/', alsoFetched: ['/welcome/b'] },
+  { status: 302, to: '/login.html', alsoFetched: [] },
+  { status: 301, to: '/', alsoFetched: ['/welcome/b', '/shop/no'] },
+]) {
+  test(`the typed folder stays in scope when it leads by a ${status} to ${to}`, async (t) => {
+    const site = await startSite(t, {
+      '/manual/': redirect('/gate/'),
+      '/gate/': redirect(to, status),
+      [to]: linksTo('/manual/a', '/welcome/b', '/shop/no'),
+      '/manual/a': linksTo('/manual/c'),
+      '*': 'page',
+    });
+    const { outcomes } = await crawler(t, site.origin)(site.url('/manual/'), '--scope', 'prefix');
+    t.deepEqual(outcomes, {
+      ...byUrl({ REDIRECTED: ['/manual/', '/gate/'], OUT_OF_SCOPE: ['/welcome/b', '/shop/no'] }),
+      ...byUrl({ FETCHED: [to, '/manual/a', '/manual/c', ...alsoFetched] }),
+    });
+  });
+}
