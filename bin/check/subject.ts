@@ -4,6 +4,7 @@ import { FolderSite } from '../../cluster/check/folder-site.js';
 import { type ScratchCrawls, SITE_DEFAULTS } from '../../cluster/check/scratch-crawls.js';
 import type { Client } from '../../cluster/client/client.js';
 import { Directory } from '../../cluster/directory/directory.js';
+import { DIRECT } from '../../src/ports/fetcher.js';
 import { seedUrl } from '../../src/seeds/seed-url.js';
 import { mergeGiven } from '../../src/settings/resolve.js';
 import type { Given } from '../../src/settings/settings.js';
@@ -26,7 +27,7 @@ const FOLDER_SETTINGS: Given = {
   sitemaps: false,
   scope: 'host',
   delay: 0,
-  proxy: null,
+  proxy: DIRECT,
 };
 
 export async function withSubject(call: Call, crawls: ScratchCrawls, use: (subject: Subject) => Promise<number>) {

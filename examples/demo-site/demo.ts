@@ -9,7 +9,9 @@ const DIR = 'shoal-demo';
 const site = await serveDemoSite();
 const crawl = [SHOAL, 'crawl', site.url, '--assets', 'all', '--dir', DIR, '--fresh'];
 console.log(`$ node ${crawl.join(' ')}\n`);
-const [status] = await once(spawn(process.execPath, crawl, { stdio: 'inherit' }), 'exit');
+// No proxy could reach the site, which is on loopback.
+const env = { ...process.env, no_proxy: '*' };
+const [status] = await once(spawn(process.execPath, crawl, { stdio: 'inherit', env }), 'exit');
 site.close();
 process.exitCode = status ?? 1;
 

@@ -4,17 +4,24 @@
 // connected to, whatever DNS says a moment later.
 //
 // A proxy resolves names itself. Through one, the guard still refuses an IP literal, and a name that has a private
-// address here; it cannot see a name that only the proxy can resolve, or that resolves differently there.
+// address here; it cannot see a name that resolves only there, differently there, or too slowly here.
 import { connect, isIP } from 'node:net';
 import type { NetworkSettings, Phase } from '../ports/fetcher.js';
 import type { Line } from './connection.js';
 import { DnsCache, type Lookup } from './dns-cache.js';
 import { connectFailed, FailureError, privateAddress, proxyUnreachable } from './failures.js';
 import { createGuard, type Guard } from './guard.js';
-import { type HttpProxy, parseProxy } from './proxy.js';
+import { createRouter, type HttpProxy, type Route } from './proxy.js';
 import { raceAddresses, type Spares, type Winner } from './race-addresses.js';
 import { hostAndPort, type Target } from './target.js';
 import type { TlsClient } from './tls.js';
+import { within } from './within.js';
+
+// A network that has a proxy often has no DNS for outside names, and queries vanish. So behind a proxy the guard waits
+// only this long for an answer, and after several have failed to come, only as long as a local one takes.
+const GUARD_WAIT_MS = 1000;
+const SHORT_GUARD_WAIT_MS = 50;
+const LAPSES_BEFORE_SHORT_WAIT = 3;
 
 export type Dial = Readonly<{
   target: Target;
@@ -30,24 +37,28 @@ export type Dial = Readonly<{
 }>;
 
 export class Dialer {
-  readonly proxy: HttpProxy | undefined;
+  readonly routeTo: (target: Target) => Route;
   readonly #permits: Guard;
   readonly #dns: DnsCache;
+  #lapsesInARow = 0;
   #tls: Promise<TlsClient> | undefined;
 
   constructor(
     private readonly settings: NetworkSettings,
     private readonly spares: Spares,
+    env: NodeJS.ProcessEnv,
   ) {
-    this.proxy = settings.proxy === undefined ? undefined : parseProxy(settings.proxy);
+    this.routeTo = createRouter(settings.proxy, env);
     this.#permits = createGuard(settings.allowNet);
-    this.#dns = new DnsCache({ server: settings.dns });
+    this.#dns = new DnsCache({ servers: settings.dns === undefined ? undefined : [settings.dns] });
   }
 
   /** Rejects with a `FailureError`, or with `Http2Required`. */
   async open(dial: Dial): Promise<Line> {
     dial.enter('dns');
-    const line = await (this.proxy === undefined ? this.#direct(dial) : this.#through(this.proxy, dial));
+    const { proxy, failure } = this.routeTo(dial.target);
+    if (failure) throw new FailureError(failure);
+    const line = await (proxy === undefined ? this.#direct(dial) : this.#through(proxy, dial));
     if (!dial.target.secure) return line;
     dial.enter('tls');
     this.#tls ??= import('./tls.js').then(({ TlsClient }) => new TlsClient(this.settings));
@@ -76,8 +87,7 @@ export class Dialer {
     const { target, allowPrivate } = dial;
     if (!allowPrivate) {
       // The proxy may choose any of the addresses, so all must pass.
-      const lookup = await this.#lookup(target);
-      const refused = 'addresses' in lookup ? lookup.addresses.find((address) => !this.#permits(address)) : undefined;
+      const refused = (await this.#promptAddressesOf(target)).find((address) => !this.#permits(address));
       if (refused !== undefined) throw new FailureError(privateAddress(target.host, refused));
     }
     await dial.turn(undefined);
@@ -85,7 +95,7 @@ export class Dialer {
     const { socket } = await this.#addressesOf(proxy.target)
       .then((addresses) => this.#connect(proxy.target, addresses, dial))
       .catch((error: unknown) => {
-        throw error instanceof FailureError ? new FailureError(proxyUnreachable(error.failure)) : error;
+        throw error instanceof FailureError ? new FailureError(proxyUnreachable(proxy.source, error.failure)) : error;
       });
     if (target.secure) await (await import('./tunnel.js')).openTunnel(socket, proxy, target);
     return { socket, origin: target.origin, address: undefined, restricted: allowPrivate };
@@ -93,6 +103,18 @@ export class Dialer {
 
   async #lookup({ host }: Target): Promise<Lookup> {
     return isIP(host) === 0 ? this.#dns.lookup(host) : { addresses: [host] };
+  }
+
+  async #promptAddressesOf(target: Target): Promise<readonly string[]> {
+    const waitMs = this.#lapsesInARow < LAPSES_BEFORE_SHORT_WAIT ? GUARD_WAIT_MS : SHORT_GUARD_WAIT_MS;
+    const lookup = this.#lookup(target);
+    // An answer that comes late still shows that DNS works.
+    void lookup.then((late) => {
+      if ('addresses' in late) this.#lapsesInARow = 0;
+    });
+    const prompt = await within(waitMs, lookup);
+    if (prompt === undefined) this.#lapsesInARow++;
+    return prompt && 'addresses' in prompt ? prompt.addresses : [];
   }
 
   async #addressesOf(target: Target): Promise<readonly string[]> {

@@ -67,16 +67,22 @@ export function connectFailed(authority: string, error: unknown): Failure {
   return passing('CONNECT_FAILED', `Could not connect to ${authority}: ${cause}.`);
 }
 
-/** Blames the proxy for a failure on the way to it. */
-export function proxyUnreachable({ reason }: Failure): Failure {
-  return passing('CONNECT_FAILED', `The proxy given with --proxy cannot be reached. ${reason}`);
+/** Blames the proxy for a failure on the way to it. `source` is the flag or variable that named it. */
+export function proxyUnreachable(source: string, { reason }: Failure): Failure {
+  return passing('CONNECT_FAILED', `The proxy given with ${source} cannot be reached. ${reason}`);
 }
 
-export function proxyRefused(status: number): Failure {
+export function proxyUnusable(source: string): Failure {
+  const form = 'http://[USER:PASSWORD@]HOST:PORT, with the login URL-encoded';
+  return lasting('CONNECT_FAILED', `${source} must have the form ${form}. To use no proxy, give --proxy direct.`);
+}
+
+export function proxyRefused(source: string, status: number): Failure {
   if (status === 407) {
-    return lasting('CONNECT_FAILED', 'The proxy asks for credentials (407). Put the right ones in the --proxy URL.');
+    return lasting('CONNECT_FAILED', `The proxy asks for credentials (407). Put the right ones in the ${source} URL.`);
   }
-  const reason = `The proxy answered ${status} when asked for a tunnel. Check that --proxy may reach this host.`;
+  const remedy = `Check that ${source} may reach this host, or name the host in NO_PROXY.`;
+  const reason = `The proxy answered ${status} when asked for a tunnel. ${remedy}`;
   return { code: 'CONNECT_FAILED', reason, mayPass: status >= 500 || status === 429 };
 }
 

@@ -69,6 +69,15 @@ export function isCidr(text: string): boolean {
   return parseRange(text) !== undefined;
 }
 
+/** Gives a test for an IP address. What is no network among `networks` is left out. */
+export function inNetworks(networks: readonly string[]): (address: string) => boolean {
+  const list = networks.flatMap((text) => parseRange(text) ?? []);
+  return (text) => {
+    const address = parseAddress(text);
+    return address !== undefined && within(address, list);
+  };
+}
+
 /** Says whether an IP address may be connected to. What is not an IP address may not. */
 export type Guard = (address: string) => boolean;
 

@@ -42,8 +42,9 @@ export class HttpFetcher implements Fetcher {
   constructor(
     settings: NetworkSettings,
     private readonly limits: FetcherLimits = DEFAULT_LIMITS,
+    env: NodeJS.ProcessEnv = process.env,
   ) {
-    this.#dialer = new Dialer(settings, { left: limits.spareAttempts });
+    this.#dialer = new Dialer(settings, { left: limits.spareAttempts }, env);
     this.#commons = {
       connections: new Connections(this.#dialer, limits.maxIdleConnections),
       budget: new ByteBudget(limits.budgetBytes, limits.allowanceBytes),
@@ -59,7 +60,7 @@ export class HttpFetcher implements Fetcher {
       const exchange = { requestHead: '', timings: new Stopwatch().read(), failure: unsendable('such a URL') };
       return { done: Promise.resolve(exchange), abort() {} };
     }
-    const outgoing = prepare(request, target, path, this.#dialer.proxy);
+    const outgoing = prepare(request, target, path, this.#dialer.routeTo(target).proxy);
     const transfer = new Transfer(this.#commons, request, target, outgoing, sink, pacer);
     transfer.start();
     this.#commons.connections.idle.shrinkTo(this.limits.maxConnections - this.#commons.open.size);

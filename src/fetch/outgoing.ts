@@ -8,6 +8,8 @@ import type { Target } from './target.js';
 export type Outgoing = Readonly<{
   /** The path and query; or the whole URL, for a proxy. */
   path: string;
+  /** Set where the request is read by a proxy: the flag or variable that named it. */
+  forwardedBy: string | undefined;
   /** `host` first, then the public headers, then the secret ones. */
   headers: RawHeaders;
   /** The `host` line as it is shown, and the lines of the other public headers. */
@@ -56,7 +58,14 @@ export function prepare(request: FetchRequest, target: Target, path: string, pro
   addAll(secrets, true);
 
   const shownHost = secretHost === undefined ? `host: ${host}\r\n` : '';
-  return { path: forwarder ? target.origin + path : path, headers, shownHost, shownLines, fault };
+  return {
+    path: forwarder ? target.origin + path : path,
+    forwardedBy: forwarder?.source,
+    headers,
+    shownHost,
+    shownLines,
+    fault,
+  };
 }
 
 /** The head without its secrets. The first two headers are spelled and placed as undici writes them. */

@@ -6,6 +6,7 @@ import tls from 'node:tls';
 import { BoundedCache } from '../bounded-cache.js';
 import { codeOf } from '../errors.js';
 import type { NetworkSettings } from '../ports/fetcher.js';
+import { authoritiesWith } from './authorities.js';
 import { Http2Required } from './connection.js';
 import { FailureError } from './failures.js';
 import type { Target } from './target.js';
@@ -37,7 +38,7 @@ export class TlsClient {
     this.#context = tls.createSecureContext({
       ...(legacyTls ? legacy : strict),
       ecdhCurve: CURVES,
-      ca: ca === undefined ? undefined : [...tls.rootCertificates, ca],
+      ca: ca === undefined ? undefined : authoritiesWith(ca),
     });
   }
 

@@ -97,7 +97,8 @@ export class Transfer implements OpenRequest, Receiver, BodyOwner {
   }
 
   onHead(head: ResponseHead): void {
-    if (head.status === 407 && this.outgoing.path[0] !== '/') this.#fail(proxyRefused(head.status));
+    const { forwardedBy } = this.outgoing;
+    if (head.status === 407 && forwardedBy !== undefined) this.#fail(proxyRefused(forwardedBy, head.status));
     else if (this.#demandsHttp2(head) && this.#switchTo('http2Offered')) return;
     else if (this.#body !== undefined && !isAlike(head, this.#body.head)) this.#fail(changedOnRepeat());
     else {

@@ -11,10 +11,10 @@ export async function openTunnel(socket: Socket, proxy: HttpProxy, target: Targe
   socket.write(`CONNECT ${authority} HTTP/1.1\r\nHost: ${authority}\r\n${credentials}\r\n`);
 
   const status = await readStatus(socket).catch((error: unknown) => {
-    const reason = `The proxy opened no tunnel (${briefly(error)}). Check that --proxy names an HTTP proxy.`;
+    const reason = `The proxy opened no tunnel (${briefly(error)}). Check that ${proxy.source} names an HTTP proxy.`;
     throw new FailureError(passing('CONNECT_FAILED', reason));
   });
-  if (status >= 300) throw new FailureError(proxyRefused(status));
+  if (status >= 300) throw new FailureError(proxyRefused(proxy.source, status));
 }
 
 // In TLS the client speaks first, so nothing of the tunnel can follow the head and be lost here.

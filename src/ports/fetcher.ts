@@ -92,6 +92,9 @@ export interface Fetcher {
   close(): Promise<void>;
 }
 
+/** As the `proxy`, it says to use none, whatever the environment names. */
+export const DIRECT = 'direct';
+
 export type NetworkSettings = Readonly<{
   allowNet: readonly string[];
   /** `IP:PORT` of the DNS server to ask instead of the system's. */

@@ -1,5 +1,6 @@
 // The values that go into requests. Each parser returns a spelling that can be sent, and that it would accept again.
 import { isIP } from 'node:net';
+import { DIRECT } from '../ports/fetcher.js';
 import { badSetting } from './refusal.js';
 
 const TOKEN = /^[!#$%&'*+.^_`|~0-9a-z-]+$/i; // RFC 9110 §5.6.2
@@ -58,6 +59,7 @@ export function parseContact(text: string): string {
 }
 
 export function parseProxy(text: string): string {
+  if (text.trim().toLowerCase() === DIRECT) return DIRECT;
   const url = URL.parse(text.includes('://') ? text.trim() : `http://${text.trim()}`);
   if (url === null || url.protocol !== 'http:' || url.pathname + url.search + url.hash !== '/') {
     throw badSetting(

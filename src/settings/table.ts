@@ -148,7 +148,7 @@ const ROWS = [
   { group: 'Network', name: 'ca', value: 'FILE', kind: 'certificates',
     help: 'PEM certificates to trust beside the built-in ones' },
   { group: 'Network', name: 'proxy', value: 'URL', kind: 'proxy',
-    help: 'An HTTP proxy for every request' },
+    help: 'An HTTP proxy, or direct for none (default: as HTTPS_PROXY and HTTP_PROXY say)' },
   { group: 'Network', name: 'legacy-tls', kind: 'switch',
     help: 'Connect to old servers that lack TLS 1.2 or secure renegotiation' },
   { group: 'Network', name: 'baseline', value: 'URL', kind: 'url', repeatable: true,

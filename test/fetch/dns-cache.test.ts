@@ -10,7 +10,7 @@ async function startCache(t: ExecutionContext, answer: DnsAnswer, ttlSeconds?: n
   const { address, queries } = await startDnsServer(t, answer, ttlSeconds);
   const clock = { nowMs: 0 };
   const names = parseSystemNames(HOSTS, RESOLV_CONF);
-  const cache = new DnsCache({ server: address, names, monotonicMs: () => clock.nowMs });
+  const cache = new DnsCache({ servers: [address], names, monotonicMs: () => clock.nowMs });
   t.teardown(() => cache.close());
   return { cache, queries, clock };
 }
@@ -68,9 +68,36 @@ test('the hosts file and localhost need no query', async (t) => {
   t.deepEqual([...new Set(queries)], ['commented.test']);
 });
 
-test('only a single-label name is tried under the search domains', async (t) => {
-  const { cache, queries } = await startCache(t, (name) => (name === 'wiki.two.test' ? found() : undefined));
-  t.deepEqual(await cache.lookup('wiki'), { addresses: ['127.0.0.1'] });
-  await cache.lookup('gone.test');
-  t.deepEqual([...new Set(queries)], ['wiki.one.test', 'wiki.two.test', 'gone.test']);
+for (const { host, conf = RESOLV_CONF, env, ownName, asked } of [
+  { host: 'wiki', asked: ['wiki.one.test', 'wiki.two.test', 'wiki'] },
+  { host: 'wiki.eu', asked: ['wiki.eu', 'wiki.eu.one.test', 'wiki.eu.two.test'] },
+  { host: 'wiki.eu.', asked: ['wiki.eu'] },
+  { host: 'wiki.eu', conf: 'search one.test\noptions rotate ndots:2', asked: ['wiki.eu.one.test', 'wiki.eu'] },
+  { host: 'wiki.eu', env: { LOCALDOMAIN: 'env.test', RES_OPTIONS: 'ndots:5' }, asked: ['wiki.eu.env.test', 'wiki.eu'] },
+  { host: 'wiki', conf: '', ownName: 'box.own.test', asked: ['wiki.own.test', 'wiki'] },
+]) {
+  test(`${host} is looked for as ${asked.join(', ')}`, async (t) => {
+    const { address, queries } = await startDnsServer(t, (name) => (name === asked.at(-1) ? found() : undefined));
+    const cache = new DnsCache({ servers: [address], names: parseSystemNames('', conf, env, ownName) });
+    t.teardown(() => cache.close());
+    t.deepEqual(await cache.lookup(host), { addresses: ['127.0.0.1'] });
+    t.deepEqual([...new Set(queries)], asked);
+  });
+}
+
+test('a failing search domain does not make a missing name worth a retry', async (t) => {
+  const { cache } = await startCache(t, (name) => (name === 'gone.test' ? undefined : failing()));
+  t.like(await cache.lookup('gone.test'), { failure: { mayPass: false } });
 });
+
+for (const [title, rcode] of Object.entries({ SERVFAIL: 2, NOTIMP: 4, REFUSED: 5 })) {
+  test(`servers that answer ${title} are asked past, and one that knows no such name is not`, async (t) => {
+    const declining = () => Promise.reject({ rcode });
+    const knowing = (name: string) => (name === 'site.test' ? found() : undefined);
+    const started = await Promise.all([declining, declining, knowing, found].map((each) => startDnsServer(t, each)));
+    const cache = new DnsCache({ servers: started.map(({ address }) => address), names: parseSystemNames('', '') });
+    t.teardown(() => cache.close());
+    t.deepEqual(await cache.lookup('site.test'), { addresses: ['127.0.0.1'] });
+    t.like(await cache.lookup('gone.test'), { failure: { mayPass: false } });
+  });
+}

@@ -3,14 +3,22 @@ import { DEFAULT_LIMITS, type FetcherLimits, HttpFetcher } from '../../src/fetch
 import type { BodySink, FetchRequest, NetworkSettings, ResponseHead } from '../../src/ports/fetcher.js';
 import { type DnsAnswer, startDnsServer } from '../support/dns-server.js';
 
-type Options = Partial<NetworkSettings> & { answer?: DnsAnswer; limits?: Partial<FetcherLimits> };
+type Options = Partial<NetworkSettings> & {
+  answer?: DnsAnswer;
+  limits?: Partial<FetcherLimits>;
+  env?: NodeJS.ProcessEnv;
+};
 type RequestOptions = Partial<FetchRequest> & Partial<BodySink>;
 
 /** A fetcher with a DNS server of its own, which by default gives every name the address 127.0.0.1. */
 export async function startFetcher(t: ExecutionContext, options: Options = {}) {
-  const { answer = () => ['127.0.0.1'], limits, ...settings } = options;
+  const { answer = () => ['127.0.0.1'], limits, env, ...settings } = options;
   const dns = await startDnsServer(t, answer);
-  const fetcher = new HttpFetcher({ allowNet: [], dns: dns.address, ...settings }, { ...DEFAULT_LIMITS, ...limits });
+  const fetcher = new HttpFetcher(
+    { allowNet: [], dns: dns.address, ...settings },
+    { ...DEFAULT_LIMITS, ...limits },
+    env,
+  );
   t.teardown(() => fetcher.close());
 
   function start(url: string, { head, write, ...request }: RequestOptions = {}) {

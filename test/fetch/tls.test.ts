@@ -1,8 +1,10 @@
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
 import http from 'node:http';
 import http2 from 'node:http2';
 import https from 'node:https';
 import { connect, createServer, type Socket } from 'node:net';
+import { join } from 'node:path';
 import type { TLSSocket } from 'node:tls';
 import { gzipSync } from 'node:zlib';
 import test, { type ExecutionContext } from 'ava';
@@ -10,6 +12,8 @@ import { HttpFetcher } from '../../src/fetch/http-fetcher.js';
 import { isIncompleteChain } from '../../src/fetch/tls-failures.js';
 import { makeAuthority, makeCertificate } from '../support/certificates.js';
 import { bytes, listen, okResponse, startRawServer } from '../support/raw-server.js';
+import { scratchDir } from '../support/scratch.js';
+import { outcomes, startShoal } from '../support/shoal.js';
 import { startFetcher, until } from './harness.js';
 
 const root = makeAuthority('root');
@@ -252,4 +256,21 @@ test('through a proxy, the guard refuses what it can see is private', async (t) 
     t.is((await get(`http://${host}/`, { allowPrivate: false })).failure?.code, 'PRIVATE_ADDRESS');
   }
   t.is(proxy.requests.length, 1);
+});
+
+test('--ca and NODE_EXTRA_CA_CERTS both count', async (t) => {
+  const other = makeAuthority('other');
+  const identities = [site, ...[other, undefined].map((issuer) => makeCertificate(['127.0.0.1'], { issuer }))];
+  const servers = await Promise.all(identities.map((identity) => startHttps(t, identity)));
+  const dir = scratchDir(t);
+  writeFileSync(join(dir, 'flag.pem'), ca);
+  writeFileSync(join(dir, 'variable.pem'), other.cert);
+  const seeds = servers.map(({ port }) => `https://127.0.0.1:${port}/`);
+  const flags = ['--ca', join(dir, 'flag.pem'), '--dir', join(dir, 'crawl'), '--retries', '0'];
+  await startShoal(['crawl', ...seeds, ...flags], { NODE_EXTRA_CA_CERTS: join(dir, 'variable.pem') }).done;
+  const found = await outcomes(join(dir, 'crawl'));
+  t.deepEqual(
+    seeds.map((seed) => found[seed]),
+    ['FETCHED', 'FETCHED', 'TLS_FAILED'],
+  );
 });

@@ -6,7 +6,7 @@ import ipaddr from 'ipaddr.js';
 /** A test, or whatever else ends the server when it is done. */
 type Owner = { teardown(step: () => void): void };
 type Addresses = readonly string[] | undefined;
-/** Called for each query, so once for each family. `undefined` is "no such name"; throwing is a server failure. */
+/** Called for each query, so once for each family. `undefined` is "no such name"; throwing is a failure, with the error's `rcode`. */
 export type DnsAnswer = (name: string, family: 4 | 6) => Addresses | Promise<Addresses>;
 
 const HEADER_BYTES = 12;
@@ -31,8 +31,8 @@ export async function startDnsServer(t: Owner, answer: DnsAnswer, ttlSeconds = 6
       const addresses = await answer(name, family);
       if (addresses === undefined) code = NO_SUCH_NAME;
       else records = addresses.filter((each) => isIP(each) === family).map((each) => record(type, each, ttlSeconds));
-    } catch {
-      code = SERVER_FAILURE;
+    } catch (error) {
+      code = (error as { rcode?: number }).rcode ?? SERVER_FAILURE;
     }
     const header = words(query.readUInt16BE(0), 0x8180 | code, 1, records.length, 0, 0);
     const reply = Buffer.concat([header, query.subarray(HEADER_BYTES, end), ...records]);
