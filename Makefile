@@ -2,7 +2,7 @@
 
 SHOAL := dist/bin/shoal.js
 INSTALLED := node_modules/.package-lock.json
-BUILD_INPUTS := $(wildcard bin cluster shards src proto buf*.yaml) scripts/bundle.ts scripts/skimmer.ts package.json tsconfig.json $(INSTALLED)
+BUILD_INPUTS := $(wildcard bin cluster shards src proto buf*.yaml scripts/*.ts) package.json tsconfig.json $(INSTALLED)
 
 # Debian puts servers in /usr/sbin, which is not on an ordinary user's PATH.
 export PATH := $(CURDIR)/.tools/bin:$(PATH):/usr/sbin

@@ -7,7 +7,7 @@ import { createCrawl, readToken, refuseClashes, tidyCrawl } from './creation.js'
 import { FileCatalogStore } from './file-catalog-store.js';
 import { identify, inodeOf, isAlive, isProcess, wasWrittenIn } from './identity.js';
 import { CLUSTER, ENDPOINT, MANIFEST, SHARDS, TOKEN, temporaryName } from './layout.js';
-import { readManifest, usableManifest } from './manifest.js';
+import { readManifest, upgradeManifest, usableManifest } from './manifest.js';
 import { explainFileError, parseObject, readText } from './safe-files.js';
 
 /** Where the running crawl's catalog listens. */
@@ -64,6 +64,7 @@ export class Directory {
       if (needsNewCrawl()) await createCrawl(folder);
       const directory = await Directory.open(folder);
       await tidyCrawl(folder);
+      await upgradeManifest(folder);
       return { directory, release };
     } catch (error) {
       await release?.();

@@ -1,17 +1,20 @@
 // `crawl.json`: which crawl a directory holds, and whether this shoal can read it.
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
+import { HAS_NEW_ROCKS } from '../../shards/store/rocks-version.js';
 import { ShoalError } from '../../src/errors.js';
 import { SUFFIX_LIST_VERSION } from '../../src/url/site.js';
 import { MANIFEST } from './layout.js';
-import { parseObject, readText } from './safe-files.js';
+import { parseObject, readText, replaceFile } from './safe-files.js';
 
-const DIRECTORY_FORMAT = 1;
+// Format 2 differs only in that its stores may be of RocksDB 11, which a shoal of format 1 would call damaged.
+const DIRECTORY_FORMAT = 2;
+const WRITTEN_FORMAT = HAS_NEW_ROCKS ? 2 : 1;
 
 type Manifest = Readonly<{ format: number; crawlId: string; suffixList: string }>;
 
 export function newManifest(): Manifest {
-  return { format: DIRECTORY_FORMAT, crawlId: randomUUID(), suffixList: SUFFIX_LIST_VERSION };
+  return { format: WRITTEN_FORMAT, crawlId: randomUUID(), suffixList: SUFFIX_LIST_VERSION };
 }
 
 /** `undefined` where there is none. Refuses one of a newer format, or of another program. */
@@ -45,4 +48,11 @@ export function usableManifest(folder: string): Manifest {
     throw new ShoalError('OTHER_SUFFIX_LIST', 'input', message);
   }
   return manifest;
+}
+
+/** For the holder of the lock, before it writes to a store. */
+export async function upgradeManifest(folder: string): Promise<void> {
+  const manifest = usableManifest(folder);
+  if (manifest.format >= WRITTEN_FORMAT) return;
+  await replaceFile(join(folder, MANIFEST), `${JSON.stringify({ ...manifest, format: WRITTEN_FORMAT }, null, 2)}\n`);
 }

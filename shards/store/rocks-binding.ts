@@ -1,56 +1,40 @@
-// The native half of the `rocksdb` package. Its JavaScript half checks and copies every operation, and hands a scan
-// over one entry a tick, so the store calls the binding itself. Nothing here checks its arguments: a call on a
-// closed database crashes the process.
-import { createRequire } from 'node:module';
+// What the store needs of RocksDB, and which binding gives it. No binding serves every Node: `rocksdb` aborts the
+// process from Node 22 on, and `@harperfast/rocksdb-js` is not installed before it.
+import { ShoalError } from '../../src/errors.js';
+import type { Entry, Write } from '../../src/ports/store.js';
+import { HAS_NEW_ROCKS, NEW_ROCKS_NODES } from './rocks-version.js';
 
-export type Database = { readonly opaque: 'database' };
-export type Cursor = { readonly opaque: 'cursor' };
-export type Batch = { readonly opaque: 'batch' };
-
-export type Callback<T = void> = (error: Error | null, value: T) => void;
-
-export type OpenOptions = Readonly<{
-  readOnly: boolean;
-  createIfMissing: boolean;
-  writeBufferSize: number;
-  cacheSize: number;
-  blockSize: number;
-  maxOpenFiles: number;
-}>;
-
-type CursorOptions = Readonly<{
-  gte: string;
-  lt: string;
-  limit: number;
-  highWaterMark: number;
-  fillCache: boolean;
-  keyAsBuffer: false;
-  valueAsBuffer: false;
-}>;
-
-interface Binding {
-  db_init(): Database;
-  db_open(database: Database, folder: string, options: OpenOptions, done: Callback): void;
-  db_close(database: Database, done: Callback): void;
-  db_get_many(
-    database: Database,
-    keys: readonly string[],
-    options: { asBuffer: false },
-    done: Callback<(string | undefined)[]>,
-  ): void;
-  iterator_init(database: Database, options: CursorOptions): Cursor;
-  /** `reversed` is the keys and values in turn, read from its end. */
-  iterator_next(cursor: Cursor, done: (error: Error | null, reversed: string[], finished: boolean) => void): void;
-  iterator_end(cursor: Cursor, done: Callback): void;
-  batch_init(database: Database): Batch;
-  batch_put(batch: Batch, key: string, value: string | Buffer): void;
-  batch_del(batch: Batch, key: string): void;
-  batch_clear(batch: Batch): void;
-  batch_write(batch: Batch, options: { sync: boolean }, done: Callback): void;
+/** Fails in RocksDB's own words. A call after `close` crashes the process, and so may two commits at once. */
+export interface Database {
+  getMany(keys: readonly string[]): Promise<(string | undefined)[]>;
+  scan(from: string, to: string, limit: number): Promise<Entry[]>;
+  commit(writes: readonly Write[]): Promise<void>;
+  /** Leaves nothing that only the log has. */
+  close(): Promise<void>;
 }
 
-export const binding: Binding = createRequire(import.meta.url)('rocksdb/binding.js');
+export type Opening = Readonly<{
+  /** A reader opens every table file at once, so that a writer may delete them. */
+  readOnly: boolean;
+  writeBufferSize: number;
+  cacheSize: number;
+  /** -1 is all of them. */
+  maxOpenFiles: number;
+  /** How much of the table files to check at once, for a binding that does not check what it scans. */
+  checkedBytes: number;
+}>;
 
-export function called<T = void>(start: (done: Callback<T>) => void): Promise<T> {
-  return new Promise((resolve, reject) => start((error, value) => (error ? reject(error) : resolve(value))));
+type Open = (folder: string, opening: Opening) => Promise<Database>;
+
+export async function loadBinding(): Promise<Open> {
+  try {
+    if (HAS_NEW_ROCKS) return (await import('./rocks-harper.js')).openHarper;
+    return (await import('./rocks-level.js')).openLevel;
+  } catch (cause) {
+    const remedy = HAS_NEW_ROCKS
+      ? 'Install shoal again with this Node, and with its optional packages.'
+      : `Install shoal again with Node ${NEW_ROCKS_NODES}.`;
+    const message = `RocksDB cannot be loaded for Node ${process.versions.node} on ${process.platform} ${process.arch}. ${remedy}`;
+    throw new ShoalError('NO_ROCKSDB', 'halted', message, { cause });
+  }
 }

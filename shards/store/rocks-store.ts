@@ -1,34 +1,41 @@
-import { existsSync, mkdirSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, realpathSync } from 'node:fs';
 import { ShoalError } from '../../src/errors.js';
 import { FILE_SHARES } from '../../src/fetch/open-files.js';
 import type { Entry, Store, Write } from '../../src/ports/store.js';
-import { type Batch, binding, type Cursor, called, type Database, type OpenOptions } from './rocks-binding.js';
-import { explainRocksError } from './rocks-errors.js';
+import { type Database, loadBinding, type Opening } from './rocks-binding.js';
+import { explainRocksError, storeBusy } from './rocks-errors.js';
+import { holdsStore, seal, tableBytesIn, unseal, versionOf } from './rocks-folder.js';
 
 const MIB = 1024 * 1024;
 
 // RocksDB holds up to two write buffers, the cache, and the index and filter of each open table file.
-// With no `infoLogLevel` it keeps no info log.
-const TUNING = { writeBufferSize: 16 * MIB, cacheSize: 16 * MIB, blockSize: 8192, maxOpenFiles: FILE_SHARES.store };
+// Checking 32 MiB of tables takes a tenth of a second, and covers a crawl of some ten thousand pages.
+const TUNING: Opening = {
+  readOnly: false,
+  writeBufferSize: 16 * MIB,
+  cacheSize: 16 * MIB,
+  maxOpenFiles: FILE_SHARES.store,
+  checkedBytes: 32 * MIB,
+};
 
 // Every four write buffers are merged with all of RocksDB's first level, which grows to 256 MiB. So a small buffer costs
-// a large store many times the work, and a large buffer would cost a small crawl memory. The binding cannot change
+// a large store many times the work, and a large buffer would cost a small crawl memory. The bindings cannot change
 // the size of an open store's buffer, so a store that has grown large is opened again.
-const LARGE_TUNING = { ...TUNING, writeBufferSize: 64 * MIB, cacheSize: 32 * MIB };
+const LARGE_TUNING: Opening = { ...TUNING, writeBufferSize: 64 * MIB, cacheSize: 32 * MIB };
 const LARGE_FROM_BYTES = 128 * MIB;
 const COMMITS_PER_MEASURING = 32;
 
-// What a scan takes in one trip to the thread pool. A longer one makes more trips.
-const TRIP_BYTES = MIB;
-// The binding reads a limit as a 32-bit integer.
-const MAX_LIMIT = 2 ** 31 - 1;
+// A reader starts again if a writer changed the tables while it opened them, which a busy one does every few seconds.
+const MAX_READ_TRIES = 50;
+
+// The folders that this process writes. One of the bindings would let it open them twice.
+const written = new Set<string>();
 
 export class RocksStore implements Store {
   #database: Database;
   readonly #folder: string;
-  // V8 cannot see a batch's native memory and would be slow to collect it, so one batch serves every commit.
-  #batch: Batch;
+  /** A writer's folder, with no link in it. */
+  readonly #writtenPath: string | undefined;
   readonly #underWay = new Set<Promise<unknown>>();
   #lastCommit: Promise<void> = Promise.resolve();
   #closed: Promise<void> | undefined;
@@ -39,98 +46,75 @@ export class RocksStore implements Store {
   /** Calls wait for this. If it fails, so do all that follow. */
   #reopening: Promise<void> | undefined;
 
-  private constructor(database: Database, folder: string, largeFromBytes: number | undefined) {
+  private constructor(database: Database, folder: string, writtenPath?: string, largeFromBytes?: number) {
     this.#database = database;
     this.#folder = folder;
+    this.#writtenPath = writtenPath;
     this.#largeFromBytes = largeFromBytes;
-    this.#batch = binding.batch_init(database);
   }
 
-  /** `write` creates the store if need be, and locks it. `read` changes nothing, and sees no later commit. */
-  static async open(folder: string, mode: 'write' | 'read', largeFromBytes = LARGE_FROM_BYTES): Promise<RocksStore> {
-    const readOnly = mode === 'read';
-    if (readOnly && !existsSync(join(folder, 'CURRENT'))) {
-      const message = `There is no store in ${folder}. Its shard has not started yet, or keeps its files elsewhere.`;
-      throw new ShoalError('NO_STORE', 'halted', message);
-    }
+  /**
+   * `write` creates the store if need be, and locks it. `read` changes nothing, and sees no later commit, whatever a
+   * writer does meanwhile. `verify` is `read` for one who will scan it all: on Node 20 it checks every table first.
+   */
+  static async open(
+    folder: string,
+    mode: 'write' | 'read' | 'verify',
+    largeFromBytes = LARGE_FROM_BYTES,
+  ): Promise<RocksStore> {
     try {
-      if (!readOnly) mkdirSync(folder, { recursive: true });
-      const isLarge = !readOnly && tableBytesIn(folder) >= largeFromBytes;
-      const database = await openDatabase(folder, {
-        ...(isLarge ? LARGE_TUNING : TUNING),
-        readOnly,
-        createIfMissing: !readOnly,
-      });
-      return new RocksStore(database, folder, isLarge ? undefined : largeFromBytes);
+      if (mode !== 'write') {
+        const checkedBytes = mode === 'verify' ? Number.POSITIVE_INFINITY : TUNING.checkedBytes;
+        return new RocksStore(await openReader(folder, checkedBytes), folder);
+      }
+      mkdirSync(folder, { recursive: true });
+      const path = realpathSync(folder);
+      if (written.has(path)) throw storeBusy(folder);
+      const isLarge = tableBytesIn(path) >= largeFromBytes;
+      const database = await openWriter(path, isLarge ? LARGE_TUNING : TUNING);
+      return new RocksStore(database, folder, path, isLarge ? undefined : largeFromBytes);
     } catch (error) {
       throw explainRocksError(error, folder);
     }
   }
 
   getMany(keys: readonly string[]): Promise<(string | undefined)[]> {
-    return this.#run(async () => {
-      if (keys.length === 0) return [];
-      return called((done) => binding.db_get_many(this.#database, keys, { asBuffer: false }, done));
-    });
+    return this.#run(async () => (keys.length === 0 ? [] : this.#database.getMany(keys)));
   }
 
   scan(from: string, to: string, limit: number): Promise<Entry[]> {
-    return this.#run(async () => {
-      if (limit <= 0 || from >= to) return [];
-      const cursor = binding.iterator_init(this.#database, {
-        gte: from,
-        lt: to,
-        limit: Math.min(limit, MAX_LIMIT),
-        highWaterMark: TRIP_BYTES,
-        fillCache: true,
-        keyAsBuffer: false,
-        valueAsBuffer: false,
-      });
-      try {
-        const entries: Entry[] = [];
-        for (let finished = false; !finished && entries.length < limit; ) finished = await readInto(entries, cursor);
-        return entries;
-      } finally {
-        await called((done) => binding.iterator_end(cursor, done));
-      }
-    });
+    return this.#run(async () => (limit <= 0 || from >= to ? [] : this.#database.scan(from, to, limit)));
   }
 
   commit(writes: readonly Write[]): Promise<void> {
     if (++this.#commits % COMMITS_PER_MEASURING === 0) this.#reopenIfLarge();
-    return this.#run(() => {
+    return this.#run(async () => {
+      if (this.#writtenPath === undefined) throw new Error('It was opened for reading');
       // A failed write can leave a torn record in RocksDB's log, and recovery would drop all that follows it.
       // Chaining makes every later commit fail with the same error, until the store is opened again.
-      this.#lastCommit = this.#lastCommit.then(() => this.#write(writes));
+      this.#lastCommit = this.#lastCommit.then(() => this.#database.commit(writes));
       return this.#lastCommit;
     });
   }
 
   close(): Promise<void> {
-    this.#closed ??= Promise.allSettled([...this.#underWay, this.#reopening]).then(() =>
-      this.#reopening ? undefined : called((done) => binding.db_close(this.#database, done)),
-    );
+    this.#closed ??= Promise.allSettled([...this.#underWay, this.#reopening]).then(async () => {
+      if (this.#reopening) return;
+      await (this.#writtenPath ? closeWriter(this.#database, this.#writtenPath) : this.#database.close());
+    });
     return this.#closed;
   }
 
   #reopenIfLarge(): void {
-    if (this.#closed || this.#largeFromBytes === undefined || tableBytesIn(this.#folder) < this.#largeFromBytes) return;
+    const path = this.#writtenPath;
+    if (this.#closed || !path || this.#largeFromBytes === undefined || tableBytesIn(path) < this.#largeFromBytes)
+      return;
     this.#largeFromBytes = undefined;
     this.#reopening = Promise.allSettled(this.#underWay).then(async () => {
-      await called((done) => binding.db_close(this.#database, done));
-      this.#database = await openDatabase(this.#folder, { ...LARGE_TUNING, readOnly: false, createIfMissing: false });
-      this.#batch = binding.batch_init(this.#database);
+      await closeWriter(this.#database, path);
+      this.#database = await openWriter(path, { ...LARGE_TUNING, checkedBytes: 0 });
       this.#reopening = undefined;
     });
-  }
-
-  #write(writes: readonly Write[]): Promise<void> {
-    binding.batch_clear(this.#batch);
-    for (const [key, value] of writes) {
-      if (value === undefined) binding.batch_del(this.#batch, key);
-      else binding.batch_put(this.#batch, key, value);
-    }
-    return called((done) => binding.batch_write(this.#batch, { sync: true }, done));
   }
 
   async #run<T>(start: () => Promise<T>): Promise<T> {
@@ -149,30 +133,43 @@ export class RocksStore implements Store {
   }
 }
 
-async function openDatabase(folder: string, options: OpenOptions): Promise<Database> {
-  const database = binding.db_init();
-  // Within one process RocksDB tells its locks apart by their paths, so a folder must have one spelling.
-  await called((done) => binding.db_open(database, realpathSync(folder), options, done));
-  return database;
-}
-
-/** RocksDB deletes files as it compacts. A folder that cannot be read is for its next call to report. */
-function tableBytesIn(folder: string): number {
+async function openWriter(path: string, opening: Opening): Promise<Database> {
+  written.add(path);
   try {
-    const tables = readdirSync(folder).filter((name) => name.endsWith('.sst'));
-    return tables.reduce((sum, name) => sum + (statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0), 0);
-  } catch {
-    return 0;
+    if (!holdsStore(path)) unseal(path);
+    return await (await loadBinding())(path, opening);
+  } catch (error) {
+    written.delete(path);
+    throw error;
   }
 }
 
-/** Appends the cursor's next entries, and says whether they were its last. */
-function readInto(entries: Entry[], cursor: Cursor): Promise<boolean> {
-  return new Promise((resolve, reject) => {
-    binding.iterator_next(cursor, (error, reversed, finished) => {
-      if (error) return reject(error);
-      for (let i = reversed.length - 1; i > 0; i -= 2) entries.push([reversed[i] as string, reversed[i - 1] as string]);
-      resolve(finished);
-    });
-  });
+async function closeWriter(database: Database, path: string): Promise<void> {
+  try {
+    await database.close();
+    seal(path);
+  } catch {
+    // The log has every commit, so a flush that fails, as on a full disk, loses nothing.
+  } finally {
+    written.delete(path);
+  }
+}
+
+async function openReader(folder: string, checkedBytes: number): Promise<Database> {
+  const open = await loadBinding();
+  for (let tries = 0; tries < MAX_READ_TRIES; tries++) {
+    const version = versionOf(folder);
+    try {
+      if (!holdsStore(folder)) {
+        const message = `There is no store in ${folder}. Its shard has not started yet, or keeps its files elsewhere.`;
+        throw new ShoalError('NO_STORE', 'halted', message);
+      }
+      const database = await open(realpathSync(folder), { ...TUNING, readOnly: true, maxOpenFiles: -1, checkedBytes });
+      if (versionOf(folder) === version) return database;
+      await database.close();
+    } catch (error) {
+      if (versionOf(folder) === version) throw error;
+    }
+  }
+  throw storeBusy(folder);
 }

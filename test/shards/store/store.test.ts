@@ -54,6 +54,17 @@ for (const [kind, open] of Object.entries(kinds)) {
     }
   });
 
+  test(`${kind} takes keys as long as any URL, and values as buffers`, async (t) => {
+    const store = await open(t);
+    const rows = [10, 5000, 200_000].map((length): Entry => ['k'.repeat(length), `é${length}`]);
+    await store.commit(rows.map(([key, value]) => [key, Buffer.from(`[${value}]`).subarray(1, -1)]));
+    t.deepEqual(await store.scan('k', 'l', 9), rows);
+    for (const [key, value] of rows) {
+      t.deepEqual(await store.getMany([key, `${key}k`]), [value, undefined]);
+      t.deepEqual(await store.scan(key, `${key}k`, 9), [[key, value]]);
+    }
+  });
+
   test(`${kind} gives a whole scan of many rows, and of large ones`, async (t) => {
     const store = await open(t);
     const rows = Array.from({ length: 3000 }, (_, i): Entry => [`k${1000 + i}`, `${i}`.repeat(i < 6 ? 600_000 : 1)]);
