@@ -1,5 +1,5 @@
 // The library. Whatever is exported here is kept for ever; docs/library.md describes it.
-export type { Plugin, PluginPage } from '../shards/plugins/hooks.js';
+export type { Plugin, PluginPage } from '../src/plugins/hooks.js';
 export { connect } from './library/connect.js';
 export { crawl } from './library/crawl.js';
 export { open } from './library/open.js';

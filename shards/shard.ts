@@ -212,6 +212,7 @@ export class ShardNode {
     this.#spreader.review();
     await this.#crew.requests.close();
     await this.ports.renderer?.close();
+    await this.#frontier.rules.plugin?.close();
     await this.#scheduler.allRetired();
     if (wasWell) meta.cleanStop = this.#tenure.cleanStop;
     this.#ledger.touch();
@@ -274,8 +275,8 @@ export class ShardNode {
     const sentAtMs = this.ports.clock.monotonicMs();
     const reply = await this.ports.bus.beat(this.report());
     const source = reply?.kind === 'lease' ? reply.plan?.given.plugin : undefined;
-    const plugin = typeof source === 'string' ? await loadPlugin(source) : undefined;
-    if (this.#life.ended) return;
+    const plugin = typeof source === 'string' ? await loadPlugin(source, this.#frontier.rules.plugin) : undefined;
+    if (this.#life.ended) return plugin?.close();
     switch (reply?.kind) {
       case 'lease':
         return this.#accept(reply, sentAtMs, plugin);
@@ -322,6 +323,7 @@ export class ShardNode {
   #adoptPlan(plan: Plan, plugin?: LoadedPlugin): void {
     const { meta } = this.#ledger;
     const rules = new Rules(plan, plugin, this.#ledger.meta.disk);
+    if (plugin !== this.#frontier.rules.plugin) void this.#frontier.rules.plugin?.close();
     this.#frontier.rules = rules;
     meta.seenPlanVersion = Math.max(meta.seenPlanVersion, plan.version);
     this.#ledger.touch();
@@ -382,7 +384,8 @@ export class ShardNode {
   }
 }
 
-async function loadPlugin(source: string): Promise<LoadedPlugin> {
+async function loadPlugin(source: string, loaded?: LoadedPlugin): Promise<LoadedPlugin> {
+  if (loaded?.source === source) return loaded;
   return (await import('./plugins/plugin.js')).LoadedPlugin.load(source);
 }
 

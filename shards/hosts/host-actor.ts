@@ -102,6 +102,7 @@ export class HostActor {
     if (this.#open >= this.#maxOpen || !this.crew.mayFetch(this.place.range)) return { kind: 'busy' };
     if (this.#turns++ > FAIR_TURNS && this.stage.othersAreWaiting()) return { kind: 'busy' };
     if (frontier.ledger.congested) await frontier.ledger.committed();
+    if (frontier.rules.plugin?.isBehind) await frontier.rules.plugin.caughtUp();
 
     const errand = this.stage.errandsFor(this.place.host)?.[0];
     if (errand) return frontier.change(exchangeKeys(errand.address), (change) => this.#turnForErrand(change, errand));
@@ -138,6 +139,7 @@ export class HostActor {
     if (this.crew.requests.isVisiting(rowKey)) return { kind: 'busy' };
     const address = change.rules.addressOf(stored.url);
     const record = judge(stored, change.courtFor(address));
+    if (change.rules.plugin?.isBehind) return undefined;
     if (entryOf(rowKey, record)?.key !== entry.key) {
       change.setRecord(rowKey, record);
       return undefined;

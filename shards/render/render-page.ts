@@ -76,8 +76,12 @@ async function store(
     else fault = `Its DOM matches the rule "${rule.slice(0, 200)}" of --filter.`;
   }
   const shown = found?.dom;
+  const page = { url: record.url, type: 'text/html', charset: 'utf-8' };
   const extracted =
-    shown && rules.plugin?.extract({ url: record.url, type: 'text/html', charset: 'utf-8' }, () => shown);
+    shown && rules.plugin
+      ? await rules.plugin.extract(page, { headers: [], bytes: shown, decodedBytes: shown.length })
+      : {};
+  if (!extracted) return;
   const result = revised(record.result as Result, { ...found?.changes, ...extracted });
   const outgoing = found ? frontier.budget.allAtOnce(offersFrom(revised(record, { result }), found.links, rules)) : [];
 

@@ -92,14 +92,15 @@ async function attempt(
     if (!exchange) return { startedAtMs, ending };
     if (reader.hasUnread) await crew.readingLine.read(() => crew.crashGuard.reading(rowKey, () => reader.readSlice()));
     const reading = crew.crashGuard.reading(rowKey, () => reader.end());
-    const conclusion = crew.crashGuard.reading(rowKey, () => {
+    const kept = crew.crashGuard.reading(rowKey, () => {
       const found = conclude(address.url, exchange, reading, { maxSizeBytes, atMs: startedAtMs });
       // One listed URL with a filtered word in it must not cost the site its sitemap.
       const isExempt = !contentFilter || record.claims.some(isForSitemap);
-      const kept = isExempt ? found : contentFilter.apply(found, exchange.response, reading);
-      if (!plugin || record.claims.every((claim) => isAsset(claim) || isForSitemap(claim))) return kept;
-      return plugin.applyTo(address.url, kept, exchange.response);
+      return isExempt ? found : contentFilter.apply(found, exchange.response, reading);
     });
+    const isForPlugin = plugin && !record.claims.every((claim) => isAsset(claim) || isForSitemap(claim));
+    const conclusion = isForPlugin ? await plugin.applyTo(address.url, kept, exchange.response) : kept;
+    if (!conclusion) return { startedAtMs, ending };
     return {
       startedAtMs,
       ending,

@@ -11,7 +11,6 @@ import { readTextFile } from '../text/text-file.js';
 import { isPackedList, readBlockList } from './block-list.js';
 import { isCookie, parseCookies } from './cookies-file.js';
 import { parseFilter } from './filter-file.js';
-import { importHooks } from './plugin-file.js';
 import { badSetting } from './refusal.js';
 import { parseContact, parseDnsServer, parseHeader, parseLogin, parseProxy, parseUserAgent } from './request-values.js';
 import type { KindName, Setting } from './table.js';
@@ -102,7 +101,8 @@ function parseCertificates(text: string): string {
 
 async function readPlugin(path: string, label: string): Promise<string> {
   const source = await readTextFile(path, label, MAX_PLUGIN_BYTES);
-  await importHooks(source);
+  const { PluginThread } = await import('../plugins/thread.js');
+  (await PluginThread.start(source)).abandon();
   return source;
 }
 
