@@ -10,6 +10,7 @@ import type { ResourceDesk } from './render/resource-desk.js';
 import { kindOfKey, recordKey } from './store/keys.js';
 import type { Bequest } from './upkeep/bequest.js';
 import { mergeRows } from './upkeep/merge-rows.js';
+import { needRoom } from './upkeep/stall.js';
 
 type Parts = Readonly<{
   frontier: Frontier;
@@ -17,11 +18,13 @@ type Parts = Readonly<{
   bequest: Bequest;
   resources: ResourceDesk;
   renders?: RenderDesk;
+  freeBytes(): number | undefined;
   onRefusal(): void;
 }>;
 
-export function shardService({ frontier, scheduler, bequest, resources, renders, onRefusal }: Parts): Shard {
+export function shardService({ frontier, scheduler, bequest, resources, renders, freeBytes, onRefusal }: Parts): Shard {
   const { tenure, ledger } = frontier;
+  const needRoomFor = (bytes: number): void => needRoom(bytes, freeBytes(), frontier.rules.settings.minFreeBytes);
   function noteArrivals({ rows }: RowBatch): Promise<void> {
     const records = rows.filter(({ key }) => kindOfKey(key) === 'record');
     const keys = records.map(({ value }) => recordKey(frontier.rules.addressOf(JSON.parse(value).url)));
@@ -53,6 +56,7 @@ export function shardService({ frontier, scheduler, bequest, resources, renders,
     },
 
     async merge(batch) {
+      needRoomFor(batch.rows.reduce((sum, { value, links }) => sum + value.length + (links?.length ?? 0), 0));
       const merged = await mergeRows(frontier, batch);
       if (merged && frontier.rules.settings.render !== 'never') await noteArrivals(batch);
       if (merged) await ledger.committed();
@@ -69,6 +73,9 @@ export function shardService({ frontier, scheduler, bequest, resources, renders,
 
     import: (batch) => takeCaptures(frontier, batch),
 
-    putFile: (part) => bequest.receive(part),
+    async putFile(part) {
+      needRoomFor(part.bytes.length);
+      return bequest.receive(part);
+    },
   };
 }

@@ -191,6 +191,7 @@ export class ShardNode {
       bequest: this.#bequest,
       resources: this.#resources,
       renders: this.#renders,
+      freeBytes: () => ports.gauges().freeBytes,
       onRefusal: news,
     });
   }
@@ -256,6 +257,7 @@ export class ShardNode {
       pageQuota: quota.held,
       wantsPages: quota.starved,
       heldBy: this.#heldBy(),
+      stall: this.#transfer.stalls.first ?? this.#bequest.stalls.first,
       figures: {
         ...figuresOf(meta),
         ...this.#gauges,

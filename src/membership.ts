@@ -1,5 +1,5 @@
 // What a shard and the catalog say to each other over the bus, as JSON.
-import type { HostPolicy, RangeMap, Uploads } from '../proto/generated/shoal/v1/catalog.js';
+import type { HostPolicy, RangeMap, Stall, Uploads } from '../proto/generated/shoal/v1/catalog.js';
 import type { Given } from './settings/settings.js';
 
 /** One recrawl. It stays in the plan when it is over, and by then asks for nothing. */
@@ -34,6 +34,8 @@ export type Figures = Readonly<{
   unrecorded: number;
   outbox: number;
   pages: number;
+  /** Its records that count as pages, whoever fetched them. A store that an older shoal began does not know. */
+  keptPages?: number;
   bytes: number;
   rate: number;
   openRequests: Readonly<Record<string, number>>;
@@ -79,6 +81,7 @@ export type Heartbeat = Readonly<{
   pageQuota: number;
   wantsPages: boolean;
   heldBy?: 'min-free' | 'max-bytes' | 'outbox';
+  stall?: Stall;
   figures: Figures;
 }>;
 

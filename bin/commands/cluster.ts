@@ -16,6 +16,7 @@ import { abortOnInterrupt } from '../interrupt.js';
 import { timeFlag, timeOf, withVariables } from '../node/flags.js';
 import { counted, shellQuote } from '../print/text.js';
 import { allowedNets, SERVE_FLAGS } from '../serve/flags.js';
+import { shardNoter } from '../shard-notes.js';
 import { suggester, TARGET_FLAGS, targetOf, withClient } from '../target.js';
 
 const UP_FLAGS: readonly Flag[] = [
@@ -139,8 +140,14 @@ function drain(call: Call, id: string): Promise<number> {
       const text = `Nothing is running. ${id} is drained at the next start: ${suggest('cluster up')}`;
       return report(call, [text], { id, state: 'draining' });
     }
-    const state = await awaitLeaving(client, id, ({ movingRanges }) => {
-      call.err.liveLine(`Draining ${id}: ${counted(movingRanges, 'range')} moving. It goes on if you press Ctrl-C.`);
+    const noteShards = shardNoter(call.err, suggest);
+    const state = await awaitLeaving(client, id, {
+      onStatus(status) {
+        noteShards(status);
+        const moving = status.movingRanges > 0 ? counted(status.movingRanges, 'range') : 'its files';
+        call.err.liveLine(`Draining ${id}: ${moving} moving. It goes on if you press Ctrl-C.`);
+      },
+      onOutage: (why) => call.err.note(`The drain waits for the catalog. ${why}`),
     });
     call.err.liveLine('');
     await report(call, [`${id} is ${state}.`], { id, state });

@@ -43,6 +43,7 @@ export function statusJson(status: Status): Record<string, unknown> {
       address: shard.address || null,
       freeBytes: shard.freeBytes ?? null,
       heldBy: shard.heldBy ?? null,
+      stall: shard.stall ?? null,
     })),
   };
 }

@@ -44,6 +44,7 @@ const page = {
 const shard = object({
   ...all('id state', text),
   ...all('address heldBy', orNull(text)),
+  stall: orNull(object(all('on code reason', text))),
   ...all('pid freeBytes', orNull(count)),
   ...all('ranges fetched queued outbox memoryBytes diskBytes', count),
   rate: number,

@@ -13,7 +13,7 @@ import { Confirmations, FEW_SHARDS } from './confirmations.js';
 import { endingOf, Inquiry } from './finish.js';
 import { beyond, enrol, heirOf, lose, objectionTo, retire } from './members.js';
 import { advanceMoves } from './moves.js';
-import { freePages, nextQuota } from './quota.js';
+import { freePages, lostPages, nextQuota } from './quota.js';
 import type { Register } from './register.js';
 import { type Heard, Roll, workingIds } from './roll.js';
 import { deliverSeeds } from './seed-log.js';
@@ -96,8 +96,8 @@ export class CatalogNode {
 
   status(): Status {
     const reportOf = (id: string): Report => {
-      const { figures, heldBy } = this.#roll.get(id)?.beat ?? {};
-      return { presence: this.#roll.isSilent(id) ? 'silent' : 'up', figures, heldBy };
+      const { figures, heldBy, stall } = this.#roll.get(id)?.beat ?? {};
+      return { presence: this.#roll.isSilent(id) ? 'silent' : 'up', figures, heldBy, stall };
     };
     return statusOf(this.register.state, reportOf, true);
   }
@@ -181,7 +181,10 @@ export class CatalogNode {
     const isSure = this.#inquiry.confirms(beats);
     if (this.#inquiry.round !== round) this.ports.bus.nudge();
     const isNews = !state.ended || state.ended.stopReason !== ended.stopReason;
-    if (!isSure || !isNews) return state;
+    if (!isSure) return state;
+    const refundedPages = ended.stopReason === 'max-pages' ? lostPages(state, beats) : 0;
+    if (refundedPages > (state.refundedPages ?? 0)) return { ...state, refundedPages, ended: undefined };
+    if (!isNews) return state;
     const { recrawl } = state;
     const isOver = recrawl && beats.every(({ figures }) => !figures.again);
     return { ...state, ended, recrawl: isOver ? { ...recrawl, isOver } : recrawl };

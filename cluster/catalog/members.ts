@@ -71,7 +71,8 @@ function rebuilt(state: CatalogState, lost: Member): CatalogState {
   const version = state.plan.version + 1;
   const lostDisks = [...new Set([...state.plan.lostDisks, ...wholeDisksOf(lost)])];
   const plan: Plan = { ...state.plan, version, sweepVersion: version, lostDisks };
-  return { ...state, plan, seeds: { ...state.seeds, delivered: 0 }, ended: undefined };
+  // The refund may have been for what the lost shard paid, which is given out again anyway. It is counted anew.
+  return { ...state, plan, seeds: { ...state.seeds, delivered: 0 }, refundedPages: undefined, ended: undefined };
 }
 
 const wholeDisksOf = ({ disk, inherited }: Member): string[] => [disk, ...inherited];

@@ -5,6 +5,7 @@ import { checkGiven, resolveSettings } from '../../src/settings/resolve.js';
 import type { Register } from './register.js';
 import { logSeeds } from './seed-log.js';
 import type { CatalogState } from './state.js';
+import { gotNowhere } from './status.js';
 import { configured, draining, forgotten, newRun, recrawling, withPolicy } from './steering.js';
 
 type Desk = Readonly<{
@@ -39,8 +40,12 @@ export function catalogService(desk: Desk): Catalog {
 
     async addSeeds(batch) {
       const register = await desk.register();
+      // A seed's own host is asked anew when the seed reaches it. But the fault may lie at the end of a redirect.
+      const { ended, seeds } = register.state;
+      if (ended && seeds.count > 0 && gotNowhere(await desk.status()))
+        await update((state) => configured(state, {}, true));
       // A cluster may have stood idle for days, and that must not count against --max-time.
-      await register.update((state) => (state.ended || state.seeds.count === 0 ? newRun(state, desk.nowMs()) : state));
+      await register.update((state) => (ended || state.seeds.count === 0 ? newRun(state, desk.nowMs()) : state));
       await logSeeds(register, batch);
       return {};
     },

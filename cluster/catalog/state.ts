@@ -39,6 +39,8 @@ export type CatalogState = Readonly<{
   }>;
   /** What the shards that were drained had fetched. */
   retired: Readonly<{ pages: number; bytes: number }>;
+  /** Pages that the present shards paid for in vain, and that --max-pages therefore allows again. */
+  refundedPages?: number;
   /** The plan's pass. --max-bytes counts from its start. */
   recrawl?: Readonly<{ bytesBefore: number; isOver?: true }>;
   /** Absent while there is work. */

@@ -1,12 +1,18 @@
 // What a client is told about the crawl as a whole.
-import type { RangeMap, ShardStatus, Status, Uploads } from '../../proto/generated/shoal/v1/catalog.js';
+import type { RangeMap, ShardStatus, Stall, Status, Uploads } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Figures } from '../../src/membership.js';
 import { FAILED } from '../../src/outcome.js';
 import { isMoving } from './moves.js';
+import { spentPages } from './quota.js';
 import type { CatalogState, Member } from './state.js';
 
 /** What is known of a shard beside its membership. */
-export type Report = Readonly<{ presence: 'up' | 'silent' | 'down'; figures?: Figures; heldBy?: string }>;
+export type Report = Readonly<{
+  presence: 'up' | 'silent' | 'down';
+  figures?: Figures;
+  heldBy?: string;
+  stall?: Stall;
+}>;
 
 export function mapOf({ epoch, ranges, members }: CatalogState): RangeMap {
   const present = Object.entries(members).filter(([, member]) => !hasLeft(member));
@@ -36,7 +42,7 @@ export function statusOf(state: CatalogState, reportOf: (id: string) => Report, 
     byStatus: sumEach(figures.map((each) => each.byStatus)),
     shards: members.map(([id, member], index) => shardStatusOf(state, id, member, reports[index] as Report)),
     bytes: state.retired.bytes + sum(figures, (each) => each.bytes),
-    pages: state.retired.pages + sum(figures, (each) => each.pages),
+    pages: Math.max(0, spentPages(state, figures) - (state.refundedPages ?? 0)),
     rate: sum(current, (each) => each.rate),
     openRequests: sumEach(current.map((each) => each.openRequests)),
     seeds: state.seeds.count,
@@ -50,8 +56,10 @@ export function statusOf(state: CatalogState, reportOf: (id: string) => Report, 
   };
 }
 
+export const gotNowhere = ({ seedsFetched, queued }: Status): boolean => seedsFetched === 0 && queued === 0;
+
 function shardStatusOf(state: CatalogState, id: string, member: Member, report: Report): ShardStatus {
-  const { presence, figures, heldBy } = report;
+  const { presence, figures, heldBy, stall } = report;
   const isUp = presence === 'up';
   return {
     id,
@@ -67,6 +75,7 @@ function shardStatusOf(state: CatalogState, id: string, member: Member, report: 
     diskBytes: figures?.diskBytes ?? 0,
     freeBytes: figures?.freeBytes,
     heldBy,
+    stall: isUp ? stall : undefined,
   };
 }
 

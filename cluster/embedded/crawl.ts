@@ -10,7 +10,7 @@ import type { Given, Settings } from '../../src/settings/settings.js';
 import type { Register } from '../catalog/register.js';
 import { logSeeds } from '../catalog/seed-log.js';
 import type { CatalogState } from '../catalog/state.js';
-import { statusOf } from '../catalog/status.js';
+import { gotNowhere, statusOf } from '../catalog/status.js';
 import { configured, newRun, recrawling, unwatched, withoutAddresses } from '../catalog/steering.js';
 import { Client } from '../client/client.js';
 import { Directory } from '../directory/directory.js';
@@ -175,8 +175,8 @@ function unlessAborted<T>(work: () => Promise<T>, signal: AbortSignal): Promise<
 }
 
 /** Whoever runs a crawl again after a host could not be reached has probably mended something. */
-function deservesRetry({ byOutcome, seedsFetched, queued }: Status): boolean {
-  return byOutcome.ROBOTS_UNREACHABLE !== undefined || (seedsFetched === 0 && queued === 0);
+function deservesRetry(status: Status): boolean {
+  return status.byOutcome.ROBOTS_UNREACHABLE !== undefined || gotNowhere(status);
 }
 
 function loading(state: CatalogState, isLoading: boolean): CatalogState {

@@ -3,6 +3,7 @@ import type { ShardPlace } from '../../proto/generated/shoal/v1/catalog.js';
 import type { HandoverWish } from '../../shards/hosts/handover.js';
 import { type OpenShard, openShard } from '../../shards/open-shard.js';
 import { ShoalError } from '../../src/errors.js';
+import type { ShardBus } from '../../src/membership.js';
 import { systemClock } from '../../src/ports/clock.js';
 import { serveLazily } from '../../src/rpc/lazy-server.js';
 import type { RpcServer, Services } from '../../src/rpc/services.js';
@@ -19,6 +20,18 @@ const FIRST_SHARD = 'shard-1';
 const HEARTBEAT_MS = 250;
 // Nobody else can take a range, so a busy or sleeping laptop need not lose its open requests.
 const LEASE_MS = 24 * 60 * 60 * 1000;
+
+/** A cluster waits until there is room for a move. A command ends, as for any other want of space. */
+function haltingOnFullDisk(bus: ShardBus): ShardBus {
+  return {
+    onNudge: (listener) => bus.onNudge(listener),
+    async beat(heartbeat) {
+      const { id, stall } = heartbeat;
+      if (stall?.code !== 'DISK_FULL') return bus.beat(heartbeat);
+      throw new ShoalError('DISK_FULL', 'halted', `Shard ${id} waits for ${stall.on}. ${stall.reason}`);
+    },
+  };
+}
 
 export class Nodes {
   readonly shards = new Map<string, OpenShard>();
@@ -42,7 +55,7 @@ export class Nodes {
         await openShard({
           id,
           folder,
-          bus: this.#bus,
+          bus: haltingOnFullDisk(this.#bus),
           heartbeatMs: HEARTBEAT_MS,
           peer,
           prober: this.#prober,

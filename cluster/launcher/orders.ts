@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Status } from '../../proto/generated/shoal/v1/catalog.js';
-import { codeOf, ShoalError } from '../../src/errors.js';
+import { codeOf, messageOf, ShoalError } from '../../src/errors.js';
 import type { Client } from '../client/client.js';
 import { openClient } from '../client/open.js';
 import { Directory } from '../directory/directory.js';
@@ -79,15 +79,22 @@ export async function addShard(directory: Directory): Promise<string> {
   return id;
 }
 
+type Onlooker = Readonly<{ onStatus(status: Status): void; onOutage(why: string): void }>;
+
 /** Waits through restarts of the catalog, until the shard has left the crawl. */
-export async function awaitLeaving(client: Client, id: string, onStatus: (status: Status) => void): Promise<string> {
+export async function awaitLeaving(client: Client, id: string, onlooker: Onlooker): Promise<string> {
+  let told: string | undefined;
+  const tell = (why: string): void => {
+    if (why !== told) onlooker.onOutage(why);
+    told = why;
+  };
   for (let heardAtMs = performance.now(); performance.now() - heardAtMs < JOIN_WAIT_MS; await sleep(LOOK_EVERY_MS)) {
-    const status = await statusIfAny(client);
+    const status = await statusIfAny(client, tell);
     if (!status) continue;
     heardAtMs = performance.now();
     const state = status.shards.find((shard) => shard.id === id)?.state;
     if (state === 'drained' || state === 'lost') return state;
-    onStatus(status);
+    onlooker.onStatus(status);
   }
   throw new ShoalError('UNREACHABLE', 'halted', 'The catalog no longer answers. The drain goes on when it is back.');
 }
@@ -102,9 +109,10 @@ export async function bringDown(directory: Directory): Promise<boolean> {
   return endOrphans(directory).finally(release);
 }
 
-function statusIfAny(client: Client): Promise<Status | undefined> {
+function statusIfAny(client: Client, onOutage?: (why: string) => void): Promise<Status | undefined> {
   return client.status().catch((error: unknown) => {
     if (codeOf(error) !== 'UNREACHABLE') throw error;
+    onOutage?.(messageOf(error));
     return undefined;
   });
 }

@@ -6,7 +6,7 @@ import { messageOf, ShoalError } from '../../src/errors.js';
 import { packageFile } from '../../src/package-file.js';
 import { bearer } from '../../src/rpc/token.js';
 import type { CatalogState } from '../catalog/state.js';
-import { newRun, withoutAddresses } from '../catalog/steering.js';
+import { newRun } from '../catalog/steering.js';
 import { Directory } from '../directory/directory.js';
 import { identify, inodeOf } from '../directory/identity.js';
 import { jsonLog, type Log } from '../nodes/log.js';
@@ -91,7 +91,7 @@ async function beginRun(directory: Directory): Promise<CatalogState | undefined>
   const saved = await directory.catalogStore().load();
   if (!saved) return undefined;
   const state = {
-    ...withoutAddresses(newRun(saved.state, Date.now())),
+    ...newRun(saved.state, Date.now()),
     seeds: { ...saved.state.seeds, loading: undefined },
   };
   await directory.catalogStore().save(state, saved.revision);

@@ -47,6 +47,8 @@ class CatalogProcess {
   /** Who answers calls: this catalog, the one in charge, or for the moment nobody. */
   #desk?: Catalog;
   #isInCharge = false;
+  /** Why nobody answers, where that is known. */
+  #fault?: string;
 
   constructor(
     private readonly options: CatalogProcessOptions,
@@ -57,23 +59,26 @@ class CatalogProcess {
   async run(): Promise<void> {
     const { id, log, signal, tls, isSupervised } = this.options;
     const { nats, serve, stopping } = this.station;
-    const address = await serve({ Catalog: relayTo(() => this.#desk) });
+    const address = await serve({
+      Catalog: relayTo(
+        () => this.#desk,
+        () => this.#fault,
+      ),
+    });
     if (!isSupervised)
       this.directory.writeEndpoint({ catalog: address, pid: process.pid, kind: 'cluster', ca: tls?.ca });
     this.options.showVitals(() => this.#vitals());
-    let lastFault: string | undefined;
     while (!signal.aborted && !nats.isClosed()) {
       try {
         const kv = new KvCatalogStore(await Bucket.create(nats, this.options.replicas));
         const store = await CopiedStore.open(kv, this.directory.path);
-        lastFault = undefined;
         await this.#standBy(store);
         if (!signal.aborted) await this.#lead({ id, address }, store, kv);
       } catch (error) {
         if (error instanceof ShoalError && error.blame === 'input') throw error;
         const fault = messageOf(error);
-        if (fault !== lastFault) log('warn', 'Not in charge; trying again', { fault });
-        lastFault = fault;
+        if (fault !== this.#fault) log('warn', 'Not in charge; trying again', { fault });
+        this.#fault = fault;
         this.#desk = undefined;
         await sleep(RETRY_MS);
       }
@@ -95,6 +100,7 @@ class CatalogProcess {
       const leader = await findLeader(this.station.nats, leaseMs);
       this.#desk = leader && this.station.clients.catalog(leader.address);
       if (!leader) return;
+      this.#fault = undefined;
       if (leader.address !== last?.address) log('info', 'Standing by', { leader });
       last = leader;
       await sleep(leaseMs / 5, undefined, { signal }).catch(() => {});
@@ -118,6 +124,7 @@ class CatalogProcess {
     });
     this.#desk = node.service;
     this.#isInCharge = true;
+    this.#fault = undefined;
     log('info', 'In charge', { epoch: register.state.epoch });
     try {
       await Promise.race([node.failed, stopping]);
@@ -130,12 +137,13 @@ class CatalogProcess {
   }
 }
 
-function relayTo(desk: () => Catalog | undefined): Catalog {
+function relayTo(desk: () => Catalog | undefined, fault: () => string | undefined): Catalog {
   return new Proxy({} as Catalog, {
     get: (_, name: keyof Catalog) => (request: never) => {
       const catalog = desk();
       if (catalog) return catalog[name](request);
-      throw new ShoalError('UNREACHABLE', 'halted', 'The catalog is starting, or waiting for NATS. Try again.');
+      const why = fault() ?? 'It is starting, or waiting for NATS. Try again.';
+      throw new ShoalError('UNREACHABLE', 'halted', `The catalog takes no calls at present. ${why}`);
     },
   });
 }

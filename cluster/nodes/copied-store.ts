@@ -5,6 +5,7 @@
 import type { SeedBatch } from '../../proto/generated/shoal/v1/catalog.js';
 import { ShoalError } from '../../src/errors.js';
 import type { CatalogState, CatalogStore, Saved } from '../catalog/state.js';
+import { withoutAddresses } from '../catalog/steering.js';
 import { FileCatalogStore } from '../directory/file-catalog-store.js';
 
 export class CopiedStore implements CatalogStore {
@@ -75,7 +76,7 @@ export class CopiedStore implements CatalogStore {
       const batch = await this.#copy.getSeeds(index);
       if (batch) await this.store.putSeeds(index, batch);
     }
-    await this.store.save(state, 0);
+    await this.store.save(withoutAddresses(state), 0);
   }
 }
 

@@ -1,4 +1,5 @@
 // `shoal shard`: one shard, joined to its cluster.
+import type { Stall } from '../../proto/generated/shoal/v1/catalog.js';
 import { openShard } from '../../shards/open-shard.js';
 import type { HeartbeatReply, ShardBus } from '../../src/membership.js';
 import { shardFolderIn } from '../directory/directory.js';
@@ -44,12 +45,17 @@ const NEWS: Readonly<Record<HeartbeatReply['kind'] | 'silence', Parameters<Log>>
   silence: ['warn', 'No catalog answers'],
 };
 
-/** Logs each change in the catalog's answer, and shows the last heartbeat as the shard's vitals. */
+/** Logs each change in the catalog's answer and in what a move waits for, and shows the last heartbeat as the shard's vitals. */
 function watched(bus: ShardBus, { log, showVitals }: NodeOptions): ShardBus {
+  let lastStall: Stall | undefined;
   let last: keyof typeof NEWS | undefined;
   return {
     onNudge: (listener) => bus.onNudge(listener),
     async beat(heartbeat) {
+      const { stall } = heartbeat;
+      if (stall && (stall.on !== lastStall?.on || stall.code !== lastStall.code)) log('warn', 'A move waits', stall);
+      if (lastStall && !stall) log('info', 'The move goes on');
+      lastStall = stall;
       const reply = await bus.beat(heartbeat);
       const kind = reply?.kind ?? 'silence';
       if (kind !== last) log(...NEWS[kind]);

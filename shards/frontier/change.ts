@@ -2,6 +2,7 @@
 // so a step that throws leaves nothing half done.
 import type { LinkOffer } from '../../proto/generated/shoal/v1/shard.js';
 import type { Address } from '../../src/url/address.js';
+import { forgive } from '../learning/forgive.js';
 import { budgetRefusal, type SiteCounts } from '../policy/budget.js';
 import type { Rules } from '../policy/rules.js';
 import { admit } from '../records/admit.js';
@@ -117,7 +118,10 @@ export class Change {
 
   /** Takes an offer whose record and host the transaction has named. */
   take(address: Address, offer: LinkOffer): void {
-    if (offer.seedAllowsPrivate !== undefined) this.#promote(address, offer.seedAllowsPrivate);
+    if (offer.seedAllowsPrivate !== undefined) {
+      this.#promote(address, offer.seedAllowsPrivate);
+      if (forgive(this, address)) this.promoted.push(hostKey(address));
+    }
     const key = recordKey(address);
     const before = this.record(key);
     const { record: wanted, onward } = admit(before, offer, ++this.meta.sequence, this.courtFor(address));

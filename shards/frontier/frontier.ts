@@ -5,7 +5,15 @@ import type { Clock } from '../../src/ports/clock.js';
 import type { Rules } from '../policy/rules.js';
 import type { Outgoing } from '../records/offers.js';
 import type { Lane, UrlRecord } from '../records/record.js';
-import { hostKey, kindOfKey, recordKey, SCHEDULE_PREFIX, SPREAD_PREFIX, splitRecordKey } from '../store/keys.js';
+import {
+  hostKey,
+  kindOfKey,
+  recordKey,
+  robotsKey,
+  SCHEDULE_PREFIX,
+  SPREAD_PREFIX,
+  splitRecordKey,
+} from '../store/keys.js';
 import type { Ledger } from '../store/ledger.js';
 import type { Tenure } from '../tenure.js';
 import { Change, type HostDraft } from './change.js';
@@ -53,9 +61,10 @@ export class Frontier {
     const outgoing = rules.hasReadPatterns ? offers.filter(({ offer }) => !isFromReadPage(offer, rules)) : offers;
     const isLoaded = outgoing.map(({ address }) => tenure.holds(address.range));
     let lastHost: string | undefined;
-    outgoing.forEach(({ address }, index) => {
+    outgoing.forEach(({ address, offer }, index) => {
       if (!isLoaded[index]) return;
       keys.push(recordKey(address));
+      if (offer.seedAllowsPrivate !== undefined) keys.push(robotsKey(address));
       if (address.host !== lastHost) keys.push(hostKey(address));
       lastHost = address.host;
     });
@@ -133,6 +142,8 @@ export class Frontier {
 
   #saveHost(key: string, { name, before, row }: HostDraft, isWoken: boolean): void {
     if (!row.lanes.asset && !row.lanes.later && !row.lanes.page) row.dueAtMs = undefined;
+    const { meta } = this.ledger;
+    if (meta.keptPages !== undefined) meta.keptPages += row.pages - before.pages;
     this.ledger.set(key, isBlank(row) ? undefined : row);
     const hasMoved = row.dueAtMs !== before.dueAtMs;
     if (hasMoved && before.dueAtMs !== undefined) {

@@ -40,6 +40,8 @@ export type Meta = {
   outbox: Record<string, number>;
   /** What this shard has fetched itself, wherever the records are now. */
   spent: { pages: number; bytes: number; requests: number; warcBytes: number };
+  /** The sum of its hosts' `pages`. A store that an older shoal began has none. */
+  keptPages?: number;
   /** What its requests under a recrawl have found. */
   rechecks?: Partial<Record<'unchanged' | 'changed' | 'gone' | 'failed' | 'added', number>>;
   unrecorded: number;
@@ -63,6 +65,7 @@ export function newMeta(format: number, disk: string): Meta {
     tally: { byOutcome: {}, byStatus: {}, seedsFetched: 0 },
     outbox: {},
     spent: { pages: 0, bytes: 0, requests: 0, warcBytes: 0 },
+    keptPages: 0,
     unrecorded: 0,
     crashes: {},
   };
@@ -82,6 +85,7 @@ export function figuresOf(meta: Meta): Figures {
     unrecorded: meta.unrecorded,
     outbox: outboxSize(meta),
     pages: spent.pages,
+    keptPages: meta.keptPages,
     bytes: spent.bytes,
     rate: 0,
     openRequests: {},

@@ -1,10 +1,11 @@
 // WARC files stay where they were written, until their shard is drained. Then an heir gets a copy of each, whole.
 import type { FilePart, FileReply, Shard } from '../../proto/generated/shoal/v1/shard.js';
-import { ShoalError } from '../../src/errors.js';
+import { codeOf, ShoalError } from '../../src/errors.js';
 import { Chore, type Life } from '../../src/life.js';
 import type { Files } from '../../src/ports/files.js';
 import type { Ledger } from '../store/ledger.js';
 import { diskOfFile } from '../store/meta.js';
+import { noRoom, Stalls } from './stall.js';
 
 const PART_BYTES = 2 * 1024 * 1024;
 const RETRY_MS = 500;
@@ -15,6 +16,7 @@ export class Bequest {
   filesWith?: string;
   /** The disks that this shard has files of. */
   readonly disks = new Set<string>();
+  readonly stalls = new Stalls();
   #heir?: string;
   #receiving: Promise<unknown> = Promise.resolve();
   readonly #chore: Chore;
@@ -52,7 +54,9 @@ export class Bequest {
       }
       let length = (await this.files.size(name)) ?? 0;
       if (offset === length && bytes.length > 0) {
-        await this.files.append(name, [bytes]);
+        await this.files.append(name, [bytes]).catch((error: unknown) => {
+          throw codeOf(error) === 'ENOSPC' || codeOf(error) === 'EDQUOT' ? noRoom(error) : error;
+        });
         length += bytes.length;
       }
       if (length > 0) this.disks.add(diskOfFile(name));
@@ -73,6 +77,7 @@ export class Bequest {
 
   async #work(): Promise<void> {
     const heir = this.#heir;
+    this.stalls.keepOnly([heir]);
     if (heir === undefined) return;
     await this.ledger.committed();
     await this.#receiving;
@@ -82,9 +87,7 @@ export class Bequest {
       let part: FilePart = { name, offset: 0, bytes: Buffer.alloc(0) };
       for (;;) {
         if (this.#heir !== heir) return;
-        const reply = await this.peer(heir)
-          ?.putFile(part)
-          .catch(() => undefined);
+        const reply = await this.stalls.watch(heir, this.peer(heir)?.putFile(part));
         if (!reply) await this.life.sleep(RETRY_MS);
         else if (reply.length >= size) break;
         else part = { name, offset: reply.length, bytes: await this.files.read(name, reply.length, PART_BYTES) };

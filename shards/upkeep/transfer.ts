@@ -19,6 +19,8 @@ import {
   TRUTH_END,
 } from '../store/keys.js';
 import { withFewLinks } from '../store/record-scan.js';
+import { Stalls } from './stall.js';
+
 
 const ROWS_PER_READ = 256;
 const BYTES_PER_BATCH = 1024 * 1024;
@@ -29,6 +31,7 @@ const RETRY_MS = 500;
 export class Transfer {
   /** The strays as of a map's epoch. */
   #known?: Readonly<{ epoch: number; ranges: Set<number> }>;
+  readonly stalls = new Stalls();
   readonly #chore: Chore;
 
   constructor(
@@ -60,6 +63,7 @@ export class Transfer {
     await ledger.committed();
     const ranges = await this.#findStrays();
     this.#known = { epoch, ranges };
+    this.stalls.keepOnly([...ranges].map((range) => tenure.holderOf(range)));
     this.onProgress();
     while (ranges.size > 0 && tenure.map.epoch === epoch) {
       await this.#round(ranges, epoch);
@@ -128,9 +132,7 @@ export class Transfer {
     const { batch, lastKey } = await this.#batchOf(range, keys);
     const holder = tenure.holderOf(range);
     if (holder === undefined || holder === tenure.id) return undefined;
-    const reply = await this.peer(holder)
-      ?.merge(batch)
-      .catch(() => undefined);
+    const reply = await this.stalls.watch(holder, this.peer(holder)?.merge(batch));
     if (!reply?.merged) return undefined;
 
     const named = batch.rows.flatMap(({ key }) =>

@@ -40,7 +40,11 @@ function answeringBeforeCommit(method: 'offer' | 'merge'): () => void {
         get: (_, name) =>
           name === 'ledger' ? { committed: async () => {} } : (frontier[name].bind?.(frontier) ?? frontier[name]),
       });
-      services.get(frontier.tenure.id)[method] = shardService({ frontier: hasty, onRefusal() {} } as any)[method];
+      services.get(frontier.tenure.id)[method] = shardService({
+        frontier: hasty,
+        freeBytes() {},
+        onRefusal() {},
+      } as any)[method];
       mapChanged.call(this);
     },
   }));
