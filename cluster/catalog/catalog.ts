@@ -13,7 +13,7 @@ import { Confirmations, FEW_SHARDS } from './confirmations.js';
 import { endingOf, Inquiry } from './finish.js';
 import { beyond, enrol, heirOf, lose, objectionTo, retire } from './members.js';
 import { advanceMoves } from './moves.js';
-import { freePages, lostPages, nextQuota } from './quota.js';
+import { freePages, lostPages, nextQuota, spentPages } from './quota.js';
 import type { Register } from './register.js';
 import { type Heard, Roll, workingIds } from './roll.js';
 import { deliverSeeds } from './seed-log.js';
@@ -173,7 +173,12 @@ export class CatalogNode {
     const beats = ids.flatMap((id) => this.#roll.get(id)?.beat ?? []).filter((beat) => this.#inquiry.knows(beat));
     if (beats.length < ids.length) return state;
     const { maxPages } = this.#settings;
-    const pagesAreSpent = maxPages !== undefined && (freePages(state, this.#roll, maxPages) ?? 1) <= 0;
+    // Not what is granted: a shard may have yet to hear of its last grant.
+    const spent = spentPages(
+      state,
+      beats.map(({ figures }) => figures),
+    );
+    const pagesAreSpent = spent - (state.refundedPages ?? 0) >= (maxPages ?? Infinity);
     const ended = endingOf(state, beats, { timeIsUp: this.#timeIsUp(), pagesAreSpent });
     if (!ended) return state.ended ? { ...state, ended } : state;
 

@@ -35,7 +35,7 @@ export function enrol(state: CatalogState, { id, address, disk, disks }: Heartbe
   if (known.state === 'lost') {
     const lostDisks = state.plan.lostDisks.filter((lost) => !wholeDisksOf(known).includes(lost));
     const plan = { ...state.plan, version: state.plan.version + 1, lostDisks };
-    return withMember({ ...state, plan }, id, { ...known, state: 'active', address, disks });
+    return withMember({ ...state, plan, refundedPages: undefined }, id, { ...known, state: 'active', address, disks });
   }
   const isSame = known.address === address && known.disks.join() === disks.join();
   return isSame || known.state === 'drained' ? state : withMember(state, id, { ...known, address, disks });
