@@ -20,14 +20,16 @@ export class CopiedStore implements CatalogStore {
     this.#copy = new FileCatalogStore(folder);
   }
 
-  /** Fills an empty store from the copy. Refuses a copy that the store's state must not overwrite. */
+  /** Fills a store that is empty or was set back. Refuses a copy that the store's state must not overwrite. */
   static async open(store: CatalogStore, folder: string): Promise<CopiedStore> {
     const copied = new CopiedStore(store, folder);
     const own = (await copied.#copy.load())?.state;
     if (!own) return copied;
-    const stored = (await store.load())?.state;
+    const saved = await store.load();
+    const stored = saved?.state;
     if (stored) refuseMismatch(own, stored, folder);
-    else await copied.#fillStore(own);
+    // NATS does not sync each write, so a power cut can take saves from it that the copy has.
+    if (!stored || isAhead(own, stored)) await copied.#fillStore(own, saved?.revision ?? 0);
     copied.#copiedBatches = Math.min(own.seeds.batches, stored?.seeds.batches ?? Infinity);
     return copied;
   }
@@ -71,14 +73,17 @@ export class CopiedStore implements CatalogStore {
   }
 
   /** The state goes last, so a fill that is cut off starts again. */
-  async #fillStore(state: CatalogState): Promise<void> {
+  async #fillStore(state: CatalogState, revision: number): Promise<void> {
     for (let index = 0; index < state.seeds.batches; index++) {
       const batch = await this.#copy.getSeeds(index);
       if (batch) await this.store.putSeeds(index, batch);
     }
-    await this.store.save(withoutAddresses(state), 0);
+    await this.store.save(withoutAddresses(state), revision);
   }
 }
+
+const isAhead = (own: CatalogState, stored: CatalogState): boolean =>
+  own.epoch > stored.epoch || own.plan.version > stored.plan.version || own.seeds.batches > stored.seeds.batches;
 
 function refuseMismatch(own: CatalogState, stored: CatalogState, folder: string): void {
   if (own.crawlId !== stored.crawlId) {
@@ -86,9 +91,7 @@ function refuseMismatch(own: CatalogState, stored: CatalogState, folder: string)
     throw new ShoalError('OTHER_CRAWL', 'input', message);
   }
   // A state without a leader was last saved by `shoal crawl`.
-  const isAhead =
-    own.epoch > stored.epoch || own.plan.version > stored.plan.version || own.seeds.batches > stored.seeds.batches;
-  if (own.leader || !isAhead) return;
+  if (own.leader || !isAhead(own, stored)) return;
   const message = `The crawl in ${folder} has gone on without this NATS. Delete the bucket "shoal" there, and the directory fills it again.`;
   throw new ShoalError('STALE_BUCKET', 'input', message);
 }

@@ -31,6 +31,8 @@ export type Meta = {
   sequence: number;
   /** The WARC's committed length. */
   warc?: WarcMark;
+  /** A part of another shard's file is being appended here. What lies past `offset` may not have been synced. */
+  receiving?: Readonly<{ name: string; offset: number }>;
   /** The plan that every record has been judged by. */
   sweptVersion: number;
   /** How far the sweep for a later plan has come. */

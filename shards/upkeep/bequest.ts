@@ -4,7 +4,7 @@ import { codeOf, ShoalError } from '../../src/errors.js';
 import { Chore, type Life } from '../../src/life.js';
 import type { Files } from '../../src/ports/files.js';
 import type { Ledger } from '../store/ledger.js';
-import { diskOfFile } from '../store/meta.js';
+import { diskOfFile, type Meta } from '../store/meta.js';
 import { noRoom, Stalls } from './stall.js';
 
 const PART_BYTES = 2 * 1024 * 1024;
@@ -32,6 +32,7 @@ export class Bequest {
   }
 
   async load(): Promise<void> {
+    await this.#dropUnsynced();
     this.disks.add(this.ledger.meta.disk);
     for (const name of await this.files.list()) if (WARC_NAME.test(name)) this.disks.add(diskOfFile(name));
   }
@@ -52,11 +53,10 @@ export class Bequest {
       if (!WARC_NAME.test(name) || wouldChangeOwnFile || this.#heir !== undefined) {
         throw new ShoalError('FILE_REFUSED', 'input', `This shard cannot take the file ${name}.`);
       }
+      await this.#dropUnsynced();
       let length = (await this.files.size(name)) ?? 0;
       if (offset === length && bytes.length > 0) {
-        await this.files.append(name, [bytes]).catch((error: unknown) => {
-          throw codeOf(error) === 'ENOSPC' || codeOf(error) === 'EDQUOT' ? noRoom(error) : error;
-        });
+        await this.#append({ name, offset, bytes });
         length += bytes.length;
       }
       if (length > 0) this.disks.add(diskOfFile(name));
@@ -73,6 +73,30 @@ export class Bequest {
     this.ledger.touch();
     await this.ledger.committed();
     for (const name of await this.files.list()) await this.files.remove(name);
+  }
+
+  /** After a power cut a file can have the length of an append and not its bytes, so the store knows of each. */
+  async #append({ name, offset, bytes }: FilePart): Promise<void> {
+    await this.#noteReceiving({ name, offset });
+    await this.files.append(name, [bytes]).catch((error: unknown) => {
+      throw codeOf(error) === 'ENOSPC' || codeOf(error) === 'EDQUOT' ? noRoom(error) : error;
+    });
+    await this.#noteReceiving(undefined);
+  }
+
+  /** The sender was never told that this part had arrived, and still has it. */
+  async #dropUnsynced(): Promise<void> {
+    const { receiving } = this.ledger.meta;
+    if (!receiving) return;
+    const { name, offset } = receiving;
+    if (((await this.files.size(name)) ?? 0) > offset) await this.files.truncate(name, offset);
+    await this.#noteReceiving(undefined);
+  }
+
+  #noteReceiving(receiving: Meta['receiving']): Promise<void> {
+    this.ledger.meta.receiving = receiving;
+    this.ledger.touch();
+    return this.ledger.committed();
   }
 
   async #work(): Promise<void> {

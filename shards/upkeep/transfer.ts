@@ -21,7 +21,6 @@ import {
 import { withFewLinks } from '../store/record-scan.js';
 import { Stalls } from './stall.js';
 
-
 const ROWS_PER_READ = 256;
 const BYTES_PER_BATCH = 1024 * 1024;
 // A small range's time is all spent waiting for commits, here and at its holder. Ranges that go together share them.

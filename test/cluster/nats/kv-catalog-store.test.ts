@@ -81,7 +81,7 @@ test.serial('a batch of seeds is written once, whatever its size', async (t) => 
   t.is(await store.getSeeds(1), undefined);
 });
 
-test.serial('the copy fills an empty bucket only, and then follows it', async (t) => {
+test.serial('the copy fills a bucket that is empty or was set back, and then follows it', async (t) => {
   const { store } = await setUp(t);
   const folderWith = async (state: CatalogState) => {
     const folder = scratchDir(t);
@@ -104,6 +104,8 @@ test.serial('the copy fills an empty bucket only, and then follows it', async (t
 
   await t.throwsAsync(CopiedStore.open(store, await folderWith({ ...blank, crawlId: 'b' })), { code: 'OTHER_CRAWL' });
   await t.throwsAsync(CopiedStore.open(store, await folderWith({ ...blank, epoch: 9 })), { code: 'STALE_BUCKET' });
+  await CopiedStore.open(store, await folderWith({ ...blank, epoch: 9, leader: { id: 'catalog', address: '' } }));
+  t.is((await store.load())?.state.epoch, 9);
 });
 
 test.serial('NATS refuses a connection without the token', async (t) => {
