@@ -1,12 +1,16 @@
 // A simulator that passes proves little until it has been seen to fail. Each fault is planted in a prototype.
 import test from 'ava';
 import { PageQuota } from '../../shards/hosts/page-quota.js';
+import type { ShardPorts } from '../../shards/ports.js';
 import { shardService } from '../../shards/service.js';
 import { ShardNode } from '../../shards/shard.js';
 import { Tenure } from '../../shards/tenure.js';
+import { Bequest } from '../../shards/upkeep/bequest.js';
 import { Outbox } from '../../shards/upkeep/outbox.js';
 import { Transfer } from '../../shards/upkeep/transfer.js';
-import { simulate } from '../support/simulator/simulate.js';
+import type { Plan, ShardBus } from '../../src/membership.js';
+import type { Files } from '../../src/ports/files.js';
+import { type Course, simulate } from '../support/simulator/simulate.js';
 import type { TroubleName } from '../support/simulator/troubles.js';
 
 const MAX_SEEDS = 200;
@@ -25,6 +29,25 @@ function inService(change: (service: any, id: string) => void): () => void {
       const node = await open(ports);
       change(node.service, ports.id);
       return node;
+    },
+  }));
+}
+
+function inFiles(change: (files: Files) => Partial<Files>): () => void {
+  return replace(ShardNode, 'open', (open) => ({
+    value: (ports: ShardPorts) => open({ ...ports, files: { ...ports.files, ...change(ports.files) } }),
+  }));
+}
+
+/** Changes each plan on its way to a shard. */
+function inPlans(change: (plan: Plan) => Plan): () => void {
+  return replace(ShardNode, 'open', (open) => ({
+    value(ports: ShardPorts) {
+      const beat: ShardBus['beat'] = async (heartbeat) => {
+        const reply = await ports.bus.beat(heartbeat);
+        return reply?.kind === 'lease' && reply.plan ? { ...reply, plan: change(reply.plan) } : reply;
+      };
+      return open({ ...ports, bus: { ...ports.bus, beat } });
     },
   }));
 }
@@ -54,7 +77,7 @@ function answeringBeforeCommit(method: 'offer' | 'merge'): () => void {
   };
 }
 
-const FAULTS: { title: string; plant(): () => void; kinds: TroubleName[]; codes: string[] }[] = [
+const FAULTS: { title: string; plant(): () => void; kinds: TroubleName[]; course?: Course; codes: string[] }[] = [
   {
     title: 'acknowledging links before committing them',
     plant: () => answeringBeforeCommit('offer'),
@@ -98,19 +121,64 @@ const FAULTS: { title: string; plant(): () => void; kinds: TroubleName[]; codes:
     title: 'fetching without quota',
     plant: () => replace(PageQuota.prototype, 'hasRoom', () => ({ get: () => true })),
     kinds: ['add'],
+    course: 'limited',
     codes: ['OVER_LIMIT'],
+  },
+  {
+    title: 'charging for pages that were lost',
+    plant: () =>
+      replace(ShardNode.prototype, 'report', (report) => ({
+        value(this: ShardNode) {
+          const beat = report.call(this);
+          return { ...beat, figures: { ...beat.figures, keptPages: undefined } };
+        },
+      })),
+    kinds: ['add', 'destroy'],
+    course: 'limited',
+    codes: ['UNDER_LIMIT'],
+  },
+  {
+    title: 'taking a write to a full disk for done',
+    plant: () => inFiles((files) => ({ append: (name, chunks) => files.append(name, chunks).catch(() => {}) })),
+    kinds: ['fullDisk'],
+    codes: ['BAD_CAPTURE', 'NODE_FAILED'],
+  },
+  {
+    title: 'trusting the length of a copy after a power cut',
+    plant: () =>
+      replace(Bequest.prototype, 'load', (load) => ({
+        value(this: any) {
+          this.ledger.meta.receiving = undefined;
+          return load.call(this);
+        },
+      })),
+    kinds: ['drain', 'powerCut'],
+    codes: ['BAD_CAPTURE'],
+  },
+  {
+    title: 'a recrawl of everything that asks only for what is due',
+    plant: () => inPlans((plan) => ({ ...plan, pass: plan.pass && { ...plan.pass, pages: 'due' } })),
+    kinds: ['add'],
+    course: 'recrawled',
+    codes: ['STALE'],
+  },
+  {
+    title: 'keeping to a delay that has been raised',
+    plant: () => inPlans((plan) => ({ ...plan, given: { ...plan.given, delay: 1000 } })),
+    kinds: ['slowDown'],
+    codes: ['SHORT_REST'],
   },
 ];
 
-for (const { title, plant, kinds, codes } of FAULTS) {
+for (const { title, plant, kinds, course, codes } of FAULTS) {
   test.serial(`the simulator catches ${title}`, async (t) => {
     const undo = plant();
     t.teardown(undo);
-    let run = await simulate(1, kinds);
-    while (!run.violation && run.seed < MAX_SEEDS) run = await simulate(run.seed + 1, kinds);
+    let run = await simulate(1, kinds, course);
+    while (!run.violation && run.seed < MAX_SEEDS) run = await simulate(run.seed + 1, kinds, course);
     t.log(`seed ${run.seed}: ${run.violation?.text}`);
     t.true(codes.includes(run.violation?.code ?? 'none'), run.violation?.code);
     undo();
-    t.is((await simulate(run.seed, kinds)).violation, undefined, 'the same seed passes without the fault');
+    t.is((await simulate(run.seed, kinds, course)).violation, undefined, 'the same seed passes without the fault');
   });
 }

@@ -10,15 +10,16 @@ import { readMeta } from '../../../shards/store/read-meta.js';
 import { END } from '../../../src/ports/store.js';
 import type { Cluster } from './cluster.js';
 import type { Disk } from './disk.js';
-import type { Fate } from './web.js';
+import { type Fate, titleOf, type Web } from './web.js';
 
-type Expected = Readonly<{ fates: ReadonlyMap<string, Fate>; maxPages?: number }>;
+type Expected = Readonly<{ web: Web; fates: ReadonlyMap<string, Fate>; maxPages?: number }>;
 
 const ALL = Number.POSITIVE_INFINITY;
 
 export async function audit(cluster: Cluster, state: CatalogState, expected: Expected): Promise<void> {
   const records: UrlRecord[] = [];
   for (const id of workingIds(state)) records.push(...(await recordsOf(cluster, state, id)));
+  if (state.plan.pass) checkFreshness(cluster, records, expected.web);
   if (expected.maxPages === undefined) checkFates(cluster, records, expected.fates);
   else checkLimit(cluster, state, records, expected.maxPages);
   for (const record of records) await checkCaptures(cluster, state, record);
@@ -52,23 +53,30 @@ function checkFates({ world }: Cluster, records: readonly UrlRecord[], fates: Ex
   }
 }
 
+function checkFreshness({ world, servers }: Cluster, records: readonly UrlRecord[], { pages }: Web): void {
+  for (const { url, result } of records) {
+    if (!result) continue;
+    if (!servers.wasAskedInEdition(url)) world.violate('STALE', `The recrawl did not ask for ${url}.`);
+    const page = pages.get(url);
+    if (page?.links && result.title !== titleOf(page)) world.violate('STALE', `${url} is kept as "${result.title}".`);
+  }
+}
+
 function checkLimit(
-  { world, disks }: Cluster,
+  { world, disks, servers }: Cluster,
   state: CatalogState,
   records: readonly UrlRecord[],
   maxPages: number,
 ): void {
-  const pages = records.filter(({ result }) => result && result.outcome !== 'REDIRECTED');
-  // A lost shard's share is given out again. If it comes back after all, its pages come on top.
+  const pages = records.filter(({ result }) => result && result.outcome !== 'REDIRECTED' && !result.listing);
+  // A lost shard's share is given out again. If it comes back after all, the pages that it has come on top.
   // So does a page that it paid for with a failed attempt, and that another shard then fetched.
   const isWhole = ![...disks.values()].some((disk) => disk.wasLost);
-  const charged = pages.filter(
-    ({ result }) => isWhole || (result!.attempts === 1 && !disks.get(diskOfFile(result!.file!))!.wasLost),
-  );
+  const charged = pages.filter(({ url, result }) => isWhole || (result!.attempts === 1 && !servers.wasOnLostDisk(url)));
   if (charged.length > maxPages) world.violate('OVER_LIMIT', `${charged.length} pages, with --max-pages ${maxPages}.`);
   const hasQueued = records.some((record) => outcomeOf(record) === 'QUEUED');
-  if (hasQueued && (state.ended?.stopReason !== 'max-pages' || (isWhole && pages.length < maxPages))) {
-    world.violate('ENDED_EARLY', `URLs are queued, after ${pages.length} pages of ${maxPages}.`);
+  if (hasQueued && (state.ended?.stopReason !== 'max-pages' || pages.length < maxPages)) {
+    world.violate('UNDER_LIMIT', `URLs are queued, after ${pages.length} pages of ${maxPages}.`);
   }
 }
 

@@ -17,6 +17,7 @@ export type Machine = { readonly id: string; disk: Disk; process?: Process; node
 type Tuning = Readonly<{ diskMs: number; lostAfterMs: number }>;
 
 const ORDER_RETRY_MS = 500;
+const RESTART_MS = 1000;
 
 export class Cluster {
   readonly network: Network;
@@ -89,7 +90,15 @@ export class Cluster {
       machine.isGone = true;
       this.kill(process);
     };
-    run().catch((error) => this.#failed(process, error));
+    run().catch(async (error) => {
+      const isFull = codeOf(error) === 'DISK_FULL' || codeOf(error) === 'ENOSPC';
+      if (!isFull || !process.alive) return this.#failed(process, error);
+      const { node } = machine;
+      machine.node = undefined;
+      await node?.stop().catch(() => {});
+      this.kill(process);
+      this.later(RESTART_MS, () => this.startShard(machine));
+    });
   }
 
   startCatalog(): void {
@@ -140,7 +149,7 @@ export class Cluster {
       newFetcher: () => servers.fetcherFor(process, disk),
       peer: ({ address }) => network.peer(process, address),
       newUuid: () => `${(++this.#uuids).toString(16).padStart(8, '0')}-0000-4000-8000-000000000000`,
-      gauges: () => ({ memoryBytes: 0, diskBytes: 0 }),
+      gauges: () => ({ memoryBytes: 0, diskBytes: 0, freeBytes: disk.full === 'seen' ? 0 : undefined }),
     };
   }
 

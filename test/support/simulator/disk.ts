@@ -2,10 +2,11 @@
 import type { CatalogStore, Saved } from '../../../cluster/catalog/state.js';
 import type { SeedBatch } from '../../../proto/generated/shoal/v1/catalog.js';
 import type { ShardPorts } from '../../../shards/ports.js';
+import { ShoalError } from '../../../src/errors.js';
 import type { Write } from '../../../src/ports/store.js';
 import { MemoryFiles } from '../memory-files.js';
 import { MemoryStore } from '../memory-store.js';
-import type { Process } from './world.js';
+import type { Process, World } from './world.js';
 
 export class Disk {
   readonly store = new MemoryStore();
@@ -14,7 +15,26 @@ export class Disk {
   wasLost = false;
   /** Who was given its WARC files. */
   readonly heirs = new Set<Disk>();
+  /** Only `seen` shows in the gauges. With `filesOnly` the store still has room in a log that it had allocated. */
+  full?: 'seen' | 'sudden' | 'filesOnly';
+  /** Hears of an append that has been written, and is about to be synced. */
+  onUnsynced?: (name: string) => void;
   #note = '';
+  /** The length that each file had before the appends that have yet to be synced. */
+  readonly #syncedBytes = new Map<string, number>();
+
+  /** What was not synced is cut short, or is there in length but reads as zeros. */
+  async losePower(world: World): Promise<void> {
+    this.#note = '';
+    const unsynced = [...this.#syncedBytes];
+    this.#syncedBytes.clear();
+    for (const [name, syncedBytes] of unsynced) {
+      const size = (await this.files.size(name)) ?? 0;
+      if (size <= syncedBytes) continue;
+      await this.files.truncate(name, world.between(syncedBytes, size));
+      if (world.chance(0.5)) await this.files.truncate(name, size);
+    }
+  }
 
   /** Whether what was committed here may have been missed at some time. */
   isInDoubt(): boolean {
@@ -34,7 +54,13 @@ export class Disk {
       store: {
         getMany: (keys) => read(() => store.getMany(keys)),
         scan: (from, to, limit) => read(() => store.scan(from, to, limit)),
-        commit: (writes) => write(() => store.commit(writes).then(() => onCommit(writes))),
+        commit: (writes) =>
+          write(async () => {
+            if (this.full && this.full !== 'filesOnly')
+              throw new ShoalError('DISK_FULL', 'halted', 'The disk is full.');
+            await store.commit(writes);
+            onCommit(writes);
+          }),
         close: async () => {},
       },
       files: {
@@ -44,10 +70,17 @@ export class Disk {
         append: async (name, chunks) => {
           // In two halves, so that a crash can leave a torn record.
           const bytes = Buffer.concat(chunks);
-          await write(() => files.append(name, [bytes.subarray(0, bytes.length >> 1)]));
+          await write(async () => {
+            if (!this.#syncedBytes.has(name)) this.#syncedBytes.set(name, (await files.size(name)) ?? 0);
+            await files.append(name, [bytes.subarray(0, bytes.length >> 1)]);
+          });
+          if (this.full) throw Object.assign(new Error('ENOSPC: no space left on device'), { code: 'ENOSPC' });
           await files.append(name, [bytes.subarray(bytes.length >> 1)]);
+          this.onUnsynced?.(name);
+          await write(async () => this.#syncedBytes.delete(name));
         },
-        truncate: (name, length) => write(() => files.truncate(name, length)),
+        truncate: (name, length) =>
+          write(() => files.truncate(name, length).then(() => void this.#syncedBytes.delete(name))),
         remove: (name) => write(() => files.remove(name)),
         close: async () => {},
       },

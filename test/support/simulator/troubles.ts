@@ -1,4 +1,5 @@
 // What can befall a cluster. Each trouble passes, or is put right as an operator would, so the crawl must still finish.
+import { codeOf } from '../../../src/errors.js';
 import { LEASE_MS } from '../../../src/membership.js';
 import type { Cluster, Machine } from './cluster.js';
 import { Disk } from './disk.js';
@@ -7,6 +8,7 @@ import type { Process } from './world.js';
 type Trouble = (cluster: Cluster, victim: Machine) => void;
 
 const MAX_SHARDS = 6;
+const SLOW_DELAY_MS = 1500;
 
 /** Half of the outages last longer than a lease. */
 const outageMs = ({ world }: Cluster): number =>
@@ -34,6 +36,27 @@ function cut(cluster: Cluster, forMs: number, isCut: (from: string, to: string) 
   cluster.later(forMs, () => cluster.world.log('a partition heals'));
 }
 
+/** Every process dies at once. Until then each disk is watched for a moment at which it has something to lose. */
+function powerCut(cluster: Cluster): void {
+  const { world, machines, catalogs } = cluster;
+  let isCut = false;
+  const cutNow = (): void => {
+    if (isCut) return;
+    isCut = true;
+    world.log('the power fails');
+    for (const { process } of [...machines, ...catalogs]) cluster.kill(process);
+    for (const { disk } of machines) void disk.losePower(world);
+    const forMs = outageMs(cluster);
+    for (const machine of machines) cluster.later(forMs + world.between(0, 500), () => cluster.startShard(machine));
+    cluster.later(forMs + world.between(0, 500), () => cluster.keepCatalog());
+  };
+  for (const { id, disk } of machines) {
+    // A file that another shard sends is rare beside the shard's own.
+    disk.onUnsynced = (name) => world.chance(name.startsWith(id) ? 0.1 : 0.8) && cluster.later(0, cutNow);
+  }
+  cluster.later(world.between(0, 5000), cutNow);
+}
+
 const forget: Trouble = (cluster, { id }) => cluster.order((catalog) => catalog.forget({ id }));
 
 export const TROUBLES = {
@@ -44,9 +67,19 @@ export const TROUBLES = {
     const { process, node } = victim;
     if (!process?.alive || process.frozen || !node) return;
     victim.node = undefined;
-    void node.stop().then(() => crash(cluster, victim));
+    void node
+      .stop()
+      .catch((error) => codeOf(error) === 'DISK_FULL' || Promise.reject(error))
+      .then(() => crash(cluster, victim));
   },
   freeze: (cluster, victim) => freeze(cluster, victim.process),
+  powerCut,
+  fullDisk(cluster, { disk }) {
+    disk.full = cluster.world.random.pick(['seen', 'sudden', 'filesOnly'] as const);
+    cluster.later(outageMs(cluster), () => {
+      disk.full = undefined;
+    });
+  },
   wipe(cluster, victim) {
     crash(cluster, victim);
     victim.disk.wasLost = true;
@@ -93,6 +126,20 @@ export const TROUBLES = {
   replan(cluster) {
     const givenJson = JSON.stringify({ exclude: [`/nothing-${cluster.world.nowMs}`] });
     cluster.order((catalog) => catalog.configure({ givenJson, retryUnreachable: false }));
+  },
+  /** A longer --delay binds once every lease that was granted without it is over. */
+  slowDown(cluster) {
+    const { servers } = cluster;
+    const givenJson = JSON.stringify({ delay: SLOW_DELAY_MS });
+    const bind = (): void => {
+      servers.delayMs = SLOW_DELAY_MS;
+    };
+    // The first settings must not come after these.
+    if (!cluster.state?.seeds.count) return;
+    cluster.order(
+      (catalog) => catalog.configure({ givenJson, retryUnreachable: false }),
+      () => cluster.world.after(LEASE_MS, bind),
+    );
   },
   crashCatalog(cluster) {
     cluster.kill(catalogOf(cluster));

@@ -9,7 +9,7 @@ export type Violation = Readonly<{ code: string; text: string }>;
 type Event = { atMs: number; action?: () => void };
 
 const START_MS = Date.UTC(2030, 0, 1);
-const MAX_CLOCK_SKEW_MS = 400;
+export const MAX_CLOCK_SKEW_MS = 400;
 
 export class World {
   nowMs = 0;
