@@ -10,7 +10,8 @@ import type {
 } from '../../proto/generated/shoal/v1/shard.js';
 import { BodyReader } from '../../src/content/body-reader.js';
 import { decodeWhole } from '../../src/fetch/content-coding.js';
-import type { Cut, Response } from '../../src/ports/fetcher.js';
+import { undecodable } from '../../src/fetch/failures.js';
+import type { Cut, Failure, Response } from '../../src/ports/fetcher.js';
 import type { Settings } from '../../src/settings/settings.js';
 import { digestOf } from '../../src/warc/digest.js';
 import { parseResponse } from '../../src/warc/http-message.js';
@@ -99,7 +100,10 @@ function read(
   settings: Settings,
 ): Read {
   // The body is stored whole. --max-size only limits how far a compressed one is unpacked in search of links.
-  const decoded = decodeWhole(head.headers, body, Math.max(settings.maxSizeBytes, body.length));
+  let failure: Failure | undefined;
+  const decoded = decodeWhole(head.headers, body, Math.max(settings.maxSizeBytes, body.length), (reason) => {
+    failure = undecodable(reason);
+  });
   const reader = new BodyReader(url, () => true);
   reader.head(head);
   reader.write(decoded);
@@ -110,7 +114,7 @@ function read(
     decodedBytes: decoded.length,
     cut: truncated === undefined ? undefined : (CUTS.find((cut) => cut === truncated) ?? 'unspecified'),
   };
-  const exchange = { requestHead: '', address, timings: NO_TIMINGS, response };
+  const exchange = { requestHead: '', address, timings: NO_TIMINGS, response, failure };
   const conclusion = conclude(url, exchange, reading, { maxSizeBytes: settings.maxSizeBytes, atMs });
   return { response: withoutSecrets(response, settings), conclusion, linksDropped: reading.linksDropped };
 }

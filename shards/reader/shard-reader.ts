@@ -95,7 +95,9 @@ export class ShardReader implements Reader {
   async *readCapture(capture: Capture): AsyncIterable<BodyPart> {
     const { head, body } = await readStored(this.#files, capture);
     const maxBytes = body.length + MAX_GROWTH_BYTES;
-    const decoded = decodeWhole(head.headers, body, maxBytes);
+    const decoded = decodeWhole(head.headers, body, maxBytes, (reason) => {
+      throw new ShoalError('UNDECODABLE_BODY', 'halted', reason);
+    });
     for (let start = 0; start < decoded.length; start += BODY_PART_BYTES) {
       yield { bytes: decoded.subarray(start, start + BODY_PART_BYTES) };
     }

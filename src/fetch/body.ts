@@ -2,8 +2,8 @@
 import { messageOf } from '../errors.js';
 import { type BodySink, type Cut, type Failure, lend, type Response, type ResponseHead } from '../ports/fetcher.js';
 import type { ByteBudget, Holder } from './byte-budget.js';
-import { type Coding, codingsOf, decodeSmall, decodeWhole } from './content-coding.js';
-import { corruptCoding, sinkFailed, tooLarge } from './failures.js';
+import { type Coding, codingsOf, decodeSmall, decodeWhole, Undecodable } from './content-coding.js';
+import { corruptCoding, sinkFailed, tooLarge, undecodable } from './failures.js';
 import { inflateStream, OverCap } from './inflate-stream.js';
 import { MAX_SYNC_OUTPUT_BYTES, quickGunzip } from './quick-gunzip.js';
 
@@ -196,6 +196,7 @@ export class Body implements Holder {
       }
     } catch (error) {
       if (error instanceof OverCap) this.stop(this.#overCap());
+      else if (error instanceof Undecodable) this.stop({ cut: this.#ending?.cut, failure: undecodable(error.message) });
       else if (BAD_TAIL.test(messageOf(error))) await this.#deliverDespiteTail();
       else this.stop({ cut: this.#ending ? this.#ending.cut : 'disconnect', failure: corruptCoding(error) });
     }

@@ -115,6 +115,8 @@ export function corruptCoding(error: unknown): Failure {
   );
 }
 
+export const undecodable = (reason: string): Failure => lasting('BAD_RESPONSE', reason);
+
 export function sinkFailed(error: unknown): Failure {
   return lasting('BAD_RESPONSE', `Reading the body failed (${messageOf(error)}). Report this as a bug in shoal.`);
 }

@@ -2,7 +2,7 @@
 // waits or stops holds a compression bomb to one buffer of output.
 import type { Transform } from 'node:stream';
 import { codeOf } from '../errors.js';
-import { type Coding, FORMAT_LEAD_BYTES, formatOf } from './content-coding.js';
+import { type Coding, FORMAT_LEAD_BYTES, formatOf, inflateLongestPrefix, isStreamed } from './content-coding.js';
 
 /** Each buffer costs a trip to the thread pool, so they are larger than zlib's 16 KiB. */
 const OUTPUT_CHUNK_BYTES = 64 * 1024;
@@ -12,13 +12,16 @@ export class OverCap extends Error {}
 
 export type InflateOptions = Readonly<{ maxBytes: number; onShortStream(): void }>;
 
-/** Throws `OverCap`, or zlib's error for corrupt data. */
+/** Throws `OverCap`, `Undecodable`, or zlib's error for corrupt data. */
 export function inflateStream(
   codings: readonly Coding[],
   source: AsyncIterable<Buffer>,
   options: InflateOptions,
 ): AsyncIterable<Buffer> {
-  return codings.reduce((outer, coding) => capped(undo(coding, outer, options), options.maxBytes), source);
+  return codings.reduce(
+    (outer, coding) => capped((isStreamed(coding) ? undo : undoAtEnd)(coding, outer, options), options.maxBytes),
+    source,
+  );
 }
 
 async function* capped(source: AsyncIterable<Buffer>, maxBytes: number): AsyncGenerator<Buffer> {
@@ -37,7 +40,7 @@ async function* undo(coding: Coding, source: AsyncIterable<Buffer>, options: Inf
     for await (const chunk of withLead(source)) {
       if (!sniffed) {
         const format = formatOf(coding, chunk);
-        inflater = format && new Inflater(format.createStream({ chunkSize: OUTPUT_CHUNK_BYTES }));
+        inflater = format?.createStream && new Inflater(format.createStream({ chunkSize: OUTPUT_CHUNK_BYTES }));
         sniffed = true;
       }
       if (inflater === undefined) yield chunk;
@@ -49,6 +52,26 @@ async function* undo(coding: Coding, source: AsyncIterable<Buffer>, options: Inf
     options.onShortStream();
   } finally {
     inflater?.close();
+  }
+}
+
+async function* undoAtEnd(
+  coding: Coding,
+  source: AsyncIterable<Buffer>,
+  options: InflateOptions,
+): AsyncGenerator<Buffer> {
+  const chunks: Buffer[] = [];
+  for await (const chunk of source) chunks.push(chunk);
+  const body = Buffer.concat(chunks);
+  const format = formatOf(coding, body);
+  if (format === undefined) return yield body;
+  try {
+    yield format.inflate(body, { maxOutputLength: Math.min(options.maxBytes, 2 ** 32) });
+  } catch (error) {
+    // If it was too large, the consumer stops here.
+    yield inflateLongestPrefix(format, body, options.maxBytes + 1);
+    if (codeOf(error) !== 'Z_BUF_ERROR') throw error;
+    options.onShortStream();
   }
 }
 
