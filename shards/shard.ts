@@ -35,6 +35,7 @@ import { Outbox } from './upkeep/outbox.js';
 import { Spreader } from './upkeep/spreader.js';
 import { sweep } from './upkeep/sweep.js';
 import { Transfer } from './upkeep/transfer.js';
+import { Variants } from './variants/variants.js';
 import { CrashGuard } from './visit/crash-guard.js';
 import { ReadingLine } from './visit/reading-line.js';
 import { Requests } from './visit/requests.js';
@@ -134,6 +135,7 @@ export class ShardNode {
     this.#crew = {
       life,
       frontier,
+      variants: new Variants(),
       requests: new Requests((network) => ports.newFetcher(network), this.#turnstile, watch, ports.maxOpenRequests),
       quota: new PageQuota(meta),
       crashGuard: new CrashGuard(meta, ports.note, meta.cleanStop === undefined),

@@ -5,6 +5,7 @@ import type { Address } from '../../src/url/address.js';
 import type { Frontier } from '../frontier/frontier.js';
 import type { UrlRecord } from '../records/record.js';
 import type { Fresh } from '../upkeep/spreader.js';
+import type { Variants } from '../variants/variants.js';
 import type { CrashGuard } from '../visit/crash-guard.js';
 import type { ReadingLine } from '../visit/reading-line.js';
 import type { Requests } from '../visit/requests.js';
@@ -20,6 +21,7 @@ export type Crew = Readonly<{
   readingLine: ReadingLine;
   /** Resolves once the links of a page that was stored `unspread` have been offered. */
   spread(page: Fresh): Promise<void>;
+  variants: Variants;
   handover?: Handover;
   /** Called in the transaction that stores a URL's result. */
   stored(rowKey: string, record: UrlRecord | undefined): void;

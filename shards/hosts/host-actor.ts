@@ -13,6 +13,7 @@ import { LANES, type Lane } from '../records/record.js';
 import { refused } from '../recrawl/recheck.js';
 import { hostKey, hostRecordsPrefix } from '../store/keys.js';
 import { SortedQueue } from '../store/sorted-queue.js';
+import { variantRefusal } from '../variants/variants.js';
 import { refusedErrand, runErrand } from '../visit/errand.js';
 import { exchangeKeys } from '../visit/exchange.js';
 import { crawlDelayOf, permissionFor } from '../visit/robots-row.js';
@@ -154,6 +155,7 @@ export class HostActor {
       lane: entry.lane,
       host,
       permission,
+      trap: entry.lane === 'page' ? variantRefusal(change, address, record) : undefined,
       rules: change.rules,
       nowMs,
       takenOverAtMs: frontier.tenure.takenOverAtMs(address.range),

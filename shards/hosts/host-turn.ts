@@ -13,6 +13,8 @@ export type HostView = Readonly<{
   host: Readonly<HostRow>;
   /** Absent until robots.txt has been read. */
   permission: Permission | undefined;
+  /** What the host's earlier answers say against this URL. */
+  trap?: Refusal;
   rules: Rules;
   nowMs: number;
   takenOverAtMs: number;
@@ -33,6 +35,7 @@ export type Step = Pause | Readonly<{ kind: 'refuse'; refusal: Refusal }> | Read
 
 export function decide(view: HostView): Step {
   const { address, host, permission, rules } = view;
+  if (view.trap) return { kind: 'refuse', refusal: view.trap };
   if (view.lane === 'page') {
     // An open request may be answered with a redirect, and then it leaves room for this one.
     if (host.pages + view.openPages >= (rules.settings.maxPagesPerHost ?? Infinity)) return { kind: 'busy' };

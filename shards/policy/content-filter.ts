@@ -10,8 +10,8 @@ import type { Conclusion } from '../visit/conclude.js';
 
 const ADULT = /\b(?:adult|mature|RTA-5042-1996-1400-1577-RTA)\b/i;
 // Each part runs to the end of the text if it is not closed, so that no text is searched twice.
-const HIDDEN = /<!--.*?(?:-->|$)|<(script|style)\b.*?(?:<\/\1\s*>|$)/gis;
-const TAG = /<[a-z/!?][^>]*>?/gi;
+export const HIDDEN = /<!--.*?(?:-->|$)|<(script|style)\b.*?(?:<\/\1\s*>|$)/gis;
+export const TAG = /<[a-z/!?][^>]*>?/gi;
 const INLINE_TAG = /^<\/?(?:b|i|u|em|strong|span|mark|wbr|font)\b/i;
 const RATING_TAG = /^<meta\s(?:.*\s)?(?:name|http-equiv)\s*=\s*["']?rating\b/is;
 // These scripts put no space between words.

@@ -74,7 +74,7 @@ export class RobotsDesk {
       else if (old && 'robots' in old) row = { expiresAtMs, robots: old.robots };
       else
         row = { expiresAtMs, refusal: found.refusal, sweepVersion, hadSeeds: change.host(address).seeds !== undefined };
-      change.rows.set(robotsKey(address), { ...row, habit: old?.habit });
+      change.rows.set(robotsKey(address), { ...row, habit: old?.habit, families: old?.families });
     });
     await this.courier.done(address);
   }

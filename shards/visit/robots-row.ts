@@ -6,13 +6,14 @@ import type { Change } from '../frontier/change.js';
 import type { Habit } from '../origins/habit.js';
 import type { Refusal } from '../records/record.js';
 import { robotsKey } from '../store/keys.js';
+import type { Family } from '../variants/family.js';
 
 export type RobotsRow = Readonly<
-  { expiresAtMs: number; habit?: Habit } & (
+  { expiresAtMs: number; habit?: Habit; families?: readonly Family[] } & (
     | { robots: Robots }
     // It could not be had. New settings, or the host's becoming a seed's, may change that.
     | { refusal: Refusal; sweepVersion: number; hadSeeds: boolean }
-    // It was never asked for, as under --robots-file, and the row holds only the origin's habit.
+    // It was never asked for, as under --robots-file, and the row holds only what was learned of the origin.
     | { expiresAtMs: 0 }
   )
 >;

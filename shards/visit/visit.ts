@@ -113,7 +113,7 @@ async function attempt(
 }
 
 async function store(
-  { frontier, life, crashGuard, stored, spread }: Crew,
+  { frontier, life, crashGuard, stored, spread, variants }: Crew,
   job: Job,
   attempt: Attempt,
   { isSpared, sitemaps }: Outset,
@@ -196,6 +196,7 @@ async function store(
     let changes: Partial<UrlRecord>;
     if (result) {
       noteHabit(change, address, before, result);
+      if (job.isPage) variants.note(change, address, conclusion, exchange?.response);
       // Claims or a plan that came while the rows were read have not been handed on.
       const isBehind = change.rules !== rules || !sameClaims(claims, before.claims);
       const unspread = !outgoing || (isBehind && leadsOn(result)) || undefined;
