@@ -6,7 +6,8 @@ import type { Browser } from 'playwright-core';
 import { messageOf, ShoalError } from '../errors.js';
 import type { Load, Renderer, Rendering, Resource } from '../ports/renderer.js';
 import { needBrowser } from './find-browser.js';
-import { DEADLINES, type Deadlines, Tab } from './tab.js';
+import { MAX_MEMORY_MB, MemoryWatch } from './memory-watch.js';
+import { CRASHED, DEADLINES, type Deadlines, Tab } from './tab.js';
 
 const FLAGS = [
   '--proxy-server=http://nowhere.invalid',
@@ -17,33 +18,51 @@ const FLAGS = [
   '--force-webrtc-ip-handling-policy=disable_non_proxied_udp',
   '--disable-quic',
   '--disable-gpu',
-  // A script that hoards memory crashes its own tab before the machine runs short.
-  '--js-flags=--max-old-space-size=512',
+  // V8 collects its garbage before it comes to this.
+  `--js-flags=--max-old-space-size=${MAX_MEMORY_MB}`,
 ];
 
+const DIED: Rendering = { fault: 'The browser died on it.' };
+const TOO_LARGE: Rendering = { fault: `Its scripts took more than ${MAX_MEMORY_MB} MB of memory.` };
+
+type Running = Readonly<{ browser: Browser; memory: MemoryWatch }>;
+type Try = Readonly<{ rendering: Rendering; browserDied?: boolean }>;
+
 export class Chromium implements Renderer {
-  #browser?: Promise<Browser>;
+  #running?: Promise<Running>;
+  #secondTries: Promise<unknown> = Promise.resolve();
   #isClosed = false;
 
   constructor(private readonly deadlines: Deadlines = DEADLINES) {}
 
   async render(page: Resource, userAgent: string, load: Load): Promise<Rendering> {
-    // When the whole browser dies, this page may not be the cause. So it gets one more try.
-    for (let tries = 0; tries < 2 && !this.#isClosed; tries++) {
-      this.#browser ??= this.#launch();
-      const browser = await this.#browser;
-      const rendering = await new Tab(page, load, this.deadlines).render(browser, userAgent);
-      if ('html' in rendering || browser.isConnected()) return rendering;
-    }
-    return { fault: 'The browser died on it.' };
+    await this.#secondTries;
+    const first = await this.#try(page, userAgent, load);
+    if (!first.browserDied) return first.rendering;
+    // This page may not be the cause. So each that was open gets one more try, in turn, while new pages wait.
+    const second = this.#secondTries.then(() => this.#try(page, userAgent, load));
+    this.#secondTries = second.catch(() => {});
+    return (await second).rendering;
   }
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    await this.#browser?.then((browser) => browser.close()).catch(() => {});
+    await this.#running?.then(({ browser }) => browser.close()).catch(() => {});
   }
 
-  async #launch(): Promise<Browser> {
+  async #try(page: Resource, userAgent: string, load: Load): Promise<Try> {
+    if (this.#isClosed) return { rendering: DIED };
+    this.#running ??= this.#launch();
+    const { browser, memory } = await this.#running;
+    const { kills } = memory;
+    const rendering = await memory.during(() => new Tab(page, load, this.deadlines).render(browser, userAgent));
+    if ('html' in rendering) return { rendering };
+    const wasKilled = memory.kills > kills;
+    if (!browser.isConnected()) return { rendering: wasKilled ? TOO_LARGE : DIED, browserDied: true };
+    return { rendering: wasKilled && rendering === CRASHED ? TOO_LARGE : rendering };
+  }
+
+  async #launch(): Promise<Running> {
     const executablePath = needBrowser();
     const { chromium } = await import('playwright-core');
     // Chromium has no sandbox for root.
@@ -51,9 +70,10 @@ export class Chromium implements Renderer {
     const signals = { handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false };
     try {
       const browser = await chromium.launch({ executablePath, chromiumSandbox, args: FLAGS, ...signals });
-      return browser.on('disconnected', () => {
-        this.#browser = undefined;
+      browser.on('disconnected', () => {
+        this.#running = undefined;
       });
+      return { browser, memory: await MemoryWatch.of(browser) };
     } catch (error) {
       const remedy =
         chromiumSandbox && /sandboxing failed|usable sandbox/i.test(messageOf(error))

@@ -8,6 +8,7 @@ import { fulfilment, mayRead } from './fulfilment.js';
 /** `ownMs` does not run while the page waits for shoal, whose pace is no fault of the page's. `totalMs` does. */
 export type Deadlines = Readonly<{ ownMs: number; totalMs: number }>;
 export const DEADLINES: Deadlines = { ownMs: 20_000, totalMs: 300_000 };
+export const CRASHED: Rendering = { fault: 'Its tab crashed.' };
 
 const TICK_MS = 100;
 // The DOM is taken once it has been still for this long.
@@ -54,7 +55,7 @@ export class Tab {
       page.on('popup', (popup) => void popup.close().catch(() => {}));
       return await Promise.race([this.#read(page), this.#watch()]);
     } catch (error) {
-      if (/crashed/i.test(messageOf(error))) return { fault: 'Its tab crashed.' };
+      if (/crashed/i.test(messageOf(error))) return CRASHED;
       return { fault: `Its tab failed: ${messageOf(error).split('\n', 1)[0]?.slice(0, 200)}` };
     } finally {
       this.#isOver = true;

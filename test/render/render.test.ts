@@ -192,3 +192,23 @@ inBrowser('a hung tab costs only its page, and a script that leaves gives a link
   });
   t.like(await render('<script>location = "/next"</script>'), { wentTo: 'http://a.test/next' });
 });
+
+// Each page stops by itself at 1.5 GB, and would then be rendered.
+for (const [title, piece] of [
+  ['typed arrays', 'new Uint8Array(2 ** 25).fill(1)'],
+  ['WebAssembly memories', 'new Uint8Array(new WebAssembly.Memory({ initial: 512 }).buffer).fill(1)'],
+]) {
+  (process.platform === 'linux' ? inBrowser : test.serial.skip)(
+    `a page that fills ${title} is ended, and no other`,
+    async (t) => {
+      const hoard = (pieces: number) =>
+        `<body><script>kept = Array.from({ length: ${pieces} }, () => ${piece}); document.title = 'Kept';
+      document.body.append('${PROSE}')</script>`;
+      const site = await startSite(t, { '/greedy': hoard(48), '/modest': hoard(4) });
+      const { pages } = await crawler(t, site.origin)(site.url('/greedy'), site.url('/modest'), '--render', 'always');
+      t.is(pages['/greedy'].outcome, 'FETCHED');
+      t.regex(pages['/greedy'].reason, /more than 512 MB of memory/);
+      t.like(pages['/modest'], { title: 'Kept', reason: null });
+    },
+  );
+}
