@@ -8,7 +8,7 @@ import { FileCatalogStore } from './file-catalog-store.js';
 import { identify, inodeOf, isAlive, isProcess, wasWrittenIn } from './identity.js';
 import { CLUSTER, ENDPOINT, MANIFEST, SHARDS, TOKEN, temporaryName } from './layout.js';
 import { readManifest, upgradeManifest, usableManifest } from './manifest.js';
-import { explainFileError, parseObject, readText } from './safe-files.js';
+import { explainFileError, OWNER_ONLY, parseObject, readText } from './safe-files.js';
 
 /** Where the running crawl's catalog listens. */
 export type Endpoint = { catalog: string; pid: number; kind: 'crawl' | 'cluster'; ca?: string };
@@ -17,6 +17,8 @@ export type Endpoint = { catalog: string; pid: number; kind: 'crawl' | 'cluster'
 type StoredEndpoint = Endpoint & { started?: string; inode?: string };
 
 export type LockedDirectory = { directory: Directory; release(): Promise<void> };
+
+const KEEP_EVERY_MS = 1000;
 
 export const isShardId = (text: string): boolean => /^[\w-]{1,64}$/.test(text);
 
@@ -31,6 +33,7 @@ export function shardFolderIn(path: string, id: string): string {
 
 export class Directory {
   readonly #catalogStore: CatalogStore;
+  #keeper?: NodeJS.Timeout;
 
   private constructor(
     /** Absolute. */
@@ -60,7 +63,7 @@ export class Directory {
       else usableManifest(folder);
       // A command that only asks a running crawl never loads RocksDB.
       const { takeLock } = await import('./lock.js');
-      release = await takeLock(folder);
+      release = await takeLock(folder, endpointIn(folder)?.pid);
       if (needsNewCrawl()) await createCrawl(folder);
       const directory = await Directory.open(folder);
       await tidyCrawl(folder);
@@ -106,27 +109,51 @@ export class Directory {
 
   /** `undefined` unless the crawl runs, in this very folder. The token must not go to whoever has the port now. */
   readEndpoint(): Endpoint | undefined {
-    const stored = parseObject<StoredEndpoint>(readText(join(this.path, ENDPOINT)) ?? '');
-    if (typeof stored?.catalog !== 'string' || !isProcess(stored)) return undefined;
-    const { inode, started = identify(stored.pid).started, ...endpoint } = stored as StoredEndpoint;
-    return isAlive({ pid: stored.pid, started }) && wasWrittenIn(this.path, inode, stored.pid) ? endpoint : undefined;
+    return endpointIn(this.path);
   }
 
   /** Not synced: after a power cut nothing is running, and a torn file reads as none. */
   writeEndpoint(endpoint: Endpoint): void {
-    const path = join(this.path, ENDPOINT);
     const stored: StoredEndpoint = { ...endpoint, ...identify(endpoint.pid), inode: inodeOf(this.path) };
+    this.#replace(ENDPOINT, JSON.stringify(stored));
+  }
+
+  /** Writes the endpoint. Until it is removed, it and the token are put back whenever they are deleted or damaged. */
+  keepEndpoint(endpoint: Endpoint): void {
+    const [inode, token] = [inodeOf(this.path), readToken(this.path)];
+    this.writeEndpoint(endpoint);
+    this.#keeper = setInterval(() => {
+      try {
+        if (inodeOf(this.path) !== inode || !existsSync(join(this.path, MANIFEST))) return;
+        if (token && !readToken(this.path)) this.#replace(TOKEN, token, OWNER_ONLY);
+        if (!this.readEndpoint()) this.writeEndpoint(endpoint);
+      } catch {
+        // The crawl needs neither file. On a full disk a later try may find room.
+      }
+    }, KEEP_EVERY_MS).unref();
+  }
+
+  removeEndpoint(): void {
+    clearInterval(this.#keeper);
+    // After a move, the path may lead to another crawl.
+    const running = this.readEndpoint();
+    if (!running || running.pid === process.pid) rmSync(join(this.path, ENDPOINT), { force: true });
+  }
+
+  #replace(name: string, line: string, mode?: number): void {
+    const path = join(this.path, name);
     try {
-      writeFileSync(temporaryName(path), `${JSON.stringify(stored)}\n`);
+      writeFileSync(temporaryName(path), `${line}\n`, { mode });
       renameSync(temporaryName(path), path);
     } catch (error) {
       throw explainFileError(error, this.path);
     }
   }
+}
 
-  removeEndpoint(): void {
-    // After a move, the path may lead to another crawl.
-    const running = this.readEndpoint();
-    if (!running || running.pid === process.pid) rmSync(join(this.path, ENDPOINT), { force: true });
-  }
+function endpointIn(folder: string): Endpoint | undefined {
+  const stored = parseObject<StoredEndpoint>(readText(join(folder, ENDPOINT)) ?? '');
+  if (typeof stored?.catalog !== 'string' || !isProcess(stored)) return undefined;
+  const { inode, started = identify(stored.pid).started, ...endpoint } = stored as StoredEndpoint;
+  return isAlive({ pid: stored.pid, started }) && wasWrittenIn(folder, inode, stored.pid) ? endpoint : undefined;
 }

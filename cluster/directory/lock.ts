@@ -1,5 +1,5 @@
 // Node has no file locks, so the directory's lock is that of an empty RocksDB. The kernel drops it with its process.
-import { accessSync, constants, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { RocksStore } from '../../shards/store/rocks-store.js';
 import { codeOf, ShoalError } from '../../src/errors.js';
@@ -10,9 +10,11 @@ import { readText } from './safe-files.js';
 const held = new Set<RocksStore>();
 
 /** Creates the folder if need be. Gives the function that releases the lock. */
-export async function takeLock(folder: string): Promise<() => Promise<void>> {
+export async function takeLock(folder: string, runningPid?: number): Promise<() => Promise<void>> {
   const lockFolder = join(folder, LOCK);
   const pidFile = join(lockFolder, 'pid');
+  // The kernel's lock is on the file, so it keeps nobody out once that has been deleted.
+  if (runningPid && !existsSync(join(lockFolder, 'LOCK'))) throw busy(folder, String(runningPid));
   mkdirSync(lockFolder, { recursive: true });
   for (const path of [folder, lockFolder]) accessSync(path, constants.W_OK);
 
@@ -45,7 +47,7 @@ async function openEmptyStore(lockFolder: string): Promise<RocksStore> {
   }
 }
 
-function busy(folder: string, pid: string | undefined, cause: unknown): ShoalError {
+function busy(folder: string, pid: string | undefined, cause?: unknown): ShoalError {
   const message =
     `Another shoal${pid ? ` (pid ${pid})` : ''} is running in ${folder}. ` +
     'With the same --dir, `shoal status` watches it and `shoal add` gives it seeds. A second crawl needs another --dir.';

@@ -78,7 +78,7 @@ export class Nodes {
     for (const { node, reader, search } of this.shards.values())
       node.start(await this.#serve({ Reader: reader, Search: search, Shard: node.service }));
     const address = await this.#serve({ Catalog: catalog.service });
-    this.directory.writeEndpoint({ catalog: address, pid: process.pid, kind: 'crawl' });
+    this.directory.keepEndpoint({ catalog: address, pid: process.pid, kind: 'crawl' });
     return catalog;
   }
 

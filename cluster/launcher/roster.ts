@@ -30,6 +30,11 @@ export class Roster {
     while (this.ids().length < count) this.add(state);
   }
 
+  /** `forget` takes one name away. A roster that is gone as a whole was deleted by accident. */
+  restore(running: readonly string[]): void {
+    if (!existsSync(this.#folder)) for (const id of running) this.#enter(id);
+  }
+
   /** Gives an id that no shard of this crawl has had. */
   add(state: CatalogState | undefined): string {
     if (this.ids().length >= MAX_SHARDS) {

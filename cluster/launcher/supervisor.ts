@@ -1,5 +1,5 @@
 // `shoal cluster up`: holds the directory's lock, and keeps nats-server, the nodes and the HTTP API running.
-import { appendFileSync, closeSync, rmSync } from 'node:fs';
+import { appendFileSync, closeSync, existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, ShoalError } from '../../src/errors.js';
@@ -9,6 +9,7 @@ import type { CatalogState } from '../catalog/state.js';
 import { newRun } from '../catalog/steering.js';
 import { Directory } from '../directory/directory.js';
 import { identify, inodeOf } from '../directory/identity.js';
+import { MANIFEST } from '../directory/layout.js';
 import { jsonLog, type Log } from '../nodes/log.js';
 import { Anchor } from './anchor.js';
 import { Child, GRACE_MS, type Program } from './child.js';
@@ -132,12 +133,13 @@ class Supervisor {
       [...this.#children.keys()].filter((id) => !services.some(({ name }) => name === id));
     try {
       for (const program of services) this.#start(program);
-      directory.writeEndpoint({ catalog: addresses.catalog, pid: process.pid, kind: 'cluster' });
+      directory.keepEndpoint({ catalog: addresses.catalog, pid: process.pid, kind: 'cluster' });
       await this.#followRoster([]);
       onStarted();
       while (!options.signal.aborted) {
         await sleep(LOOK_EVERY_MS);
         if (!this.anchor.isAt(directory.path)) break;
+        evenOnFullDisk(() => this.#restoreFiles(shardIds()));
         await this.#followRoster(shardIds()).catch((error: unknown) => this.#log('error', messageOf(error)));
         for (const name of ['supervisor', ...this.#children.keys()])
           evenOnFullDisk(() => trimLog(logPath(directory, name)));
@@ -146,6 +148,13 @@ class Supervisor {
       await Promise.all(shardIds().map((id) => this.#stop(id)));
       for (const { name } of services.reverse()) await this.#stop(name);
     }
+  }
+
+  /** Without them its shards would be stopped, and `cluster down` would not find it. */
+  #restoreFiles(running: readonly string[]): void {
+    if (!existsSync(join(this.directory.path, MANIFEST))) return;
+    this.#roster.restore(running);
+    if (!readProcesses(this.directory)) this.#record();
   }
 
   async #followRoster(running: readonly string[]): Promise<void> {

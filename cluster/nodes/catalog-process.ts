@@ -66,7 +66,7 @@ class CatalogProcess {
       ),
     });
     if (!isSupervised)
-      this.directory.writeEndpoint({ catalog: address, pid: process.pid, kind: 'cluster', ca: tls?.ca });
+      this.directory.keepEndpoint({ catalog: address, pid: process.pid, kind: 'cluster', ca: tls?.ca });
     this.options.showVitals(() => this.#vitals());
     while (!signal.aborted && !nats.isClosed()) {
       try {

@@ -6,6 +6,7 @@ import {
   readFileSync,
   renameSync,
   rmSync,
+  statSync,
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
@@ -13,7 +14,7 @@ import { join, relative } from 'node:path';
 import test from 'ava';
 import { Directory } from '../../../cluster/directory/directory.js';
 import { isAlive } from '../../../cluster/directory/identity.js';
-import { type Processes, readProcesses } from '../../../cluster/launcher/processes.js';
+import { endProcess, type Processes, readProcesses } from '../../../cluster/launcher/processes.js';
 import { scratchDir } from '../../support/scratch.js';
 import { shoal, shoalJson, startShoal, until } from '../../support/shoal.js';
 import { linksTo, startSite } from '../../support/site.js';
@@ -62,6 +63,8 @@ test('a copy of a running cluster never reaches the original, which follows a mo
 
   t.deepEqual(await run(twin, 'cluster', 'down'), { wasUp: false });
   t.like(await shoal('cluster', 'add', '--dir', twin), { code: 2 });
+  await run(twin, 'pause');
+  t.not((await run(dir, 'status')).state, 'paused');
   // A shard that cannot start leaves the catalog with nothing but the address that came with the copy.
   rmSync(join(twin, 'shards/shard-1'), { recursive: true });
   writeFileSync(join(twin, 'shards/shard-1'), '');
@@ -82,6 +85,28 @@ test('a copy of a running cluster never reaches the original, which follows a mo
   t.like(await run(moved, 'wait'), { fetched: 1 });
   t.deepEqual(await run(moved, 'cluster', 'down'), { wasUp: true });
   t.false(existsSync(dir) || isAlive(original.supervisor));
+});
+
+test('a running cluster whose run-time files are lost is still found, steered and stopped', async (t) => {
+  const { dir, moved } = pathsIn(scratchDir(t));
+  await run(dir, 'cluster', 'up', '--detach', '--shards', '1');
+  const directory = await Directory.open(dir);
+  const { supervisor } = readProcesses(directory) as Processes;
+  t.teardown(() => endProcess(supervisor, 60_000));
+  rmSync(join(dir, 'shoal.lock'), { recursive: true });
+  t.regex((await shoal('crawl', '--dir', dir)).stderr, /is running in/);
+
+  renameSync(join(dir, 'cluster'), moved);
+  rmSync(moved, { recursive: true, maxRetries: 3 });
+  writeFileSync(join(dir, 'token'), '\0');
+  rmSync(join(dir, 'endpoint.json'));
+  await until(() => directory.readEndpoint() && readProcesses(directory));
+  t.is(statSync(join(dir, 'token')).mode & 0o077, 0);
+  const site = await startSite(t, { '/': 'leaf' });
+  await run(dir, 'add', site.url());
+  t.like(await run(dir, 'wait'), { fetched: 1 });
+  t.deepEqual(await run(dir, 'cluster', 'down'), { wasUp: true });
+  t.false(isAlive(supervisor));
 });
 
 test('an endpoint is believed only of its own process, also as an older shoal wrote it', async (t) => {
