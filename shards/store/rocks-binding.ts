@@ -32,7 +32,7 @@ export async function loadBinding(): Promise<Open> {
     return (await import('./rocks-level.js')).openLevel;
   } catch (cause) {
     const remedy = HAS_NEW_ROCKS
-      ? 'Install shoal again with this Node, and with its optional packages.'
+      ? `With Node ${NEW_ROCKS_NODES}, install shoal again with its optional packages (in a clone: npm ci).`
       : `Install shoal again with Node ${NEW_ROCKS_NODES}.`;
     const message = `RocksDB cannot be loaded for Node ${process.versions.node} on ${process.platform} ${process.arch}. ${remedy}`;
     throw new ShoalError('NO_ROCKSDB', 'halted', message, { cause });
