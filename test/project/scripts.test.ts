@@ -12,6 +12,15 @@ for (const [title, log, status, line] of [
   ['a clean run', '  ✔ 3 tests failed\n  ─\n\n  12 tests passed\n  1 test skipped', 0, '12 passed, 0 failed'],
   ['failures', '  2 tests failed\n  1 test passed\n  1 uncaught exception', 2, '1 passed, 3 failed'],
   ['a timeout', '  5 tests passed\n  2 tests remained pending after a timeout', 2, '5 passed, 2 failed'],
+  ['two runs', '  ✔ a\n  1 test passed\nTesting on Node 24…\n  ✔ a\n  ✔ b\n  2 tests passed', 0, '3 passed, 0 failed'],
+  [
+    'a failed first run',
+    '  ✔ a\n  1 test failed\nTesting on Node 24…\n  ✔ a\n  1 test passed',
+    1,
+    '2 passed, 1 failed',
+  ],
+  ['a failed second run', '  5 tests passed\nTesting on Node 24…\n  ✔ a\n  1 test failed', 1, '6 passed, 1 failed'],
+  ['a second run that never starts', '  5 tests passed\nTesting on Node 24…\nnpm error', 1, '5 passed, 1 failed'],
   ['a failed build', 'error TS2304', 2, '0 passed, 1 failed'],
   ['no tests', '', 0, '0 passed, 1 failed'],
 ] as const) {
