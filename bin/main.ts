@@ -1,6 +1,7 @@
 // From the words of a command line to an exit code.
-import { inspect } from 'node:util';
+
 import { ShoalError } from '../src/errors.js';
+import { traceOf } from '../src/trace.js';
 import { EXIT, type Surroundings, usageError } from './command.js';
 import { COMMANDS, type CommandRow } from './command-table.js';
 import { commandHelp, overallHelp } from './help.js';
@@ -24,7 +25,7 @@ export function report(error: unknown, err: Output): number {
     err.note(error.message);
     return error.blame === 'input' ? EXIT.usage : EXIT.halted;
   }
-  err.note(`This is a bug in shoal. Please report it with the lines below.\n${inspect(error)}`);
+  err.note(`This is a bug in shoal. Please report it with the lines below.\n${traceOf(error)}`);
   return EXIT.halted;
 }
 

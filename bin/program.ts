@@ -1,6 +1,7 @@
 // Runs a command line as this whole process, to its exit.
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { createRequire } from 'node:module';
+import { IS_TESTED_NODE } from '../src/tested-node.js';
 import { tidyOnInterrupt } from './interrupt.js';
 import { main, report } from './main.js';
 import { Output } from './print/output.js';
@@ -10,7 +11,7 @@ const STARTED_AFTER_MS = 500;
 const BEFORE_CONNECT = 'undici:client:beforeConnect';
 
 export async function runProgram(): Promise<never> {
-  tuneV8();
+  if (IS_TESTED_NODE) tuneV8();
   tidyOnInterrupt();
   const out = new Output(process.stdout, process.env);
   const err = new Output(process.stderr, process.env);

@@ -2,11 +2,11 @@
 // The command. Its hundreds of modules take longer to load than a small crawl takes to run, so it runs from one
 // bundle and V8's compiled code for it, which scripts/bundle.ts makes.
 import { createRequire } from 'node:module';
+import { compiledName } from './compiled-name.js';
 
 type Program = typeof import('./program.js');
 
 const BUNDLE = new URL('../bundle/shoal.js', import.meta.url);
-const COMPILED = new URL('../bundle/shoal.v8', import.meta.url);
 
 // --help and --version need only a few modules, which load sooner than the bundle does.
 const { runProgram } = /^[a-z]/.test(process.argv[2] ?? '') ? bundled() : await import('./program.js');
@@ -17,8 +17,8 @@ function bundled(): Program {
   const require = createRequire(BUNDLE);
   const { existsSync, readFileSync }: typeof import('node:fs') = require('node:fs');
   const { Script }: typeof import('node:vm') = require('node:vm');
-  // Another version of V8 refuses the compiled code, and compiles the source.
-  const cachedData = existsSync(COMPILED) ? readFileSync(COMPILED) : undefined;
-  const script = new Script(readFileSync(BUNDLE, 'utf8'), { filename: BUNDLE.href, cachedData });
+  const compiled = new URL(compiledName(), BUNDLE);
+  const cachedData = existsSync(compiled) ? readFileSync(compiled) : undefined;
+  const script = new Script(readFileSync(BUNDLE, 'utf8'), { filename: 'dist/bundle/shoal.js', cachedData });
   return script.runInThisContext()(require, (url: string) => import(url), BUNDLE.href);
 }

@@ -1,12 +1,14 @@
-// Bundles the command into dist/bundle, for bin/shoal.ts to load: its source, V8's compiled code for that, and the
-// licences of the packages in it. A module still runs only when it is first imported. Nothing is minified, so a stack
-// trace has the source's names, and a comment above each module gives its file.
+// Bundles the command into dist/bundle, for bin/shoal.ts to load: its source and source map, V8's compiled code for
+// it, and the licences of the packages in it. A module still runs only when it is first imported. Nothing is minified,
+// so a stack trace has the source's names.
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
 import { build, type Plugin } from 'esbuild';
+import { compiledName } from '../bin/compiled-name.js';
 import { packageFile } from '../src/package-file.js';
+import { IS_TESTED_NODE } from '../src/tested-node.js';
 
 // What every crawl loads. Other packages stay in node_modules, since each byte here is read at every start.
 const HOT = /^(undici\/lib|entities|fastest-levenshtein|ipaddr\.js|robots-parser|tldts)(\/|$)/;
@@ -61,7 +63,8 @@ const plainLoading: Plugin = {
 function compiled(source: string): Buffer {
   // V8 would otherwise leave each function until its first call. The flags must be the usual ones again for the save.
   setFlagsFromString('--no-lazy');
-  const script = new Script(source);
+  // Stack traces take the name from the compiled code, whatever name it is loaded under.
+  const script = new Script(source, { filename: 'dist/bundle/shoal.js' });
   setFlagsFromString('--lazy');
   return script.createCachedData();
 }
@@ -74,7 +77,7 @@ function licences(inputs: readonly string[]): string {
     if (!file) throw new Error(`${name} has no licence file, so it cannot be bundled. Load it from node_modules.`);
     return `== ${name} ${version} ==\n\n${readFileSync(packageFile(`${folder}/${file}`), 'utf8').trim()}\n`;
   });
-  return ['shoal.js and shoal.v8 hold code from these packages.\n', ...notices].join('\n');
+  return ['shoal.js and its compiled form hold code from these packages.\n', ...notices].join('\n');
 }
 
 function save(name: string, content: string | Buffer): void {
@@ -96,14 +99,22 @@ const { outputFiles, metafile } = await build({
   supported: { 'dynamic-import': false },
   logOverride: { 'unsupported-dynamic-import': 'error', 'empty-import-meta': 'error' },
   plugins: [choosePackages, trimUndici, plainLoading],
+  // Nothing is written there. The map names each source from this file's folder.
+  outfile: 'shoal.js',
+  sourcemap: 'external',
+  sourcesContent: false,
   metafile: true,
   write: false,
 });
-const source = outputFiles.map(({ text }) => text).join('');
+const output = (ending: string): string => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? '';
+const source = output('.js');
 
 mkdirSync(packageFile('dist/bundle'), { recursive: true });
 // V8 takes compiled code for any source of the same length, so the old must never lie beside the new.
-rmSync(packageFile('dist/bundle/shoal.v8'), { force: true });
+for (const name of readdirSync(packageFile('dist/bundle'))) {
+  if (name.endsWith('.v8')) rmSync(packageFile(`dist/bundle/${name}`));
+}
 save('shoal.js', source);
-save('shoal.v8', compiled(source));
+save('shoal.js.map', output('.map'));
+if (IS_TESTED_NODE) save(compiledName(), compiled(source));
 save('LICENSES.txt', licences(Object.keys(metafile.inputs)));

@@ -1,6 +1,5 @@
 // The life of a node's process, from its flags to its exit code.
 import { join } from 'node:path';
-import { inspect } from 'node:util';
 import { TOKEN } from '../../cluster/directory/layout.js';
 import { readText } from '../../cluster/directory/safe-files.js';
 import { jsonLog } from '../../cluster/nodes/log.js';
@@ -8,6 +7,7 @@ import type { NodeOptions } from '../../cluster/nodes/station.js';
 import type { AskVitals } from '../../cluster/nodes/vitals.js';
 import { ShoalError } from '../../src/errors.js';
 import { bearer } from '../../src/rpc/token.js';
+import { traceOf } from '../../src/trace.js';
 import { type Call, EXIT, type Flags, textOf, usageError } from '../command.js';
 import { dirOf, fileOf } from '../target.js';
 import { addressesOf, natsOf } from './addresses.js';
@@ -45,7 +45,7 @@ export async function runNode(
     return EXIT.done;
   } catch (error) {
     const known = error instanceof ShoalError ? error : undefined;
-    log('error', known?.message ?? inspect(error), { code: known?.code });
+    log('error', known?.message ?? traceOf(error), { code: known?.code });
     return known?.blame === 'input' ? EXIT.usage : EXIT.halted;
   }
 }

@@ -1,7 +1,7 @@
 // The HTTP server: checks each request, finds its route, and writes the answer or the problem.
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import { inspect } from 'node:util';
 import { didYouMean } from '../../src/text/nearest.js';
+import { traceOf } from '../../src/trace.js';
 import { dashboardFile } from '../dashboard/files.js';
 import { type Listening, listenOn } from '../nodes/listen.js';
 import type { Log } from '../nodes/log.js';
@@ -68,7 +68,7 @@ async function answer(options: ServerOptions, request: IncomingMessage, response
     status = problem.status;
     reply = new Verbatim('application/problem+json', JSON.stringify(problem));
     if (status === 401) response.setHeader('www-authenticate', 'Bearer');
-    if (status === 500 && !request.socket.destroyed) options.log('error', inspect(error), { route });
+    if (status === 500 && !request.socket.destroyed) options.log('error', traceOf(error), { route });
     else if (status === 503) options.log('warn', problem.detail, { route, code: problem.code });
   }
   response.writeHead(status, {

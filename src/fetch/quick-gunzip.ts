@@ -1,9 +1,10 @@
 // Unpacks a whole, well-formed gzip body with one zlib stream and one buffer, both used again for every body.
 // Setting up a stream, and the garbage that it and its output leave, cost as much as inflating a page does.
 //
-// Node's synchronous calls are built on the stream's handle, which is not documented. Where it is not as expected,
-// this declines every body, and they take the documented way.
+// Node's synchronous calls are built on the stream's handle, which is not documented. On an untested Node, or where it
+// is not as expected, this declines every body, and they take the documented way.
 import zlib from 'node:zlib';
+import { IS_TESTED_NODE } from '../tested-node.js';
 
 type Inflater = zlib.InflateRaw & {
   _handle?: {
@@ -27,6 +28,7 @@ let inflater: Inflater | undefined;
 
 /** The result is good until the next call. Like a browser, this does not mind a wrong checksum. */
 export function quickGunzip(body: Buffer, maxBytes: number): Buffer | undefined {
+  if (!IS_TESTED_NODE) return undefined;
   if (body.length < HEADER_BYTES + TRAILER_BYTES || body.readUIntBE(0, 3) !== MAGIC_AND_DEFLATE) return undefined;
   const start = body[3] === 0 ? HEADER_BYTES : body[3] === HAS_NAME ? body.indexOf(0, HEADER_BYTES) + 1 : 0;
   const size = body.readUInt32LE(body.length - 4);

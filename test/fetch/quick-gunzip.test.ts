@@ -1,6 +1,9 @@
 import { gzipSync } from 'node:zlib';
-import test from 'ava';
+import anyTest from 'ava';
 import { MAX_SYNC_OUTPUT_BYTES, quickGunzip } from '../../src/fetch/quick-gunzip.js';
+import { IS_TESTED_NODE } from '../../src/tested-node.js';
+
+const test = IS_TESTED_NODE ? anyTest : anyTest.skip;
 
 const TEXT = Buffer.from('<p>A page.</p>'.repeat(500));
 const PACKED = gzipSync(TEXT);
