@@ -17,7 +17,11 @@ const OF_TEXT = ['snippet', 'highlights', 'diff', 'words', 'similarity', 'issues
 function lossesOf({ ask, code, value }: Answer, present: Answer): string[] {
   const name = ask.join(' ');
   const loose = [...PASSING, ...OF_TEXT];
-  if (/search/.test(name)) loose.push('score');
+  if (/^(search|GET \/search)/.test(name)) {
+    // The other results have the word only in lists of links, which need not count as main text.
+    const best = value.items ? { ...value, items: value.items.slice(0, 1) } : value.slice(0, 1);
+    return losses({ code, value: best }, present, [...loose, 'score'], name);
+  }
   if (/changes/.test(name)) loose.push('id');
   if (/^export --json|\/page\/text/.test(name)) loose.push('text');
   if (name.includes('--table issues')) loose.push('value');

@@ -7,6 +7,7 @@ import { homedir, hostname } from 'node:os';
 import { join, resolve } from 'node:path';
 import { makeCertificate } from '../support/certificates.js';
 import { FIXTURES, ROOT, Shoal } from './outside.js';
+import { runSteps } from './steps.js';
 import { at, NET, SEEDS, startWeb, TLS_PORT } from './web.js';
 
 const [built, release] = process.argv.slice(2);
@@ -162,6 +163,7 @@ try {
   await keepDirectory('embedded', makeEmbedded, OF_EMBEDDED);
   await keepDirectory('cluster', makeCluster, get('/ranges'));
   await keepInterface();
+  keep('steps.json', await runSteps(shoal, owner));
 } finally {
   for (const step of teardowns) await step();
 }

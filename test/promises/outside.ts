@@ -76,7 +76,8 @@ export class Shoal {
 
   #start(args: string[]) {
     const env = Object.entries(process.env).filter(([name]) => !/^SHOAL_|_PROXY$/i.test(name));
-    return spawn(process.execPath, [join(this.root, 'dist/bin/shoal.js'), ...args], { env: Object.fromEntries(env) });
+    const { bin } = JSON.parse(readFileSync(join(this.root, 'package.json'), 'utf8'));
+    return spawn(process.execPath, [join(this.root, bin.shoal), ...args], { env: Object.fromEntries(env) });
   }
 }
 

@@ -1,10 +1,12 @@
-// A program that was written against a release works with every later one. data.test.ts holds the JSON fields.
+// A program that was written against a release works with every later one.
+// data.test.ts holds the JSON fields of the commands that read.
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import test from 'ava';
 import { losses } from './losses.js';
-import { FIXTURES, kept, RELEASES, ROOT, Shoal, scratch, unpack } from './outside.js';
+import { type Answer, FIXTURES, kept, RELEASES, ROOT, Shoal, scratch, unpack } from './outside.js';
+import { runSteps } from './steps.js';
 import { at, NET, startWeb } from './web.js';
 
 const shoal = new Shoal();
@@ -37,6 +39,17 @@ for (const release of RELEASES) {
       const { code, stderr } = await shoal.run(name, ...flags, '--never-a-flag');
       t.regex(stderr, /--never-a-flag/, name);
       t.is(code, 2);
+    }
+  });
+
+  test(`${release}: the commands that act end as they did, and print the fields that they printed`, async (t) => {
+    const present = await runSteps(shoal, t);
+    for (const { ask, code, value } of kept(release, 'steps.json') as Answer[]) {
+      const name = ask.join(' ');
+      const answer = present.find((each) => each.ask.join(' ') === name)!;
+      t.is(answer.code, code, name);
+      t.true(answer.value.length > 0 || value.length === 0, name);
+      t.deepEqual(losses({ value }, answer, ['value'], name), []);
     }
   });
 
