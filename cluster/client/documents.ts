@@ -65,6 +65,7 @@ export async function bodyElsewhere(client: Pick<Client, 'body'>, page: Page): P
       if (bytes >= MAX_BODY_BYTES) break;
     }
   } catch (error) {
+    if (codeOf(error) === 'UNDECODABLE_BODY') return undefined;
     if (codeOf(error) === 'WARC_LOST') return undefined;
     throw error;
   }

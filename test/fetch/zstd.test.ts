@@ -5,7 +5,7 @@ import { decodeWhole } from '../../src/fetch/content-coding.js';
 import { crawler } from '../support/crawled.js';
 import { bytes, okResponse, startRawServer } from '../support/raw-server.js';
 import { shoal } from '../support/shoal.js';
-import { startSite } from '../support/site.js';
+import { type Reply, startSite } from '../support/site.js';
 import { startFetcher } from './harness.js';
 
 const zstd = (zlib as any).zstdCompressSync as ((body: Buffer | string, options?: object) => Buffer) | undefined;
@@ -74,4 +74,14 @@ test('a page in zstd is read where Node can, and otherwise the crawl and cat say
     t.deepEqual([pages['/'].outcome, cat.code], ['BAD_RESPONSE', 3]);
     for (const text of [pages['/'].reason, cat.stderr]) t.regex(text, /zstd.*Node 22/);
   }
+});
+
+test('a copy that cannot be decoded does not keep changes from answering', async (t) => {
+  let reply: Reply = { headers: { 'content-encoding': 'compress' }, body: bytes('\x1f\x9d\x90\x01') };
+  const site = await startSite(t, { '/': () => reply });
+  const { dir } = await crawler(t, site.origin)(site.url());
+  reply = { body: '<p>High water at noon' };
+  await shoal('recrawl', '--all', '--dir', dir);
+  const { stdout, stderr } = await shoal('changes', '--dir', dir);
+  t.true(stdout.includes(site.url()), stderr);
 });
