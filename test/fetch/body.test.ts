@@ -262,7 +262,8 @@ for (const [title, response] of [
   ['a body', okResponse(LARGE)],
   ['a body that unpacks to much', okResponse(gzipSync(Buffer.alloc(1_000_000)), 'Content-Encoding: gzip')],
 ] as const) {
-  test(`${title} waits while another has yet to be stored, and its deadline waits with it`, async (t) => {
+  // Serial, since the work of the other tests would count against the deadline.
+  test.serial(`${title} waits while another has yet to be stored, and its deadline waits with it`, async (t) => {
     const server = await startRawServer(t, (socket, { path }) => {
       if (path !== '/silent') socket.end(path === '/held' ? okResponse(LARGE) : response);
     });
