@@ -4,6 +4,7 @@ import type { Client } from '../cluster/client/client.js';
 import { messageOf } from '../src/errors.js';
 import { readTextFile } from '../src/text/text-file.js';
 import { type Call, EXIT, type Flag, type Flags, textOf, usageError } from './command.js';
+import { damageNotes } from './print/damage.js';
 import { shellQuote } from './print/text.js';
 
 export type Target = { dir: string } | { catalog: string; token: string; ca?: string };
@@ -88,14 +89,18 @@ export async function withClient(
 ): Promise<number> {
   const target = await targetOf(call);
   const missing = new Set<string>();
-  const client = await connect(target, (shardId, error) => {
+  const opened = await connect(target, (shardId, error) => {
     if (!missing.has(shardId)) call.err.note(`Shard ${shardId} is missing from this answer: ${messageOf(error)}`);
     missing.add(shardId);
   });
+  const damage = damageNotes(call.err);
+  const client = opened.alsoTelling(() => {}, damage.note);
+  for (const warning of client.warnings) call.err.note(warning);
   try {
     const code = await use(client, suggester(target, call), missing);
     return missing.size > 0 ? EXIT.halted : (code ?? EXIT.done);
   } finally {
+    damage.end();
     await client.close();
   }
 }

@@ -1,29 +1,33 @@
 // A shard on real parts: RocksDB, WARC files and the network.
 import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
 import type { Search } from '../proto/generated/shoal/v1/search.js';
 import { HttpFetcher } from '../src/fetch/http-fetcher.js';
 import { FILE_SHARES } from '../src/fetch/open-files.js';
 import { systemClock } from '../src/ports/clock.js';
 import { Chromium } from '../src/render/chromium.js';
-import { FolderGauges, openFolder } from './folder.js';
+import { FolderGauges, openFolder, witnessNoteIn } from './folder.js';
 import type { ShardPorts } from './ports.js';
 import { ShardReader } from './reader/shard-reader.js';
 import { openSearch } from './search/service.js';
 import { ShardNode } from './shard.js';
 import { NoteFile } from './visit/note-file.js';
 
-export type ShardOptions = Pick<ShardPorts, 'id' | 'bus' | 'heartbeatMs' | 'peer' | 'prober' | 'handover'> &
+export type ShardOptions = Pick<ShardPorts, 'id' | 'bus' | 'heartbeatMs' | 'peer' | 'prober' | 'handover' | 'warn'> &
   Readonly<{ folder: string }>;
 
 /** After `node.stop()`, the reader works until `close`. */
 export type OpenShard = Readonly<{ node: ShardNode; reader: ShardReader; search: Search; close(): Promise<void> }>;
 
 export async function openShard({ folder, ...links }: ShardOptions): Promise<OpenShard> {
-  const { store, files, close: closeFolder } = await openFolder(folder, 'write');
-  const note = new NoteFile(folder);
+  const { store, files, warning, close: closeFolder } = await openFolder(folder, 'write');
+  if (warning) links.warn?.(warning);
+  const note = new NoteFile(join(folder, 'reading'));
+  const witness = witnessNoteIn(folder);
   const search = openSearch(folder, store, 'worker');
   const close = async (): Promise<void> => {
     note.close();
+    witness.close();
     await search.close();
     await closeFolder();
   };
@@ -35,6 +39,7 @@ export async function openShard({ folder, ...links }: ShardOptions): Promise<Ope
       store,
       files,
       note,
+      witness,
       newFetcher: (network) => new HttpFetcher(network),
       maxOpenRequests: FILE_SHARES.connections,
       renderer: new Chromium(),

@@ -21,6 +21,10 @@ export type ShardPorts = Readonly<{
   store: Store;
   files: Files;
   note: Note;
+  /** Where the number of the last commit is noted. Without it, the store is taken never to lose one. */
+  witness?: Note;
+  /** Hears of damage that the shard can go on with. */
+  warn?(message: string): void;
   bus: ShardBus;
   heartbeatMs: number;
   /** A new store's Bloom filter has 2 to this power of words. The default suits millions of URLs. */

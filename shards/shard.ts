@@ -7,8 +7,8 @@ import type { Heartbeat, Lease, Plan } from '../src/membership.js';
 import type { Cancel } from '../src/ports/clock.js';
 import type { Address } from '../src/url/address.js';
 import { SUFFIX_LIST_VERSION } from '../src/url/site.js';
-import { VERSION } from '../src/version.js';
-import { type WarcMark, WarcWriter } from '../src/warc/writer.js';
+import { cutOff, tailOf, type WarcMark } from '../src/warc/series.js';
+import type { WarcWriter } from '../src/warc/writer.js';
 import { Archiver } from './archive/archiver.js';
 import { Frontier } from './frontier/frontier.js';
 import { Heart } from './heart.js';
@@ -28,7 +28,9 @@ import { KeyFilter } from './store/key-filter.js';
 import { STORE_FORMAT } from './store/keys.js';
 import { Ledger } from './store/ledger.js';
 import { figuresOf, type Meta, newMeta } from './store/meta.js';
+import { openWarc } from './store/open-warc.js';
 import { readMeta } from './store/read-meta.js';
+import { Witness } from './store/witness.js';
 import { Tenure } from './tenure.js';
 import { Bequest } from './upkeep/bequest.js';
 import { Outbox } from './upkeep/outbox.js';
@@ -80,7 +82,8 @@ export class ShardNode {
     const meta =
       (await readMeta(ports.store, `shard ${ports.id}`)) ??
       newMeta(STORE_FORMAT, `${ports.id}-${ports.newUuid().slice(0, 8)}`);
-    const node = new ShardNode(ports, meta, await openWarc(ports, meta.disk, meta.warc));
+    const witness = ports.witness && new Witness(ports.witness, meta);
+    const node = new ShardNode(ports, meta, await openWarc(ports, meta, witness?.vouches ?? true), witness);
     await node.#bequest.load();
     await node.handover?.load();
     // From here on, a start that finds no `cleanStop` knows that this run was cut off.
@@ -95,6 +98,7 @@ export class ShardNode {
     private readonly ports: ShardPorts,
     meta: Meta,
     warc: WarcWriter,
+    witness: Witness | undefined,
   ) {
     const { clock } = ports;
     this.ended = new Promise((resolve, reject) => {
@@ -117,7 +121,10 @@ export class ShardNode {
       (error) => life.fail(error),
       meta.boot === 0 ? new KeyFilter(ports.keyFilterBits) : undefined,
     );
-    this.#ledger.onCommit = () => this.#outbox.send();
+    this.#ledger.onCommit = () => {
+      witness?.committed(meta);
+      this.#outbox.send();
+    };
     this.#tenure = new Tenure(ports.id, clock, meta.cleanStop);
     const handover = ports.handover && new Handover(this.#ledger, ports.handover, () => this.#calmed());
     this.handover = handover;
@@ -225,9 +232,9 @@ export class ShardNode {
       if (wasWell) last = { mark: meta.warc };
     } finally {
       await this.#archiver?.stop(last);
-      // The next start would cut it back too, but there may be none, and other programs read these files.
+      // No commit was tried for these bytes. They go now, since other programs read these files.
       const { tornPast } = this.#ledger;
-      if (tornPast) await openWarc(this.ports, meta.disk, tornPast.mark).catch(() => {});
+      if (tornPast) await cutTail(this.ports, meta.disk, tornPast.mark).catch(() => {});
     }
   }
 
@@ -393,7 +400,6 @@ async function loadPlugin(source: string, loaded?: LoadedPlugin): Promise<Loaded
   return (await import('./plugins/plugin.js')).LoadedPlugin.load(source);
 }
 
-/** Drops all that lies past `mark`. */
-function openWarc({ files, newUuid }: ShardPorts, disk: string, mark: WarcMark | undefined): Promise<WarcWriter> {
-  return WarcWriter.open(files, { prefix: disk, info: { software: `shoal/${VERSION}` }, newUuid }, mark);
+async function cutTail({ files }: ShardPorts, disk: string, mark: WarcMark | undefined): Promise<void> {
+  for (const span of await tailOf(files, disk, mark)) await cutOff(files, span);
 }

@@ -51,7 +51,7 @@ export const command: Command = {
         throw new ShoalError('NO_BODY', 'input', `${page.url} has no rendered DOM. ${remedy}`);
       }
       const shown = dom ? { ...page, charset: 'utf-8' } : page;
-      const body = client.body(dom ?? capture);
+      const body = client.body(dom ?? capture, page.url);
       if (format === 'text' || format === 'markdown') {
         const text = await bodyAs(format, shown, capture, body, choice);
         if (call.json) await call.out.json({ url: page.url, at: isoTime(capture.atMs), format, text });

@@ -66,6 +66,7 @@ async function run(call: Call): Promise<number> {
     seeds: seeds && batches,
     seedFiles: seedFiles.map(lastingName),
     signal,
+    warn: (message) => err.note(message),
   });
   try {
     const { client, settings, resumed, wasFinished } = crawl;

@@ -52,7 +52,8 @@ export const command: Command = {
     }
 
     const { startCrawl } = await import('../../cluster/embedded/crawl.js');
-    const crawl = await startCrawl({ dir: target.dir, given, recrawl: order, signal });
+    const warn = (message: string): void => call.err.note(message);
+    const crawl = await startCrawl({ dir: target.dir, given, recrawl: order, signal, warn });
     const over = new AbortController();
     try {
       if (order.watch) call.err.note('Asking for each page as it falls due. Ctrl-C stops.');

@@ -120,7 +120,7 @@ async function textOf(client: Client, query: URLSearchParams): Promise<object> {
     'text',
     dom ? { ...page, charset: 'utf-8' } : page,
     capture,
-    client.body(dom ?? capture),
+    client.body(dom ?? capture, page.url),
     {},
   );
   return { url: page.url, at: isoTime(capture.atMs), text };

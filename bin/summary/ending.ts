@@ -7,7 +7,7 @@ import type { Suggest } from '../target.js';
 export type Ending = Readonly<{
   status: Status;
   settings: Settings;
-  records: Pick<Client, 'page' | 'pages' | 'links' | 'body'>;
+  records: Pick<Client, 'page' | 'pages' | 'links' | 'body' | 'onDamage'>;
   /** Of this run alone. */
   elapsedMs: number;
   /** It had finished before this command, which gave it nothing new. */

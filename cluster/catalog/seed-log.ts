@@ -6,7 +6,7 @@ import type { Life } from '../../src/life.js';
 import { MAX_BATCH_SEEDS } from '../../src/seeds/batches.js';
 import { UrlReader } from '../../src/url/reader.js';
 import type { Register } from './register.js';
-import type { CatalogState } from './state.js';
+import { type CatalogState, lostForGood } from './state.js';
 
 const FIRST_SEEDS_SHOWN = 10;
 const RETRY_MS = 200;
@@ -57,8 +57,7 @@ export async function deliverSeeds(register: Register, life: Life, nextShard: ()
 export async function batchAt({ store }: Register, index: number): Promise<SeedBatch> {
   const batch = await store.getSeeds(index);
   if (batch) return batch;
-  const message = `Batch ${index} is missing from the seed log. Restore the log from a copy, or start again.`;
-  throw new ShoalError('CATALOG_DAMAGED', 'halted', message);
+  throw lostForGood(`Batch ${index} of the seed log`, 'is missing');
 }
 
 function counting(state: CatalogState, { urls }: SeedBatch): CatalogState {

@@ -1,5 +1,6 @@
 // All that the catalog must not forget. It is one value, changed by compare-and-set, beside a log of seeds.
 import type { RangeState, SeedBatch } from '../../proto/generated/shoal/v1/catalog.js';
+import { ShoalError } from '../../src/errors.js';
 import type { Plan } from '../../src/membership.js';
 
 export const CATALOG_FORMAT = 1;
@@ -58,6 +59,13 @@ export interface CatalogStore {
   /** Indexes count up from 0. False, and nothing is written, where there is a batch at `index` already. */
   putSeeds(index: number, batch: SeedBatch): Promise<boolean>;
   getSeeds(index: number): Promise<SeedBatch | undefined>;
+}
+
+/** For settings and seeds, of which there is no second copy to repair them from. */
+export function lostForGood(what: string, how: string): ShoalError {
+  const remedy =
+    'Restore it from a copy. Without one, crawl again in another --dir; `shoal import` takes the WARC files there.';
+  return new ShoalError('CATALOG_DAMAGED', 'halted', `${what} ${how}. ${remedy}`);
 }
 
 export function newState(crawlId: string, suffixList: string, nowMs: number): CatalogState {

@@ -93,9 +93,13 @@ function isRespelling({ url, duplicateOf }: Page): boolean {
   return url.includes('?') && url.split('?')[0] === duplicateOf?.split('?')[0];
 }
 
-async function contentTypeIn(client: Client, capture: Capture): Promise<string | undefined> {
+async function contentTypeIn(client: Client, { url }: Page, capture: Capture): Promise<string | undefined> {
   let contentType: string | undefined;
-  for await (const { head } of client.records({ file: capture.file, places: [capture], withBytes: false })) {
+  for await (const { head } of client.records({
+    file: capture.file,
+    places: [{ ...capture, url }],
+    withBytes: false,
+  })) {
     contentType ??= head?.contentType;
   }
   return contentType;
@@ -106,7 +110,7 @@ async function readVersion(client: Client, page: Page, capture: Capture, lens: L
   const lost: Version = { fingerprint: capture.digest };
   let contentType: string | undefined;
   try {
-    contentType = capture.isDom ? DOM_HEAD.headers[1] : await contentTypeIn(client, capture);
+    contentType = capture.isDom ? DOM_HEAD.headers[1] : await contentTypeIn(client, page, capture);
   } catch (error) {
     if (codeOf(error) === 'WARC_LOST') return lost;
     throw error;

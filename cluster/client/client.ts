@@ -10,12 +10,13 @@ import type {
   PageQuery,
   Reader,
   RecordPart,
+  RecordPlace,
   RecordQuery,
 } from '../../proto/generated/shoal/v1/reader.js';
 import type { Search } from '../../proto/generated/shoal/v1/search.js';
 import { hostsOf, pageTest } from '../../shards/reader/page-filter.js';
 import { diskOfFile } from '../../shards/store/meta.js';
-import { codeOf, ShoalError } from '../../src/errors.js';
+import { codeOf, messageOf, ShoalError } from '../../src/errors.js';
 import type { Described } from '../../src/settings/describe.js';
 import type { Given } from '../../src/settings/settings.js';
 import { UrlReader } from '../../src/url/reader.js';
@@ -31,6 +32,11 @@ import { type Checked, verifyCaptures } from './verify-captures.js';
 const ROLL_CALL_MS = 3000;
 const ROLL_CALL_STEP_MS = 200;
 
+export type OnDamage = (message: string) => void;
+
+/** Places in one WARC file. A `url` names the page that damage there costs. */
+type Places = Omit<RecordQuery, 'places'> & Readonly<{ places: readonly (RecordPlace & { url?: string })[] }>;
+
 type Found = Readonly<{ page: Page; shard: ShardPlace; query: PageQuery; survey: Survey }>;
 
 export class Client {
@@ -38,15 +44,22 @@ export class Client {
   readonly live: boolean;
   readonly catalog: Catalog;
   readonly shard: Connection['shard'];
+  readonly warnings: readonly string[];
   readonly #connection: Connection;
   readonly #onMissing: OnMissing;
 
   /** `onMissing` hears, once for each shard, that an answer may lack that shard's part. */
-  constructor(connection: Connection, onMissing?: OnMissing) {
+  constructor(
+    connection: Connection,
+    onMissing?: OnMissing,
+    /** Hears of each piece of damage that an answer has gone round. */
+    readonly onDamage: OnDamage = () => {},
+  ) {
     this.live = connection.live;
     this.catalog = connection.catalog;
     this.shard = connection.shard;
     this.#connection = connection;
+    this.warnings = connection.warnings ?? [];
     const told = new Set<string>();
     this.#onMissing = (shardId, error) => {
       if (told.has(shardId)) return;
@@ -108,13 +121,30 @@ export class Client {
   }
 
   /** The body, content coding undone. */
-  async *body(capture: Capture): AsyncIterable<Buffer> {
-    for await (const { bytes } of this.#fromFile(capture.file, (reader) => reader.readCapture(capture))) yield bytes;
+  async *body(capture: Capture, url = capture.url): AsyncIterable<Buffer> {
+    try {
+      for await (const { bytes } of this.#fromFile(capture.file, (reader) => reader.readCapture(capture))) yield bytes;
+    } catch (cause) {
+      if (codeOf(cause) !== 'WARC_DAMAGED') throw cause;
+      throw new ShoalError('WARC_DAMAGED', 'halted', unreadable(url, cause), { cause });
+    }
   }
 
-  /** WARC records, as stored. */
-  records(query: RecordQuery): AsyncIterable<RecordPart> {
-    return this.#fromFile(query.file, (reader) => reader.readRecords(query));
+  /** WARC records, as stored. Those that are damaged are left out. */
+  async *records({ file, places, withBytes }: Places): AsyncIterable<RecordPart> {
+    for (let read = 0; read < places.length; ) {
+      const query = { file, withBytes, places: places.slice(read).map(({ offset, length }) => ({ offset, length })) };
+      try {
+        for await (const part of this.#fromFile(file, (reader) => reader.readRecords(query))) {
+          if (part.head) read++;
+          yield part;
+        }
+        return;
+      } catch (error) {
+        if (codeOf(error) !== 'WARC_DAMAGED') throw error;
+        this.onDamage(unreadable(places[read++]?.url, error));
+      }
+    }
   }
 
   async *#fromFile<Part>(file: string, question: (reader: Reader) => AsyncIterable<Part>): AsyncIterable<Part> {
@@ -141,15 +171,21 @@ export class Client {
     throw failure;
   }
 
-  /** Checks every WARC file, then every capture. Each report counts what was checked since the last. */
+  /** Checks every store and WARC file, then every capture. Each report counts what was checked since the last. */
   async *verify(): AsyncIterable<Checked> {
-    const survey = await this.survey();
+    const damage = [...this.warnings];
+    const survey = new Survey(this.#connection, await this.catalog.getMap({}), (shardId, error) => {
+      if (codeOf(error) === 'STORE_DAMAGED') damage.push(messageOf(error));
+      else this.#onMissing(shardId, error);
+    });
     for (const shard of survey.shards) {
       for await (const report of survey.stream(shard, (reader) => reader.verifyFiles({}))) {
         yield { ...report, captures: 0 };
       }
     }
-    yield* verifyCaptures(survey, pagesIn(survey, EVERY_PAGE));
+    if (damage.length === 0 || !survey.shards.every((shard) => survey.isMissing(shard)))
+      yield* verifyCaptures(survey, pagesIn(survey, EVERY_PAGE));
+    yield { files: 0, records: 0, captures: 0, faults: damage.map((problem) => ({ file: 'store', problem })) };
   }
 
   close(): Promise<void> {
@@ -161,10 +197,14 @@ export class Client {
   }
 
   /** The same crawl, for a task that must know which shards its own answers lacked. It needs no closing. */
-  alsoTelling(onMissing: OnMissing): Client {
-    return new Client(this.#connection, (shardId, error) => {
+  alsoTelling(onMissing: OnMissing, onDamage?: OnDamage): Client {
+    const tellMissing: OnMissing = (shardId, error) => {
       onMissing(shardId, error);
       this.#onMissing(shardId, error);
+    };
+    return new Client(this.#connection, tellMissing, (message) => {
+      onDamage?.(message);
+      this.onDamage(message);
     });
   }
 
@@ -189,6 +229,9 @@ export class Client {
     return (await survey.hasChangedHands(address.range)) ? this.#find(url) : undefined;
   }
 }
+
+const unreadable = (url: string | undefined, error: unknown): string =>
+  `The stored copy of ${url ?? 'a page'} cannot be read. ${messageOf(error)}`;
 
 async function* pagesIn(survey: Survey, filter: PageFilter): AsyncIterable<Page> {
   const hosts = hostsOf(filter);

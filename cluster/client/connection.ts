@@ -12,5 +12,7 @@ export interface Connection {
   index(shard: ShardPlace): Search;
   /** Only where the crawl runs in another process. */
   shard?(shard: ShardPlace): Shard;
+  /** Of stores that can be read, and may lack the crawl's last pages. */
+  readonly warnings?: readonly string[];
   close(): Promise<void>;
 }

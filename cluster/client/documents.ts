@@ -1,7 +1,7 @@
 // One pass over a crawl's pages with their links and bodies. Memory holds one batch for each shard.
 import type { Page, PageFilter, WrittenLink } from '../../proto/generated/shoal/v1/reader.js';
 import { shownCapture, wantsBody } from '../../shards/reader/contents.js';
-import { codeOf } from '../../src/errors.js';
+import { codeOf, messageOf } from '../../src/errors.js';
 import { decodeWhole } from '../../src/fetch/content-coding.js';
 import type { Address } from '../../src/url/address.js';
 import { UrlReader } from '../../src/url/reader.js';
@@ -23,7 +23,7 @@ export type Document = Readonly<{
   /** The page's `<base href>`, as written. */
   base?: string;
   links: readonly ResolvedLink[];
-  /** The rendered DOM, or the body with its content coding undone. Absent where it was not asked for, or its disk is lost. */
+  /** The rendered DOM, or the body with its content coding undone. Absent where it was not asked for, or is lost or damaged. */
   body?: Buffer;
   /** The response's headers, names and values in turn. Absent where the body came from another shard. */
   headers?: readonly string[];
@@ -52,14 +52,17 @@ export async function* documentsOf(client: Client, filter: PageFilter, wanted: W
   }
 }
 
-/** The rendered DOM or the latest capture's body, asked for by itself. */
-export async function bodyElsewhere(client: Pick<Client, 'body'>, page: Page): Promise<Buffer | undefined> {
+/** The rendered DOM or the latest capture's body, asked for by itself. Where it is damaged, `page.reason` says so. */
+export async function bodyElsewhere(
+  client: Pick<Client, 'body' | 'onDamage'>,
+  page: Page,
+): Promise<Buffer | undefined> {
   const capture = shownCapture(page);
   if (!capture) return undefined;
   const parts: Buffer[] = [];
   let bytes = 0;
   try {
-    for await (const part of client.body(capture)) {
+    for await (const part of client.body(capture, page.url)) {
       parts.push(part);
       bytes += part.length;
       if (bytes >= MAX_BODY_BYTES) break;
@@ -67,7 +70,10 @@ export async function bodyElsewhere(client: Pick<Client, 'body'>, page: Page): P
   } catch (error) {
     if (codeOf(error) === 'UNDECODABLE_BODY') return undefined;
     if (codeOf(error) === 'WARC_LOST') return undefined;
-    throw error;
+    if (codeOf(error) !== 'WARC_DAMAGED') throw error;
+    page.reason = messageOf(error);
+    client.onDamage(page.reason);
+    return undefined;
   }
   return Buffer.concat(parts, Math.min(bytes, MAX_BODY_BYTES));
 }

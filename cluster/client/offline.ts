@@ -29,7 +29,7 @@ export async function connectOffline(directory: Directory): Promise<Connection> 
       folders.set(id, await openFolder(directory.shardFolder(id), 'read'));
     } catch (error) {
       absences.set(id, error);
-      if (codeOf(error) === 'NO_STORE') continue;
+      if (codeOf(error) === 'NO_STORE' || codeOf(error) === 'STORE_DAMAGED') continue;
       await close();
       throw error;
     }
@@ -41,6 +41,7 @@ export async function connectOffline(directory: Directory): Promise<Connection> 
   }
 
   function reportOf(id: string): Report {
+    if (codeOf(absences.get(id)) === 'STORE_DAMAGED') throw absences.get(id);
     const meta = folders.get(id)?.meta;
     return {
       presence: 'down',
@@ -68,6 +69,7 @@ export async function connectOffline(directory: Directory): Promise<Connection> 
 
   return {
     live: false,
+    warnings: [...folders.values()].flatMap(({ warning }) => warning ?? []),
     catalog,
     reader({ id }) {
       const folder = folders.get(id);

@@ -6,9 +6,14 @@ import type { Connection } from './connection.js';
 
 export type OnMissing = (shardId: string, error: unknown) => void;
 
-// A shard that is down, stopping, or not in the directory being read. Any other error, such as a refused token or a
-// damaged store, ends the question.
-const MISSING_CODES: ReadonlySet<string | undefined> = new Set(['UNREACHABLE', 'STORE_CLOSED', 'NO_STORE']);
+// A shard that is down, stopping, damaged, or not in the directory being read. Any other error, such as a refused
+// token, ends the question.
+const MISSING_CODES: ReadonlySet<string | undefined> = new Set([
+  'UNREACHABLE',
+  'STORE_CLOSED',
+  'STORE_DAMAGED',
+  'NO_STORE',
+]);
 
 // A frozen shard takes a call and never answers. After this long, the catalog is asked whether it still hears from it.
 const DOUBT_MS = 3000;
@@ -103,6 +108,7 @@ export class Survey {
     const shard = shards.find((candidate) => this.isMissing(candidate));
     if (!shard) return;
     const cause = this.#missing.get(shard.id);
+    if (codeOf(cause) === 'STORE_DAMAGED') throw cause;
     const message = `The answer needs shard ${shard.id}, which is missing. ${messageOf(cause)}`;
     throw new ShoalError('UNREACHABLE', 'halted', message, { cause });
   }

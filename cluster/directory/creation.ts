@@ -11,7 +11,7 @@ import { ShoalError } from '../../src/errors.js';
 import { isToken } from '../../src/rpc/token.js';
 import { syncFolder } from '../../src/warc/disk-files.js';
 import { CONTENTS, DRAFT, isTemporary, LARGE_SETTINGS, MANIFEST, SEED_LOG, TOKEN } from './layout.js';
-import { newManifest } from './manifest.js';
+import { manifestText, newManifest } from './manifest.js';
 import { OWNER_ONLY, readText, replaceFile, writeSynced } from './safe-files.js';
 
 export function refuseClashes(folder: string): void {
@@ -35,7 +35,7 @@ export async function createCrawl(folder: string): Promise<void> {
   }
   // Clearing comes first, so that a full disk has room for the rest.
   for (const name of CONTENTS) await rm(join(folder, name), { recursive: true, force: true });
-  await writeSynced(draft, `${JSON.stringify(newManifest(), null, 2)}\n`);
+  await writeSynced(draft, manifestText(newManifest()));
   await createToken(folder);
   await rename(draft, manifest);
   await syncFolder(folder);

@@ -7,7 +7,7 @@ import { createCrawl, readToken, refuseClashes, tidyCrawl } from './creation.js'
 import { FileCatalogStore } from './file-catalog-store.js';
 import { identify, inodeOf, isAlive, isProcess, wasWrittenIn } from './identity.js';
 import { CLUSTER, ENDPOINT, MANIFEST, SHARDS, TOKEN, temporaryName } from './layout.js';
-import { readManifest, upgradeManifest, usableManifest } from './manifest.js';
+import { hasLostManifest, readManifest, upgradeManifest, usableManifest } from './manifest.js';
 import { explainFileError, OWNER_ONLY, parseObject, readText } from './safe-files.js';
 
 /** Where the running crawl's catalog listens. */
@@ -44,7 +44,7 @@ export class Directory {
   }
 
   static exists(path: string): boolean {
-    return existsSync(join(path, MANIFEST));
+    return existsSync(join(path, MANIFEST)) || hasLostManifest(path);
   }
 
   static async open(path: string): Promise<Directory> {

@@ -6,10 +6,11 @@ import { join } from 'node:path';
 import type { SeedBatch } from '../../proto/generated/shoal/v1/catalog.js';
 import { ShoalError } from '../../src/errors.js';
 import { syncFolder } from '../../src/warc/disk-files.js';
-import { CATALOG_FORMAT, type CatalogState, type CatalogStore, type Saved } from '../catalog/state.js';
+import { CATALOG_FORMAT, type CatalogState, type CatalogStore, lostForGood, type Saved } from '../catalog/state.js';
+import { parseChecked, withChecksum } from './checksum.js';
 import { LargeSettings } from './large-settings.js';
 import { CATALOG, SEED_LOG } from './layout.js';
-import { explainFileError, OWNER_ONLY, parseObject, readText, replaceFile } from './safe-files.js';
+import { explainFileError, OWNER_ONLY, readText, replaceFile } from './safe-files.js';
 
 type CatalogFile = CatalogState & Readonly<{ revision: number }>;
 
@@ -60,32 +61,35 @@ export class FileCatalogStore implements CatalogStore {
     const path = this.#batchPath(index);
     const text = readText(path);
     if (text === undefined) return undefined;
-    const { urls, allowPrivate = false } = parseObject<SeedBatch>(text) ?? {};
-    if (!Array.isArray(urls)) throw damaged(path);
+    const { value, isSound } = parseChecked<SeedBatch>(text);
+    const { urls, allowPrivate = false } = value;
+    if (!isSound || !Array.isArray(urls)) throw lostForGood(path, 'is damaged');
     return { urls, allowPrivate };
   }
 
   async #write({ state, revision }: Saved): Promise<void> {
     const plan = { ...state.plan, given: await this.#large.putAside(state.plan.given) };
     const file: CatalogFile = { ...state, plan, revision };
-    return replaceFile(join(this.#folder, CATALOG), `${JSON.stringify(file)}\n`, OWNER_ONLY);
+    return replaceFile(join(this.#folder, CATALOG), withChecksum(file), OWNER_ONLY);
   }
 
   async #writeSeeds(index: number, batch: SeedBatch): Promise<void> {
     if (await mkdir(join(this.#folder, SEED_LOG), { recursive: true })) await syncFolder(this.#folder);
-    await replaceFile(this.#batchPath(index), `${JSON.stringify(batch)}\n`, OWNER_ONLY);
+    await replaceFile(this.#batchPath(index), withChecksum(batch), OWNER_ONLY);
   }
 
   #read(): Saved | undefined {
     const path = join(this.#folder, CATALOG);
     const text = readText(path);
     if (text === undefined) return undefined;
-    const { revision, ...state } = parseObject<CatalogFile>(text) ?? {};
+    const { value, isSound } = parseChecked<CatalogFile>(text);
+    const { revision, ...state } = value;
     if (state.format !== undefined && state.format > CATALOG_FORMAT) {
       const message = `${path} has format ${state.format}, and this shoal reads up to ${CATALOG_FORMAT}. Upgrade shoal, or use another --dir.`;
       throw new ShoalError('NEWER_FORMAT', 'input', message);
     }
-    if (state.format === undefined || revision === undefined || !state.plan?.given) throw damaged(path);
+    if (!isSound || state.format === undefined || revision === undefined || !state.plan?.given)
+      throw lostForGood(path, 'is damaged');
     const plan = { ...state.plan, given: this.#large.bringBack(state.plan.given) };
     return { state: { ...state, plan } as CatalogState, revision };
   }
@@ -101,9 +105,4 @@ export class FileCatalogStore implements CatalogStore {
     this.#lastTurn = turn.catch(() => {});
     return turn;
   }
-}
-
-function damaged(path: string): ShoalError {
-  const message = `${path} is damaged. Restore it from a copy, or start again with --fresh.`;
-  return new ShoalError('CATALOG_DAMAGED', 'halted', message);
 }

@@ -6,9 +6,9 @@ import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { ShoalError } from '../../src/errors.js';
 import type { Given } from '../../src/settings/settings.js';
 import { syncFolder } from '../../src/warc/disk-files.js';
+import { lostForGood } from '../catalog/state.js';
 import { LARGE_SETTINGS } from './layout.js';
 import { OWNER_ONLY, readText, replaceFile } from './safe-files.js';
 
@@ -59,7 +59,6 @@ export class LargeSettings {
     const path = join(this.folder, LARGE_SETTINGS, sha256);
     const text = readText(path);
     if (text !== undefined && hash('sha256', text) === sha256) return text;
-    const message = `${path}, which holds --${name}, is missing or damaged. Restore it from a copy, or start again with --fresh.`;
-    throw new ShoalError('CATALOG_DAMAGED', 'halted', message);
+    throw lostForGood(`${path}, which holds --${name},`, 'is missing or damaged');
   }
 }

@@ -1,10 +1,12 @@
 // `crawl.json`: which crawl a directory holds, and whether this shoal can read it.
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { HAS_NEW_ROCKS } from '../../shards/store/rocks-version.js';
-import { ShoalError } from '../../src/errors.js';
+import { codeOf, ShoalError } from '../../src/errors.js';
 import { SUFFIX_LIST_VERSION } from '../../src/url/site.js';
-import { MANIFEST } from './layout.js';
+import { parseChecked } from './checksum.js';
+import { CATALOG, DRAFT, MANIFEST } from './layout.js';
 import { parseObject, readText, replaceFile } from './safe-files.js';
 
 // Format 2 differs only in that its stores may be of RocksDB 11, which a shoal of format 1 would call damaged.
@@ -21,17 +23,49 @@ export function newManifest(): Manifest {
 export function readManifest(folder: string): Manifest | undefined {
   const path = join(folder, MANIFEST);
   const text = readText(path);
-  if (text === undefined) return undefined;
-  const { format, crawlId, suffixList } = parseObject<Manifest>(text) ?? {};
+  if (text === undefined && !hasLostManifest(folder)) return undefined;
+  const { format, crawlId, suffixList } = parseObject<Manifest>(text ?? '') ?? {};
   if (typeof format === 'number' && format > DIRECTORY_FORMAT) {
     const message = `The crawl in ${folder} has format ${format}, and this shoal reads up to ${DIRECTORY_FORMAT}. Upgrade shoal, or use another --dir.`;
     throw new ShoalError('NEWER_FORMAT', 'input', message);
+  }
+  const copy = manifestByCatalog(folder);
+  const isKnown = format === 1 || format === DIRECTORY_FORMAT;
+  if (copy && (!isKnown || crawlId !== copy.crawlId || suffixList !== copy.suffixList)) {
+    const message = `${path} is ${text === undefined ? 'missing' : 'damaged'}. \`shoal verify --repair\` writes it again.`;
+    throw new ShoalError('MANIFEST_DAMAGED', 'halted', message);
   }
   if (typeof format !== 'number' || typeof crawlId !== 'string' || typeof suffixList !== 'string') {
     const message = `${path} is damaged, or is not shoal's. Restore it from a copy, or use another --dir.`;
     throw new ShoalError('DIRECTORY_CLASH', 'input', message);
   }
   return { format, crawlId, suffixList };
+}
+
+/** A crawl is being made or deleted for as long as there is a draft. */
+export const hasLostManifest = (folder: string): boolean =>
+  !existsSync(join(folder, DRAFT)) && manifestByCatalog(folder) !== undefined;
+
+/** The catalog's state repeats all that the manifest says. */
+function manifestByCatalog(folder: string): Manifest | undefined {
+  const { value, isSound } = parseChecked<Manifest>(readText(join(folder, CATALOG)) ?? '');
+  const { crawlId, suffixList } = value;
+  const isOurs = isSound && typeof crawlId === 'string' && typeof suffixList === 'string';
+  return isOurs ? { format: WRITTEN_FORMAT, crawlId, suffixList } : undefined;
+}
+
+export const manifestText = (manifest: Manifest): string => `${JSON.stringify(manifest, null, 2)}\n`;
+
+/** Writes a damaged or missing manifest again, and says whether it had to. */
+export async function mendManifest(folder: string): Promise<boolean> {
+  try {
+    readManifest(folder);
+    return false;
+  } catch (error) {
+    if (codeOf(error) !== 'MANIFEST_DAMAGED') throw error;
+    await replaceFile(join(folder, MANIFEST), manifestText(manifestByCatalog(folder) as Manifest));
+    return true;
+  }
 }
 
 /** The manifest of a crawl that this shoal can read and carry on. */
@@ -54,5 +88,5 @@ export function usableManifest(folder: string): Manifest {
 export async function upgradeManifest(folder: string): Promise<void> {
   const manifest = usableManifest(folder);
   if (manifest.format >= WRITTEN_FORMAT) return;
-  await replaceFile(join(folder, MANIFEST), `${JSON.stringify({ ...manifest, format: WRITTEN_FORMAT }, null, 2)}\n`);
+  await replaceFile(join(folder, MANIFEST), manifestText({ ...manifest, format: WRITTEN_FORMAT }));
 }

@@ -33,6 +33,8 @@ export type CrawlOptions = Readonly<{
   signal?: AbortSignal;
   /** Queues pages for the caller, who must then read `handovers`, or the crawl waits. */
   handover?: HandoverWish;
+  /** Hears of damage that the crawl goes on with. */
+  warn?(message: string): void;
 }>;
 
 export type EmbeddedCrawl = Readonly<{
@@ -89,7 +91,7 @@ async function run(options: CrawlOptions, register: Register, nodes: Nodes): Pro
   // Seeds of another site are refused before anything has changed.
   let batch = await nextBatch();
 
-  await nodes.openShards(options.handover);
+  await nodes.openShards(options);
   const finalStatus = (): Status => {
     const figuresOf = (id: string) => nodes.shards.get(id)?.node.report().figures;
     return statusOf(register.state, (id) => ({ presence: 'down', figures: figuresOf(id) }), false);

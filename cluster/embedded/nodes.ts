@@ -1,7 +1,6 @@
 // The catalog and all of a directory's shards in one process. They call each other directly; clients call over gRPC.
 import type { ShardPlace } from '../../proto/generated/shoal/v1/catalog.js';
-import type { HandoverWish } from '../../shards/hosts/handover.js';
-import { type OpenShard, openShard } from '../../shards/open-shard.js';
+import { type OpenShard, openShard, type ShardOptions } from '../../shards/open-shard.js';
 import { ShoalError } from '../../src/errors.js';
 import type { ShardBus } from '../../src/membership.js';
 import { systemClock } from '../../src/ports/clock.js';
@@ -46,7 +45,7 @@ export class Nodes {
     private readonly register: Register,
   ) {}
 
-  async openShards(handover?: HandoverWish): Promise<void> {
+  async openShards({ handover, warn }: Pick<ShardOptions, 'handover' | 'warn'> = {}): Promise<void> {
     for (const id of this.#shardIds()) {
       const folder = this.directory.shardFolder(id);
       const peer = (place: ShardPlace) => this.shard(place).node.service;
@@ -60,6 +59,7 @@ export class Nodes {
           peer,
           prober: this.#prober,
           handover,
+          warn,
         }),
       );
     }

@@ -8,7 +8,7 @@ import { HTML_TYPES } from '../client/documents.js';
 import { Scratch } from '../report/scratch.js';
 
 const SCHEMA = `
-  CREATE TABLE places (file TEXT, offset INTEGER, length INTEGER, round INTEGER, PRIMARY KEY (file, offset)) WITHOUT ROWID;
+  CREATE TABLE places (file TEXT, offset INTEGER, length INTEGER, round INTEGER, url TEXT, PRIMARY KEY (file, offset)) WITHOUT ROWID;
   CREATE TABLE lines (line TEXT);
   CREATE TABLE pages (depth INTEGER, line TEXT);`;
 
@@ -25,7 +25,8 @@ export class RecordIndex {
 
   async choose(filter: PageFilter): Promise<void> {
     for await (const page of this.#client.pages(filter)) {
-      for (const { file, offset, length } of page.history) this.#scratch.add('places', file, offset, length, 0);
+      for (const { file, offset, length } of page.history)
+        this.#scratch.add('places', file, offset, length, 0, page.url);
       const line = pageLine(page);
       if (line) this.#scratch.add('pages', page.depth, line);
     }
@@ -39,7 +40,14 @@ export class RecordIndex {
         for (const places of this.#placesIn(file, round)) {
           for await (const part of this.#client.records({ file, places, withBytes })) {
             if (part.head?.originalFile)
-              this.#scratch.add('places', part.head.originalFile, part.head.originalOffset, 0, 1);
+              this.#scratch.add(
+                'places',
+                part.head.originalFile,
+                part.head.originalOffset,
+                0,
+                1,
+                part.head.capture?.url ?? '',
+              );
             yield part;
           }
         }
@@ -74,7 +82,7 @@ export class RecordIndex {
   }
 
   *#placesIn(file: string, round: number): Iterable<RecordPlace[]> {
-    const sql = `SELECT offset, length FROM places WHERE file = ? AND round = ? AND offset > ? ORDER BY offset LIMIT ${PLACES_A_CALL}`;
+    const sql = `SELECT offset, length, url FROM places WHERE file = ? AND round = ? AND offset > ? ORDER BY offset LIMIT ${PLACES_A_CALL}`;
     for (let after: number | undefined = -1; after !== undefined; ) {
       const places: RecordPlace[] = this.#scratch.all(sql, file, round, after);
       if (places.length > 0) yield places;

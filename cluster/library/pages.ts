@@ -34,7 +34,8 @@ export async function pageAt(client: Client, url: string): Promise<Page | undefi
     for await (const { to, kind, text, rel, invalid } of client.links(url))
       if (!invalid && kind !== 'redirect') links.push({ url: to, kind, text, rel });
   }
-  return joined(record, record.outcome === 'FETCHED' ? await bodyElsewhere(client, record) : undefined, links);
+  const body = record.outcome === 'FETCHED' ? await bodyElsewhere(client, record) : undefined;
+  return joined(record, body, links);
 }
 
 function joined(record: PageRecord, stored: Buffer | undefined, links: Link[]): Page {

@@ -23,7 +23,8 @@ export function runShard(options: ShardProcessOptions): Promise<void> {
     const bus = watched(new NatsShardBus(nats, Math.max(2 * heartbeatMs, MIN_REPLY_WAIT_MS)), options);
     const peer = ({ address }: { address: string }) => clients.shard(address);
     const prober = natsProber(nats, new ChildProber());
-    const { node, reader, search, close } = await openShard({ id, folder, bus, heartbeatMs, peer, prober }).catch(
+    const warn = (message: string): void => options.log('warn', message);
+    const { node, reader, search, close } = await openShard({ id, folder, bus, heartbeatMs, peer, prober, warn }).catch(
       (error: unknown) => {
         throw explainFileError(error, folder);
       },

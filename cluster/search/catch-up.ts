@@ -15,7 +15,14 @@ export async function catchUp(
   onProgress?: (pages: number) => void,
 ): Promise<void> {
   const missing = new Set<string>();
-  const client = asker.alsoTelling((shardId) => missing.add(shardId));
+  // An index that lacks a damaged page is never current, so each search names the page again.
+  let reached = crawlVersion;
+  const client = asker.alsoTelling(
+    (shardId) => missing.add(shardId),
+    () => {
+      reached = 'incomplete';
+    },
+  );
   const indexes = new Indexes(client, await client.survey());
   const feeds = new Map<string | undefined, Feed>();
   const counts = await indexes.askAll(async (index, shard) => {
@@ -45,5 +52,7 @@ export async function catchUp(
     for (const feed of feeds.values()) if (feed.isFull) await feed.send();
   }
   // A shard that left in mid-pass was not listed whole, and ending the pass would drop the rest of its pages.
-  if (missing.size === missingAtFirst) await Promise.all([...feeds.values()].map((feed) => feed.end(crawlVersion)));
+  if (missing.size > missingAtFirst) return;
+  await Promise.all([...feeds.values()].map((feed) => feed.send()));
+  await Promise.all([...feeds.values()].map((feed) => feed.end(reached)));
 }

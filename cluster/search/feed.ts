@@ -56,7 +56,6 @@ export class Feed {
   }
 
   async end(crawlVersion: string): Promise<void> {
-    await this.send();
     const step = () => this.indexes.ask(this.shard, (index) => index.endPass({ pass: this.pass, crawlVersion }));
     while ((await step())?.done === false);
   }

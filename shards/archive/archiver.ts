@@ -8,7 +8,7 @@ import type { Bucket } from '../../src/ports/bucket.js';
 import type { Cancel, Clock } from '../../src/ports/clock.js';
 import type { Files } from '../../src/ports/files.js';
 import { FileWindow } from '../../src/warc/file-window.js';
-import { fileName, type WarcMark } from '../../src/warc/writer.js';
+import { fileName, type WarcMark } from '../../src/warc/series.js';
 import { diskOfFile } from '../store/meta.js';
 import { type Owed, Receipts, uploadsOf } from './receipts.js';
 

@@ -52,7 +52,7 @@ async function take(frontier: Frontier, imported: ImportedCapture): Promise<Impo
     record?.captures?.some((known) => known.atMs === atMs && known.digest === digest && known.status === status);
   const rowKey = recordKey(address);
   if (await frontier.change([rowKey], (change) => isKnown(change.record(rowKey)))) return 'KNOWN';
-  const { response, conclusion, linksDropped } = read(url, imported, parsed, rules.settings);
+  const { response, conclusion, linksDropped } = readAnswer(url, imported, parsed, rules.settings);
 
   return frontier.change([rowKey, hostKey(address)], (change) => {
     if (change.rules !== rules || !tenure.mayFetch(address.range)) return 'NOT_OWNER';
@@ -85,7 +85,7 @@ async function take(frontier: Frontier, imported: ImportedCapture): Promise<Impo
 }
 
 /** The record's captures and a new one, by time. Each names its URL where that is not spelled as `url`. */
-function respelled(record: UrlRecord, added: Capture, url: string): Capture[] {
+export function respelled(record: UrlRecord, added: Capture, url: string): Capture[] {
   return [...(record.captures ?? []), added]
     .map(({ url: own = record.url, ...capture }) => (own === url ? capture : { ...capture, url: own }))
     .sort((a, b) => a.atMs - b.atMs);
@@ -93,9 +93,9 @@ function respelled(record: UrlRecord, added: Capture, url: string): Capture[] {
 
 type Read = Readonly<{ response: Response; conclusion: Conclusion; linksDropped: number }>;
 
-function read(
+export function readAnswer(
   url: string,
-  { truncated, http2, address, atMs }: ImportedCapture,
+  { truncated, http2, address, atMs }: Pick<ImportedCapture, 'atMs'> & Partial<ImportedCapture>,
   { head, body }: NonNullable<ReturnType<typeof parseResponse>>,
   settings: Settings,
 ): Read {

@@ -32,7 +32,7 @@ import { listHosts } from './hosts.js';
 import { linksOf, pageOf } from './page.js';
 import { hostsOf, laterKey, pageTest, plainUrlReader, rowTest, startAfter } from './page-filter.js';
 import { readRecords } from './records.js';
-import { captureFault, verifyFiles } from './verify.js';
+import { captureFault, verifyFiles, verifyStore } from './verify.js';
 
 // A stream holds one batch at a time, and a batch is small enough not to hold up the crawl beside it.
 const BATCH_SIZE = 256;
@@ -111,7 +111,9 @@ export class ShardReader implements Reader {
   }
 
   async *verifyFiles(_query: VerifyQuery): AsyncIterable<Verified> {
-    yield* verifyFiles(this.#files, await readMeta(this.#store, "this shard's folder"));
+    const meta = await readMeta(this.#store, "this shard's folder");
+    if (meta) yield* verifyStore(this.#store, meta);
+    yield* verifyFiles(this.#files, meta);
   }
 
   async verifyCaptures({ captures }: CaptureBatch): Promise<Verified> {

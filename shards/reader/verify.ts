@@ -1,58 +1,58 @@
-// Checks WARC files by themselves, and captures against the files. Damage is reported, not thrown.
+// Checks a store and WARC files by themselves, and captures against the files. Damage is reported, not thrown.
 import type { Capture, Fault, Verified } from '../../proto/generated/shoal/v1/reader.js';
 import { codeOf, messageOf } from '../../src/errors.js';
 import type { Files } from '../../src/ports/files.js';
+import type { Store } from '../../src/ports/store.js';
 import { readStored } from '../../src/render/dom-record.js';
 import { contradicts } from '../../src/warc/digest.js';
-import { digestFaults, scanWarc } from '../../src/warc/reader.js';
-import { diskOfFile, type Meta } from '../store/meta.js';
-
-const SUFFIX = '.warc.gz';
+import { isHole, recordsAndHoles } from '../../src/warc/salvage.js';
+import { fileName, isWarcName, type Span, shortfallOf, tailOf } from '../../src/warc/series.js';
+import { checkRows } from '../store/check-rows.js';
+import type { Meta } from '../store/meta.js';
 
 // Progress is reported at either limit, so that a client never takes a long file for silence.
 const REPORT_RECORDS = 1000;
 const REPORT_BYTES = 32 * 1024 * 1024;
 
-/** `meta` must have been read first: whatever a running shard writes after that lies past its mark. */
-export async function* verifyFiles(files: Files, meta: Meta | undefined): AsyncIterable<Verified> {
-  const { serial, length } = meta?.warc ?? { serial: 0, length: 0 };
-  const isSettled = (name: string): boolean => diskOfFile(name) !== meta?.disk || serialOf(name) < serial;
-  for (const name of await files.list()) {
-    if (name.endsWith(SUFFIX) && isSettled(name)) yield* verifyFile(files, name);
+export async function* verifyStore(store: Store, meta: Meta): AsyncIterable<Verified> {
+  for await (const faults of checkRows(store, meta)) {
+    const problems = faults.map((fault) => `The store of ${meta.disk} is damaged: ${fault}.`);
+    yield { files: 0, records: 0, faults: problems.map((problem) => ({ file: 'store', problem })) };
   }
-  if (!meta || length === 0) return;
-
-  const file = `${meta.disk}-${String(serial).padStart(5, '0')}${SUFFIX}`;
-  const size = await files.size(file);
-  if (size !== undefined && size >= length) return yield* verifyFile(files, file, length);
-  const found = size === undefined ? 'is missing' : `has ${size} bytes`;
-  const problem = `The file ${found}, but ${length} bytes were committed. Restore it from a copy.`;
-  yield { files: 1, records: 0, faults: [{ file, problem }] };
 }
 
-const serialOf = (name: string): number => Number.parseInt(name.slice(name.lastIndexOf('-') + 1), 10);
+/** `meta` must have been read first: whatever a running shard writes after that lies past its mark. */
+export async function* verifyFiles(files: Files, meta: Meta | undefined): AsyncIterable<Verified> {
+  const names = (await files.list()).filter(isWarcName);
+  const sizes = await Promise.all(names.map((name) => files.size(name)));
+  const tail = meta ? await tailOf(files, meta.disk, meta.warc) : [];
+  for (const [at, file] of names.entries()) {
+    const end = tail.find((span) => span.file === file)?.start ?? sizes[at] ?? 0;
+    if (end > 0) yield* verifyFile(files, { file, start: 0, end });
+  }
+  const shortfall = meta ? await shortfallOf(files, meta.disk, meta.warc) : 0;
+  if (!meta?.warc || shortfall === 0) return;
+  const file = fileName(meta.disk, meta.warc.serial);
+  const found = names.includes(file) ? `has ${meta.warc.length - shortfall} bytes` : 'is missing';
+  const problem = `The file ${found}, but ${meta.warc.length} bytes were committed.`;
+  yield { files: 0, records: 0, faults: [{ file, problem }] };
+}
 
-async function* verifyFile(files: Files, file: string, endOffset?: number): AsyncIterable<Verified> {
+async function* verifyFile(files: Files, span: Span): AsyncIterable<Verified> {
   let report: Verified = { files: 1, records: 0, faults: [] };
   let unreportedBytes = 0;
-  let soundUpTo = 0;
-  try {
-    for await (const record of scanWarc(files, file, endOffset)) {
-      const { offset, length, block } = record;
-      for (const header of digestFaults(record)) {
-        const problem = `The record's bytes do not match its ${header}.`;
-        report.faults.push({ file, offset, url: record.header('WARC-Target-URI'), problem });
-      }
-      soundUpTo = offset + length;
+  for await (const found of recordsAndHoles(files, span)) {
+    if (isHole(found)) {
+      const problem = `${found.end - found.start} bytes are damaged: ${found.fault}.`;
+      report.faults.push({ file: span.file, offset: found.start, url: found.url, problem });
+    } else {
       report.records += 1;
-      unreportedBytes += block.length;
-      if (report.records < REPORT_RECORDS && unreportedBytes < REPORT_BYTES) continue;
-      yield report;
-      report = { files: 0, records: 0, faults: [] };
-      unreportedBytes = 0;
+      unreportedBytes += found.block.length;
     }
-  } catch (error) {
-    report.faults.push({ file, offset: soundUpTo, problem: damageIn(error) });
+    if (report.records + report.faults.length < REPORT_RECORDS && unreportedBytes < REPORT_BYTES) continue;
+    yield report;
+    report = { files: 0, records: 0, faults: [] };
+    unreportedBytes = 0;
   }
   yield report;
 }

@@ -1,5 +1,5 @@
 // The index in a shard's folder. Its calls block, so a shard that crawls makes them in a worker.
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { IndexBodies, IndexListing, PassEnd, SearchQuery } from '../../proto/generated/shoal/v1/search.js';
 import { messageOf, ShoalError } from '../../src/errors.js';
@@ -7,6 +7,7 @@ import { find } from '../../src/search/find.js';
 import { openIndex } from '../../src/search/schema.js';
 import type { Sqlite } from '../../src/search/sqlite.js';
 import { addTexts, beginPass, endPass, listInPass } from '../../src/search/writer.js';
+import { Seal } from './seal.js';
 
 const CALLS = {
   find: (db: Sqlite, query: SearchQuery) => ({ hits: db.transaction(() => find(db, query), 'DEFERRED') }),
@@ -29,13 +30,18 @@ const CALLS = {
 export type CallName = keyof typeof CALLS;
 export type Index = { call(name: CallName, request: object): Promise<unknown>; close(): Promise<void> };
 
+/** Empties SQLite's log into the file, unless another process is reading. */
+const isAllInFile = (db: Sqlite): boolean => db.one<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')?.busy === 0;
+
 export function indexIn(shardFolder: string): Index {
   const path = join(shardFolder, 'search', 'index.sqlite');
+  const seal = new Seal(path);
   let db: Sqlite | undefined;
 
   function shut(): void {
     db?.close();
     db = undefined;
+    seal.close();
   }
 
   return {
@@ -43,10 +49,15 @@ export function indexIn(shardFolder: string): Index {
       try {
         if (!db || !existsSync(path)) {
           shut();
+          if (seal.isBroken) rmSync(dirname(path), { recursive: true });
+          seal.close();
           mkdirSync(dirname(path), { recursive: true });
           db = openIndex(path);
         }
-        return await CALLS[name](db, request as never);
+        if (name !== 'find' && name !== 'crawlVersion') seal.lift();
+        const reply = await CALLS[name](db, request as never);
+        if (name === 'endPass' && (reply as { done: boolean }).done && isAllInFile(db)) seal.set();
+        return reply;
       } catch (cause) {
         if (cause instanceof ShoalError) throw cause;
         const message =

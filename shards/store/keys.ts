@@ -14,6 +14,7 @@
 //   w<time> <host>                the schedule of hosts
 // The shard's own:
 //   d<serial> <url>        a page that the library has yet to hand to its program
+//   k<number>              its last commit
 //   m                      its counters and marks
 //   n                      the plan under which its records were last searched for pages to render
 //   o<shard> <serial>      its outbox
@@ -90,6 +91,7 @@ export const fromSortable = (text: string): number => Number.parseInt(text.slice
 
 export const SITE_PREFIX = 'b';
 export const HANDOVER_PREFIX = 'd';
+export const COMMIT_PREFIX = 'k';
 export const META_KEY = 'm';
 export const RENDER_MARK_KEY = 'n';
 export const RENDER_PREFIX = 'j';

@@ -5,9 +5,11 @@
 import { codeOf, ShoalError } from '../../src/errors.js';
 import type { Cancel, Clock } from '../../src/ports/clock.js';
 import { END, keyAfter, type Store, type Write } from '../../src/ports/store.js';
-import type { WarcMark, WarcWriter } from '../../src/warc/writer.js';
+import type { WarcMark } from '../../src/warc/series.js';
+import type { WarcWriter } from '../../src/warc/writer.js';
 import { jsonOf } from '../records/found-links.js';
 import type { UrlRecord } from '../records/record.js';
+import { numbering } from './commit-numbers.js';
 import type { KeyFilter } from './key-filter.js';
 import { kindOfKey, META_KEY } from './keys.js';
 import type { Meta } from './meta.js';
@@ -219,7 +221,8 @@ export class Ledger {
     const committedMark = this.meta.warc;
     const sealed = this.warc.seal();
     this.meta.warc = sealed.mark;
-    const writes: Write[] = [[META_KEY, JSON.stringify(this.meta)]];
+    this.meta.commit = (this.meta.commit ?? 0) + 1;
+    const writes: Write[] = [[META_KEY, JSON.stringify(this.meta)], ...numbering(this.meta.commit)];
     for (const [key, value] of group.rows) {
       const text = value === null ? undefined : value instanceof Buffer ? value : JSON.stringify(value);
       writes.push([key, text]);

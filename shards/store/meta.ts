@@ -1,6 +1,6 @@
 // What a shard knows about itself. It is written with every commit, so it always agrees with the other rows.
 import type { Figures } from '../../src/membership.js';
-import type { WarcMark } from '../../src/warc/writer.js';
+import type { WarcMark } from '../../src/warc/series.js';
 import type { Learned } from '../learning/lessons.js';
 
 /** Counters derived from the records. */
@@ -25,6 +25,10 @@ export type Meta = {
   seenPlanVersion: number;
   /** How often the shard has started. */
   boot: number;
+  /** The number of the last commit. Absent in a store that has had no numbered one. */
+  commit?: number;
+  /** Set while `verify --repair` has yet to give back what the WARC files have. */
+  isUnderRepair?: true;
   /** Absent while the shard runs, and so after a crash. */
   cleanStop?: CleanStop;
   /** Numbers arrivals, results and outbox rows. */

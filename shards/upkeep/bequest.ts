@@ -3,13 +3,13 @@ import type { FilePart, FileReply, Shard } from '../../proto/generated/shoal/v1/
 import { codeOf, ShoalError } from '../../src/errors.js';
 import { Chore, type Life } from '../../src/life.js';
 import type { Files } from '../../src/ports/files.js';
+import { isWarcName } from '../../src/warc/series.js';
 import type { Ledger } from '../store/ledger.js';
 import { diskOfFile, type Meta } from '../store/meta.js';
 import { noRoom, Stalls } from './stall.js';
 
 const PART_BYTES = 2 * 1024 * 1024;
 const RETRY_MS = 500;
-const WARC_NAME = /^[\w-]+-\d+\.warc\.gz$/;
 
 export class Bequest {
   /** The heir that has all the files. */
@@ -34,7 +34,7 @@ export class Bequest {
   async load(): Promise<void> {
     await this.#dropUnsynced();
     this.disks.add(this.ledger.meta.disk);
-    for (const name of await this.files.list()) if (WARC_NAME.test(name)) this.disks.add(diskOfFile(name));
+    for (const name of await this.files.list()) if (isWarcName(name)) this.disks.add(diskOfFile(name));
   }
 
   /** Named only once this shard holds no range, so its files have stopped growing. */
@@ -50,7 +50,7 @@ export class Bequest {
     const reply = this.#receiving.then(async () => {
       // A copy of this shard's own file can come back to it, after a drain that was cut short. It has the original.
       const wouldChangeOwnFile = diskOfFile(name) === this.ledger.meta.disk && bytes.length > 0;
-      if (!WARC_NAME.test(name) || wouldChangeOwnFile || this.#heir !== undefined) {
+      if (!isWarcName(name) || wouldChangeOwnFile || this.#heir !== undefined) {
         throw new ShoalError('FILE_REFUSED', 'input', `This shard cannot take the file ${name}.`);
       }
       await this.#dropUnsynced();
@@ -72,7 +72,7 @@ export class Bequest {
     this.ledger.warc.roll();
     this.ledger.touch();
     await this.ledger.committed();
-    for (const name of await this.files.list()) await this.files.remove(name);
+    for (const name of (await this.files.list()).filter(isWarcName)) await this.files.remove(name);
   }
 
   /** After a power cut a file can have the length of an append and not its bytes, so the store knows of each. */
@@ -105,7 +105,7 @@ export class Bequest {
     if (heir === undefined) return;
     await this.ledger.committed();
     await this.#receiving;
-    for (const name of (await this.files.list()).filter((listed) => WARC_NAME.test(listed))) {
+    for (const name of (await this.files.list()).filter(isWarcName)) {
       const size = (await this.files.size(name)) ?? 0;
       // The first part is empty, and only asks how much the heir has.
       let part: FilePart = { name, offset: 0, bytes: Buffer.alloc(0) };

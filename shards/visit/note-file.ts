@@ -1,5 +1,4 @@
 import { closeSync, constants, existsSync, openSync, readFileSync, writeSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Note } from './crash-guard.js';
 
 /** The note is the file's first line, so one write replaces it. */
@@ -7,8 +6,8 @@ export class NoteFile implements Note {
   readonly #path: string;
   #descriptor?: number;
 
-  constructor(folder: string) {
-    this.#path = join(folder, 'reading');
+  constructor(path: string) {
+    this.#path = path;
   }
 
   read(): string {
@@ -20,7 +19,7 @@ export class NoteFile implements Note {
       this.#descriptor ??= openSync(this.#path, constants.O_WRONLY | constants.O_CREAT);
       writeSync(this.#descriptor, `${text}\n`, 0);
     } catch {
-      // A full disk is no fault of the page's. The next commit reports it.
+      // The next commit reports a full disk.
     }
   }
 

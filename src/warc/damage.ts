@@ -8,7 +8,11 @@ export function locate(error: unknown, file: string, offset: number): unknown {
   const code = codeOf(error);
   if (!(error instanceof Malformed || code === 'ENOENT' || code === 'Z_DATA_ERROR' || code === 'Z_BUF_ERROR'))
     return error;
-  const fault = code === 'ENOENT' ? 'the file is missing' : messageOf(error);
-  const message = `${file} is damaged at offset ${offset}: ${fault}. Restore the file from a copy, or crawl its pages again.`;
+  const message = `${file} is damaged at offset ${offset}: ${wordsFor(error)}. Restore the file from a copy, or run \`shoal verify --repair\`.`;
   return new ShoalError('WARC_DAMAGED', 'halted', message, { cause: error });
 }
+
+/** What is wrong with the bytes, for an error that `locate` made. */
+export const faultOf = (located: unknown): string => wordsFor((located as Error).cause);
+
+const wordsFor = (error: unknown): string => (codeOf(error) === 'ENOENT' ? 'the file is missing' : messageOf(error));

@@ -41,6 +41,20 @@ export class DiskFiles implements Files {
     });
   }
 
+  /** Only a repair changes bytes in place. */
+  async overwrite(name: string, offset: number, chunks: Iterable<Buffer>): Promise<void> {
+    await withFile(this.#path(name), 'r+', async (file) => {
+      let at = offset;
+      const writev = async (buffers: Buffer[]) => {
+        const written = await file.writev(buffers, at);
+        at += written.bytesWritten;
+        return written;
+      };
+      for (const chunk of chunks) await writeFully({ writev }, [chunk]);
+      await file.datasync();
+    });
+  }
+
   async read(name: string, offset: number, length: number): Promise<Buffer> {
     return withFile(this.#path(name), 'r', async (file) => {
       const { size } = await file.stat();

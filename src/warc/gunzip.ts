@@ -11,6 +11,8 @@ const HAS_HEADER_CRC = 2;
 const HAS_EXTRA = 4;
 const HAS_NAME = 8;
 const HAS_COMMENT = 16;
+const RESERVED = 0xe0;
+const DEFLATE = 8;
 
 // A member can be a whole file. Up to this size it is inflated in one call, which is several times faster.
 const MAX_AT_ONCE_BYTES = 4 * 1024 * 1024;
@@ -69,6 +71,7 @@ function inflateAtOnce(bytes: Buffer): Inflated | undefined {
 function headerLength(bytes: Buffer): number {
   if (!isGzip(bytes)) throw new Malformed('no gzip member starts here');
   const flags = bytes[3] ?? 0;
+  if (bytes[2] !== DEFLATE || flags & RESERVED) throw new Malformed('the gzip header is not valid');
   let length = FIXED_HEADER_BYTES;
   if (flags & HAS_EXTRA) length += 2 + (bytes[length] ?? 0) + 256 * (bytes[length + 1] ?? 0);
   for (const flag of [HAS_NAME, HAS_COMMENT]) {

@@ -60,10 +60,10 @@ export async function readRecord(files: Files, file: string, offset: number, end
 }
 
 /** Every record before `endOffset`, one in memory at a time. Throws `WARC_DAMAGED` on reaching a damaged one. */
-export async function* scanWarc(files: Files, name: string, endOffset?: number): AsyncIterable<WarcRecord> {
+export async function* scanWarc(files: Files, name: string, endOffset?: number, start = 0): AsyncIterable<WarcRecord> {
   const end = endOffset ?? (await files.size(name));
   if (end === undefined) throw locate(new Malformed('the file is missing'), name, 0);
-  yield* recordsIn(new FileWindow(files, name, end), name, 0);
+  yield* recordsIn(new FileWindow(files, name, end), name, start);
 }
 
 /** The HTTP response in a response record. Its body has no chunking, and is still content-encoded. */

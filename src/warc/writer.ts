@@ -1,14 +1,10 @@
 // Appends exchanges to a numbered series of WARC files.
 //
-// Invariant: a mark is committed only after the bytes before it are on disk, and `open` drops all that lies after
-// the committed mark. So a crash leaves neither a torn record nor one that the store does not know of.
+// Invariant: a mark is committed only after the bytes before it are on disk.
 import { BoundedCache } from '../bounded-cache.js';
-import { ShoalError } from '../errors.js';
 import type { Files } from '../ports/files.js';
 import { exchangeMembers, type Original, type Revisit, type WarcEntry, warcinfoMember } from './records.js';
-
-/** The open file and its committed length. At length 0 the file does not exist yet. */
-export type WarcMark = Readonly<{ serial: number; length: number }>;
+import { fileName, type WarcMark } from './series.js';
 
 /** A response record's gzip member, and its payload digest. */
 type WarcPlace = Readonly<{ file: string; offset: number; length: number; digest: string }>;
@@ -29,8 +25,6 @@ const DEFAULT_ROLL_BYTES = 1_000_000_000;
 // About 15 MB. A body that has been forgotten is stored again.
 const MAX_ORIGINALS = 50_000;
 
-const SUFFIX = '.warc.gz';
-
 export class WarcWriter {
   readonly #files: Files;
   readonly #options: WarcOptions;
@@ -44,24 +38,13 @@ export class WarcWriter {
   readonly #originals = new BoundedCache<string, Original>(MAX_ORIGINALS);
   #lastWrite: Promise<void> = Promise.resolve();
 
-  private constructor(files: Files, options: WarcOptions, mark: WarcMark) {
+  /** The files must end at `mark`. */
+  constructor(files: Files, options: WarcOptions, mark: WarcMark = { serial: 0, length: 0 }) {
     this.#files = files;
     this.#options = options;
     this.#serial = mark.serial;
     this.#file = fileName(options.prefix, mark.serial);
     this.#length = mark.length;
-  }
-
-  static async open(files: Files, options: WarcOptions, mark: WarcMark | undefined): Promise<WarcWriter> {
-    const start = mark ?? { serial: 0, length: 0 };
-    if (start.length > 0) await cutBack(files, fileName(options.prefix, start.serial), start.length);
-    // An empty file is not valid gzip, so one marked at length 0 is removed as well.
-    const firstUncommitted = start.length > 0 ? start.serial + 1 : start.serial;
-    for (const name of await files.list()) {
-      const serial = serialOf(options.prefix, name);
-      if (serial !== undefined && serial >= firstUncommitted) await files.remove(name);
-    }
-    return new WarcWriter(files, options, start);
   }
 
   /** What has been appended since the last `seal`. */
@@ -152,27 +135,4 @@ export class WarcWriter {
     this.#length += member.length;
     this.#pendingBytes += member.length;
   }
-}
-
-async function cutBack(files: Files, file: string, length: number): Promise<void> {
-  const size = await files.size(file);
-  if (size === undefined || size < length) {
-    const found = size === undefined ? 'is missing' : `has only ${size} bytes`;
-    const remedy = 'Put the whole file back, or start the crawl again in a new directory.';
-    throw new ShoalError(
-      'WARC_SHORT',
-      'halted',
-      `${file} ${found}, but the crawl has stored ${length} bytes in it. ${remedy}`,
-    );
-  }
-  if (size > length) await files.truncate(file, length);
-}
-
-export function fileName(prefix: string, serial: number): string {
-  return `${prefix}-${String(serial).padStart(5, '0')}${SUFFIX}`;
-}
-
-function serialOf(prefix: string, name: string): number | undefined {
-  const digits = name.slice(prefix.length + 1, -SUFFIX.length);
-  return /^\d+$/.test(digits) && fileName(prefix, Number(digits)) === name ? Number(digits) : undefined;
 }

@@ -33,7 +33,7 @@ const linksUnder = (base: string, count = LINKS): StoredLinks => ({
 /** A shard that holds the home page's range and no other, and fetches nothing. */
 async function openShard(t: ExecutionContext, store = new MemoryStore()) {
   const life = new Life(systemClock, (error) => t.fail(`${error}`));
-  const warc = await WarcWriter.open(new MemoryFiles(), { prefix: 'disk', info: {}, newUuid: () => 'id' }, undefined);
+  const warc = new WarcWriter(new MemoryFiles(), { prefix: 'disk', info: {}, newUuid: () => 'id' });
   const meta = (await readMeta(store, 'a')) ?? newMeta(1, 'disk');
   const ledger = new Ledger(store, warc, meta, systemClock, (error) => life.fail(error));
   const rules = rulesOf({});

@@ -34,7 +34,8 @@ export const shoal = (...args: string[]): Promise<Ran> => startShoal(args).done;
 // Nearly every test ends by asking these. Starting a process for each would be much of the suite's time.
 const PLAIN_READS = ['pages', 'show', 'links', 'status', 'hosts', 'config'];
 
-async function shoalHere(...args: string[]): Promise<Ran> {
+/** The same in this process, for a test that runs very many commands. */
+export async function shoalHere(...args: string[]): Promise<Ran> {
   const built = (path: string) => import(new URL(`../../dist/bin/${path}.js`, import.meta.url).href);
   const [{ main }, { Output }] = await Promise.all([built('main'), built('print/output')]);
   const [stdout, stderr] = [new PassThrough(), new PassThrough()];

@@ -18,7 +18,7 @@ const entry = (url: string, status = 200, text = 'the same') => ({
 test('an identical body refers only to its own file, a 304 to any, and each reads as the body', async (t) => {
   const files = new DiskFiles(scratchDir(t));
   let ids = 0;
-  const writer = await WarcWriter.open(files, { prefix: 'a', info: {}, newUuid: () => `${ids++}` }, undefined);
+  const writer = new WarcWriter(files, { prefix: 'a', info: {}, newUuid: () => `${ids++}` });
   const first = writer.appendOnce(entry('http://a.test/1'));
   const second = writer.appendOnce(entry('http://a.test/2'));
   writer.roll();

@@ -16,7 +16,7 @@ const PAGE = Buffer.from('<p>Some text.</p>'.repeat(1000));
 
 async function store(one: ReturnType<typeof entry>, options = OPTIONS) {
   const files = new MemoryFiles();
-  const writer = await WarcWriter.open(files, options, undefined);
+  const writer = new WarcWriter(files, options);
   const place = writer.append(one);
   await writer.seal().write();
   const records = await recordsOf(files);
@@ -122,7 +122,7 @@ test('gzip and warcio read a file that was torn and resumed', async (t) => {
   const path = join(folder, FIRST_FILE);
   const files = new DiskFiles(folder);
   const noise = randomBytes(300_000);
-  const first = await WarcWriter.open(files, OPTIONS, undefined);
+  const first = new WarcWriter(files, OPTIONS);
   const places = [
     first.append(entry('')),
     first.append(entry(PAGE, { headers: ['Transfer-Encoding', 'chunked'] })),
@@ -132,7 +132,8 @@ test('gzip and warcio read a file that was torn and resumed', async (t) => {
   appendFileSync(path, gzipSync(PAGE).subarray(0, 40));
   t.throws(() => execFileSync('gzip', ['-t', path], { stdio: 'pipe' }));
 
-  const second = await WarcWriter.open(files, OPTIONS, mark);
+  await files.truncate(FIRST_FILE, mark.length);
+  const second = new WarcWriter(files, OPTIONS, mark);
   places.push(second.append(entry('cut', { httpVersion: '2', headers: ['content-length', '9'] }, { cut: 'time' })));
   await commit(second);
   execFileSync('gzip', ['-t', path]);
@@ -156,7 +157,7 @@ test('gzip and warcio read a file that was torn and resumed', async (t) => {
 
 test('a seal covers what came before it, and nothing is on disk until its write', async (t) => {
   const files = new MemoryFiles();
-  const writer = await WarcWriter.open(files, OPTIONS, undefined);
+  const writer = new WarcWriter(files, OPTIONS);
   writer.append(entry('one'));
   const { pendingBytes } = writer;
   const { mark, write } = writer.seal();
@@ -171,7 +172,7 @@ test('a seal covers what came before it, and nothing is on disk until its write'
 
 test('files roll at their size or on request, and none is empty', async (t) => {
   const files = new MemoryFiles();
-  const writer = await WarcWriter.open(files, { ...OPTIONS, rollBytes: 2000 }, undefined);
+  const writer = new WarcWriter(files, { ...OPTIONS, rollBytes: 2000 });
   writer.roll();
   const places = ['1', '2', '3'].map((body) => writer.append(entry(body)));
   writer.roll();
@@ -186,38 +187,9 @@ test('files roll at their size or on request, and none is empty', async (t) => {
   for (const [i, place] of places.entries()) t.is((await readResponse(files, place)).body.toString(), `${i + 1}`);
 });
 
-const OTHERS = ['a-00001-00000.warc.gz', 'a-1.warc.gz', 'a-notes.warc.gz', 'b-00009.warc.gz'];
-for (const { title, mark, sizes } of [
-  { title: 'no mark', mark: undefined, sizes: [undefined, undefined, undefined] },
-  { title: 'a mark inside a file', mark: { serial: 1, length: 3 }, sizes: [5, 3, undefined] },
-  { title: 'a mark before a file', mark: { serial: 1, length: 0 }, sizes: [5, undefined, undefined] },
-]) {
-  test(`opening with ${title} drops what is uncommitted, of its own prefix only`, async (t) => {
-    const files = new MemoryFiles();
-    const names = [FIRST_FILE, 'a-00001.warc.gz', 'a-100000.warc.gz', ...OTHERS];
-    for (const name of names) await files.append(name, [Buffer.alloc(5)]);
-    await WarcWriter.open(files, OPTIONS, mark);
-    t.deepEqual(await Promise.all(names.map((name) => files.size(name))), [...sizes, 5, 5, 5, 5]);
-  });
-}
-
-test('opening refuses a file that has lost committed bytes, and removes nothing', async (t) => {
-  const files = new MemoryFiles();
-  await files.append('a-00001.warc.gz', [Buffer.alloc(5)]);
-  await t.throwsAsync(WarcWriter.open(files, OPTIONS, { serial: 0, length: 1 }), {
-    code: 'WARC_SHORT',
-    message: /missing/,
-  });
-  await t.throwsAsync(WarcWriter.open(files, OPTIONS, { serial: 1, length: 6 }), {
-    code: 'WARC_SHORT',
-    message: /only 5/,
-  });
-  t.is(await files.size('a-00001.warc.gz'), 5);
-});
-
 test('after a full disk the writer stays failed, and a new one goes on from the mark', async (t) => {
   const files = new MemoryFiles();
-  const writer = await WarcWriter.open(files, OPTIONS, undefined);
+  const writer = new WarcWriter(files, OPTIONS);
   writer.append(entry('kept'));
   const mark = await commit(writer);
   files.freeBytes = 100;
@@ -227,7 +199,8 @@ test('after a full disk the writer stays failed, and a new one goes on from the 
   writer.append(entry('would be misplaced'));
   await t.throwsAsync(commit(writer), { code: 'ENOSPC' });
 
-  const resumed = await WarcWriter.open(files, OPTIONS, mark);
+  await files.truncate(FIRST_FILE, mark.length);
+  const resumed = new WarcWriter(files, OPTIONS, mark);
   const place = resumed.append(entry('next'));
   await commit(resumed);
   t.is(place.offset, mark.length);

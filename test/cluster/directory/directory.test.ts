@@ -6,11 +6,13 @@ import test, { type ExecutionContext } from 'ava';
 import { CATALOG_FORMAT, newState } from '../../../cluster/catalog/state.js';
 import { Directory } from '../../../cluster/directory/directory.js';
 import { temporaryName } from '../../../cluster/directory/layout.js';
+import { manifestText, newManifest } from '../../../cluster/directory/manifest.js';
+import { SUFFIX_LIST_VERSION } from '../../../src/url/site.js';
 import { scratchDir } from '../../support/scratch.js';
 
 delete process.env.SHOAL_TOKEN;
 
-const STATE = newState('crawl', '1', 0);
+const STATE = newState('crawl', SUFFIX_LIST_VERSION, 0);
 const SEEDS = { urls: ['http://a.test/'], allowPrivate: true };
 const modeOf = (path: string) => statSync(path).mode & 0o777;
 
@@ -21,7 +23,9 @@ async function create(path: string, fresh = false) {
 }
 
 async function usedCrawl(t: ExecutionContext) {
-  const directory = await create(scratchDir(t));
+  const { path } = await create(scratchDir(t));
+  writeFileSync(join(path, 'crawl.json'), manifestText({ ...newManifest(), crawlId: STATE.crawlId }));
+  const directory = await Directory.open(path);
   await directory.catalogStore().save(STATE, 0);
   await directory.catalogStore().putSeeds(0, SEEDS);
   mkdirSync(directory.shardFolder('s1'), { recursive: true });

@@ -17,13 +17,13 @@ type Answer = { body?: Buffer | string; headers?: string[]; result?: Partial<Res
 export async function sampleShard(disk: string) {
   const store = new MemoryStore();
   const files = new MemoryFiles();
-  const warc = await WarcWriter.open(files, { ...OPTIONS, prefix: disk }, undefined);
+  const warc = new WarcWriter(files, { ...OPTIONS, prefix: disk });
 
   async function queue(url: string, rest: Partial<UrlRecord> = {}, links?: StoredLinks) {
     const address = new UrlReader(RULES).parse(url)!;
     const record: UrlRecord = { url, claims: [{ role: 'PAGE', seed: url, depth: 1 }], arrival: 0, ...rest };
     await store.commit([
-      [hostKey(address), '{}'],
+      [hostKey(address), '{"lanes":{}}'],
       [recordKey(address), JSON.stringify(record)],
       [linksKey(recordKey(address)), JSON.stringify(links)],
     ]);

@@ -26,7 +26,7 @@ export async function ledgerRig() {
   }
   const store = new MemoryStore();
   const files = new MemoryFiles();
-  const warc = await WarcWriter.open(files, { prefix: 'disk', info: {}, newUuid: () => 'id' }, undefined);
+  const warc = new WarcWriter(files, { prefix: 'disk', info: {}, newUuid: () => 'id' });
   const failures: unknown[] = [];
   const ledger = new Ledger(store, warc, newMeta(1, 'disk'), clock, (error) => failures.push(error));
   return { ledger, store, files, clock, advance, failures };

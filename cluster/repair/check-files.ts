@@ -1,0 +1,38 @@
+// What `verify` checks of a directory on this machine, beyond what its shards check of themselves.
+import type { Fault } from '../../proto/generated/shoal/v1/reader.js';
+import { storeFolderIn } from '../../shards/folder.js';
+import { unlessDamaged } from '../../shards/repair/salvage-rows.js';
+import { RocksStore } from '../../shards/store/rocks-store.js';
+import { codeOf, messageOf } from '../../src/errors.js';
+import { batchAt } from '../catalog/seed-log.js';
+import { Directory } from '../directory/directory.js';
+import { SEED_LOG } from '../directory/layout.js';
+import { openRegister } from '../directory/open-register.js';
+
+export async function* fileFaults(dir: string): AsyncIterable<Fault> {
+  const directory = await Directory.open(dir);
+  // The seed log is read only when records must be found again, and by then it is too late to notice damage.
+  const register = await openRegister(directory);
+  for (let index = 0; index < register.state.seeds.batches; index++) {
+    yield* await batchAt(register, index).then(() => [], faultIn(SEED_LOG, 'CATALOG_DAMAGED'));
+  }
+  for (const id of directory.shardIds()) yield* await tableFaults(storeFolderIn(directory.shardFolder(id)));
+}
+
+/** A plain opening checks only the smaller tables. A store that fails even that has been reported. */
+async function tableFaults(folder: string): Promise<Fault[]> {
+  const plain = await unlessDamaged(RocksStore.open(folder, 'read'));
+  if (!plain) return [];
+  await plain.close();
+  return RocksStore.open(folder, 'verify').then(
+    (store) => store.close().then(() => []),
+    faultIn('store', 'STORE_DAMAGED'),
+  );
+}
+
+function faultIn(file: string, code: string): (error: unknown) => Fault[] {
+  return (error) => {
+    if (codeOf(error) !== code) throw error;
+    return [{ file, problem: messageOf(error) }];
+  };
+}

@@ -1,0 +1,76 @@
+// A stopped shard's store, open for a repair. Changes go through a frontier, so all that is derived follows them.
+import { randomUUID } from 'node:crypto';
+import type { Plan } from '../../src/membership.js';
+import { systemClock } from '../../src/ports/clock.js';
+import { type Entry, type Store, scanAll } from '../../src/ports/store.js';
+import { RANGE_COUNT } from '../../src/url/site.js';
+import { markPastAll } from '../../src/warc/series.js';
+import { WarcWriter } from '../../src/warc/writer.js';
+import { warcFilesIn } from '../folder.js';
+import { Frontier } from '../frontier/frontier.js';
+import { Rules } from '../policy/rules.js';
+import { judge } from '../records/judge.js';
+import type { UrlRecord } from '../records/record.js';
+import { hostKey, kindOfKey, linksKey, splitRecordKey, TRUTH_END, TRUTH_START } from '../store/keys.js';
+import { Ledger } from '../store/ledger.js';
+import type { Meta } from '../store/meta.js';
+import { Tenure } from '../tenure.js';
+
+const BATCH_ROWS = 256;
+const ignore = (): void => {};
+
+export class StoppedShard {
+  private constructor(readonly frontier: Frontier) {}
+
+  /** The shard goes on in a new WARC file, so that no repaired one grows. */
+  static async on(store: Store, meta: Meta, folder: string, plan: Plan): Promise<StoppedShard> {
+    const files = warcFilesIn(folder);
+    const mark = await markPastAll(files, meta.disk, meta.warc);
+    const warc = new WarcWriter(files, { prefix: meta.disk, info: {}, newUuid: randomUUID }, mark);
+    const ledger = new Ledger(store, warc, meta, systemClock, ignore);
+    // Rows stay on the shard that has them, whoever holds their range.
+    const tenure = new Tenure(meta.disk, systemClock, undefined);
+    const own = { holder: meta.disk, target: meta.disk, generation: 0, targetEpoch: 0 };
+    tenure.adopt({ epoch: 0, shards: [], ranges: Array(RANGE_COUNT).fill(own) });
+    // Offers may be dropped, since the sweep that follows a repair makes them all again.
+    const watcher = { laneChanged: ignore, scheduleChanged: ignore, spreadChanged: ignore, send: ignore };
+    return new StoppedShard(new Frontier(ledger, tenure, new Rules(plan), systemClock, watcher));
+  }
+
+  get meta(): Meta {
+    return this.frontier.ledger.meta;
+  }
+
+  /** Gives each record to `revise`, and stores what differs. */
+  async reviseAll(revise: (record: UrlRecord) => Promise<UrlRecord> | UrlRecord): Promise<void> {
+    await this.commit();
+    for await (const rows of scanAll(this.frontier.ledger.store, TRUTH_START, TRUTH_END, BATCH_ROWS)) {
+      for (const row of rows) if (kindOfKey(row[0]) === 'record') await this.#revise(row, revise);
+      await this.breathe();
+    }
+  }
+
+  async breathe(): Promise<void> {
+    if (this.frontier.ledger.congested) await this.commit();
+  }
+
+  commit(): Promise<void> {
+    this.frontier.ledger.touch();
+    return this.frontier.ledger.committed();
+  }
+
+  async close(): Promise<void> {
+    const { ledger } = this.frontier;
+    await ledger.close().finally(() => ledger.store.close());
+  }
+
+  async #revise([key, text]: Entry, revise: (record: UrlRecord) => Promise<UrlRecord> | UrlRecord): Promise<void> {
+    const before: UrlRecord = JSON.parse(text);
+    const after = await revise(before);
+    if (after === before) return;
+    await this.frontier.change([key, hostKey(splitRecordKey(key))], (change) => {
+      if (before.result?.links && !after.result) change.rows.set(linksKey(key), undefined);
+      change.setRecord(key, judge(after, change.courtFor(change.rules.addressOf(after.url))));
+    });
+  }
+}
