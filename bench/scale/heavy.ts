@@ -1,5 +1,5 @@
 // Crawls pages and sitemaps with very many links, and asks for the status all the while.
-import { rmSync } from 'node:fs';
+import { readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HEAVY_CASES, type HeavyCase, startHeavyWeb } from './heavy-web.js';
@@ -8,7 +8,18 @@ import { type Cell, printTable } from './table.js';
 
 const SAMPLE_MS = 100;
 const STATUS_GAP_MS = 1000;
-const HEADS = ['Case', 'URLs', 'Requests', 'Repeated', 'Seconds', 'CPU s', 'Peak MB', 'Slowest status, s', 'Idle, s'];
+const HEADS = [
+  'Case',
+  'URLs',
+  'Requests',
+  'Repeated',
+  'Seconds',
+  'CPU s',
+  'Peak MB',
+  'Longest without a commit, s',
+  'Slowest status, s',
+  'Idle, s',
+];
 
 export async function measureHeavy(names: readonly string[], folder: string): Promise<void> {
   const rows: Cell[][] = [];
@@ -35,11 +46,15 @@ async function measure(shape: HeavyCase, dir: string): Promise<Cell[]> {
       crawler.check();
       crawler = crawl(...shape.resumedWith);
     }
-    const [usage, slowest] = await Promise.all([lastUsage(crawler), slowestStatus(crawler, dir, web.asked)]);
+    const [usage, ...waits] = await Promise.all([
+      lastUsage(crawler),
+      longestWithoutCommit(crawler, dir, web.asked),
+      slowestStatus(crawler, dir, web.asked),
+    ]);
     const idle = await timedStatus(dir);
     const urls = Object.values<number>(idle.status.byOutcome).reduce((sum, count) => sum + count, 0);
     const repeated = web.asked.length - new Set(web.asked).size;
-    return [urls, web.asked.length, repeated, usage.seconds, usage.cpuMs / 1000, usage.peakMb, slowest, idle.seconds];
+    return [urls, web.asked.length, repeated, usage.seconds, usage.cpuMs / 1000, usage.peakMb, ...waits, idle.seconds];
   } finally {
     web.close();
     rmSync(dir, { recursive: true, force: true });
@@ -55,6 +70,20 @@ async function lastUsage(crawler: Program) {
   }
   crawler.check();
   return { ...last, seconds: crawler.seconds };
+}
+
+/** Each commit is a write to RocksDB's log. */
+async function longestWithoutCommit(crawler: Program, dir: string, asked: readonly string[]): Promise<number> {
+  let longestMs = 0;
+  for (; crawler.isRunning; await sleep(SAMPLE_MS)) {
+    if (asked.length === 0) continue;
+    const shards = join(dir, 'shards');
+    const writtenMs = readdirSync(shards, { recursive: true, encoding: 'utf8' })
+      .filter((name) => name.endsWith('.log'))
+      .flatMap((name) => statSync(join(shards, name), { throwIfNoEntry: false })?.mtimeMs ?? []);
+    if (writtenMs.length > 0) longestMs = Math.max(longestMs, Date.now() - Math.max(...writtenMs));
+  }
+  return longestMs / 1000;
 }
 
 async function slowestStatus(crawler: Program, dir: string, asked: readonly string[]): Promise<number> {
