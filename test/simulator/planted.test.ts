@@ -4,6 +4,7 @@ import { PageQuota } from '../../shards/hosts/page-quota.js';
 import type { ShardPorts } from '../../shards/ports.js';
 import { shardService } from '../../shards/service.js';
 import { ShardNode } from '../../shards/shard.js';
+import { Witness } from '../../shards/store/witness.js';
 import { Tenure } from '../../shards/tenure.js';
 import { Bequest } from '../../shards/upkeep/bequest.js';
 import { Outbox } from '../../shards/upkeep/outbox.js';
@@ -154,6 +155,17 @@ const FAULTS: { title: string; plant(): () => void; kinds: TroubleName[]; course
       })),
     kinds: ['drain', 'powerCut'],
     codes: ['BAD_CAPTURE'],
+  },
+  {
+    title: 'noting a commit before it is made',
+    plant: () =>
+      replace(Witness.prototype, 'committed', (committed) => ({
+        value(this: Witness, meta: any) {
+          committed.call(this, { ...meta, commit: meta.commit + 1 });
+        },
+      })),
+    kinds: ['crash'],
+    codes: ['UNSOUND'],
   },
   {
     title: 'a recrawl of everything that asks only for what is due',

@@ -4,13 +4,18 @@ import type { CatalogState } from '../../../cluster/catalog/state.js';
 import { captureFault } from '../../../shards/reader/verify.js';
 import { leadingClaim, outcomeOf, type UrlRecord } from '../../../shards/records/record.js';
 import { isMereGuess } from '../../../shards/sitemaps/claims.js';
+import { checkRows } from '../../../shards/store/check-rows.js';
 import { kindOfKey, OUTBOX_PREFIX, rangeOfKey, TRUTH_END, TRUTH_START } from '../../../shards/store/keys.js';
 import { diskOfFile } from '../../../shards/store/meta.js';
 import { readMeta } from '../../../shards/store/read-meta.js';
+import { faultIn, lossOf } from '../../../shards/store/soundness.js';
+import { readWitness } from '../../../shards/store/witness.js';
 import { END } from '../../../src/ports/store.js';
+import { isWarcName } from '../../../src/warc/series.js';
 import type { Cluster } from './cluster.js';
 import type { Disk } from './disk.js';
 import { type Fate, titleOf, type Web } from './web.js';
+import type { World } from './world.js';
 
 type Expected = Readonly<{ web: Web; fates: ReadonlyMap<string, Fate>; maxPages?: number }>;
 
@@ -25,6 +30,14 @@ export async function audit(cluster: Cluster, state: CatalogState, expected: Exp
   for (const record of records) await checkCaptures(cluster, state, record);
 }
 
+/** No trouble here loses a commit, so a shard that starts must never take its store for damaged. */
+export async function checkSoundness(world: World, { store, files, witness }: Disk): Promise<void> {
+  const evidence = { witnessed: readWitness(witness), hasWarcFiles: (await files.list()).some(isWarcName) };
+  const meta = await readMeta(store, 'A disk');
+  const fault = (await faultIn(store, meta, evidence)) ?? (meta && (await lossOf(meta, files, evidence)));
+  if (fault) world.violate('UNSOUND', `${meta?.disk}: ${fault}.`);
+}
+
 async function recordsOf({ world, disks }: Cluster, state: CatalogState, id: string): Promise<UrlRecord[]> {
   const { store } = disks.get(state.members[id]!.disk)!;
   const [unsent] = await store.scan(OUTBOX_PREFIX, OUTBOX_PREFIX + END, 1);
@@ -35,10 +48,12 @@ async function recordsOf({ world, disks }: Cluster, state: CatalogState, id: str
       world.violate('ENDED_EARLY', `${id} has yet to hand over ${key}.`);
     if (kindOfKey(key) === 'record' && !isMereGuess(JSON.parse(text))) records.push(JSON.parse(text));
   }
-  for (const [outcome, tallied] of Object.entries((await readMeta(store, id))!.tally.byOutcome)) {
+  const meta = (await readMeta(store, id))!;
+  for (const [outcome, tallied] of Object.entries(meta.tally.byOutcome)) {
     const found = records.filter((record) => outcomeOf(record) === outcome).length;
     if (found !== tallied) world.violate('TALLY', `${id} counts ${tallied} ${outcome}, and has ${found}.`);
   }
+  for await (const [fault] of checkRows(store, meta)) if (fault) world.violate('TALLY', `${id}: ${fault}.`);
   return records;
 }
 

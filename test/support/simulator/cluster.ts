@@ -8,6 +8,7 @@ import { ShardNode } from '../../../shards/shard.js';
 import { codeOf } from '../../../src/errors.js';
 import { HEARTBEAT_MS, LEASE_MS } from '../../../src/membership.js';
 import { SUFFIX_LIST_VERSION } from '../../../src/url/site.js';
+import { checkSoundness } from './audit.js';
 import { CatalogDisk, Disk } from './disk.js';
 import { Network } from './network.js';
 import type { Servers } from './servers.js';
@@ -80,6 +81,7 @@ export class Cluster {
     machine.node = undefined;
     this.world.log(`${machine.id} starts`);
     const run = async (): Promise<void> => {
+      await checkSoundness(this.world, machine.disk);
       const node = await ShardNode.open(this.#portsFor(machine, process));
       machine.node = node;
       this.disks.set(node.report().disk, machine.disk);

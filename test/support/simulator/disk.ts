@@ -2,6 +2,7 @@
 import type { CatalogStore, Saved } from '../../../cluster/catalog/state.js';
 import type { SeedBatch } from '../../../proto/generated/shoal/v1/catalog.js';
 import type { ShardPorts } from '../../../shards/ports.js';
+import type { Note } from '../../../shards/visit/crash-guard.js';
 import { ShoalError } from '../../../src/errors.js';
 import type { Write } from '../../../src/ports/store.js';
 import { MemoryFiles } from '../memory-files.js';
@@ -20,12 +21,20 @@ export class Disk {
   /** Hears of an append that has been written, and is about to be synced. */
   onUnsynced?: (name: string) => void;
   #note = '';
+  /** The witness is never synced, so a power cut can leave any of its earlier texts. */
+  readonly #witnessed = [''];
   /** The length that each file had before the appends that have yet to be synced. */
   readonly #syncedBytes = new Map<string, number>();
+
+  readonly witness: Note = {
+    read: () => this.#witnessed.at(-1)!,
+    write: (text) => void this.#witnessed.push(text),
+  };
 
   /** What was not synced is cut short, or is there in length but reads as zeros. */
   async losePower(world: World): Promise<void> {
     this.#note = '';
+    this.#witnessed.length = world.between(1, this.#witnessed.length);
     const unsynced = [...this.#syncedBytes];
     this.#syncedBytes.clear();
     for (const [name, syncedBytes] of unsynced) {
@@ -45,7 +54,7 @@ export class Disk {
     process: Process,
     writeMs: number,
     onCommit: (writes: readonly Write[]) => void,
-  ): Pick<ShardPorts, 'store' | 'files' | 'note'> {
+  ): Pick<ShardPorts, 'store' | 'files' | 'note' | 'witness'> {
     const { store, files } = this;
     // Most reads come from a cache, and those few that do not are enough to let other work come between.
     const read = <T>(work: () => Promise<T>) => (process.world.chance(0.25) ? process.slowly(writeMs, work) : work());
@@ -84,6 +93,7 @@ export class Disk {
         remove: (name) => write(() => files.remove(name)),
         close: async () => {},
       },
+      witness: this.witness,
       note: {
         read: () => this.#note,
         write: (text) => {
