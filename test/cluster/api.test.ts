@@ -90,7 +90,11 @@ test('serve crawls what it is given, twice, and every route answers as its OpenA
   t.is((await get('/report')).htmlPages, 0);
   t.like(await get('/status'), { state: 'running', stopReason: null, seeds: 0 });
 
-  const order = { urls: [site.url()], 'max-pages': 100, settings: { 'host-concurrency': 2, sitemaps: false } };
+  const order = {
+    urls: [site.url()],
+    'max-pages': 100,
+    settings: { 'host-concurrency': 2, sitemaps: false, timeout: '3m' },
+  };
   t.like(await call('post', '/crawl', order), { added: 1 });
   await until(async () => (await get('/status')).fetched >= 12);
   const searches = await Promise.all(Array.from({ length: 50 }, () => get('/search?q=herring&limit=20')));
