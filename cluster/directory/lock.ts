@@ -29,6 +29,7 @@ export async function takeLock(folder: string, runningPid?: number): Promise<() 
   };
   try {
     writeFileSync(pidFile, `${process.pid}\n`);
+    dropOldLogs(lockFolder);
   } catch (error) {
     await release();
     throw error;
@@ -45,6 +46,14 @@ async function openEmptyStore(lockFolder: string): Promise<RocksStore> {
     for (const name of readdirSync(lockFolder)) if (name !== 'LOCK') rmSync(join(lockFolder, name), { force: true });
     return RocksStore.open(lockFolder, 'write');
   }
+}
+
+/** RocksDB 11 starts a log at each opening, and deletes the earlier ones only after a write. */
+function dropOldLogs(lockFolder: string): void {
+  const names = readdirSync(lockFolder).sort();
+  const oldLogs = names.filter((name) => name.endsWith('.log')).slice(0, -1);
+  const oldInfo = names.filter((name) => name.startsWith('LOG.old.'));
+  for (const name of [...oldLogs, ...oldInfo]) rmSync(join(lockFolder, name), { force: true });
 }
 
 function busy(folder: string, pid: string | undefined, cause?: unknown): ShoalError {

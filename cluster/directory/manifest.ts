@@ -2,9 +2,10 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { HAS_NEW_ROCKS } from '../../shards/store/rocks-version.js';
+import { HAS_NEW_ROCKS, NEW_ROCKS_NODES } from '../../shards/store/rocks-version.js';
 import { codeOf, ShoalError } from '../../src/errors.js';
 import { SUFFIX_LIST_VERSION } from '../../src/url/site.js';
+import { CATALOG_FORMAT } from '../catalog/state.js';
 import { parseChecked } from './checksum.js';
 import { CATALOG, DRAFT, MANIFEST } from './layout.js';
 import { parseObject, readText, replaceFile } from './safe-files.js';
@@ -87,6 +88,13 @@ export function usableManifest(folder: string): Manifest {
 /** For the holder of the lock, before it writes to a store. */
 export async function upgradeManifest(folder: string): Promise<void> {
   const manifest = usableManifest(folder);
-  if (manifest.format >= WRITTEN_FORMAT) return;
+  if (manifest.format === WRITTEN_FORMAT) return;
+  if (manifest.format > WRITTEN_FORMAT) {
+    const message = `The crawl in ${folder} was written under a newer Node, in a format that Node ${process.versions.node} cannot open. Run shoal with Node ${NEW_ROCKS_NODES}.`;
+    throw new ShoalError('NEEDS_NEWER_NODE', 'input', message);
+  }
+  // A catalog of a later format is refused when it is loaded, and that must leave the directory as it was.
+  const catalog = parseObject<{ format: number }>(readText(join(folder, CATALOG)) ?? '');
+  if (Number(catalog?.format) > CATALOG_FORMAT) return;
   await replaceFile(join(folder, MANIFEST), manifestText({ ...manifest, format: WRITTEN_FORMAT }));
 }

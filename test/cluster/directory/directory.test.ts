@@ -7,6 +7,7 @@ import { CATALOG_FORMAT, newState } from '../../../cluster/catalog/state.js';
 import { Directory } from '../../../cluster/directory/directory.js';
 import { temporaryName } from '../../../cluster/directory/layout.js';
 import { manifestText, newManifest } from '../../../cluster/directory/manifest.js';
+import { HAS_NEW_ROCKS } from '../../../shards/store/rocks-version.js';
 import { SUFFIX_LIST_VERSION } from '../../../src/url/site.js';
 import { scratchDir } from '../../support/scratch.js';
 
@@ -63,6 +64,15 @@ test('the lock keeps others out, --fresh included, until its process is killed',
   await once(holder, 'exit');
   t.is((await create(path)).crawlId, crawlId);
 });
+
+(HAS_NEW_ROCKS ? test.skip : test)(
+  'Node 20 refuses to write to a directory of format 2, and names the remedy',
+  async (t) => {
+    const { path, crawlId } = await create(scratchDir(t));
+    writeFileSync(join(path, 'crawl.json'), JSON.stringify({ format: 2, crawlId, suffixList: SUFFIX_LIST_VERSION }));
+    await t.throwsAsync(create(path), { code: 'NEEDS_NEWER_NODE', message: /Run shoal with Node 22/ });
+  },
+);
 
 test('the lock neither grows with use nor minds damage', async (t) => {
   const { path, crawlId } = await create(scratchDir(t));
