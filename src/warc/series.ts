@@ -50,7 +50,13 @@ export async function setAside(files: Files, { file, start, end }: Span): Promis
   const taken = new Set(await files.list());
   let name = `${file}.${start}.aside`;
   for (let copy = 2; taken.has(name); copy++) name = `${file}.${start}-${copy}.aside`;
-  for await (const bytes of new FileWindow(files, file, end).stream(start)) await files.append(name, [bytes]);
+  try {
+    for await (const bytes of new FileWindow(files, file, end).stream(start)) await files.append(name, [bytes]);
+  } catch (error) {
+    // On a full disk, each new try would leave another part.
+    await files.remove(name);
+    throw error;
+  }
 }
 
 /** The span must reach the end of its file. An empty file is not valid gzip, so it goes. */

@@ -38,3 +38,12 @@ test('a file that has lost committed bytes is named and left alone, and a new fi
   t.like(found, { mark: { serial: 2, length: 0 }, sizes: [5, 5, undefined] });
   t.regex(found.warnings.join(), /a-00001\.warc\.gz lacks its last 1 bytes.*verify --repair/);
 });
+
+test('where the disk has no room for a tail, it stays, and no part of it is left beside', async (t) => {
+  const files = new MemoryFiles();
+  await files.append(OWN[0]!, [Buffer.alloc(5)]);
+  files.freeBytes = 2;
+  await t.throwsAsync(openWarc({ files, newUuid: () => 'id' }, newMeta(1, 'a'), true), { code: 'ENOSPC' });
+  t.deepEqual(await files.list(), [OWN[0]]);
+  t.is(await files.size(OWN[0]!), 5);
+});
