@@ -1,4 +1,5 @@
 import type { Status } from '../../proto/generated/shoal/v1/catalog.js';
+import { codeOf } from '../../src/errors.js';
 import { didYouMean } from '../../src/text/nearest.js';
 import { type Call, type Command, EXIT, textOf, usageError } from '../command.js';
 import { shardLines, statusJson, statusLines } from '../print/status.js';
@@ -22,17 +23,28 @@ export const command: Command = {
     ['shoal status --json | jq .byOutcome', 'Count the URLs by outcome'],
   ],
   async run(call) {
-    if (call.flags.watch !== true) {
-      return withClient(call, async (client, suggest) => {
-        const status = await client.status();
-        await call.out.write(frameOf(status, call));
-        shardNoter(call.err, suggest)(status);
-      });
-    }
+    if (call.flags.watch !== true) return showOnce(call);
     await call.out.writeAll(frames(await targetOf(call), call));
     return EXIT.done;
   },
 };
+
+/** A crawl may end between the connection and the question. Its directory then answers. */
+async function showOnce(call: Call, mayAskAgain = true): Promise<number> {
+  try {
+    return await withClient(call, async (client, suggest) => {
+      const status = await client.status();
+      await call.out.write(frameOf(status, call));
+      shardNoter(call.err, suggest)(status);
+    });
+  } catch (error) {
+    const target = await targetOf(call);
+    if (!mayAskAgain || codeOf(error) !== 'UNREACHABLE' || !('dir' in target)) throw error;
+    const { Directory } = await import('../../cluster/directory/directory.js');
+    if ((await Directory.open(target.dir)).readEndpoint()) throw error;
+    return showOnce(call, false);
+  }
+}
 
 async function* frames(target: Target, call: Call): AsyncIterable<string> {
   const noter = () => shardNoter(call.err, suggester(target, call));
