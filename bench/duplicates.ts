@@ -1,10 +1,11 @@
 // Usage: npx tsx bench/duplicates.ts DIR
 // Groups 400 of a crawl's pages and two edited copies of each, and holds the pairs against exact Jaccard similarity.
+
+import { Grouper } from '../cluster/answers/duplicates/grouper.js';
 import { documentsOf, EVERY_PAGE, HTML_TYPES } from '../cluster/client/documents.js';
 import { openClient } from '../cluster/client/open.js';
-import { readFacts } from '../src/dom/facts.js';
-import { Grouper } from '../src/minhash/grouper.js';
-import { wordsOf } from '../src/search/words.js';
+import { wordsOf } from '../shards/search/words.js';
+import { readFacts } from '../src/content/dom/facts.js';
 
 let state = 1;
 function random(): number {

@@ -10,9 +10,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { pageRank } from '../src/rank/page-rank.js';
-import { agreementOf, TOP } from '../src/sample/rule.js';
-import { bestFirst } from '../src/sample/scores.js';
+import { pageRank } from '../cluster/answers/rank/page-rank.js';
+import { agreementOf, TOP } from '../cluster/answers/sample/rule.js';
+import { bestFirst } from '../cluster/answers/sample/scores.js';
 import { generateSite } from './sample-site.js';
 
 const SHOAL = fileURLToPath(new URL('../dist/bin/shoal.js', import.meta.url));

@@ -1,8 +1,8 @@
 // Usage: npx tsx bench/search-latency.ts FILE
 // Fills an index with 100,000 pages of generated text, unless FILE is one already, and times 600 queries.
-import { find } from '../src/search/find.js';
-import { openIndex } from '../src/search/schema.js';
-import { addTexts, beginPass, endPass, listInPass } from '../src/search/writer.js';
+import { find } from '../shards/search/find.js';
+import { openIndex } from '../shards/search/schema.js';
+import { addTexts, beginPass, endPass, listInPass } from '../shards/search/writer.js';
 
 const PAGES = 100_000;
 const VOCABULARY = 50_000;

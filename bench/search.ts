@@ -1,9 +1,10 @@
 // Usage: npx tsx bench/search.ts DIR, on a finished crawl with no index yet.
 // Times the indexing, then searches for each title that only one page has. A number N after DIR takes every Nth.
+
+import { search } from '../cluster/answers/search/search.js';
 import { EVERY_PAGE } from '../cluster/client/documents.js';
 import { openClient } from '../cluster/client/open.js';
-import { search } from '../cluster/search/search.js';
-import { codeOf } from '../src/errors.js';
+import { codeOf } from '../src/base/errors.js';
 
 const [dir = 'shoal-data', step = '1'] = process.argv.slice(2);
 const client = await openClient({ dir });

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { packageFile } from '../src/package-file.js';
+import { packageFile } from '../src/base/package-file.js';
 
 const RUNS = 11;
 const SHOAL = packageFile('dist/bin/shoal.js');

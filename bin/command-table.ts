@@ -1,5 +1,5 @@
 // Every command, once. A command's file is loaded only when it is called, so `shoal --help` stays quick.
-import type { Command } from './command.js';
+import type { Command } from './terminal/command.js';
 
 export type CommandRow = Readonly<{
   group: string;

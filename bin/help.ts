@@ -1,7 +1,7 @@
-import type { Command, Flag } from './command.js';
 import { COMMANDS, type CommandRow } from './command-table.js';
-import type { Look } from './print/look.js';
-import { wrap } from './print/text.js';
+import type { Command, Flag } from './terminal/command.js';
+import type { Look } from './terminal/look.js';
+import { wrap } from './terminal/text.js';
 
 type Pair = readonly [term: string, meaning: string];
 

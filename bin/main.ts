@@ -1,12 +1,12 @@
 // From the words of a command line to an exit code.
 
-import { ShoalError } from '../src/errors.js';
-import { traceOf } from '../src/trace.js';
-import { EXIT, type Surroundings, usageError } from './command.js';
+import { ShoalError } from '../src/base/errors.js';
+import { traceOf } from '../src/base/trace.js';
 import { COMMANDS, type CommandRow } from './command-table.js';
 import { commandHelp, overallHelp } from './help.js';
-import type { Output } from './print/output.js';
-import { shellQuote } from './print/text.js';
+import { EXIT, type Surroundings, usageError } from './terminal/command.js';
+import type { Output } from './terminal/output.js';
+import { shellQuote } from './terminal/text.js';
 
 export async function main(words: readonly string[], surroundings: Surroundings): Promise<number> {
   try {
@@ -36,7 +36,7 @@ async function dispatch([first, ...rest]: readonly string[], surroundings: Surro
     return EXIT.usage;
   }
   if (['--version', '-V', '-v', 'version'].includes(first)) {
-    await out.lines([(await import('../src/version.js')).VERSION]);
+    await out.lines([(await import('../src/base/version.js')).VERSION]);
     return EXIT.done;
   }
   if (first === 'help' || isHelpFlag(first)) {
@@ -52,7 +52,7 @@ async function dispatch([first, ...rest]: readonly string[], surroundings: Surro
     await out.lines(commandHelp(row, command, out));
     return EXIT.done;
   }
-  const { parseArguments } = await import('./arguments.js');
+  const { parseArguments } = await import('./options/arguments.js');
   const { args, flags } = parseArguments(row.name, command, rest);
   return command.run({ ...surroundings, args, flags, json: flags.json === true });
 }

@@ -1,10 +1,10 @@
 // Runs a command line as this whole process, to its exit.
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { createRequire } from 'node:module';
-import { IS_TESTED_NODE } from '../src/tested-node.js';
-import { tidyOnInterrupt } from './interrupt.js';
+import { IS_TESTED_NODE } from '../src/base/tested-node.js';
 import { main, report } from './main.js';
-import { Output } from './print/output.js';
+import { tidyOnInterrupt } from './terminal/interrupt.js';
+import { Output } from './terminal/output.js';
 
 // By then a command has loaded its modules, and its heap is still small.
 const STARTED_AFTER_MS = 500;

@@ -7,8 +7,8 @@ import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
 import { build, type Plugin } from 'esbuild';
 import { compiledName } from '../bin/compiled-name.js';
-import { packageFile } from '../src/package-file.js';
-import { IS_TESTED_NODE } from '../src/tested-node.js';
+import { packageFile } from '../src/base/package-file.js';
+import { IS_TESTED_NODE } from '../src/base/tested-node.js';
 
 // What every crawl loads. Other packages stay in node_modules, since each byte here is read at every start.
 const HOT = /^(undici\/lib|entities|fastest-levenshtein|ipaddr\.js|robots-parser|tldts)(\/|$)/;

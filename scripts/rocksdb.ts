@@ -1,7 +1,7 @@
 // Copies the prebuilt binaries of the `rocksdb` package into dist/. As a dependency it would run its install script on
 // every Node, and from Node 22 on that compiles for minutes and fails.
 import { cpSync, existsSync, renameSync } from 'node:fs';
-import { packageFile } from '../src/package-file.js';
+import { packageFile } from '../src/base/package-file.js';
 
 const LICENCES = {
   binding: 'LICENSE',

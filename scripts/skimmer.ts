@@ -1,8 +1,8 @@
-// Compiles src/html/skimmer to WebAssembly. That takes seconds, so it is done only when the source has changed.
+// Compiles src/content/html/skimmer to WebAssembly. That takes seconds, so it is done only when the source has changed.
 import { readdirSync, statSync } from 'node:fs';
-import { packageFile } from '../src/package-file.js';
+import { packageFile } from '../src/base/package-file.js';
 
-const folder = packageFile('src/html/skimmer');
+const folder = packageFile('src/content/html/skimmer');
 const output = packageFile('dist/wasm/skimmer.wasm');
 const inputs = [packageFile('scripts/skimmer.ts'), ...readdirSync(folder).map((name) => `${folder}/${name}`)];
 

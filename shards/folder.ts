@@ -1,19 +1,19 @@
 // A shard's folder: its store in `store`, its WARC files in `warc`, and the number of its last commit in `committed`.
 import { readdirSync, statfsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { codeOf, ShoalError } from '../src/errors.js';
+import { codeOf, ShoalError } from '../src/base/errors.js';
 import type { Files } from '../src/ports/files.js';
 import type { Store } from '../src/ports/store.js';
 import { DiskFiles } from '../src/warc/disk-files.js';
 import { isWarcName } from '../src/warc/series.js';
+import { checkRows } from './frontier/check-rows.js';
+import type { Meta } from './model/meta.js';
 import type { Gauges } from './ports.js';
-import { checkRows } from './store/check-rows.js';
-import type { Meta } from './store/meta.js';
+import { readWitness } from './store/commit-note.js';
+import { NoteFile } from './store/note-file.js';
 import { readMeta } from './store/read-meta.js';
 import { RocksStore } from './store/rocks-store.js';
 import { type Evidence, faultIn, lossOf, storeDamaged } from './store/soundness.js';
-import { readWitness } from './store/witness.js';
-import { NoteFile } from './visit/note-file.js';
 
 const MEASURE_EVERY_MS = 2000;
 

@@ -2,16 +2,16 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import type { Search } from '../proto/generated/shoal/v1/search.js';
-import { HttpFetcher } from '../src/fetch/http-fetcher.js';
-import { FILE_SHARES } from '../src/fetch/open-files.js';
+import { HttpFetcher } from '../src/net/fetch/http-fetcher.js';
+import { FILE_SHARES } from '../src/net/fetch/open-files.js';
+import { Chromium } from '../src/net/render/chromium.js';
 import { systemClock } from '../src/ports/clock.js';
-import { Chromium } from '../src/render/chromium.js';
 import { FolderGauges, openFolder, witnessNoteIn } from './folder.js';
 import type { ShardPorts } from './ports.js';
 import { ShardReader } from './reader/shard-reader.js';
 import { openSearch } from './search/service.js';
 import { ShardNode } from './shard.js';
-import { NoteFile } from './visit/note-file.js';
+import { NoteFile } from './store/note-file.js';
 
 export type ShardOptions = Pick<ShardPorts, 'id' | 'bus' | 'heartbeatMs' | 'peer' | 'prober' | 'handover' | 'warn'> &
   Readonly<{ folder: string }>;
@@ -47,7 +47,7 @@ export async function openShard({ folder, ...links }: ShardOptions): Promise<Ope
       gauges: () => gauges.read(),
       archive: {
         folder,
-        openBucket: async (archive) => new (await import('../src/s3/bucket.js')).S3Bucket(archive, process.env),
+        openBucket: async (archive) => new (await import('../src/net/s3/bucket.js')).S3Bucket(archive, process.env),
       },
     });
     return { node, reader: new ShardReader(store, files), search: search.service, close };

@@ -2,16 +2,15 @@
 
 import type { ShardPlace } from '../proto/generated/shoal/v1/catalog.js';
 import type { Shard } from '../proto/generated/shoal/v1/shard.js';
-import type { ShardBus } from '../src/membership.js';
 import type { Clock } from '../src/ports/clock.js';
 import type { Fetcher, NetworkSettings } from '../src/ports/fetcher.js';
-import type { Files } from '../src/ports/files.js';
+import type { Files, Note } from '../src/ports/files.js';
 import type { Prober } from '../src/ports/prober.js';
 import type { Renderer } from '../src/ports/renderer.js';
 import type { Store } from '../src/ports/store.js';
+import type { ShardBus } from '../src/rpc/membership.js';
 import type { ArchivePorts } from './archive/archiver.js';
 import type { HandoverWish } from './hosts/handover.js';
-import type { Note } from './visit/crash-guard.js';
 
 export type Gauges = Readonly<{ pid?: number; memoryBytes: number; diskBytes: number; freeBytes?: number }>;
 

@@ -1,47 +1,47 @@
 // A shard: its parts joined together, and what it does on the catalog's word.
 import type { ErrandReply, ResourceWish, Shard } from '../proto/generated/shoal/v1/shard.js';
-import { ShoalError } from '../src/errors.js';
-import { Turnstile } from '../src/fetch/turnstile.js';
-import { Chore, Life } from '../src/life.js';
-import type { Heartbeat, Lease, Plan } from '../src/membership.js';
+import { ShoalError } from '../src/base/errors.js';
+import { Chore, Life } from '../src/base/life.js';
+import { RateLimiter } from '../src/net/fetch/rate-limiter.js';
 import type { Cancel } from '../src/ports/clock.js';
-import type { Address } from '../src/url/address.js';
-import { SUFFIX_LIST_VERSION } from '../src/url/site.js';
+import type { Heartbeat, Lease, Plan } from '../src/rpc/membership.js';
 import { cutOff, tailOf, type WarcMark } from '../src/warc/series.js';
 import type { WarcWriter } from '../src/warc/writer.js';
+import type { Address } from '../src/web/url/address.js';
+import { SUFFIX_LIST_VERSION } from '../src/web/url/site.js';
 import { Archiver } from './archive/archiver.js';
 import { Frontier } from './frontier/frontier.js';
-import { Heart } from './heart.js';
-import type { Crew } from './hosts/crew.js';
+import { Outbox } from './frontier/outbox.js';
+import { RangeOwnership } from './frontier/range-ownership.js';
+import { Spreader } from './frontier/spreader.js';
+import { sweep } from './frontier/sweep.js';
 import { Handover } from './hosts/handover.js';
-import { PageQuota } from './hosts/page-quota.js';
+import { RobotsFetcher } from './hosts/robots-fetcher.js';
 import { Scheduler } from './hosts/scheduler.js';
 import { NetworkWatch } from './learning/network-watch.js';
-import type { LoadedPlugin } from './plugins/plugin.js';
+import { Variants } from './learning/variants.js';
+import { FileTransfer } from './membership/file-transfer.js';
+import { Heartbeats } from './membership/heartbeats.js';
+import { RangeTransfer } from './membership/range-transfer.js';
+import { STORE_FORMAT } from './model/keys.js';
+import { figuresOf, type Meta, newMeta } from './model/meta.js';
+import type { LoadedPlugin } from './policy/plugin.js';
 import { ratesOf } from './policy/rates.js';
 import { Rules } from './policy/rules.js';
 import type { Gauges, ShardPorts } from './ports.js';
-import { RenderDesk } from './render/render-desk.js';
-import { ResourceDesk } from './render/resource-desk.js';
+import { RenderQueue } from './render/render-queue.js';
+import { ResourceFetcher } from './render/resource-fetcher.js';
 import { shardService } from './service.js';
+import { Witness } from './store/commit-note.js';
 import { KeyFilter } from './store/key-filter.js';
-import { STORE_FORMAT } from './store/keys.js';
-import { Ledger } from './store/ledger.js';
-import { figuresOf, type Meta, newMeta } from './store/meta.js';
 import { openWarc } from './store/open-warc.js';
 import { readMeta } from './store/read-meta.js';
-import { Witness } from './store/witness.js';
-import { Tenure } from './tenure.js';
-import { Bequest } from './upkeep/bequest.js';
-import { Outbox } from './upkeep/outbox.js';
-import { Spreader } from './upkeep/spreader.js';
-import { sweep } from './upkeep/sweep.js';
-import { Transfer } from './upkeep/transfer.js';
-import { Variants } from './variants/variants.js';
+import { WriteBuffer } from './store/write-buffer.js';
 import { CrashGuard } from './visit/crash-guard.js';
+import type { Crew } from './visit/crew.js';
+import { PageQuota } from './visit/page-quota.js';
 import { ReadingLine } from './visit/reading-line.js';
 import { Requests } from './visit/requests.js';
-import { RobotsDesk } from './visit/robots-desk.js';
 
 const NO_PLAN: Plan = { version: 0, sweepVersion: 0, given: {}, policies: [], lostDisks: [] };
 
@@ -53,20 +53,20 @@ export class ShardNode {
   #settle = { resolve: (): void => {}, reject: (_error: unknown): void => {} };
 
   readonly #life: Life;
-  readonly #ledger: Ledger;
-  readonly #tenure: Tenure;
+  readonly #writeBuffer: WriteBuffer;
+  readonly #ownership: RangeOwnership;
   readonly #frontier: Frontier;
-  readonly #turnstile: Turnstile;
+  readonly #limiter: RateLimiter;
   readonly #crew: Crew;
   readonly #scheduler: Scheduler;
-  readonly #resources: ResourceDesk;
-  readonly #renders?: RenderDesk;
+  readonly #resources: ResourceFetcher;
+  readonly #renders?: RenderQueue;
   readonly #outbox: Outbox;
   readonly #spreader: Spreader;
   readonly #sweeper: Chore;
-  readonly #transfer: Transfer;
-  readonly #bequest: Bequest;
-  readonly #heart: Heart;
+  readonly #transfer: RangeTransfer;
+  readonly #fileTransfer: FileTransfer;
+  readonly #heart: Heartbeats;
   readonly #archiver?: Archiver;
 
   #address = '';
@@ -84,13 +84,13 @@ export class ShardNode {
       newMeta(STORE_FORMAT, `${ports.id}-${ports.newUuid().slice(0, 8)}`);
     const witness = ports.witness && new Witness(ports.witness, meta);
     const node = new ShardNode(ports, meta, await openWarc(ports, meta, witness?.vouches ?? true), witness);
-    await node.#bequest.load();
+    await node.#fileTransfer.load();
     await node.handover?.load();
     // From here on, a start that finds no `cleanStop` knows that this run was cut off.
     meta.cleanStop = undefined;
     meta.boot++;
-    node.#ledger.touch();
-    await node.#ledger.committed();
+    node.#writeBuffer.touch();
+    await node.#writeBuffer.committed();
     return node;
   }
 
@@ -113,7 +113,7 @@ export class ShardNode {
     const peer = (id: string): Shard | undefined => this.#peer(id);
 
     this.#life = life;
-    this.#ledger = new Ledger(
+    this.#writeBuffer = new WriteBuffer(
       ports.store,
       warc,
       meta,
@@ -121,14 +121,14 @@ export class ShardNode {
       (error) => life.fail(error),
       meta.boot === 0 ? new KeyFilter(ports.keyFilterBits) : undefined,
     );
-    this.#ledger.onCommit = () => {
+    this.#writeBuffer.onCommit = () => {
       witness?.committed(meta);
       this.#outbox.send();
     };
-    this.#tenure = new Tenure(ports.id, clock, meta.cleanStop);
-    const handover = ports.handover && new Handover(this.#ledger, ports.handover, () => this.#calmed());
+    this.#ownership = new RangeOwnership(ports.id, clock, meta.cleanStop);
+    const handover = ports.handover && new Handover(this.#writeBuffer, ports.handover, () => this.#calmed());
     this.handover = handover;
-    const frontier: Frontier = new Frontier(this.#ledger, this.#tenure, new Rules(NO_PLAN), clock, {
+    const frontier: Frontier = new Frontier(this.#writeBuffer, this.#ownership, new Rules(NO_PLAN), clock, {
       laneChanged: (host, lane, entry, present) => this.#scheduler.laneChanged(host, lane, entry, present),
       scheduleChanged: (entry, present) => this.#scheduler.scheduleChanged(entry, present),
       spreadChanged: (entry, present) => this.#spreader.changed(entry, present),
@@ -136,23 +136,23 @@ export class ShardNode {
       recordChanged: handover && ((before, after) => handover.note(before, after, frontier.rules.settings)),
     });
     this.#frontier = frontier;
-    this.#turnstile = new Turnstile(clock, () => this.#isOpen());
+    this.#limiter = new RateLimiter(clock, () => this.#isOpen());
     const holds = (range: number): boolean => this.#crew.mayFetch(range);
     const watch = ports.prober && new NetworkWatch(life, ports.prober, () => frontier.rules.settings, holds);
     this.#crew = {
       life,
       frontier,
       variants: new Variants(),
-      requests: new Requests((network) => ports.newFetcher(network), this.#turnstile, watch, ports.maxOpenRequests),
+      requests: new Requests((network) => ports.newFetcher(network), this.#limiter, watch, ports.maxOpenRequests),
       quota: new PageQuota(meta),
       crashGuard: new CrashGuard(meta, ports.note, meta.cleanStop === undefined),
       readingLine: new ReadingLine(frontier.budget),
       spread: (page) => this.#spreader.finish(page),
       handover,
       stored: (rowKey, record) => this.#renders?.note(rowKey, record),
-      mayFetch: (range) => this.#isOpen() && this.#tenure.mayFetch(range),
+      mayFetch: (range) => this.#isOpen() && this.#ownership.mayFetch(range),
     };
-    const robots = new RobotsDesk(this.#crew, {
+    const robots = new RobotsFetcher(this.#crew, {
       fetch: (address) => this.#errand(address),
       done: (address) => this.#scheduler.wake(address),
     });
@@ -163,10 +163,10 @@ export class ShardNode {
       () => this.#calmed(),
     );
     const { files, renderer } = ports;
-    this.#resources = new ResourceDesk(this.#crew, files, this.#scheduler, robots);
+    this.#resources = new ResourceFetcher(this.#crew, files, this.#scheduler, robots);
     this.#renders =
       renderer &&
-      new RenderDesk(
+      new RenderQueue(
         this.#crew,
         { files, renderer, courier: (address, wish) => this.#errand(address, wish) },
         () => this.#isOpen(),
@@ -179,9 +179,9 @@ export class ShardNode {
       () => sweep(frontier, life),
       () => this.#sweepMayHaveEnded(),
     );
-    this.#transfer = new Transfer(frontier, life, peer, news);
-    this.#bequest = new Bequest(this.#ledger, ports.files, life, peer, news);
-    this.#heart = new Heart(life, ports.heartbeatMs, () => this.#beat());
+    this.#transfer = new RangeTransfer(frontier, life, peer, news);
+    this.#fileTransfer = new FileTransfer(this.#writeBuffer, ports.files, life, peer, news);
+    this.#heart = new Heartbeats(life, ports.heartbeatMs, () => this.#beat());
     this.#archiver =
       ports.archive &&
       new Archiver(ports.archive, ports.files, clock, {
@@ -190,14 +190,14 @@ export class ShardNode {
         hasEnded: () => this.#lease?.ended === true,
         mark: async () => {
           const mark = meta.warc;
-          await this.#ledger.committed();
+          await this.#writeBuffer.committed();
           return mark;
         },
       });
     this.service = shardService({
       frontier,
       scheduler: this.#scheduler,
-      bequest: this.#bequest,
+      fileTransfer: this.#fileTransfer,
       resources: this.#resources,
       renders: this.#renders,
       freeBytes: () => ports.gauges().freeBytes,
@@ -215,7 +215,7 @@ export class ShardNode {
 
   /** Gives up the open requests and commits the rest. The caller closes the store and the files. */
   async stop(): Promise<void> {
-    const { meta } = this.#ledger;
+    const { meta } = this.#writeBuffer;
     const wasWell = !this.#life.ended;
     this.#life.end();
     this.handover?.close();
@@ -224,23 +224,23 @@ export class ShardNode {
     await this.ports.renderer?.close();
     await this.#frontier.rules.plugin?.close();
     await this.#scheduler.allRetired();
-    if (wasWell) meta.cleanStop = this.#tenure.cleanStop;
-    this.#ledger.touch();
+    if (wasWell) meta.cleanStop = this.#ownership.cleanStop;
+    this.#writeBuffer.touch();
     let last: { mark: WarcMark | undefined } | undefined;
     try {
-      await this.#ledger.close();
+      await this.#writeBuffer.close();
       if (wasWell) last = { mark: meta.warc };
     } finally {
       await this.#archiver?.stop(last);
       // No commit was tried for these bytes. They go now, since other programs read these files.
-      const { tornPast } = this.#ledger;
+      const { tornPast } = this.#writeBuffer;
       if (tornPast) await cutTail(this.ports, meta.disk, tornPast.mark).catch(() => {});
     }
   }
 
   /** Also read without a heartbeat, for a status that is exact at the end of a crawl. */
   report(): Heartbeat {
-    const { meta, commits, dirty } = this.#ledger;
+    const { meta, commits, dirty } = this.#writeBuffer;
     const { quota, requests } = this.#crew;
     const active = this.#scheduler.activeRanges();
     return {
@@ -249,16 +249,16 @@ export class ShardNode {
       crawlId: meta.crawlId,
       suffixList: SUFFIX_LIST_VERSION,
       disk: meta.disk,
-      disks: [...this.#bequest.disks].sort(),
+      disks: [...this.#fileTransfer.disks].sort(),
       beat: ++this.#beats,
       boot: meta.boot,
-      epoch: this.#tenure.map.epoch,
+      epoch: this.#ownership.map.epoch,
       planVersion: this.#frontier.rules.plan.version,
       seenEpoch: meta.seenEpoch,
       seenPlanVersion: meta.seenPlanVersion,
-      released: this.#tenure.leaving().filter((range) => !active.has(range)),
+      released: this.#ownership.leaving().filter((range) => !active.has(range)),
       strays: this.#transfer.strays,
-      filesWith: this.#bequest.filesWith,
+      filesWith: this.#fileTransfer.filesWith,
       working: this.#isBusy() || dirty || this.#outbox.size > 0,
       waiting: this.#scheduler.waiting || this.#renders?.waiting === true,
       commits,
@@ -266,7 +266,7 @@ export class ShardNode {
       pageQuota: quota.held,
       wantsPages: quota.starved,
       heldBy: this.#heldBy(),
-      stall: this.#transfer.stalls.first ?? this.#bequest.stalls.first,
+      stall: this.#transfer.stalls.first ?? this.#fileTransfer.stalls.first,
       figures: {
         ...figuresOf(meta),
         ...this.#gauges,
@@ -279,7 +279,7 @@ export class ShardNode {
 
   async #beat(): Promise<void> {
     const { quota } = this.#crew;
-    if (!this.#isBusy()) await this.#ledger.committed();
+    if (!this.#isBusy()) await this.#writeBuffer.committed();
     if (!this.#scheduler.waiting && !quota.starved) quota.release();
     this.#gauges = this.ports.gauges();
     if (this.#archiver) await this.#archiver.count().catch(() => {});
@@ -292,7 +292,7 @@ export class ShardNode {
       case 'lease':
         return this.#accept(reply, sentAtMs, plugin);
       case 'drained':
-        await this.#bequest.removeFiles();
+        await this.#fileTransfer.removeFiles();
         return this.#settle.resolve();
       case 'refused':
         throw new ShoalError('SHARD_REFUSED', 'input', reply.reason);
@@ -300,27 +300,27 @@ export class ShardNode {
   }
 
   #accept(lease: Lease, sentAtMs: number, plugin?: LoadedPlugin): void {
-    const { meta } = this.#ledger;
+    const { meta } = this.#writeBuffer;
     const { quota, requests } = this.#crew;
-    const wasOpen = this.#tenure.leased;
+    const wasOpen = this.#ownership.leased;
     const hasNews = lease.map || lease.plan || lease.round !== this.#lease?.round;
     this.#lease = lease;
-    this.#tenure.renew(sentAtMs + lease.leaseMs);
+    this.#ownership.renew(sentAtMs + lease.leaseMs);
     this.#cancelExpiry();
     this.#cancelExpiry = this.#life.after(sentAtMs + lease.leaseMs - this.ports.clock.monotonicMs(), () => {
       requests.abort(() => true);
       this.#scheduler.review();
     });
     quota.grant(lease.pageQuota);
-    this.#bequest.nameHeir(lease.heir);
+    this.#fileTransfer.nameHeir(lease.heir);
 
     if (lease.plan) this.#adoptPlan(lease.plan, plugin);
     if (lease.map) {
-      this.#tenure.adopt(lease.map);
+      this.#ownership.adopt(lease.map);
       meta.crawlId = lease.crawlId;
       meta.seenEpoch = Math.max(meta.seenEpoch, lease.map.epoch);
-      this.#ledger.touch();
-      requests.abort((range) => !this.#tenure.holds(range));
+      this.#writeBuffer.touch();
+      requests.abort((range) => !this.#ownership.holds(range));
       this.#transfer.mapChanged();
       this.#outbox.send();
     }
@@ -332,13 +332,13 @@ export class ShardNode {
   }
 
   #adoptPlan(plan: Plan, plugin?: LoadedPlugin): void {
-    const { meta } = this.#ledger;
-    const rules = new Rules(plan, plugin, this.#ledger.meta.disk);
+    const { meta } = this.#writeBuffer;
+    const rules = new Rules(plan, plugin, this.#writeBuffer.meta.disk);
     if (plugin !== this.#frontier.rules.plugin) void this.#frontier.rules.plugin?.close();
     this.#frontier.rules = rules;
     meta.seenPlanVersion = Math.max(meta.seenPlanVersion, plan.version);
-    this.#ledger.touch();
-    this.#turnstile.configure(ratesOf(plan.given));
+    this.#writeBuffer.touch();
+    this.#limiter.configure(ratesOf(plan.given));
     this.#life.watch(this.#crew.requests.configure(rules.settings));
     // Under a limit on pages, the order decides which pages are fetched at all.
     if ((rules.settings.maxPages ?? rules.settings.maxPagesPerHost) !== undefined) this.#awaitsSweep = true;
@@ -357,13 +357,13 @@ export class ShardNode {
 
   #isOpen(): boolean {
     if (this.#life.ended || this.#awaitsSweep || this.#lease?.hold !== false) return false;
-    return this.#tenure.leased && this.#heldBy() === undefined;
+    return this.#ownership.leased && this.#heldBy() === undefined;
   }
 
   #heldBy(): Heartbeat['heldBy'] {
     const { minFreeBytes, maxBytes = Infinity } = this.#frontier.rules.settings;
     if ((this.#gauges.freeBytes ?? Infinity) < minFreeBytes) return 'min-free';
-    if (this.#ledger.meta.spent.bytes + (this.#lease?.bytesElsewhere ?? 0) >= maxBytes) return 'max-bytes';
+    if (this.#writeBuffer.meta.spent.bytes + (this.#lease?.bytesElsewhere ?? 0) >= maxBytes) return 'max-bytes';
     return this.#outbox.isFull ? 'outbox' : undefined;
   }
 
@@ -376,28 +376,28 @@ export class ShardNode {
   #calmed(): void {
     if (this.#isBusy()) return;
     const { waiting } = this.#scheduler;
-    const state = `${this.#ledger.dirty} ${this.#ledger.commits} ${waiting} ${this.#crew.quota.starved}`;
+    const state = `${this.#writeBuffer.dirty} ${this.#writeBuffer.commits} ${waiting} ${this.#crew.quota.starved}`;
     const isNews = state !== this.#lastCalm && (!waiting || !this.#isOpen() || this.#crew.quota.starved);
     this.#lastCalm = state;
     if (isNews) this.#heart.beatSoon();
   }
 
   #peer(id: string | undefined): Shard | undefined {
-    const place = this.#tenure.placeOf(id);
+    const place = this.#ownership.placeOf(id);
     return place && this.ports.peer(place);
   }
 
   async #errand(address: Address, resource?: ResourceWish): Promise<ErrandReply | undefined> {
-    if (this.#tenure.holds(address.range))
+    if (this.#ownership.holds(address.range))
       return resource ? this.#resources.fetch(address, resource) : this.#scheduler.errand(address);
-    const holder = this.#peer(this.#tenure.holderOf(address.range));
+    const holder = this.#peer(this.#ownership.holderOf(address.range));
     return holder?.fetch({ url: address.url, resource }).catch(() => undefined);
   }
 }
 
 async function loadPlugin(source: string, loaded?: LoadedPlugin): Promise<LoadedPlugin> {
   if (loaded?.source === source) return loaded;
-  return (await import('./plugins/plugin.js')).LoadedPlugin.load(source);
+  return (await import('./policy/plugin.js')).LoadedPlugin.load(source);
 }
 
 async function cutTail({ files }: ShardPorts, disk: string, mark: WarcMark | undefined): Promise<void> {

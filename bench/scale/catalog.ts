@@ -5,12 +5,12 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isMoving } from '../../cluster/catalog/moves.js';
-import { findNatsServer } from '../../cluster/launcher/nats-server.js';
-import { NatsShardBus } from '../../cluster/nats/bus.js';
-import { connectNats } from '../../cluster/nats/connection.js';
+import { findNatsServer } from '../../cluster/run/launcher/nats-server.js';
+import { NatsShardBus } from '../../cluster/run/nats/bus.js';
+import { connectNats } from '../../cluster/run/nats/connection.js';
 import type { RangeMap } from '../../proto/generated/shoal/v1/catalog.js';
-import { HEARTBEAT_MS, type Heartbeat } from '../../src/membership.js';
-import { SUFFIX_LIST_VERSION } from '../../src/url/site.js';
+import { HEARTBEAT_MS, type Heartbeat } from '../../src/rpc/membership.js';
+import { SUFFIX_LIST_VERSION } from '../../src/web/url/site.js';
 import { interruption, Program } from './program.js';
 import { printTable } from './table.js';
 

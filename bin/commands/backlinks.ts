@@ -1,11 +1,11 @@
-import type { Backlink, LinkTarget } from '../../cluster/backlinks/backlinks.js';
-import type { SiteAnswer } from '../../cluster/backlinks/sites.js';
-import { type Call, type Command, EXIT, textOf, usageError } from '../command.js';
-import { readCrawlInput, SETTING_FLAGS } from '../crawl-input.js';
-import { urlsFor } from '../find-page.js';
-import { abortOnInterrupt } from '../interrupt.js';
-import { type Column, printList } from '../print/table.js';
-import { TARGET_FLAGS, withClient } from '../target.js';
+import type { Backlink, LinkTarget } from '../../cluster/answers/backlinks/backlinks.js';
+import type { SiteAnswer } from '../../cluster/answers/backlinks/sites.js';
+import { readCrawlInput, SETTING_FLAGS } from '../options/crawl-input.js';
+import { urlsFor } from '../options/find-page.js';
+import { TARGET_FLAGS, withClient } from '../options/target.js';
+import { type Call, type Command, EXIT, textOf, usageError } from '../terminal/command.js';
+import { abortOnInterrupt } from '../terminal/interrupt.js';
+import { type Column, printList } from '../terminal/table.js';
 
 const FETCH_SETTINGS = ['delay', 'concurrency', 'timeout', 'retries', 'user-agent', 'contact', 'proxy', 'allow-net'];
 const FETCH_FLAGS = SETTING_FLAGS.filter(({ name }) => FETCH_SETTINGS.includes(name));
@@ -63,7 +63,7 @@ function fromCrawl(call: Call, target: LinkTarget): Promise<number> {
   const stray = FETCH_SETTINGS.find((name) => name in call.flags);
   if (stray !== undefined) throw usageError(`--${stray} goes with --sites FILE. Add that, or leave it out.`);
   return withClient(call, async (client) => {
-    const { backlinksOf } = await import('../../cluster/backlinks/backlinks.js');
+    const { backlinksOf } = await import('../../cluster/answers/backlinks/backlinks.js');
     async function* links(): AsyncIterable<Backlink> {
       for await (const link of backlinksOf(client, target)) if (!(call.flags.external && link.isInternal)) yield link;
     }
@@ -80,7 +80,7 @@ async function fromSites(call: Call, target: LinkTarget, path: string): Promise<
   // A variable that was set for a crawl, such as SHOAL_MAX_PAGES or SHOAL_ARCHIVE, has no say here.
   const given = Object.fromEntries(Object.entries(input.given).filter(([name]) => FETCH_SETTINGS.includes(name)));
   const signal = abortOnInterrupt(call.err);
-  const { askSites } = await import('../../cluster/backlinks/sites.js');
+  const { askSites } = await import('../../cluster/answers/backlinks/sites.js');
   const answers = await askSites({ target, seeds: input.seeds('page'), given, signal });
   await printList(call, answers, SITE_COLUMNS, siteJson);
   const linked = answers.filter(({ verdict }) => verdict === 'linked').length;

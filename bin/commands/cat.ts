@@ -1,13 +1,13 @@
-import { ShoalError } from '../../src/errors.js';
-import { domOf } from '../../src/render/copies.js';
-import { parseTime } from '../../src/settings/units.js';
-import { type Command, parsedOf } from '../command.js';
-import { captureToPrint, findPage, pageAt, urlsFor } from '../find-page.js';
-import { CHOICE_FLAGS, choiceOf, oneOf, refuseFlags } from '../format-flags.js';
+import { ShoalError } from '../../src/base/errors.js';
+import { parseTime } from '../../src/base/units.js';
+import { domOf } from '../../src/net/render/copies.js';
+import { captureToPrint, findPage, pageAt, urlsFor } from '../options/find-page.js';
+import { CHOICE_FLAGS, choiceOf, oneOf, refuseFlags } from '../options/format-flags.js';
+import { TARGET_FLAGS, withClient } from '../options/target.js';
 import { bodyAs, bodyJson, forTerminal } from '../print/body.js';
 import { isoTime, verdictOf } from '../print/page.js';
-import { cleanLines } from '../print/text.js';
-import { TARGET_FLAGS, withClient } from '../target.js';
+import { type Command, parsedOf } from '../terminal/command.js';
+import { cleanLines } from '../terminal/text.js';
 
 export const command: Command = {
   args: ['URL'],

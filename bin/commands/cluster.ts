@@ -1,23 +1,23 @@
 import { dirname } from 'node:path';
-import { signInLink, urlOf } from '../../cluster/api/sign-in.js';
 import { Directory } from '../../cluster/directory/directory.js';
 import { unreadSeedFiles } from '../../cluster/directory/unread-seeds.js';
-import { logPath } from '../../cluster/launcher/log-files.js';
-import { addShard, awaitApi, awaitLeaving, awaitShards, bringDown, detach } from '../../cluster/launcher/orders.js';
-import { readProcesses } from '../../cluster/launcher/processes.js';
-import { MAX_SHARDS, Roster } from '../../cluster/launcher/roster.js';
-import { supervise } from '../../cluster/launcher/supervisor.js';
-import { codeOf, messageOf } from '../../src/errors.js';
-import { splitHostPort } from '../../src/rpc/host-port.js';
-import { parseCount } from '../../src/settings/units.js';
+import { logPath } from '../../cluster/run/launcher/log-files.js';
+import { addShard, awaitApi, awaitLeaving, awaitShards, bringDown, detach } from '../../cluster/run/launcher/orders.js';
+import { readProcesses } from '../../cluster/run/launcher/processes.js';
+import { MAX_SHARDS, Roster } from '../../cluster/run/launcher/roster.js';
+import { supervise } from '../../cluster/run/launcher/supervisor.js';
+import { signInLink, urlOf } from '../../cluster/serve/api/sign-in.js';
+import { codeOf, messageOf } from '../../src/base/errors.js';
+import { splitHostPort } from '../../src/base/host-port.js';
+import { parseCount } from '../../src/base/units.js';
 import { didYouMean } from '../../src/text/nearest.js';
-import { type Call, type Command, EXIT, type Flag, listOf, parsedOf, textOf, usageError } from '../command.js';
-import { abortOnInterrupt } from '../interrupt.js';
-import { timeFlag, timeOf, withVariables } from '../node/flags.js';
-import { counted, shellQuote } from '../print/text.js';
-import { allowedNets, SERVE_FLAGS } from '../serve/flags.js';
-import { shardNoter } from '../shard-notes.js';
-import { suggester, TARGET_FLAGS, targetOf, withClient } from '../target.js';
+import { suggester, TARGET_FLAGS, targetOf, withClient } from '../options/target.js';
+import { shardNoter } from '../print/shard-notes.js';
+import { type Call, type Command, EXIT, type Flag, listOf, parsedOf, textOf, usageError } from '../terminal/command.js';
+import { abortOnInterrupt } from '../terminal/interrupt.js';
+import { counted, shellQuote } from '../terminal/text.js';
+import { timeFlag, timeOf, withVariables } from './node/flags.js';
+import { allowedNets, SERVE_FLAGS } from './serve/flags.js';
 
 const UP_FLAGS: readonly Flag[] = [
   { name: 'shards', value: 'N', help: 'Run at least this many shards (default: as many as last time, or 3)' },

@@ -1,7 +1,7 @@
 import type { Described } from '../../src/settings/describe.js';
-import type { Command } from '../command.js';
-import { type Column, tableLines } from '../print/table.js';
-import { TARGET_FLAGS, withClient } from '../target.js';
+import { TARGET_FLAGS, withClient } from '../options/target.js';
+import type { Command } from '../terminal/command.js';
+import { type Column, tableLines } from '../terminal/table.js';
 
 const COLUMNS: readonly Column<Described>[] = [
   { title: 'SETTING', value: ({ name }) => name, colour: ({ given }) => (given ? 'bold' : undefined) },

@@ -1,19 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Directory } from '../../cluster/directory/directory.js';
-import type { EmbeddedCrawl } from '../../cluster/embedded/crawl.js';
+import type { EmbeddedCrawl } from '../../cluster/run/embedded/crawl.js';
 import type { SeedBatch, Status } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Settings } from '../../src/settings/settings.js';
-import { type Call, type Command, EXIT, listOf } from '../command.js';
-import { readCrawlInput, SEEDS_FLAG, SETTING_FLAGS } from '../crawl-input.js';
-import { abortOnInterrupt } from '../interrupt.js';
-import type { Output } from '../print/output.js';
+import { readCrawlInput, SEEDS_FLAG, SETTING_FLAGS } from '../options/crawl-input.js';
+import { DIR_FLAGS, dirOf, suggester } from '../options/target.js';
 import { progressLine } from '../print/progress.js';
 import { statusJson } from '../print/status.js';
-import { clean, counted, shellQuote } from '../print/text.js';
+import { filesToReadAgain, lastingName } from '../print/unread-seeds.js';
 import type { Ending } from '../summary/ending.js';
 import { exitCodeOf } from '../summary/exit-code.js';
-import { DIR_FLAGS, dirOf, suggester } from '../target.js';
-import { filesToReadAgain, lastingName } from '../unread-seeds.js';
+import { type Call, type Command, EXIT, listOf } from '../terminal/command.js';
+import { abortOnInterrupt } from '../terminal/interrupt.js';
+import type { Output } from '../terminal/output.js';
+import { clean, counted, shellQuote } from '../terminal/text.js';
 
 const PROGRESS_EVERY_MS = 250;
 
@@ -48,9 +48,9 @@ async function run(call: Call): Promise<number> {
   const dir = dirOf(call, configDir);
   const suggest = suggester({ dir }, call);
   if (typeof given.archive === 'string')
-    await (await import('../../src/s3/bucket.js')).checkArchive(given.archive, call.env);
+    await (await import('../../src/net/s3/bucket.js')).checkArchive(given.archive, call.env);
   const signal = abortOnInterrupt(err);
-  const { startCrawl } = await import('../../cluster/embedded/crawl.js');
+  const { startCrawl } = await import('../../cluster/run/embedded/crawl.js');
   if (signal.aborted) return EXIT.interrupted;
 
   let allSeedsRead = seeds === undefined;

@@ -1,9 +1,9 @@
-import type { Group } from '../../src/minhash/grouper.js';
-import { type Command, parsedOf } from '../command.js';
-import type { Look } from '../print/look.js';
+import type { Group } from '../../cluster/answers/duplicates/grouper.js';
+import { TARGET_FLAGS, withClient } from '../options/target.js';
 import { readingProgress } from '../print/reading.js';
-import { clean, counted, formatCount } from '../print/text.js';
-import { TARGET_FLAGS, withClient } from '../target.js';
+import { type Command, parsedOf } from '../terminal/command.js';
+import type { Look } from '../terminal/look.js';
+import { clean, counted, formatCount } from '../terminal/text.js';
 
 export const command: Command = {
   args: [],
@@ -24,7 +24,7 @@ export const command: Command = {
       text.endsWith('%') ? Number(text.slice(0, -1)) / 100 : Number(text.replace(',', '.')),
     );
     return withClient(call, async (client) => {
-      const { duplicatesOf } = await import('../../cluster/duplicates/duplicates.js');
+      const { duplicatesOf } = await import('../../cluster/answers/duplicates/duplicates.js');
       let count = 0;
       for await (const group of duplicatesOf(client, { threshold, onProgress: readingProgress(err, 'Comparing') })) {
         err.liveLine('');

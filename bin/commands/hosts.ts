@@ -1,10 +1,10 @@
 import type { Host } from '../../proto/generated/shoal/v1/reader.js';
-import { formatDuration } from '../../src/settings/units.js';
-import type { Command } from '../command.js';
+import { formatDuration } from '../../src/base/units.js';
+import { TARGET_FLAGS, withClient } from '../options/target.js';
 import { hostDuring, hostJson } from '../print/host.js';
-import { type Column, printList } from '../print/table.js';
-import { formatCount } from '../print/text.js';
-import { TARGET_FLAGS, withClient } from '../target.js';
+import type { Command } from '../terminal/command.js';
+import { type Column, printList } from '../terminal/table.js';
+import { formatCount } from '../terminal/text.js';
 
 const faultsOf = ({ faults }: Host): number => Object.values(faults).reduce((sum, count) => sum + count, 0);
 

@@ -1,9 +1,9 @@
 import type { PageLink } from '../../proto/generated/shoal/v1/reader.js';
-import type { Command } from '../command.js';
-import { findPage, followRedirects, urlsFor } from '../find-page.js';
+import { findPage, followRedirects, urlsFor } from '../options/find-page.js';
+import { TARGET_FLAGS, withClient } from '../options/target.js';
 import { verdictOf } from '../print/page.js';
-import { type Column, printList } from '../print/table.js';
-import { TARGET_FLAGS, withClient } from '../target.js';
+import type { Command } from '../terminal/command.js';
+import { type Column, printList } from '../terminal/table.js';
 
 const COLUMNS: readonly Column<PageLink>[] = [
   { title: 'KIND', value: (link) => link.kind, colour: () => 'dim' },

@@ -1,8 +1,8 @@
-import type { Command } from '../command.js';
-import { FILTER_FLAGS, pageFilterOf } from '../page-filter.js';
+import { FILTER_FLAGS, pageFilterOf } from '../options/page-filter.js';
+import { TARGET_FLAGS, withClient } from '../options/target.js';
 import { PAGE_COLUMNS, pageJson } from '../print/page.js';
-import { printList } from '../print/table.js';
-import { TARGET_FLAGS, withClient } from '../target.js';
+import type { Command } from '../terminal/command.js';
+import { printList } from '../terminal/table.js';
 
 export const command: Command = {
   args: [],

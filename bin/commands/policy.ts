@@ -1,10 +1,10 @@
 import type { HostPolicy } from '../../proto/generated/shoal/v1/catalog.js';
 import { didYouMean } from '../../src/text/nearest.js';
-import { type Command, usageError } from '../command.js';
-import { subjectOf } from '../policy-subject.js';
-import { type Column, printList } from '../print/table.js';
-import { reportChange } from '../steer.js';
-import { TARGET_FLAGS, withClient } from '../target.js';
+import { subjectOf } from '../options/policy-subject.js';
+import { TARGET_FLAGS, withClient } from '../options/target.js';
+import { type Command, usageError } from '../terminal/command.js';
+import { type Column, printList } from '../terminal/table.js';
+import { reportChange } from './steer.js';
 
 const MEANINGS = new Map([
   ['crawl', 'is crawled'],

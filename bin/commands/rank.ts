@@ -1,8 +1,8 @@
-import type { Ranked } from '../../cluster/rank/ranks.js';
-import { type Command, textOf, usageError } from '../command.js';
-import { type Column, printList } from '../print/table.js';
-import { counted } from '../print/text.js';
-import { TARGET_FLAGS, withClient } from '../target.js';
+import type { Ranked } from '../../cluster/answers/rank/ranks.js';
+import { TARGET_FLAGS, withClient } from '../options/target.js';
+import { type Command, textOf, usageError } from '../terminal/command.js';
+import { type Column, printList } from '../terminal/table.js';
+import { counted } from '../terminal/text.js';
 
 type Row = Readonly<{ url: string; score: number; inlinks: number }>;
 
@@ -31,7 +31,7 @@ export const command: Command = {
     }
     const limit = Number(asked ?? (call.out.isTerminal && !call.json ? TERMINAL_ROWS : Infinity));
     return withClient(call, async (client) => {
-      const ranks = await (await import('../../cluster/rank/ranks.js')).rankPages(client);
+      const ranks = await (await import('../../cluster/answers/rank/ranks.js')).rankPages(client);
       const rowOf = ({ url, key, score }: Ranked): Row => ({ url, score, inlinks: ranks.inlinksOf(key) });
       function* rows(): Iterable<Row> {
         let count = 0;

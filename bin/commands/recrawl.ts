@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '../../cluster/client/client.js';
 import type { RecrawlOrder, Status } from '../../proto/generated/shoal/v1/catalog.js';
-import { parseDuration } from '../../src/settings/units.js';
-import { type Call, type Command, EXIT, parsedOf, usageError } from '../command.js';
-import { readCrawlInput, SETTING_FLAGS } from '../crawl-input.js';
-import { abortOnInterrupt } from '../interrupt.js';
+import { parseDuration } from '../../src/base/units.js';
+import { readCrawlInput, SETTING_FLAGS } from '../options/crawl-input.js';
+import { connect, suggester, TARGET_FLAGS, targetOf } from '../options/target.js';
 import { stateOf, statusJson } from '../print/status.js';
-import { counted, formatCount } from '../print/text.js';
 import { exitCodeOf } from '../summary/exit-code.js';
-import { connect, type Suggest, suggester, TARGET_FLAGS, targetOf } from '../target.js';
+import { type Call, type Command, EXIT, parsedOf, type Suggest, usageError } from '../terminal/command.js';
+import { abortOnInterrupt } from '../terminal/interrupt.js';
+import { counted, formatCount } from '../terminal/text.js';
 
 const LOOK_EVERY_MS = 250;
 
@@ -51,7 +51,7 @@ export const command: Command = {
       await client.close();
     }
 
-    const { startCrawl } = await import('../../cluster/embedded/crawl.js');
+    const { startCrawl } = await import('../../cluster/run/embedded/crawl.js');
     const warn = (message: string): void => call.err.note(message);
     const crawl = await startCrawl({ dir: target.dir, given, recrawl: order, signal, warn });
     const over = new AbortController();

@@ -1,11 +1,11 @@
 import { access, constants, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { codeOf, messageOf, ShoalError } from '../../src/errors.js';
-import { parseCount } from '../../src/settings/units.js';
-import { type Command, parsedOf, textOf, usageError } from '../command.js';
+import { codeOf, messageOf, ShoalError } from '../../src/base/errors.js';
+import { parseCount } from '../../src/base/units.js';
+import { TARGET_FLAGS, withClient } from '../options/target.js';
 import { reportLines } from '../print/report.js';
-import { formatCount } from '../print/text.js';
-import { TARGET_FLAGS, withClient } from '../target.js';
+import { type Command, parsedOf, textOf, usageError } from '../terminal/command.js';
+import { formatCount } from '../terminal/text.js';
 
 // Longer lists are an export's job, which holds none of them in memory.
 const MAX_LIMIT = 1000;
@@ -32,12 +32,12 @@ export const command: Command = {
     if (file === '-' && json) throw usageError('--html - and --json both need standard output. Give --html a file.');
     if (file !== undefined && file !== '-') await checkWritable(file);
     return withClient(call, async (client) => {
-      const { reportOf } = await import('../../cluster/report/report.js');
+      const { reportOf } = await import('../../cluster/answers/report/report.js');
       const onProgress = (urls: number): void => err.liveLine(`Read ${formatCount(urls)} URLs`);
       const report = await reportOf(client, { limit, onProgress }).finally(() => err.liveLine(''));
       if (json) await out.json(report);
       if (file === undefined) return json ? undefined : out.lines(reportLines(report, out));
-      const html = (await import('../../cluster/report/html.js')).reportHtml(report);
+      const html = (await import('../../cluster/answers/report/html.js')).reportHtml(report);
       if (file === '-') return out.write(html);
       await writeFile(file, html).catch((error) => {
         throw new ShoalError('OUTPUT_FAILED', 'halted', `${file} could not be written: ${messageOf(error)}.`);

@@ -1,6 +1,6 @@
-import type { Command } from '../command.js';
-import { reportChange } from '../steer.js';
-import { TARGET_FLAGS, withClient } from '../target.js';
+import { TARGET_FLAGS, withClient } from '../options/target.js';
+import type { Command } from '../terminal/command.js';
+import { reportChange } from './steer.js';
 
 export const command: Command = {
   args: [],

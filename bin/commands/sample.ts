@@ -1,15 +1,15 @@
-import type { EmbeddedCrawl } from '../../cluster/embedded/crawl.js';
+import { MAX_SIZE } from '../../cluster/answers/sample/rule.js';
+import type { EmbeddedCrawl } from '../../cluster/run/embedded/crawl.js';
 import type { SeedBatch, Status } from '../../proto/generated/shoal/v1/catalog.js';
-import { MAX_SIZE } from '../../src/sample/rule.js';
-import { type Call, type Command, EXIT, usageError } from '../command.js';
-import { readCrawlInput, SETTING_FLAGS } from '../crawl-input.js';
-import { abortOnInterrupt } from '../interrupt.js';
-import type { Output } from '../print/output.js';
+import { readCrawlInput, SETTING_FLAGS } from '../options/crawl-input.js';
+import { connect, DIR_FLAGS, dirOf, suggester } from '../options/target.js';
 import { progressLine } from '../print/progress.js';
 import { printPages, printRound, printSample, printTrial } from '../print/sample.js';
-import { formatCount } from '../print/text.js';
 import { exitCodeOf } from '../summary/exit-code.js';
-import { connect, DIR_FLAGS, dirOf, suggester } from '../target.js';
+import { type Call, type Command, EXIT, usageError } from '../terminal/command.js';
+import { abortOnInterrupt } from '../terminal/interrupt.js';
+import type { Output } from '../terminal/output.js';
+import { formatCount } from '../terminal/text.js';
 
 const PROGRESS_EVERY_MS = 250;
 
@@ -46,14 +46,14 @@ async function run(call: Call): Promise<number> {
   const { given } = input;
   if (given.scope === 'web') throw usageError('A sample models one site. Use --scope prefix, host or site.');
   if (typeof given.archive === 'string')
-    await (await import('../../src/s3/bucket.js')).checkArchive(given.archive, call.env);
+    await (await import('../../src/net/s3/bucket.js')).checkArchive(given.archive, call.env);
   const seeds = await gathered(input.seeds?.('host') ?? []);
   const { Directory } = await import('../../cluster/directory/directory.js');
   if (seeds.length === 0 && (flags.fresh || !Directory.exists(dir))) {
     throw usageError('A new sample needs a URL, as in: shoal sample example.com');
   }
   const signal = abortOnInterrupt(call.err);
-  const { takeSample } = await import('../../cluster/sample/sample.js');
+  const { takeSample } = await import('../../cluster/answers/sample/sample.js');
   const sample = await takeSample({
     dir,
     fresh: flags.fresh === true,
@@ -83,9 +83,9 @@ async function gathered(batches: AsyncIterable<SeedBatch> | SeedBatch[]): Promis
 
 async function list(call: Call, dir: string): Promise<number> {
   const [{ readNotes }, { readSite }, { modelOf }] = await Promise.all([
-    import('../../cluster/sample/notes.js'),
-    import('../../cluster/sample/site.js'),
-    import('../../cluster/sample/model.js'),
+    import('../../cluster/answers/sample/notes.js'),
+    import('../../cluster/answers/sample/site.js'),
+    import('../../cluster/answers/sample/model.js'),
   ]);
   const notes = readNotes(dir);
   if (!notes) throw usageError(`There is no sample in ${dir}. Take one, as in: shoal sample example.com`);

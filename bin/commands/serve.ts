@@ -1,16 +1,16 @@
 import { once } from 'node:events';
-import { signInLink, urlOf } from '../../cluster/api/sign-in.js';
 import { readToken } from '../../cluster/directory/creation.js';
 import { Directory } from '../../cluster/directory/directory.js';
-import { jsonLog } from '../../cluster/nodes/log.js';
-import { splitHostPort } from '../../src/rpc/host-port.js';
+import { jsonLog } from '../../cluster/run/log.js';
+import { signInLink, urlOf } from '../../cluster/serve/api/sign-in.js';
+import { splitHostPort } from '../../src/base/host-port.js';
 import { bearer } from '../../src/rpc/token.js';
-import { type Command, EXIT, type Flag, listOf, textOf } from '../command.js';
-import { isLoopback } from '../node/addresses.js';
-import { withVariables } from '../node/flags.js';
-import { isSupervised, stopSignal, tellSupervisor } from '../node/supervised.js';
-import { allowedNets, SERVE_FLAGS } from '../serve/flags.js';
-import { TARGET_FLAGS, targetOf } from '../target.js';
+import { TARGET_FLAGS, targetOf } from '../options/target.js';
+import { type Command, EXIT, type Flag, listOf, textOf } from '../terminal/command.js';
+import { isLoopback } from './node/addresses.js';
+import { withVariables } from './node/flags.js';
+import { isSupervised, stopSignal, tellSupervisor } from './node/supervised.js';
+import { allowedNets, SERVE_FLAGS } from './serve/flags.js';
 
 const DEFAULT_LISTEN = '127.0.0.1:7480';
 const LISTEN: Flag = { name: 'listen', value: 'HOST:PORT', help: `Where it listens (default: ${DEFAULT_LISTEN})` };
@@ -37,7 +37,7 @@ export const command: Command = {
 
     const signal = stopSignal(call);
     const log = jsonLog('serve');
-    const { startServing } = await import('../serve/start.js');
+    const { startServing } = await import('./serve/start.js');
     const server = await startServing({
       target,
       listen,

@@ -1,7 +1,7 @@
-import type { Command } from '../command.js';
-import { findPage, urlsFor } from '../find-page.js';
+import { findPage, urlsFor } from '../options/find-page.js';
+import { TARGET_FLAGS, withClient } from '../options/target.js';
 import { pageLines, wholePageJson } from '../print/page.js';
-import { TARGET_FLAGS, withClient } from '../target.js';
+import type { Command } from '../terminal/command.js';
 
 export const command: Command = {
   args: ['URL'],

@@ -1,12 +1,12 @@
 import type { Status } from '../../proto/generated/shoal/v1/catalog.js';
-import { codeOf } from '../../src/errors.js';
+import { codeOf } from '../../src/base/errors.js';
 import { didYouMean } from '../../src/text/nearest.js';
-import { type Call, type Command, EXIT, textOf, usageError } from '../command.js';
+import { suggester, TARGET_FLAGS, type Target, targetOf, withClient } from '../options/target.js';
+import { shardNoter } from '../print/shard-notes.js';
 import { shardLines, statusJson, statusLines } from '../print/status.js';
-import { jsonLine } from '../print/text.js';
-import { shardNoter } from '../shard-notes.js';
-import { suggester, TARGET_FLAGS, type Target, targetOf, withClient } from '../target.js';
-import { watchTarget } from '../watch.js';
+import { type Call, type Command, EXIT, textOf, usageError } from '../terminal/command.js';
+import { jsonLine } from '../terminal/text.js';
+import { watchTarget } from './watch.js';
 
 const WATCH_EVERY_MS = 1000;
 const CLEAR_SCREEN = '\x1b[H\x1b[J';

@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Status } from '../../proto/generated/shoal/v1/catalog.js';
-import { ShoalError } from '../../src/errors.js';
-import { formatDuration, parseDuration } from '../../src/settings/units.js';
-import { type Command, EXIT, parsedOf } from '../command.js';
+import { ShoalError } from '../../src/base/errors.js';
+import { formatDuration, parseDuration } from '../../src/base/units.js';
+import { suggester, TARGET_FLAGS, targetOf } from '../options/target.js';
 import { progressLine } from '../print/progress.js';
+import { shardNoter } from '../print/shard-notes.js';
 import { stateOf, statusJson } from '../print/status.js';
-import { formatCount } from '../print/text.js';
-import { shardNoter } from '../shard-notes.js';
 import { exitCodeOf } from '../summary/exit-code.js';
-import { suggester, TARGET_FLAGS, targetOf } from '../target.js';
-import { watchTarget } from '../watch.js';
+import { type Command, EXIT, parsedOf } from '../terminal/command.js';
+import { formatCount } from '../terminal/text.js';
+import { watchTarget } from './watch.js';
 
 const LOOK_EVERY_MS = 250;
 // However short the timeout, the first look gets this long, so that a crawl that has ended is seen to have.

@@ -3,11 +3,11 @@ import { isUtf8 } from 'node:buffer';
 import { buffer } from 'node:stream/consumers';
 import { TextDecoder } from 'node:util';
 import type { Capture, Page } from '../../proto/generated/shoal/v1/reader.js';
-import { familyOf } from '../../src/content/type-family.js';
-import type { Choice } from '../../src/dom/selector.js';
-import { ShoalError } from '../../src/errors.js';
+import { ShoalError } from '../../src/base/errors.js';
+import { familyOf } from '../../src/content/body/type-family.js';
+import type { Choice } from '../../src/content/dom/selector.js';
+import { cleanLines } from '../terminal/text.js';
 import { isoTime } from './page.js';
-import { cleanLines } from './text.js';
 
 const BINARY_FAMILIES = ['image', 'audio', 'video', 'font', 'pdf', 'archive'];
 
@@ -50,8 +50,8 @@ export async function bodyAs(
   body: AsyncIterable<Buffer>,
   choice: Choice,
 ): Promise<string> {
-  const { hasText } = await import('../../src/dom/facts.js');
-  const { pageMarkdown, pageText } = await import('../../src/dom/page-text.js');
+  const { hasText } = await import('../../src/content/dom/facts.js');
+  const { pageMarkdown, pageText } = await import('../../src/content/dom/page-text.js');
   if (!hasText(page)) {
     throw new ShoalError('BINARY_BODY', 'input', `${page.url} is not text (${page.type}). Use --format raw.`);
   }

@@ -1,11 +1,11 @@
 // A URL's record, for scripts and for people.
 import type { Capture, Page } from '../../proto/generated/shoal/v1/reader.js';
-import { isFailure } from '../../src/outcome.js';
-import { responsesOf } from '../../src/render/copies.js';
-import { formatDuration, formatSize } from '../../src/settings/units.js';
-import type { Colour, Look } from './look.js';
-import { type Column, fieldLines, tableLines } from './table.js';
-import { clean } from './text.js';
+import { isFailure } from '../../src/base/outcome.js';
+import { formatDuration, formatSize } from '../../src/base/units.js';
+import { responsesOf } from '../../src/net/render/copies.js';
+import type { Colour, Look } from '../terminal/look.js';
+import { type Column, fieldLines, tableLines } from '../terminal/table.js';
+import { clean } from '../terminal/text.js';
 
 const PHASES = ['dns', 'connect', 'tls', 'wait', 'receive'] as const;
 

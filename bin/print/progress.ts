@@ -1,7 +1,7 @@
 import type { Status } from '../../proto/generated/shoal/v1/catalog.js';
+import { formatDuration, formatSize } from '../../src/base/units.js';
 import type { Settings } from '../../src/settings/settings.js';
-import { formatDuration, formatSize } from '../../src/settings/units.js';
-import { formatCount, formatRate, widthOf } from './text.js';
+import { formatCount, formatRate, widthOf } from '../terminal/text.js';
 
 type Limits = Pick<Settings, 'maxPages' | 'maxTimeMs'>;
 

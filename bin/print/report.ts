@@ -1,8 +1,8 @@
 // A report as text. It is for people, in a pipe too; programs take --json.
-import type { Report } from '../../cluster/report/report.js';
-import { type Bar, type Faults, sectionsOf, type Table } from '../../cluster/report/sections.js';
-import type { Look } from './look.js';
-import { clean, widthOf, wrap } from './text.js';
+import type { Report } from '../../cluster/answers/report/report.js';
+import { type Bar, type Faults, sectionsOf, type Table } from '../../cluster/answers/report/sections.js';
+import type { Look } from '../terminal/look.js';
+import { clean, widthOf, wrap } from '../terminal/text.js';
 
 const BAR_WIDTH = 30;
 const NOTE_WIDTH = 100;

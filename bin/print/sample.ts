@@ -1,11 +1,10 @@
 // What `shoal sample` prints. With --json each line is an object, and `type` says of which kind.
-import type { Model, Trial } from '../../cluster/sample/model.js';
-import type { Sample } from '../../cluster/sample/sample.js';
-import { AGREED, MAX_SIZE, type Round, TOP } from '../../src/sample/rule.js';
-import type { Call } from '../command.js';
-import type { Suggest } from '../target.js';
-import { type Column, printList } from './table.js';
-import { clean, counted, formatCount } from './text.js';
+import type { Model, Trial } from '../../cluster/answers/sample/model.js';
+import { AGREED, MAX_SIZE, type Round, TOP } from '../../cluster/answers/sample/rule.js';
+import type { Sample } from '../../cluster/answers/sample/sample.js';
+import type { Call, Suggest } from '../terminal/command.js';
+import { type Column, printList } from '../terminal/table.js';
+import { clean, counted, formatCount } from '../terminal/text.js';
 
 type Row = Readonly<{ url: string; role: 'scored' | 'spare' | 'edge'; score: number | null }>;
 

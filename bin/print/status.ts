@@ -1,10 +1,10 @@
 // The state of a crawl, for scripts and for people.
 import type { ShardStatus, Status } from '../../proto/generated/shoal/v1/catalog.js';
-import { formatSize } from '../../src/settings/units.js';
-import type { Colour, Look } from './look.js';
+import { formatSize } from '../../src/base/units.js';
+import type { Colour, Look } from '../terminal/look.js';
+import { type Column, type Field, fieldLines, tableLines } from '../terminal/table.js';
+import { formatCount, formatRate } from '../terminal/text.js';
 import { byPhase, outcomeColour } from './page.js';
-import { type Column, type Field, fieldLines, tableLines } from './table.js';
-import { formatCount, formatRate } from './text.js';
 
 const STATE_COLOURS: Readonly<Record<string, Colour>> = {
   running: 'green',

@@ -1,7 +1,7 @@
 import type { Client } from '../../cluster/client/client.js';
 import type { Status } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Settings } from '../../src/settings/settings.js';
-import type { Suggest } from '../target.js';
+import type { Suggest } from '../terminal/command.js';
 
 /** A crawl that has just finished or stopped: all that its summary is made from. */
 export type Ending = Readonly<{

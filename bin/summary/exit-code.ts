@@ -1,5 +1,5 @@
 import type { Status } from '../../proto/generated/shoal/v1/catalog.js';
-import { EXIT } from '../command.js';
+import { EXIT } from '../terminal/command.js';
 
 export function exitCodeOf({ state, stopReason, seedsFetched }: Status): number {
   if (stopReason === 'interrupted') return EXIT.interrupted;

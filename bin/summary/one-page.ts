@@ -1,13 +1,13 @@
 // Why a crawl ended after one page, told from that page's links and their records.
 import type { Page } from '../../proto/generated/shoal/v1/reader.js';
-import { familyOf } from '../../src/content/type-family.js';
-import { UrlFilter } from '../../src/scope/patterns.js';
-import { inScope } from '../../src/scope/scope.js';
-import type { Address } from '../../src/url/address.js';
-import { UrlReader } from '../../src/url/reader.js';
+import { familyOf } from '../../src/content/body/type-family.js';
+import { UrlFilter } from '../../src/web/scope/patterns.js';
+import { inScope } from '../../src/web/scope/scope.js';
+import type { Address } from '../../src/web/url/address.js';
+import { UrlReader } from '../../src/web/url/reader.js';
 import { verdictOf } from '../print/page.js';
 import { ranked } from '../print/status.js';
-import { counted, shellQuote } from '../print/text.js';
+import { counted, shellQuote } from '../terminal/text.js';
 import type { Advice, Ending } from './ending.js';
 
 const DOCUMENT_KINDS = ['anchor', 'frame', 'canonical', 'alternate', 'link', 'refresh'];

@@ -1,7 +1,7 @@
 // Pages that are empty without JavaScript, and pages on which the browser failed.
 import { bodyElsewhere, EVERY_PAGE } from '../../cluster/client/documents.js';
 import type { Page } from '../../proto/generated/shoal/v1/reader.js';
-import { counted } from '../print/text.js';
+import { counted } from '../terminal/text.js';
 import type { Advice, Ending } from './ending.js';
 
 // A summary must not take long, so it looks at the first records only, and parses few of their bodies.
@@ -21,7 +21,7 @@ export async function scriptAdvice({ records, settings, status, suggest }: Endin
   }
   const suspects = pages.filter((page) => page.mayBeShell && page.outcome === 'FETCHED' && !page.rendered);
   for (const page of suspects.slice(0, MAX_PARSED)) {
-    const { readFacts } = await import('../../src/dom/facts.js');
+    const { readFacts } = await import('../../src/content/dom/facts.js');
     const body = await bodyElsewhere(records, page);
     if (!body || !readFacts(body, page).needsScript) continue;
     const text = `${page.url} is empty without JavaScript. To run the scripts of such pages in Chromium:`;

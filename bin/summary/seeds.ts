@@ -1,11 +1,11 @@
 // What became of the seeds, where they are few: most surprising crawls went wrong at their first URL.
 import type { Page } from '../../proto/generated/shoal/v1/reader.js';
-import { inScope } from '../../src/scope/scope.js';
 import type { Settings } from '../../src/settings/settings.js';
-import { UrlReader } from '../../src/url/reader.js';
-import { followRedirects } from '../find-page.js';
+import { inScope } from '../../src/web/scope/scope.js';
+import { UrlReader } from '../../src/web/url/reader.js';
+import { followRedirects } from '../options/find-page.js';
 import { verdictOf } from '../print/page.js';
-import { shellQuote } from '../print/text.js';
+import { shellQuote } from '../terminal/text.js';
 import type { Advice, Ending } from './ending.js';
 import { onePageAdvice } from './one-page.js';
 

@@ -1,10 +1,10 @@
 // What `shoal crawl` says at its end: what it got, why it stopped, and what to try next.
 
-import { FAILED } from '../../src/outcome.js';
-import { formatDuration, formatSize } from '../../src/settings/units.js';
-import type { Look } from '../print/look.js';
+import { FAILED } from '../../src/base/outcome.js';
+import { formatDuration, formatSize } from '../../src/base/units.js';
 import { outcomeLines, ranked } from '../print/status.js';
-import { clean, counted, formatCount, shellQuote, wrap } from '../print/text.js';
+import type { Look } from '../terminal/look.js';
+import { clean, counted, formatCount, shellQuote, wrap } from '../terminal/text.js';
 import type { Advice, Ending } from './ending.js';
 import { limitAdvice, stopAdvice } from './limits.js';
 import { scriptAdvice } from './scripts.js';

@@ -4,9 +4,9 @@
 // taken over. A new catalog waits out one lease before it takes a range from anyone, so two can do no harm.
 import type { Catalog, ShardPlace, Status } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Shard } from '../../proto/generated/shoal/v1/shard.js';
-import { Chore, Life } from '../../src/life.js';
-import type { CatalogBus, Heartbeat, HeartbeatReply, Lease } from '../../src/membership.js';
+import { Chore, Life } from '../../src/base/life.js';
 import type { Clock } from '../../src/ports/clock.js';
+import type { CatalogBus, Heartbeat, HeartbeatReply, Lease } from '../../src/rpc/membership.js';
 import { resolveSettings } from '../../src/settings/resolve.js';
 import type { Settings } from '../../src/settings/settings.js';
 import { Confirmations, FEW_SHARDS } from './confirmations.js';

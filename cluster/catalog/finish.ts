@@ -3,7 +3,7 @@
 // Heartbeats come from different moments, and a link can be on its way from a shard that reports late to one that
 // reported early. So when all look settled, each is asked again. If none has committed anything in between, there
 // was one moment at which all were settled, and after such a moment nothing can start.
-import type { Heartbeat } from '../../src/membership.js';
+import type { Heartbeat } from '../../src/rpc/membership.js';
 import { hasMoves } from './moves.js';
 import type { CatalogState } from './state.js';
 

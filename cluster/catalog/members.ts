@@ -1,5 +1,5 @@
 // How shards join, leave and come back.
-import type { Heartbeat, Plan } from '../../src/membership.js';
+import type { Heartbeat, Plan } from '../../src/rpc/membership.js';
 import { withMember, withoutRowsOf } from './moves.js';
 import type { CatalogState, Member } from './state.js';
 

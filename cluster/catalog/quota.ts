@@ -2,7 +2,7 @@
 //
 // Invariant: the quotas of all shards, with what the drained ones fetched, never come to more than the limit and
 // the pages that were paid for and then lost.
-import type { Figures, Heartbeat } from '../../src/membership.js';
+import type { Figures, Heartbeat } from '../../src/rpc/membership.js';
 import { type Heard, type Roll, workingIds } from './roll.js';
 import type { CatalogState } from './state.js';
 

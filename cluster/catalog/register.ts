@@ -1,5 +1,5 @@
 // The catalog's state, and the one way to change it: in turn, and saved by compare-and-set before anyone sees it.
-import { ShoalError } from '../../src/errors.js';
+import { ShoalError } from '../../src/base/errors.js';
 import type { CatalogState, CatalogStore, Saved } from './state.js';
 
 export class Register {

@@ -1,6 +1,7 @@
 // What this catalog has heard from each shard. None of it is stored: a new catalog hears it all within a heartbeat.
-import type { Heartbeat } from '../../src/membership.js';
+
 import type { Clock } from '../../src/ports/clock.js';
+import type { Heartbeat } from '../../src/rpc/membership.js';
 import type { CatalogState } from './state.js';
 
 export type Heard = {

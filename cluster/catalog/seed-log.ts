@@ -1,10 +1,10 @@
 // Seeds are logged before they are acknowledged, and kept after they are delivered: a rebuild needs them again.
 import type { SeedBatch } from '../../proto/generated/shoal/v1/catalog.js';
 import type { LinkOffer, Shard } from '../../proto/generated/shoal/v1/shard.js';
-import { ShoalError } from '../../src/errors.js';
-import type { Life } from '../../src/life.js';
+import { ShoalError } from '../../src/base/errors.js';
+import type { Life } from '../../src/base/life.js';
 import { MAX_BATCH_SEEDS } from '../../src/seeds/batches.js';
-import { UrlReader } from '../../src/url/reader.js';
+import { UrlReader } from '../../src/web/url/reader.js';
 import type { Register } from './register.js';
 import { type CatalogState, lostForGood } from './state.js';
 

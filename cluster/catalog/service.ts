@@ -8,7 +8,7 @@ import type { CatalogState } from './state.js';
 import { gotNowhere } from './status.js';
 import { configured, draining, forgotten, newRun, recrawling, withPolicy } from './steering.js';
 
-type Desk = Readonly<{
+type Sources = Readonly<{
   state(): CatalogState;
   status(): Promise<Status>;
   map(): Promise<RangeMap>;
@@ -17,17 +17,17 @@ type Desk = Readonly<{
   nowMs(): number;
 }>;
 
-export function catalogService(desk: Desk): Catalog {
+export function catalogService(sources: Sources): Catalog {
   const update = async (change: (state: CatalogState) => CatalogState): Promise<Record<string, never>> => {
-    await (await desk.register()).update(change);
+    await (await sources.register()).update(change);
     return {};
   };
   return {
-    getStatus: () => desk.status(),
-    getMap: () => desk.map(),
+    getStatus: () => sources.status(),
+    getMap: () => sources.map(),
 
     async getSettings() {
-      const { given, policies } = desk.state().plan;
+      const { given, policies } = sources.state().plan;
       const { stripParams, ignoreQuery, timeoutMs } = resolveSettings(given);
       const describedJson = JSON.stringify(describeSettings(given));
       return { describedJson, stripParams: [...stripParams], ignoreQuery, timeoutMs, policies: [...policies] };
@@ -35,28 +35,28 @@ export function catalogService(desk: Desk): Catalog {
 
     async configure({ givenJson, retryUnreachable }) {
       const given = checkGiven(givenJson);
-      return update((state) => newRun(configured(state, given, retryUnreachable), desk.nowMs()));
+      return update((state) => newRun(configured(state, given, retryUnreachable), sources.nowMs()));
     },
 
     async addSeeds(batch) {
-      const register = await desk.register();
+      const register = await sources.register();
       // A seed's own host is asked anew when the seed reaches it. But the fault may lie at the end of a redirect.
       const { ended, seeds } = register.state;
-      if (ended && seeds.count > 0 && gotNowhere(await desk.status()))
+      if (ended && seeds.count > 0 && gotNowhere(await sources.status()))
         await update((state) => configured(state, {}, true));
       // A cluster may have stood idle for days, and that must not count against --max-time.
-      await register.update((state) => (ended || state.seeds.count === 0 ? newRun(state, desk.nowMs()) : state));
+      await register.update((state) => (ended || state.seeds.count === 0 ? newRun(state, sources.nowMs()) : state));
       await logSeeds(register, batch);
       return {};
     },
 
     async recrawl(order) {
-      const { bytes } = await desk.status();
-      return update((state) => recrawling(state, order, desk.nowMs(), bytes));
+      const { bytes } = await sources.status();
+      return update((state) => recrawling(state, order, sources.nowMs(), bytes));
     },
 
     pause: () => update((state) => ({ ...state, paused: true })),
-    resume: () => update((state) => ({ ...(state.ended ? newRun(state, desk.nowMs()) : state), paused: false })),
+    resume: () => update((state) => ({ ...(state.ended ? newRun(state, sources.nowMs()) : state), paused: false })),
     setPolicy: (policy) => update((state) => withPolicy(state, policy)),
     drain: ({ id }) => update((state) => draining(state, id)),
     forget: ({ id }) => update((state) => forgotten(state, id)),

@@ -1,7 +1,7 @@
 // All that the catalog must not forget. It is one value, changed by compare-and-set, beside a log of seeds.
 import type { RangeState, SeedBatch } from '../../proto/generated/shoal/v1/catalog.js';
-import { ShoalError } from '../../src/errors.js';
-import type { Plan } from '../../src/membership.js';
+import { ShoalError } from '../../src/base/errors.js';
+import type { Plan } from '../../src/rpc/membership.js';
 
 export const CATALOG_FORMAT = 1;
 

@@ -1,7 +1,7 @@
 // What a client is told about the crawl as a whole.
 import type { RangeMap, ShardStatus, Stall, Status, Uploads } from '../../proto/generated/shoal/v1/catalog.js';
-import type { Figures } from '../../src/membership.js';
-import { FAILED } from '../../src/outcome.js';
+import { FAILED } from '../../src/base/outcome.js';
+import type { Figures } from '../../src/rpc/membership.js';
 import { isMoving } from './moves.js';
 import { spentPages } from './quota.js';
 import type { CatalogState, Member } from './state.js';

@@ -1,11 +1,11 @@
 // What a client's orders do to the catalog's state.
 import { isDeepStrictEqual } from 'node:util';
 import type { HostPolicy, RecrawlOrder } from '../../proto/generated/shoal/v1/catalog.js';
-import { ShoalError } from '../../src/errors.js';
-import type { Plan } from '../../src/membership.js';
-import { compilePattern, isUrlPattern } from '../../src/scope/patterns.js';
+import { ShoalError } from '../../src/base/errors.js';
+import type { Plan } from '../../src/rpc/membership.js';
 import { mergeGiven } from '../../src/settings/resolve.js';
 import type { Given } from '../../src/settings/settings.js';
+import { compilePattern, isUrlPattern } from '../../src/web/scope/patterns.js';
 import { withMember } from './moves.js';
 import type { CatalogState, Member } from './state.js';
 

@@ -14,13 +14,13 @@ import type {
   RecordQuery,
 } from '../../proto/generated/shoal/v1/reader.js';
 import type { Search } from '../../proto/generated/shoal/v1/search.js';
+import { diskOfFile } from '../../shards/model/meta.js';
 import { hostsOf, pageTest } from '../../shards/reader/page-filter.js';
-import { diskOfFile } from '../../shards/store/meta.js';
-import { codeOf, messageOf, ShoalError } from '../../src/errors.js';
+import { codeOf, messageOf, ShoalError } from '../../src/base/errors.js';
 import type { Described } from '../../src/settings/describe.js';
 import type { Given } from '../../src/settings/settings.js';
-import { UrlReader } from '../../src/url/reader.js';
-import { rangeOf, siteOf } from '../../src/url/site.js';
+import { UrlReader } from '../../src/web/url/reader.js';
+import { rangeOf, siteOf } from '../../src/web/url/site.js';
 import type { Connection } from './connection.js';
 import { EVERY_PAGE } from './documents.js';
 import { knowsMore, mergePages } from './merge-pages.js';

@@ -1,10 +1,10 @@
 // One pass over a crawl's pages with their links and bodies. Memory holds one batch for each shard.
 import type { Page, PageFilter, WrittenLink } from '../../proto/generated/shoal/v1/reader.js';
 import { shownCapture, wantsBody } from '../../shards/reader/contents.js';
-import { codeOf, messageOf } from '../../src/errors.js';
-import { decodeWhole } from '../../src/fetch/content-coding.js';
-import type { Address } from '../../src/url/address.js';
-import { UrlReader } from '../../src/url/reader.js';
+import { codeOf, messageOf } from '../../src/base/errors.js';
+import { decodeWhole } from '../../src/web/http/content-coding.js';
+import type { Address } from '../../src/web/url/address.js';
+import { UrlReader } from '../../src/web/url/reader.js';
 import type { Client } from './client.js';
 
 // Text past this is not analysed. No honest page comes near it.

@@ -1,6 +1,6 @@
 // Merges the shards' sorted lists into one, holding one batch of each.
 import type { Page, PageBatch } from '../../proto/generated/shoal/v1/reader.js';
-import { ANSWERED, NOT_ASKED } from '../../src/outcome.js';
+import { ANSWERED, NOT_ASKED } from '../../src/base/outcome.js';
 
 type Cursor = { batches: AsyncIterator<PageBatch>; pages: readonly Page[]; position: number };
 

@@ -2,10 +2,10 @@
 import type { RangeMap, Uploads } from '../../proto/generated/shoal/v1/catalog.js';
 import { uploadsIn } from '../../shards/archive/receipts.js';
 import { bytesIn, type OpenFolder, openFolder } from '../../shards/folder.js';
+import { figuresOf } from '../../shards/model/meta.js';
 import { ShardReader } from '../../shards/reader/shard-reader.js';
 import { type OpenSearch, openSearch } from '../../shards/search/service.js';
-import { figuresOf } from '../../shards/store/meta.js';
-import { codeOf } from '../../src/errors.js';
+import { codeOf } from '../../src/base/errors.js';
 import { catalogService } from '../catalog/service.js';
 import { mapOf, type Report, statusOf } from '../catalog/status.js';
 import { Directory, type LockedDirectory } from '../directory/directory.js';

@@ -1,5 +1,5 @@
 // Finds the way to a crawl: its catalog where one is running, and else its directory.
-import { codeOf } from '../../src/errors.js';
+import { codeOf } from '../../src/base/errors.js';
 import type { ClientOptions } from '../../src/rpc/client.js';
 import { Directory } from '../directory/directory.js';
 import { Client } from './client.js';

@@ -1,7 +1,7 @@
 // A running crawl, over gRPC. Every call to the catalog may be made twice, so one that meets a restart is made again.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Catalog } from '../../proto/generated/shoal/v1/catalog.js';
-import { codeOf } from '../../src/errors.js';
+import { codeOf } from '../../src/base/errors.js';
 import { type ClientOptions, RpcClients } from '../../src/rpc/client.js';
 import type { Connection } from './connection.js';
 

@@ -1,7 +1,7 @@
 // One question's view of the shards: the map that it began with, and those that it has found missing.
 import type { RangeMap, ShardPlace } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Reader } from '../../proto/generated/shoal/v1/reader.js';
-import { codeOf, messageOf, ShoalError } from '../../src/errors.js';
+import { codeOf, messageOf, ShoalError } from '../../src/base/errors.js';
 import type { Connection } from './connection.js';
 
 export type OnMissing = (shardId: string, error: unknown) => void;

@@ -1,7 +1,7 @@
 // Checks the stores against the WARC files. A record moves with its range while its files stay, so the shard that
 // lists a capture is often not the one that can check it.
 import type { Capture, Fault, Page, Verified } from '../../proto/generated/shoal/v1/reader.js';
-import { diskOfFile } from '../../shards/store/meta.js';
+import { diskOfFile } from '../../shards/model/meta.js';
 import type { Survey } from './survey.js';
 
 export type Checked = Verified & { captures: number };

@@ -7,7 +7,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { ShoalError } from '../../src/errors.js';
+import { ShoalError } from '../../src/base/errors.js';
 import { isToken } from '../../src/rpc/token.js';
 import { syncFolder } from '../../src/warc/disk-files.js';
 import { CONTENTS, DRAFT, isTemporary, LARGE_SETTINGS, MANIFEST, SEED_LOG, TOKEN } from './layout.js';

@@ -1,7 +1,7 @@
 // A crawl's folder. Anyone may open it to read; whoever runs the crawl holds its lock. `layout.ts` names its files.
 import { existsSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { ShoalError } from '../../src/errors.js';
+import { ShoalError } from '../../src/base/errors.js';
 import type { CatalogStore } from '../catalog/state.js';
 import { createCrawl, readToken, refuseClashes, tidyCrawl } from './creation.js';
 import { FileCatalogStore } from './file-catalog-store.js';

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { SeedBatch } from '../../proto/generated/shoal/v1/catalog.js';
-import { ShoalError } from '../../src/errors.js';
+import { ShoalError } from '../../src/base/errors.js';
 import { syncFolder } from '../../src/warc/disk-files.js';
 import { CATALOG_FORMAT, type CatalogState, type CatalogStore, lostForGood, type Saved } from '../catalog/state.js';
 import { parseChecked, withChecksum } from './checksum.js';

@@ -2,7 +2,7 @@
 import { accessSync, constants, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { RocksStore } from '../../shards/store/rocks-store.js';
-import { codeOf, ShoalError } from '../../src/errors.js';
+import { codeOf, ShoalError } from '../../src/base/errors.js';
 import { LOCK } from './layout.js';
 import { readText } from './safe-files.js';
 

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { SUFFIX_LIST_VERSION } from '../../src/url/site.js';
+import { SUFFIX_LIST_VERSION } from '../../src/web/url/site.js';
 import { Register } from '../catalog/register.js';
 import { lostForGood, newState } from '../catalog/state.js';
 import type { Directory } from './directory.js';

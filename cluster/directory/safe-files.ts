@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { open, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { codeOf, messageOf, ShoalError } from '../../src/errors.js';
+import { codeOf, messageOf, ShoalError } from '../../src/base/errors.js';
 import { syncFolder } from '../../src/warc/disk-files.js';
 import { temporaryName } from './layout.js';
 

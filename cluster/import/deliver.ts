@@ -3,8 +3,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Catalog, ShardPlace } from '../../proto/generated/shoal/v1/catalog.js';
 import type { ImportedCapture, ImportReply_Fate, Shard } from '../../proto/generated/shoal/v1/shard.js';
-import { messageOf, ShoalError } from '../../src/errors.js';
-import { UrlReader } from '../../src/url/reader.js';
+import { messageOf, ShoalError } from '../../src/base/errors.js';
+import { UrlReader } from '../../src/web/url/reader.js';
 
 // A shard reads a batch between its own pages, and commits it at once.
 const BATCH_CAPTURES = 256;

@@ -1,7 +1,7 @@
 // Where an import goes: to the shards of a running crawl, or else to the directory's own, started for the purpose.
 import { openClient, type Whereabouts } from '../client/open.js';
 import { Directory } from '../directory/directory.js';
-import { startPaused } from '../embedded/paused.js';
+import { startPaused } from '../run/embedded/paused.js';
 import type { Destination } from './deliver.js';
 
 // A capture travels in one gRPC message, of at most 64 MiB.

@@ -1,4 +1,4 @@
-import { ShoalError } from '../../src/errors.js';
+import { ShoalError } from '../../src/base/errors.js';
 import { openClient, type Whereabouts } from '../client/open.js';
 import { givenOf, seedBatchesOf } from './input.js';
 import { insisting, pageAt, pagesOf } from './pages.js';
@@ -32,7 +32,7 @@ export async function connect(options?: ConnectOptions): Promise<Cluster> {
     page: (url) => pageAt(insisting(client), url),
     async search(query, { limit } = {}) {
       if (typeof query !== 'string') throw new ShoalError('BAD_QUERY', 'input', 'Give search() the query as a string.');
-      const hits = await (await import('../search/search.js')).search(insisting(client), query, { limit });
+      const hits = await (await import('../answers/search/search.js')).search(insisting(client), query, { limit });
       return hits.map(({ url, title, snippet, score }) => ({ url, title, snippet, score }));
     },
     close: () => client.close(),

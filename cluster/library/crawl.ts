@@ -1,9 +1,9 @@
 // A crawl in the caller's process, read page by page from the shards' handover queues.
 import type { Owed } from '../../shards/hosts/handover.js';
-import { ShoalError } from '../../src/errors.js';
-import { temporaryFolder } from '../../src/temporary.js';
+import { ShoalError } from '../../src/base/errors.js';
+import { temporaryFolder } from '../../src/base/temporary.js';
 import type { Client } from '../client/client.js';
-import { type CrawlOptions as RunOptions, startCrawl } from '../embedded/crawl.js';
+import { type CrawlOptions as RunOptions, startCrawl } from '../run/embedded/crawl.js';
 import { givenOf, outcomesOf, seedBatchesOf } from './input.js';
 import { pageAt } from './pages.js';
 import type { CrawlOptions, Page } from './types.js';

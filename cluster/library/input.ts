@@ -1,11 +1,11 @@
 // A program's options, checked by the same code as flags.
 import type { SeedBatch } from '../../proto/generated/shoal/v1/catalog.js';
-import { ShoalError } from '../../src/errors.js';
-import { OUTCOMES } from '../../src/outcome.js';
+import { ShoalError } from '../../src/base/errors.js';
+import { OUTCOMES } from '../../src/base/outcome.js';
+import { badSetting } from '../../src/base/refusal.js';
 import { inBatches } from '../../src/seeds/batches.js';
 import { seedUrl } from '../../src/seeds/seed-url.js';
 import { gatherSettings } from '../../src/settings/gather.js';
-import { badSetting } from '../../src/settings/refusal.js';
 import type { Given } from '../../src/settings/settings.js';
 import { SETTINGS, type Setting } from '../../src/settings/table.js';
 import { didYouMean } from '../../src/text/nearest.js';

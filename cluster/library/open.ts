@@ -1,4 +1,4 @@
-import { ShoalError } from '../../src/errors.js';
+import { ShoalError } from '../../src/base/errors.js';
 import { openClient } from '../client/open.js';
 import { insisting, pagesOf } from './pages.js';
 import type { Page, ReadOptions } from './types.js';

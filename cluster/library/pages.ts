@@ -1,7 +1,7 @@
 // Records, bodies and links, put together as the library's pages.
 import type { Page as PageRecord } from '../../proto/generated/shoal/v1/reader.js';
-import { readText } from '../../src/dom/facts.js';
-import { absoluteUrl } from '../../src/url/resolve.js';
+import { readText } from '../../src/content/dom/facts.js';
+import { absoluteUrl } from '../../src/web/url/resolve.js';
 import type { Client } from '../client/client.js';
 import { bodyElsewhere, documentsOf, EVERY_PAGE } from '../client/documents.js';
 import { outcomesOf } from './input.js';

@@ -1,5 +1,5 @@
 // The library's public types. They compile without Node's own, and show nothing of the protos.
-import type { Outcome } from '../../src/outcome.js';
+import type { Outcome } from '../../src/base/outcome.js';
 import type { Row } from '../../src/settings/table.js';
 
 export type { Outcome };

@@ -3,7 +3,7 @@ import type { Fault } from '../../proto/generated/shoal/v1/reader.js';
 import { storeFolderIn } from '../../shards/folder.js';
 import { unlessDamaged } from '../../shards/repair/salvage-rows.js';
 import { RocksStore } from '../../shards/store/rocks-store.js';
-import { codeOf, messageOf } from '../../src/errors.js';
+import { codeOf, messageOf } from '../../src/base/errors.js';
 import { batchAt } from '../catalog/seed-log.js';
 import { Directory } from '../directory/directory.js';
 import { SEED_LOG } from '../directory/layout.js';

@@ -7,6 +7,8 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Capture } from '../../proto/generated/shoal/v1/reader.js';
 import { storeFolderIn, warcFilesIn } from '../../shards/folder.js';
+import { RENDER_MARK_KEY } from '../../shards/model/keys.js';
+import type { Meta } from '../../shards/model/meta.js';
 import { Rules } from '../../shards/policy/rules.js';
 import { captureFault } from '../../shards/reader/verify.js';
 import { withSoundCaptures } from '../../shards/repair/lost-captures.js';
@@ -14,11 +16,9 @@ import { patchWarcFiles } from '../../shards/repair/patch-warc.js';
 import { hasLostRows, rebuildStore } from '../../shards/repair/rebuild-store.js';
 import { StoppedShard } from '../../shards/repair/stopped-shard.js';
 import { TakeBack, withPageCounted } from '../../shards/repair/take-back.js';
-import { RENDER_MARK_KEY } from '../../shards/store/keys.js';
-import type { Meta } from '../../shards/store/meta.js';
 import { readMeta } from '../../shards/store/read-meta.js';
 import { RocksStore } from '../../shards/store/rocks-store.js';
-import { ShoalError } from '../../src/errors.js';
+import { ShoalError } from '../../src/base/errors.js';
 import type { Files } from '../../src/ports/files.js';
 import { isWarcName } from '../../src/warc/series.js';
 import { workingIds } from '../catalog/roll.js';
@@ -26,7 +26,7 @@ import { batchAt } from '../catalog/seed-log.js';
 import type { CatalogState, Member } from '../catalog/state.js';
 import { Directory } from '../directory/directory.js';
 import { openRegister } from '../directory/open-register.js';
-import { startPaused } from '../embedded/paused.js';
+import { startPaused } from '../run/embedded/paused.js';
 
 export type Repairs = {
   /** Damaged bytes of WARC files, now in `*.aside` files beside them. */
@@ -124,7 +124,7 @@ async function dropLostCaptures(shard: StoppedShard, everyShards: readonly Files
     return after;
   });
   // A page that has lost its DOM is found by the next search for pages to render.
-  shard.frontier.ledger.set(RENDER_MARK_KEY, undefined);
+  shard.frontier.writeBuffer.set(RENDER_MARK_KEY, undefined);
   return lost;
 }
 

@@ -3,13 +3,13 @@
 // Invariant: only committed bytes go up, and an object is replaced only by a longer one. Files only grow, so an object
 // is always the start of its file, and a receipt is written only after the store has confirmed it.
 import type { Uploads } from '../../proto/generated/shoal/v1/catalog.js';
-import { messageOf } from '../../src/errors.js';
+import { messageOf } from '../../src/base/errors.js';
 import type { Bucket } from '../../src/ports/bucket.js';
 import type { Cancel, Clock } from '../../src/ports/clock.js';
 import type { Files } from '../../src/ports/files.js';
 import { FileWindow } from '../../src/warc/file-window.js';
 import { fileName, type WarcMark } from '../../src/warc/series.js';
-import { diskOfFile } from '../store/meta.js';
+import { diskOfFile } from '../model/meta.js';
 import { type Owed, Receipts, uploadsOf } from './receipts.js';
 
 const LOOK_EVERY_MS = 1000;

@@ -1,18 +1,18 @@
 // One step of the crawl, as seen from inside a transaction. What it sets is gathered here and applied at the end,
 // so a step that throws leaves nothing half done.
 import type { LinkOffer } from '../../proto/generated/shoal/v1/shard.js';
-import type { Address } from '../../src/url/address.js';
-import { forgive } from '../learning/forgive.js';
+import type { Address } from '../../src/web/url/address.js';
+import { type HostRow, mergeFacts, NEW_HOST } from '../model/host-row.js';
+import { hostKey, recordKey, splitRecordKey } from '../model/keys.js';
+import type { Meta } from '../model/meta.js';
+import { leadingClaim, revised, type UrlRecord } from '../model/record.js';
+import { admit } from '../offers/admit.js';
 import { budgetRefusal, type SiteCounts } from '../policy/budget.js';
+import type { JudgeContext } from '../policy/judge.js';
 import type { Rules } from '../policy/rules.js';
-import { admit } from '../records/admit.js';
-import type { Court } from '../records/judge.js';
-import { leadingClaim, revised, type UrlRecord } from '../records/record.js';
-import { hostKey, recordKey, splitRecordKey } from '../store/keys.js';
-import type { Read } from '../store/ledger.js';
-import type { Meta } from '../store/meta.js';
+import type { Read } from '../store/write-buffer.js';
 import { isRefused } from './derive.js';
-import { type HostRow, mergeFacts, NEW_HOST } from './host-row.js';
+import { forgive } from './forgive.js';
 import { isInUse, isTaken, recount, siteKey, suspicionOfRecord } from './site-row.js';
 
 // One page can name any number of URLs that will never be fetched. Past this, a host's are only counted.
@@ -110,7 +110,7 @@ export class Change {
     return draft.row;
   }
 
-  courtFor(address: Address): Court {
+  contextFor(address: Address): JudgeContext {
     // On the open web a site's hosts share one limit, so that subdomains buy it nothing.
     const { pages = 0 } = this.rules.settings.scope === 'web' ? this.#site(address.host) : this.host(address);
     return { address, rules: this.rules, hostPages: pages };
@@ -124,7 +124,7 @@ export class Change {
     }
     const key = recordKey(address);
     const before = this.record(key);
-    const { record: wanted, onward } = admit(before, offer, ++this.meta.sequence, this.courtFor(address));
+    const { record: wanted, onward } = admit(before, offer, ++this.meta.sequence, this.contextFor(address));
     this.outbound.push(...onward);
     if (wanted === before || !wanted) return;
     const record = this.#withinBudget(address, before, wanted);

@@ -1,10 +1,11 @@
 // Queue entries and counters follow from a record before and after a change, here and nowhere else.
 // So they cannot drift from the records, whether the change is a link, a fetch, a new plan or a move.
-import { isAskedAgain, type Lane, leadingClaim, outcomeOf, type UrlRecord } from '../records/record.js';
-import { isMereGuess } from '../sitemaps/claims.js';
-import { splitRecordKey } from '../store/keys.js';
-import type { Tally } from '../store/meta.js';
-import { type HostRow, lanePrefix } from './host-row.js';
+
+import { type HostRow, lanePrefix } from '../model/host-row.js';
+import { splitRecordKey } from '../model/keys.js';
+import type { Tally } from '../model/meta.js';
+import { isAskedAgain, type Lane, leadingClaim, outcomeOf, type UrlRecord } from '../model/record.js';
+import { isMereGuess } from '../policy/sitemap-claims.js';
 
 export type LaneEntry = Readonly<{ lane: Lane; key: string }>;
 

@@ -2,9 +2,7 @@
 // and its outbox rows in the same commit.
 import type { LinkOffer } from '../../proto/generated/shoal/v1/shard.js';
 import type { Clock } from '../../src/ports/clock.js';
-import type { Rules } from '../policy/rules.js';
-import type { Outgoing } from '../records/offers.js';
-import type { Lane, UrlRecord } from '../records/record.js';
+import { isBlank, lanePrefix, scheduleKey, timeOfEntry } from '../model/host-row.js';
 import {
   hostKey,
   kindOfKey,
@@ -13,13 +11,15 @@ import {
   SCHEDULE_PREFIX,
   SPREAD_PREFIX,
   splitRecordKey,
-} from '../store/keys.js';
-import type { Ledger } from '../store/ledger.js';
-import type { Tenure } from '../tenure.js';
+} from '../model/keys.js';
+import type { Lane, UrlRecord } from '../model/record.js';
+import type { Outgoing } from '../offers/offers.js';
+import type { Rules } from '../policy/rules.js';
+import type { WriteBuffer } from '../store/write-buffer.js';
 import { Change, type HostDraft } from './change.js';
 import { derive } from './derive.js';
-import { isBlank, lanePrefix, scheduleKey, timeOfEntry } from './host-row.js';
 import { LinkBudget, nextStep } from './link-budget.js';
+import type { RangeOwnership } from './range-ownership.js';
 import { add, isInUse, siteKey } from './site-row.js';
 
 /** Those who keep the head of a queue in memory hear of each entry as it is written. */
@@ -35,20 +35,20 @@ export class Frontier {
   readonly budget: LinkBudget;
 
   constructor(
-    readonly ledger: Ledger,
-    readonly tenure: Tenure,
+    readonly writeBuffer: WriteBuffer,
+    readonly ownership: RangeOwnership,
     /** Replaced when a new plan comes. */
     public rules: Rules,
     private readonly clock: Clock,
     private readonly watcher: FrontierWatcher,
   ) {
-    this.budget = new LinkBudget(ledger, clock);
+    this.budget = new LinkBudget(writeBuffer, clock);
   }
 
   /** Runs `turn` on the named rows, and applies what it set. */
   change<T>(keys: Iterable<string>, turn: (change: Change) => T): Promise<T> {
-    return this.ledger.transact(withSites(keys), (read) => {
-      const change = new Change(read, this.rules, this.ledger.meta);
+    return this.writeBuffer.transact(withSites(keys), (read) => {
+      const change = new Change(read, this.rules, this.writeBuffer.meta);
       const result = turn(change);
       this.#apply(change);
       return result;
@@ -57,9 +57,9 @@ export class Frontier {
 
   /** The same, and unless `turn` gives false, the offers are made in the same step. They must be fresh from `rules`. */
   changeAndOffer(keys: string[], offers: readonly Outgoing[], turn: (change: Change) => boolean): Promise<void> {
-    const { rules, tenure } = this;
+    const { rules, ownership } = this;
     const outgoing = rules.hasReadPatterns ? offers.filter(({ offer }) => !isFromReadPage(offer, rules)) : offers;
-    const isLoaded = outgoing.map(({ address }) => tenure.holds(address.range));
+    const isLoaded = outgoing.map(({ address }) => ownership.holds(address.range));
     let lastHost: string | undefined;
     outgoing.forEach(({ address, offer }, index) => {
       if (!isLoaded[index]) return;
@@ -72,7 +72,7 @@ export class Frontier {
       if (!turn(change)) return;
       outgoing.forEach(({ address, offer }, index) => {
         // The map or the plan may have changed while the rows were read. The outbox is right in any case.
-        if (isLoaded[index] && change.rules === rules && tenure.holds(address.range)) change.take(address, offer);
+        if (isLoaded[index] && change.rules === rules && ownership.holds(address.range)) change.take(address, offer);
         else change.outbound.push(offer);
       });
       for (const { offer, fingerprint } of outgoing) {
@@ -102,14 +102,20 @@ export class Frontier {
   }
 
   #apply(change: Change): void {
-    const { ledger, watcher } = this;
+    const { writeBuffer, watcher } = this;
     const woken = new Set<string>();
     for (const [key, record] of change.records) {
       const place = splitRecordKey(key);
       const host = change.editHost(place);
-      const { removed, added, unspread } = derive(key, change.read<UrlRecord>(key), record, host, ledger.meta.tally);
+      const { removed, added, unspread } = derive(
+        key,
+        change.read<UrlRecord>(key),
+        record,
+        host,
+        writeBuffer.meta.tally,
+      );
       watcher.recordChanged?.(change.read<UrlRecord>(key), record);
-      ledger.set(key, record);
+      writeBuffer.set(key, record);
       if (unspread !== undefined) this.setSpreadEntry(key, unspread);
       if (removed) this.#setLaneEntry(place.host, removed.lane, removed.key, false);
       if (!added) continue;
@@ -124,34 +130,34 @@ export class Frontier {
       if (step !== 0) add(change.editSite(draft.name), 'hosts', step);
       this.#saveHost(key, draft, woken.has(draft.name));
     }
-    for (const [key, site] of change.sites) ledger.set(key, Object.values(site).some(Boolean) ? site : undefined);
-    for (const [key, row] of change.rows) ledger.set(key, row);
+    for (const [key, site] of change.sites) writeBuffer.set(key, Object.values(site).some(Boolean) ? site : undefined);
+    for (const [key, row] of change.rows) writeBuffer.set(key, row);
     for (const key of change.promoted) this.setSpreadEntry(key, true);
     if (change.outbound.length > 0) watcher.send(change.outbound);
   }
 
   setSpreadEntry(rowKey: string, present: boolean): void {
-    this.ledger.setEntry(SPREAD_PREFIX, SPREAD_PREFIX + rowKey, present);
+    this.writeBuffer.setEntry(SPREAD_PREFIX, SPREAD_PREFIX + rowKey, present);
     this.watcher.spreadChanged(SPREAD_PREFIX + rowKey, present);
   }
 
   #setLaneEntry(host: string, lane: Lane, entry: string, present: boolean): void {
-    this.ledger.setEntry(lanePrefix(host, lane), entry, present);
+    this.writeBuffer.setEntry(lanePrefix(host, lane), entry, present);
     this.watcher.laneChanged(host, lane, entry, present);
   }
 
   #saveHost(key: string, { name, before, row }: HostDraft, isWoken: boolean): void {
     if (!row.lanes.asset && !row.lanes.later && !row.lanes.page) row.dueAtMs = undefined;
-    const { meta } = this.ledger;
+    const { meta } = this.writeBuffer;
     if (meta.keptPages !== undefined) meta.keptPages += row.pages - before.pages;
-    this.ledger.set(key, isBlank(row) ? undefined : row);
+    this.writeBuffer.set(key, isBlank(row) ? undefined : row);
     const hasMoved = row.dueAtMs !== before.dueAtMs;
     if (hasMoved && before.dueAtMs !== undefined) {
-      this.ledger.setEntry(SCHEDULE_PREFIX, scheduleKey(name, before.dueAtMs), false);
+      this.writeBuffer.setEntry(SCHEDULE_PREFIX, scheduleKey(name, before.dueAtMs), false);
       this.watcher.scheduleChanged(scheduleKey(name, before.dueAtMs), false);
     }
     if (row.dueAtMs === undefined || !(hasMoved || isWoken)) return;
-    if (hasMoved) this.ledger.setEntry(SCHEDULE_PREFIX, scheduleKey(name, row.dueAtMs), true);
+    if (hasMoved) this.writeBuffer.setEntry(SCHEDULE_PREFIX, scheduleKey(name, row.dueAtMs), true);
     this.watcher.scheduleChanged(scheduleKey(name, row.dueAtMs), true);
   }
 }

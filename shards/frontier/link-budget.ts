@@ -3,8 +3,8 @@
 // Invariant: they hold at most the budget, plus an allowance for each open request. A page whose links do not fit is
 // stored with them unoffered, so that they wait on disk and not in memory.
 import type { Clock } from '../../src/ports/clock.js';
-import type { Outgoing } from '../records/offers.js';
-import type { Ledger } from '../store/ledger.js';
+import type { Outgoing } from '../offers/offers.js';
+import type { WriteBuffer } from '../store/write-buffer.js';
 
 // An address, a record, a queue entry and their JSON, each with a copy of the URL.
 const BYTES_PER_OFFER = 1500;
@@ -44,12 +44,12 @@ export class LinkBudget {
   #yieldAtMs = 0;
 
   constructor(
-    private readonly ledger: Ledger,
+    private readonly writeBuffer: WriteBuffer,
     private readonly clock: Clock,
   ) {}
 
   get heldBytes(): number {
-    return this.#loadingBytes + this.ledger.chargedBytes;
+    return this.#loadingBytes + this.writeBuffer.chargedBytes;
   }
 
   /** All of a page's offers, if they can be made in one step at this moment. */
@@ -69,17 +69,17 @@ export class LinkBudget {
     } finally {
       this.#loadingBytes -= bytes;
     }
-    this.ledger.charge(bytes);
+    this.writeBuffer.charge(bytes);
   }
 
   /** Long work calls this between its steps. It lets the shard answer and commit, and waits while the disk is behind. */
   async pause(): Promise<void> {
-    const { ledger, clock } = this;
+    const { writeBuffer, clock } = this;
     if (clock.monotonicMs() >= this.#yieldAtMs) {
       // Not `life.sleep`, which never wakes after the end: a shard that is stopping waits for the pages that it has fetched.
       await new Promise<void>((resolve) => clock.after(0, resolve));
       this.#yieldAtMs = clock.monotonicMs() + MAX_BUSY_MS;
     }
-    if (ledger.congested || this.heldBytes > PATIENT_BYTES) await ledger.committed();
+    if (writeBuffer.congested || this.heldBytes > PATIENT_BYTES) await writeBuffer.committed();
   }
 }

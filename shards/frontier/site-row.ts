@@ -1,12 +1,12 @@
 // A site's counts, for its budgets. They are derived from its records and hosts, and so are never sent with a range.
-import { BoundedCache } from '../../src/bounded-cache.js';
-import { rangeOf, siteOf } from '../../src/url/site.js';
+import { BoundedCache } from '../../src/base/bounded-cache.js';
+import { rangeOf, siteOf } from '../../src/web/url/site.js';
+import type { HostRow } from '../model/host-row.js';
+import { rangePrefix, SITE_PREFIX } from '../model/keys.js';
+import { leadingClaim, type UrlRecord } from '../model/record.js';
 import type { SiteCounts } from '../policy/budget.js';
 import { type Suspicion, suspicionOf } from '../policy/suspects.js';
-import { leadingClaim, type UrlRecord } from '../records/record.js';
-import { rangePrefix, SITE_PREFIX } from '../store/keys.js';
 import { isRefused } from './derive.js';
-import type { HostRow } from './host-row.js';
 
 // Finding a host's site walks the list of public suffixes, and every transaction asks.
 const siteKeys = new BoundedCache<string, string>(20_000);

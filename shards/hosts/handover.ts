@@ -4,11 +4,11 @@
 // So a crash can repeat a page, and never lose one.
 import { END, keyAfter, scanAll } from '../../src/ports/store.js';
 import type { Settings } from '../../src/settings/settings.js';
-import { outcomeOf, type UrlRecord } from '../records/record.js';
-import { isDue } from '../render/due.js';
-import { isMereGuess } from '../sitemaps/claims.js';
-import { HANDOVER_PREFIX, sortable } from '../store/keys.js';
-import type { Ledger } from '../store/ledger.js';
+import { HANDOVER_PREFIX, sortable } from '../model/keys.js';
+import { outcomeOf, type UrlRecord } from '../model/record.js';
+import { isDue } from '../policy/render-due.js';
+import { isMereGuess } from '../policy/sitemap-claims.js';
+import type { WriteBuffer } from '../store/write-buffer.js';
 
 // With this many unread, no page is asked for. Fewer would leave a quick reader waiting for commits.
 export const MAX_UNREAD = 64;
@@ -24,13 +24,13 @@ export class Handover {
   readonly #waiting = new Set<{ stir(): void }>();
 
   constructor(
-    private readonly ledger: Ledger,
+    private readonly writeBuffer: WriteBuffer,
     private readonly wish: HandoverWish,
     private readonly onEmpty: () => void,
   ) {}
 
   async load(): Promise<void> {
-    for await (const rows of scanAll(this.ledger.store, HANDOVER_PREFIX, HANDOVER_PREFIX + END, MAX_UNREAD))
+    for await (const rows of scanAll(this.writeBuffer.store, HANDOVER_PREFIX, HANDOVER_PREFIX + END, MAX_UNREAD))
       this.unread += rows.length;
   }
 
@@ -45,8 +45,8 @@ export class Handover {
   note(before: UrlRecord | undefined, after: UrlRecord | undefined, settings: Settings): void {
     const version = this.#versionOf(after, settings);
     if (!after || version === undefined || version === this.#versionOf(before, settings)) return;
-    const entry = `${HANDOVER_PREFIX}${sortable(++this.ledger.meta.sequence)} ${after.url}`;
-    this.ledger.setEntry(HANDOVER_PREFIX, entry, true);
+    const entry = `${HANDOVER_PREFIX}${sortable(++this.writeBuffer.meta.sequence)} ${after.url}`;
+    this.writeBuffer.setEntry(HANDOVER_PREFIX, entry, true);
     this.unread++;
     this.wish.onPage();
   }
@@ -54,9 +54,9 @@ export class Handover {
   /** The next few, whose records and bodies are on disk. None is given twice in one run. */
   async take(): Promise<Owed[]> {
     if (this.unread === 0) return [];
-    const scan = () => this.ledger.store.scan(this.#from, HANDOVER_PREFIX + END, MAX_UNREAD);
+    const scan = () => this.writeBuffer.store.scan(this.#from, HANDOVER_PREFIX + END, MAX_UNREAD);
     let rows = await scan();
-    if (rows.length === 0) rows = await this.ledger.committed().then(scan);
+    if (rows.length === 0) rows = await this.writeBuffer.committed().then(scan);
     const last = rows.at(-1);
     if (last) this.#from = keyAfter(last[0]);
     return rows.map(([entry]) => ({ url: entry.slice(entry.indexOf(' ') + 1), done: () => this.#remove(entry) }));
@@ -69,7 +69,7 @@ export class Handover {
 
   #remove(entry: string): void {
     if (this.#isClosed) return;
-    this.ledger.setEntry(HANDOVER_PREFIX, entry, false);
+    this.writeBuffer.setEntry(HANDOVER_PREFIX, entry, false);
     if (--this.unread < MAX_UNREAD) this.#stirAll();
     if (this.unread === 0) this.onEmpty();
   }

@@ -2,23 +2,23 @@
 // dropped: a resting host costs no memory.
 //
 // Invariant: only a host's actor starts requests to it, and a host has one actor at a time.
-import type { Address } from '../../src/url/address.js';
+import type { Address } from '../../src/web/url/address.js';
 import type { Change, Place } from '../frontier/change.js';
 import { entryOf, type LaneEntry } from '../frontier/derive.js';
-import { lanePrefix, timeOfEntry, urlKeyOfEntry } from '../frontier/host-row.js';
-import { givenUp } from '../learning/sickness.js';
+import { crawlDelayOf, permissionFor } from '../frontier/robots.js';
+import { variantRefusal } from '../learning/variants.js';
+import { givenUp } from '../model/circuit-breaker.js';
+import { lanePrefix, timeOfEntry, urlKeyOfEntry } from '../model/host-row.js';
+import { hostKey, hostRecordsPrefix } from '../model/keys.js';
+import { LANES, type Lane } from '../model/record.js';
+import { judge } from '../policy/judge.js';
 import { readyAtMs, restMs } from '../policy/pace.js';
-import { judge } from '../records/judge.js';
-import { LANES, type Lane } from '../records/record.js';
-import { refused } from '../recrawl/recheck.js';
-import { hostKey, hostRecordsPrefix } from '../store/keys.js';
 import { SortedQueue } from '../store/sorted-queue.js';
-import { variantRefusal } from '../variants/variants.js';
-import { refusedErrand, runErrand } from '../visit/errand.js';
+import type { Crew, Errand } from '../visit/crew.js';
 import { exchangeKeys } from '../visit/exchange.js';
-import { crawlDelayOf, permissionFor } from '../visit/robots-row.js';
+import { refused } from '../visit/recheck.js';
+import { refusedErrand, runErrand } from '../visit/side-request.js';
 import { visit } from '../visit/visit.js';
-import type { Crew, Errand } from './crew.js';
 import { decide, type Pause } from './host-turn.js';
 
 // A host that needs no rest gives up its place after this many turns, if others are waiting for one.
@@ -65,7 +65,7 @@ export class HostActor {
     const lanes = await frontier.change([hostKey(this.place)], (change) => {
       const counts = change.host(this.place).lanes;
       const queue = (lane: Lane) =>
-        new SortedQueue(frontier.ledger, lanePrefix(this.place.host, lane), counts[lane]?.floor);
+        new SortedQueue(frontier.writeBuffer, lanePrefix(this.place.host, lane), counts[lane]?.floor);
       this.#lanes = { asset: queue('asset'), later: queue('later'), page: queue('page') };
       return this.#lanes;
     });
@@ -102,7 +102,7 @@ export class HostActor {
     const { frontier, life } = this.crew;
     if (this.#open >= this.#maxOpen || !this.crew.mayFetch(this.place.range)) return { kind: 'busy' };
     if (this.#turns++ > FAIR_TURNS && this.stage.othersAreWaiting()) return { kind: 'busy' };
-    if (frontier.ledger.congested) await frontier.ledger.committed();
+    if (frontier.writeBuffer.congested) await frontier.writeBuffer.committed();
     if (frontier.rules.plugin?.isBehind) await frontier.rules.plugin.caughtUp();
 
     const errand = this.stage.errandsFor(this.place.host)?.[0];
@@ -116,7 +116,7 @@ export class HostActor {
       if (key === undefined || (lane === 'later' && timeOfEntry(key) > life.clock.nowMs())) continue;
       const rowKey = this.#rowKeyOf(key);
       const keys = [rowKey, ...exchangeKeys(frontier.rules.addressOf(urlKeyOfEntry(key)))];
-      if (this.#turns > TURNS_BEFORE_READING_AHEAD && !frontier.ledger.peek(rowKey)) {
+      if (this.#turns > TURNS_BEFORE_READING_AHEAD && !frontier.writeBuffer.peek(rowKey)) {
         for (const entry of lanes[lane].front(READ_AHEAD)) keys.push(this.#rowKeyOf(entry));
       }
       return frontier.change(keys, (change) => this.#turnForEntry(change, { lane, key }, rowKey));
@@ -139,7 +139,7 @@ export class HostActor {
     }
     if (this.crew.requests.isVisiting(rowKey)) return { kind: 'busy' };
     const address = change.rules.addressOf(stored.url);
-    const record = judge(stored, change.courtFor(address));
+    const record = judge(stored, change.contextFor(address));
     if (change.rules.plugin?.isBehind) return undefined;
     if (entryOf(rowKey, record)?.key !== entry.key) {
       change.setRecord(rowKey, record);
@@ -158,7 +158,7 @@ export class HostActor {
       trap: entry.lane === 'page' ? variantRefusal(change, address, record) : undefined,
       rules: change.rules,
       nowMs,
-      takenOverAtMs: frontier.tenure.takenOverAtMs(address.range),
+      takenOverAtMs: frontier.ownership.takenOverAtMs(address.range),
       openPages: this.#openPages,
       hasQuota: quota.hasRoom,
       networkWaitMs: this.crew.requests.waitMs(address.host),
@@ -194,7 +194,7 @@ export class HostActor {
       return undefined;
     }
     const rest = restMs(address.host, crawlDelayOf(change, address), change.rules.settings);
-    const restedAtMs = readyAtMs(change.host(address), frontier.tenure.takenOverAtMs(address.range), rest);
+    const restedAtMs = readyAtMs(change.host(address), frontier.ownership.takenOverAtMs(address.range), rest);
     const untilMs = Math.max(restedAtMs, nowMs + this.crew.requests.waitMs(address.host));
     if (nowMs < untilMs) return { kind: 'rest', untilMs };
     if (!this.#claimPlace()) return { kind: 'busy' };
@@ -239,7 +239,7 @@ export class HostActor {
           : pause.kind === 'quota' && !quota.hasRoom && !stored.lanes.asset;
       if (pause.kind === 'quota' && isParked) quota.starved = true;
       const waitsForRetry = pause.kind === 'quota' && stored.lanes.later !== undefined;
-      if (stored.dueAtMs === undefined || (isParked && !waitsForRetry) || !frontier.tenure.holds(this.place.range)) {
+      if (stored.dueAtMs === undefined || (isParked && !waitsForRetry) || !frontier.ownership.holds(this.place.range)) {
         this.stage.retired(this.place, stored.dueAtMs, true, pause);
         return;
       }

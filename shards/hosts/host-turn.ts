@@ -1,11 +1,11 @@
 // What a host does about the URL at the head of its queue. Refusals come first, since they need no rest.
-import type { Address } from '../../src/url/address.js';
-import type { HostRow } from '../frontier/host-row.js';
-import { givenUp } from '../learning/sickness.js';
+import type { Address } from '../../src/web/url/address.js';
+import type { Permission } from '../frontier/robots.js';
+import { givenUp } from '../model/circuit-breaker.js';
+import type { HostRow } from '../model/host-row.js';
+import type { Lane, Refusal } from '../model/record.js';
 import { readyAtMs, restMs } from '../policy/pace.js';
 import type { Rules } from '../policy/rules.js';
-import type { Lane, Refusal } from '../records/record.js';
-import type { Permission } from '../visit/robots-row.js';
 
 export type HostView = Readonly<{
   address: Address;

@@ -4,19 +4,19 @@
 // A host that waits for something other than time (a robots.txt, page quota, its range) is parked: its entry stays on
 // disk and is dropped from memory, until `wake` or `rewind` brings it back.
 import type { ErrandReply } from '../../proto/generated/shoal/v1/shard.js';
-import { Chore } from '../../src/life.js';
+import { Chore } from '../../src/base/life.js';
 import type { Cancel } from '../../src/ports/clock.js';
-import type { Address } from '../../src/url/address.js';
-import { rangeOf, siteOf } from '../../src/url/site.js';
+import type { Address } from '../../src/web/url/address.js';
+import { rangeOf, siteOf } from '../../src/web/url/site.js';
 import type { Place } from '../frontier/change.js';
-import { scheduleKey, splitScheduleKey } from '../frontier/host-row.js';
-import type { Lane } from '../records/record.js';
-import { hostKey, SCHEDULE_PREFIX } from '../store/keys.js';
+import { scheduleKey, splitScheduleKey } from '../model/host-row.js';
+import { hostKey, SCHEDULE_PREFIX } from '../model/keys.js';
+import type { Lane } from '../model/record.js';
 import { SortedQueue } from '../store/sorted-queue.js';
-import type { RobotsDesk } from '../visit/robots-desk.js';
-import type { Crew, Errand } from './crew.js';
+import type { Crew, Errand } from '../visit/crew.js';
 import { HostActor, type Stage } from './host-actor.js';
 import type { Pause } from './host-turn.js';
+import type { RobotsFetcher } from './robots-fetcher.js';
 import { Stints } from './stints.js';
 
 export class Scheduler implements Stage {
@@ -33,11 +33,11 @@ export class Scheduler implements Stage {
 
   constructor(
     private readonly crew: Crew,
-    private readonly robots: RobotsDesk,
+    private readonly robots: RobotsFetcher,
     private readonly isOpen: () => boolean,
     onCalm: () => void,
   ) {
-    this.#schedule = new SortedQueue(crew.frontier.ledger, SCHEDULE_PREFIX, SCHEDULE_PREFIX);
+    this.#schedule = new SortedQueue(crew.frontier.writeBuffer, SCHEDULE_PREFIX, SCHEDULE_PREFIX);
     this.#chore = new Chore(
       crew.life,
       () => this.#fillPlaces(),

@@ -1,5 +1,5 @@
 // Adds up the time for which the event loop has been held up: by other work, a swapping machine or a closed lid.
-import type { Life } from '../../src/life.js';
+import type { Life } from '../../src/base/life.js';
 
 const TICK_MS = 250;
 // A busy loop is always a little late.

@@ -1,21 +1,16 @@
 // What a shard takes from each exchange: into the host's row, and into the figures that all its hosts share.
-import type { Family } from '../../src/content/family.js';
-import { retryAfterMs } from '../../src/fetch/retry-after.js';
-import type { Exchange } from '../../src/ports/fetcher.js';
-import type { Address } from '../../src/url/address.js';
-import type { Change } from '../frontier/change.js';
-import { type HostRow, queuedOf } from '../frontier/host-row.js';
-import { mayPass } from '../policy/pace.js';
-import type { Meta } from '../store/meta.js';
-import { addressRangeOf, type Estimate, withTime } from './response-times.js';
-import { afterFault, type Circumstances, type Fault } from './sickness.js';
-import { countSize, type Sizes } from './sizes.js';
 
-export type Learned = {
-  sizes: Partial<Record<Family, Sizes>>;
-  timesByType: Partial<Record<Family, Estimate>>;
-  timesByAddressRange: Record<string, Estimate>;
-};
+import type { Exchange } from '../../src/ports/fetcher.js';
+import type { Family } from '../../src/web/http/family.js';
+import { retryAfterMs } from '../../src/web/http/retry-after.js';
+import type { Address } from '../../src/web/url/address.js';
+import type { Change } from '../frontier/change.js';
+import { afterFault, type Circumstances, type Fault } from '../model/circuit-breaker.js';
+import { type HostRow, queuedOf } from '../model/host-row.js';
+import type { Learned, Meta } from '../model/meta.js';
+import { addressRangeOf, withTime } from '../model/response-times.js';
+import { countSize } from '../model/sizes.js';
+import { mayPass } from '../policy/pace.js';
 
 /** `disturbed` says that our own network or process held it up, so its timings say nothing of the server. */
 export type Observed = Exchange & { disturbed?: true };

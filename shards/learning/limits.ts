@@ -1,14 +1,16 @@
 // Holds a page's request to the limits that have been learned.
-import { contentTypeOf } from '../../src/content/content-type.js';
-import type { Family } from '../../src/content/family.js';
-import { familyOf } from '../../src/content/type-family.js';
-import { headerValues } from '../../src/fetch/headers.js';
+
+import { exactSize } from '../../src/base/units.js';
+import { familyOf } from '../../src/content/body/type-family.js';
 import { type BodySink, lend, type RawHeaders, type ResponseHead } from '../../src/ports/fetcher.js';
-import { exactSize } from '../../src/settings/units.js';
-import type { HostFacts } from '../frontier/host-row.js';
-import type { Learned, Observed } from './lessons.js';
-import { learnedTimeoutMs } from './response-times.js';
-import { learnedSizeBytes, SIZE_FLOOR_BYTES } from './sizes.js';
+import { contentTypeOf } from '../../src/web/http/content-type.js';
+import type { Family } from '../../src/web/http/family.js';
+import { headerValues } from '../../src/web/http/headers.js';
+import type { HostFacts } from '../model/host-row.js';
+import type { Learned } from '../model/meta.js';
+import { learnedTimeoutMs } from '../model/response-times.js';
+import { learnedSizeBytes, SIZE_FLOOR_BYTES } from '../model/sizes.js';
+import type { Observed } from './lessons.js';
 
 // The deadline is set before the type is known, so it goes by the type that the path suggests.
 const SUGGESTED: readonly (readonly [Family, RegExp])[] = [

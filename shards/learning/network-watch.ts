@@ -1,14 +1,14 @@
 // Tells our own trouble from a server's. A fault that could be either waits here for a verdict: first from other
 // hosts' answers, which cost nothing, and failing those from the prober. All times are monotonic.
-import { BoundedCache } from '../../src/bounded-cache.js';
-import type { Life } from '../../src/life.js';
+import { BoundedCache } from '../../src/base/bounded-cache.js';
+import type { Life } from '../../src/base/life.js';
 import type { Exchange } from '../../src/ports/fetcher.js';
 import type { Prober, ProbeTarget } from '../../src/ports/prober.js';
 import type { Settings } from '../../src/settings/settings.js';
 import { mayPass } from '../policy/pace.js';
 import { Lag } from './lag.js';
 import type { Observed } from './lessons.js';
-import { type Subject, targetOf, type Witness, Witnesses } from './witnesses.js';
+import { type Subject, targetOf, type Witness, Witnesses } from './reference-hosts.js';
 
 const LOOK_EVERY_MS = 100;
 const PROBE_GAP_MS = 3000;

@@ -1,10 +1,10 @@
 // Whether a claim is enough to have its URL fetched. It depends on the claim, the URL and the plan, and on nothing
 // that has happened in the crawl.
 import type { Claim } from '../../proto/generated/shoal/v1/shard.js';
-import { inScope } from '../../src/scope/scope.js';
 import { NO_LIMIT } from '../../src/settings/table.js';
-import type { Address } from '../../src/url/address.js';
-import type { Refusal } from '../records/record.js';
+import { inScope } from '../../src/web/scope/scope.js';
+import type { Address } from '../../src/web/url/address.js';
+import type { Refusal } from '../model/record.js';
 import { hopsOf, isAsset, type Rules } from './rules.js';
 import { shapeRefusal } from './traps.js';
 

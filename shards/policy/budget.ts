@@ -1,6 +1,6 @@
 // What a site may take of a crawl. These are the only trap rules that depend on the order in which links arrive.
 import type { Settings } from '../../src/settings/settings.js';
-import type { Refusal } from '../records/record.js';
+import type { Refusal } from '../model/record.js';
 import type { Suspicion } from './suspects.js';
 import { trap } from './traps.js';
 

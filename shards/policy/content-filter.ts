@@ -1,12 +1,12 @@
 // Whether --filter keeps a body out. It reads the whole body once more, and costs nothing where there is no filter.
 import { decodeHTML } from 'entities/decode';
-import type { Reading } from '../../src/content/body-reader.js';
-import { decodeText } from '../../src/content/charset.js';
-import { decodeWhole } from '../../src/fetch/content-coding.js';
-import { headerValues } from '../../src/fetch/headers.js';
+import type { Reading } from '../../src/content/body/body-reader.js';
 import type { Response } from '../../src/ports/fetcher.js';
 import { ADULT_RULE, expressionOf, folded } from '../../src/settings/filter-file.js';
-import type { Conclusion } from '../visit/conclude.js';
+import { decodeText } from '../../src/text/charset.js';
+import { decodeWhole } from '../../src/web/http/content-coding.js';
+import { headerValues } from '../../src/web/http/headers.js';
+import type { Conclusion } from '../model/conclusion.js';
 
 const ADULT = /\b(?:adult|mature|RTA-5042-1996-1400-1577-RTA)\b/i;
 // Each part runs to the end of the text if it is not closed, so that no text is searched twice.
@@ -43,10 +43,20 @@ export class ContentFilter {
   apply(conclusion: Conclusion, response: Response | undefined, reading: Reading): Conclusion {
     const rule = response && !reading.unwanted ? this.ruleAgainst(response, reading) : undefined;
     if (rule === undefined) return conclusion;
-    const { timings, address, status, type, family, charset, bytes } = conclusion.finding;
+    const { timings, address, status, type, family, charset, bytes } = conclusion.observation;
     const reason = `It matches the rule "${rule.slice(0, 200)}" of --filter, so its body is not kept.`;
-    const finding = { outcome: 'FILTERED', reason, timings, address, status, type, family, charset, bytes } as const;
-    return { finding, mayPass: conclusion.mayPass };
+    const observation = {
+      outcome: 'FILTERED',
+      reason,
+      timings,
+      address,
+      status,
+      type,
+      family,
+      charset,
+      bytes,
+    } as const;
+    return { observation, mayPass: conclusion.mayPass };
   }
 
   ruleAgainst({ head, body, decodedBytes }: Response, { family, charset }: Reading): string | undefined {

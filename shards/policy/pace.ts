@@ -1,7 +1,7 @@
 // Invariant: after a request ends, its host rests for at least --delay. The host can lengthen that, never shorten it.
 import type { Settings } from '../../src/settings/settings.js';
-import { isLoopbackHost } from '../../src/url/site.js';
-import type { HostFacts } from '../frontier/host-row.js';
+import { isLoopbackHost } from '../../src/web/url/site.js';
+import type { HostFacts } from '../model/host-row.js';
 
 const FIRST_BACK_OFF_MS = 1000;
 const MAX_BACK_OFF_MS = 60_000;

@@ -1,5 +1,5 @@
 // The rates that a shard keeps across its hosts. A single host's pace is in pace.ts.
-import type { Rates } from '../../src/fetch/turnstile.js';
+import type { Rates } from '../../src/net/fetch/rate-limiter.js';
 import { defaultAddressRate } from '../../src/settings/address-rate.js';
 import type { Given } from '../../src/settings/settings.js';
 import { NO_LIMIT } from '../../src/settings/table.js';

@@ -1,15 +1,16 @@
 // A plan, made ready for use. A new plan gets new rules, and with them empty caches.
 import type { Claim } from '../../proto/generated/shoal/v1/shard.js';
-import type { Plan } from '../../src/membership.js';
-import { compilePattern, isUrlPattern, UrlFilter } from '../../src/scope/patterns.js';
-import { scopeName } from '../../src/scope/scope.js';
+import type { Plan } from '../../src/rpc/membership.js';
 import { BlockList } from '../../src/settings/block-list.js';
 import { resolveSettings } from '../../src/settings/resolve.js';
-import type { Scope, Settings } from '../../src/settings/settings.js';
-import type { Address } from '../../src/url/address.js';
-import { UrlReader } from '../../src/url/reader.js';
-import type { LoadedPlugin } from '../plugins/plugin.js';
+import type { Settings } from '../../src/settings/settings.js';
+import { compilePattern, isUrlPattern, UrlFilter } from '../../src/web/scope/patterns.js';
+import type { Scope } from '../../src/web/scope/scope.js';
+import { scopeName } from '../../src/web/scope/scope.js';
+import type { Address } from '../../src/web/url/address.js';
+import { UrlReader } from '../../src/web/url/reader.js';
 import { ContentFilter } from './content-filter.js';
+import type { LoadedPlugin } from './plugin.js';
 import { SeenCache } from './seen-cache.js';
 
 type PatternPolicy = Readonly<{ pattern: string; policy: string; matches: (address: Address) => boolean }>;

@@ -3,8 +3,7 @@
 //
 // A new link that had a known one's fingerprint would be lost. With 64 bits and a full table, that chance is one in
 // 10^13. Each store has its own salt, so no site can prepare such a pair.
-
-export type Fingerprint = Readonly<{ high: number; low: number }>;
+import { extended, type Fingerprint } from '../model/fingerprint.js';
 
 const WAYS = 4;
 const WORDS = 3; // The fingerprint's two halves, and the depth plus one.
@@ -12,19 +11,6 @@ const BUCKET_WORDS = WAYS * WORDS;
 const MIN_BUCKETS = 256;
 // A million entries in 12 MiB. From then on, each bucket drops the entry that it has used least lately.
 const MAX_BUCKETS = 256 * 1024;
-
-/** The fingerprint of `text` where it follows what `start` stands for. */
-export function extended(start: Fingerprint, text: string): Fingerprint {
-  let { high, low } = start;
-  for (let at = 0; at <= text.length; at++) {
-    const unit = at < text.length ? text.charCodeAt(at) : 0x10000;
-    high = Math.imul(high ^ unit, 0x2c1b3c6d);
-    high ^= high >>> 15;
-    low = Math.imul(low + unit, 0x297a2d39);
-    low ^= low >>> 13;
-  }
-  return { high, low };
-}
 
 export class SeenCache {
   /** What every fingerprint for this cache starts from. */

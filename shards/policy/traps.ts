@@ -1,8 +1,8 @@
 // URLs that are traps by their shape alone. Those that only may be are in suspects.ts.
 import type { Claim } from '../../proto/generated/shoal/v1/shard.js';
 import type { Settings } from '../../src/settings/settings.js';
-import type { Address } from '../../src/url/address.js';
-import type { Refusal } from '../records/record.js';
+import type { Address } from '../../src/web/url/address.js';
+import type { Refusal } from '../model/record.js';
 
 // Bundlers and image services put long lists and signatures in an asset's URL, and an asset leads to no page.
 const ASSET_LENGTH_FACTOR = 4;

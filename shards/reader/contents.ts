@@ -7,12 +7,12 @@ import type {
   StoredResponse,
   WrittenLinks,
 } from '../../proto/generated/shoal/v1/reader.js';
-import { codeOf } from '../../src/errors.js';
+import { codeOf } from '../../src/base/errors.js';
+import { readStored } from '../../src/net/render/dom-record.js';
 import type { Files } from '../../src/ports/files.js';
 import type { Store } from '../../src/ports/store.js';
-import { readStored } from '../../src/render/dom-record.js';
-import type { StoredLinks } from '../records/record.js';
-import { linksKey } from '../store/keys.js';
+import { linksKey } from '../model/keys.js';
+import type { StoredLinks } from '../model/record.js';
 import { linkFilter } from './link-filter.js';
 
 // A batch is sent once it is this large, so that the crawl beside it is never held up for long.

@@ -1,11 +1,11 @@
 // What a shard has learned of each host, and why the host waits.
 import type { Host, HostBatch, HostQuery } from '../../proto/generated/shoal/v1/reader.js';
 import { END, type Store, scanAll } from '../../src/ports/store.js';
-import { rangeOf, siteOf } from '../../src/url/site.js';
-import { type HostRow, queuedOf } from '../frontier/host-row.js';
-import type { Learned } from '../learning/lessons.js';
+import { rangeOf, siteOf } from '../../src/web/url/site.js';
 import { timeoutFor } from '../learning/limits.js';
-import { rangeOfKey, rangePrefix, TRUTH_END } from '../store/keys.js';
+import { type HostRow, queuedOf } from '../model/host-row.js';
+import { rangeOfKey, rangePrefix, TRUTH_END } from '../model/keys.js';
+import type { Learned } from '../model/meta.js';
 import { readMeta } from '../store/read-meta.js';
 import { laterKey, startAfter } from './page-filter.js';
 

@@ -1,7 +1,7 @@
 // Picks the links that lead to given URLs or hosts, so that a shard sends only those.
 import type { LinkTargets, Page, WrittenLinks } from '../../proto/generated/shoal/v1/reader.js';
-import type { Address } from '../../src/url/address.js';
-import { UrlReader } from '../../src/url/reader.js';
+import type { Address } from '../../src/web/url/address.js';
+import { UrlReader } from '../../src/web/url/reader.js';
 
 export function targetTest({ keys, hosts }: Pick<LinkTargets, 'keys' | 'hosts'>): (address: Address) => boolean {
   const wanted = new Set(keys);

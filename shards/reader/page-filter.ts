@@ -1,12 +1,12 @@
 // Checks a `PageFilter`, and turns it into the rows to scan and a test for each of them.
 import type { Page, PageFilter } from '../../proto/generated/shoal/v1/reader.js';
-import { ShoalError } from '../../src/errors.js';
-import { OUTCOMES } from '../../src/outcome.js';
+import { ShoalError } from '../../src/base/errors.js';
+import { OUTCOMES } from '../../src/base/outcome.js';
 import { keyAfter } from '../../src/ports/store.js';
-import { UrlFilter } from '../../src/scope/patterns.js';
-import type { Address } from '../../src/url/address.js';
-import { UrlReader } from '../../src/url/reader.js';
-import { TRUTH_START } from '../store/keys.js';
+import { UrlFilter } from '../../src/web/scope/patterns.js';
+import type { Address } from '../../src/web/url/address.js';
+import { UrlReader } from '../../src/web/url/reader.js';
+import { TRUTH_START } from '../model/keys.js';
 
 const STATUS = /^[1-9](?:\d\d|xx)$/;
 

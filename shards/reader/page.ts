@@ -1,6 +1,6 @@
 import type { Page, PageLink } from '../../proto/generated/shoal/v1/reader.js';
-import { absoluteUrl } from '../../src/url/resolve.js';
-import { leadingClaim, outcomeOf, reasonOf, type StoredLinks, type UrlRecord } from '../records/record.js';
+import { absoluteUrl } from '../../src/web/url/resolve.js';
+import { leadingClaim, outcomeOf, reasonOf, type StoredLinks, type UrlRecord } from '../model/record.js';
 
 /** A record as clients see it. `key` is its row's key. */
 export function pageOf(key: string, record: UrlRecord): Page {

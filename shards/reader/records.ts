@@ -1,11 +1,11 @@
 // Stored records as they lie on disk, for an export that indexes or copies them.
 import type { Capture, RecordHead, RecordPart, RecordQuery } from '../../proto/generated/shoal/v1/reader.js';
-import { codeOf } from '../../src/errors.js';
-import { headerValue } from '../../src/fetch/headers.js';
+import { codeOf } from '../../src/base/errors.js';
 import type { Files } from '../../src/ports/files.js';
 import { locate, Malformed } from '../../src/warc/damage.js';
 import { parseResponse } from '../../src/warc/http-message.js';
 import { readRecord, type WarcRecord } from '../../src/warc/reader.js';
+import { headerValue } from '../../src/web/http/headers.js';
 
 const PART_BYTES = 256 * 1024;
 // Servers refuse a request far shorter than this.

@@ -18,14 +18,14 @@ import type {
   Verified,
   VerifyQuery,
 } from '../../proto/generated/shoal/v1/reader.js';
-import { ShoalError } from '../../src/errors.js';
-import { decodeWhole } from '../../src/fetch/content-coding.js';
+import { ShoalError } from '../../src/base/errors.js';
+import { readStored } from '../../src/net/render/dom-record.js';
 import type { Files } from '../../src/ports/files.js';
 import { END, type Store, scanAll } from '../../src/ports/store.js';
-import { readStored } from '../../src/render/dom-record.js';
-import type { UrlRecord } from '../records/record.js';
-import { isMereGuess } from '../sitemaps/claims.js';
-import { hostRecordsPrefix, linksKey, rangeOfKey, recordKey, recordsPrefix, TRUTH_END } from '../store/keys.js';
+import { decodeWhole } from '../../src/web/http/content-coding.js';
+import { hostRecordsPrefix, linksKey, rangeOfKey, recordKey, recordsPrefix, TRUTH_END } from '../model/keys.js';
+import type { UrlRecord } from '../model/record.js';
+import { isMereGuess } from '../policy/sitemap-claims.js';
 import { readMeta } from '../store/read-meta.js';
 import { withContents } from './contents.js';
 import { listHosts } from './hosts.js';

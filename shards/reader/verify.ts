@@ -1,14 +1,14 @@
 // Checks a store and WARC files by themselves, and captures against the files. Damage is reported, not thrown.
 import type { Capture, Fault, Verified } from '../../proto/generated/shoal/v1/reader.js';
-import { codeOf, messageOf } from '../../src/errors.js';
+import { codeOf, messageOf } from '../../src/base/errors.js';
+import { readStored } from '../../src/net/render/dom-record.js';
 import type { Files } from '../../src/ports/files.js';
 import type { Store } from '../../src/ports/store.js';
-import { readStored } from '../../src/render/dom-record.js';
 import { contradicts } from '../../src/warc/digest.js';
 import { isHole, recordsAndHoles } from '../../src/warc/salvage.js';
 import { fileName, isWarcName, type Span, shortfallOf, tailOf } from '../../src/warc/series.js';
-import { checkRows } from '../store/check-rows.js';
-import type { Meta } from '../store/meta.js';
+import { checkRows } from '../frontier/check-rows.js';
+import type { Meta } from '../model/meta.js';
 
 // Progress is reported at either limit, so that a client never takes a long file for silence.
 const REPORT_RECORDS = 1000;

@@ -1,11 +1,11 @@
 // Gets what one page asks for, from the shard that owns each URL, and follows its redirects.
 import type { ErrandReply, ResourceWish } from '../../proto/generated/shoal/v1/shard.js';
 import type { Resource, Wish } from '../../src/ports/renderer.js';
-import { inScope } from '../../src/scope/scope.js';
-import type { Address } from '../../src/url/address.js';
-import { absoluteUrl, locationHref } from '../../src/url/resolve.js';
-import type { Crew } from '../hosts/crew.js';
-import { leadingClaim, type UrlRecord } from '../records/record.js';
+import { inScope } from '../../src/web/scope/scope.js';
+import type { Address } from '../../src/web/url/address.js';
+import { absoluteUrl, locationHref } from '../../src/web/url/resolve.js';
+import { leadingClaim, type UrlRecord } from '../model/record.js';
+import type { Crew } from '../visit/crew.js';
 
 const AWAY_RETRY_MS = 1000;
 // All that one page loads passes through memory. Past this, its requests fail.

@@ -1,20 +1,20 @@
 // One page's rendering, from its stored response to the one step that stores its DOM and the links in that.
 import type { Capture } from '../../proto/generated/shoal/v1/reader.js';
-import { BodyReader, type Reading } from '../../src/content/body-reader.js';
-import { rowOf, unpack } from '../../src/content/link.js';
+import { BodyReader, type Reading } from '../../src/content/body/body-reader.js';
+import { rowOf, unpack } from '../../src/content/links/link.js';
+import { DOM_HEAD, domMember } from '../../src/net/render/dom-record.js';
 import type { Files } from '../../src/ports/files.js';
 import type { Renderer, Rendering, Resource } from '../../src/ports/renderer.js';
-import { DOM_HEAD, domMember } from '../../src/render/dom-record.js';
-import { pageDirectives } from '../../src/robots/directives.js';
 import { digestOf } from '../../src/warc/digest.js';
-import type { Crew } from '../hosts/crew.js';
-import { sameClaims } from '../records/claims.js';
-import { offersFrom } from '../records/offers.js';
-import { type Result, revised, type StoredLinks, type UrlRecord } from '../records/record.js';
-import { hostKey, linksKey, rangeOfKey } from '../store/keys.js';
-import { isDue } from './due.js';
+import { pageDirectives } from '../../src/web/robots/directives.js';
+import { hostKey, linksKey, rangeOfKey } from '../model/keys.js';
+import { type Result, revised, type StoredLinks, type UrlRecord } from '../model/record.js';
+import { offersFrom } from '../offers/offers.js';
+import { sameClaims } from '../policy/claims.js';
+import { isDue } from '../policy/render-due.js';
+import type { Crew } from '../visit/crew.js';
 import { type Courier, PageLoader } from './page-loader.js';
-import { storedReply } from './resource-desk.js';
+import { storedReply } from './resource-fetcher.js';
 
 export type Studio = Readonly<{ files: Files; renderer: Renderer; courier: Courier }>;
 
@@ -43,7 +43,7 @@ export async function renderPage(crew: Crew, { files, renderer, courier }: Studi
 }
 
 async function isShell({ body }: Resource, { url, result }: UrlRecord): Promise<boolean> {
-  const { readFacts } = await import('../../src/dom/facts.js');
+  const { readFacts } = await import('../../src/content/dom/facts.js');
   return readFacts(body, { url, type: result?.type, charset: result?.charset }).needsScript;
 }
 
@@ -87,17 +87,17 @@ async function store(
 
   await frontier.changeAndOffer([rowKey, hostKey(address)], outgoing ?? [], (change) => {
     const present = change.record(rowKey);
-    if (!frontier.tenure.holds(address.range) || present?.result?.stamp.join() !== result.stamp.join()) return false;
+    if (!frontier.ownership.holds(address.range) || present?.result?.stamp.join() !== result.stamp.join()) return false;
     let dom: Capture | undefined;
     if (found) {
       const atMs = life.clock.nowMs();
       const bytes = found.dom;
-      const place = frontier.ledger.warc.appendMember(atMs, (id) => domMember(id, record.url, atMs, bytes));
+      const place = frontier.writeBuffer.warc.appendMember(atMs, (id) => domMember(id, record.url, atMs, bytes));
       dom = { ...place, digest: digestOf(bytes), atMs, status: 200, isDom: true };
       change.rows.set(linksKey(rowKey), found.links.links.length > 0 ? found.links : undefined);
     }
     // A later stamp makes this result win a merge with the one that it was made from.
-    const stamp = [frontier.tenure.generationOf(address.range), ++change.meta.sequence] as const;
+    const stamp = [frontier.ownership.generationOf(address.range), ++change.meta.sequence] as const;
     const isBehind = !outgoing || change.rules !== rules || !sameClaims(record.claims, present.claims);
     const unspread = present.unspread ?? (isBehind || undefined);
     change.setRecord(rowKey, { ...present, unspread, result: { ...result, stamp, rendered: { ofMs, dom, fault } } });

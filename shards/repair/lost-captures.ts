@@ -1,7 +1,7 @@
 // What a record becomes when some of its captures cannot be read.
 import type { Capture } from '../../proto/generated/shoal/v1/reader.js';
-import type { UrlRecord } from '../records/record.js';
-import { captureOfResult } from '../recrawl/history.js';
+import { captureOfResult } from '../model/captures.js';
+import type { UrlRecord } from '../model/record.js';
 
 /** It stays `counted`, so that no limit on pages keeps it from being fetched again. */
 export function withoutResult(record: UrlRecord): UrlRecord {

@@ -1,12 +1,12 @@
 // Makes a new store from the rows of a damaged one that can be read. Only the truth is copied, and the rest is derived.
 import { existsSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
-import { codeOf } from '../../src/errors.js';
-import type { Plan } from '../../src/membership.js';
+import { codeOf } from '../../src/base/errors.js';
 import { END, type Entry, type Store } from '../../src/ports/store.js';
+import type { Plan } from '../../src/rpc/membership.js';
 import { openFolder, storeFolderIn, witnessNoteIn } from '../folder.js';
-import type { UrlRecord } from '../records/record.js';
-import { checkRows } from '../store/check-rows.js';
+import { checkRows } from '../frontier/check-rows.js';
+import { mergeRows } from '../membership/merge-rows.js';
 import {
   HANDOVER_PREFIX,
   kindOfKey,
@@ -15,12 +15,12 @@ import {
   STORE_FORMAT,
   TRUTH_END,
   TRUTH_START,
-} from '../store/keys.js';
-import { type Meta, newMeta } from '../store/meta.js';
+} from '../model/keys.js';
+import { type Meta, newMeta } from '../model/meta.js';
+import type { UrlRecord } from '../model/record.js';
+import { readWitness } from '../store/commit-note.js';
 import { readMeta } from '../store/read-meta.js';
 import { RocksStore } from '../store/rocks-store.js';
-import { readWitness } from '../store/witness.js';
-import { mergeRows } from '../upkeep/merge-rows.js';
 import { withoutResult } from './lost-captures.js';
 import { readableRows, unlessDamaged } from './salvage-rows.js';
 import { StoppedShard } from './stopped-shard.js';
@@ -87,7 +87,7 @@ async function copyRows(old: Store | undefined, shard: StoppedShard): Promise<vo
     await shard.breathe();
   }
   for await (const entries of old ? readableRows(old, HANDOVER_PREFIX, HANDOVER_PREFIX + END) : []) {
-    for (const [key, text] of entries) frontier.ledger.set(key, JSON.parse(text));
+    for (const [key, text] of entries) frontier.writeBuffer.set(key, JSON.parse(text));
   }
   await shard.commit();
 }

@@ -1,5 +1,5 @@
 // Reads what can be read of a damaged store. A scan fails at a bad block, and this finds the first key beyond it.
-import { codeOf } from '../../src/errors.js';
+import { codeOf } from '../../src/base/errors.js';
 import { END, type Entry, keyAfter, type Store } from '../../src/ports/store.js';
 
 const BATCH_ROWS = 64;

@@ -1,20 +1,20 @@
 // A stopped shard's store, open for a repair. Changes go through a frontier, so all that is derived follows them.
 import { randomUUID } from 'node:crypto';
-import type { Plan } from '../../src/membership.js';
 import { systemClock } from '../../src/ports/clock.js';
 import { type Entry, type Store, scanAll } from '../../src/ports/store.js';
-import { RANGE_COUNT } from '../../src/url/site.js';
+import type { Plan } from '../../src/rpc/membership.js';
 import { markPastAll } from '../../src/warc/series.js';
 import { WarcWriter } from '../../src/warc/writer.js';
+import { RANGE_COUNT } from '../../src/web/url/site.js';
 import { warcFilesIn } from '../folder.js';
 import { Frontier } from '../frontier/frontier.js';
+import { RangeOwnership } from '../frontier/range-ownership.js';
+import { hostKey, kindOfKey, linksKey, splitRecordKey, TRUTH_END, TRUTH_START } from '../model/keys.js';
+import type { Meta } from '../model/meta.js';
+import type { UrlRecord } from '../model/record.js';
+import { judge } from '../policy/judge.js';
 import { Rules } from '../policy/rules.js';
-import { judge } from '../records/judge.js';
-import type { UrlRecord } from '../records/record.js';
-import { hostKey, kindOfKey, linksKey, splitRecordKey, TRUTH_END, TRUTH_START } from '../store/keys.js';
-import { Ledger } from '../store/ledger.js';
-import type { Meta } from '../store/meta.js';
-import { Tenure } from '../tenure.js';
+import { WriteBuffer } from '../store/write-buffer.js';
 
 const BATCH_ROWS = 256;
 const ignore = (): void => {};
@@ -27,41 +27,41 @@ export class StoppedShard {
     const files = warcFilesIn(folder);
     const mark = await markPastAll(files, meta.disk, meta.warc);
     const warc = new WarcWriter(files, { prefix: meta.disk, info: {}, newUuid: randomUUID }, mark);
-    const ledger = new Ledger(store, warc, meta, systemClock, ignore);
+    const writeBuffer = new WriteBuffer(store, warc, meta, systemClock, ignore);
     // Rows stay on the shard that has them, whoever holds their range.
-    const tenure = new Tenure(meta.disk, systemClock, undefined);
+    const ownership = new RangeOwnership(meta.disk, systemClock, undefined);
     const own = { holder: meta.disk, target: meta.disk, generation: 0, targetEpoch: 0 };
-    tenure.adopt({ epoch: 0, shards: [], ranges: Array(RANGE_COUNT).fill(own) });
+    ownership.adopt({ epoch: 0, shards: [], ranges: Array(RANGE_COUNT).fill(own) });
     // Offers may be dropped, since the sweep that follows a repair makes them all again.
     const watcher = { laneChanged: ignore, scheduleChanged: ignore, spreadChanged: ignore, send: ignore };
-    return new StoppedShard(new Frontier(ledger, tenure, new Rules(plan), systemClock, watcher));
+    return new StoppedShard(new Frontier(writeBuffer, ownership, new Rules(plan), systemClock, watcher));
   }
 
   get meta(): Meta {
-    return this.frontier.ledger.meta;
+    return this.frontier.writeBuffer.meta;
   }
 
   /** Gives each record to `revise`, and stores what differs. */
   async reviseAll(revise: (record: UrlRecord) => Promise<UrlRecord> | UrlRecord): Promise<void> {
     await this.commit();
-    for await (const rows of scanAll(this.frontier.ledger.store, TRUTH_START, TRUTH_END, BATCH_ROWS)) {
+    for await (const rows of scanAll(this.frontier.writeBuffer.store, TRUTH_START, TRUTH_END, BATCH_ROWS)) {
       for (const row of rows) if (kindOfKey(row[0]) === 'record') await this.#revise(row, revise);
       await this.breathe();
     }
   }
 
   async breathe(): Promise<void> {
-    if (this.frontier.ledger.congested) await this.commit();
+    if (this.frontier.writeBuffer.congested) await this.commit();
   }
 
   commit(): Promise<void> {
-    this.frontier.ledger.touch();
-    return this.frontier.ledger.committed();
+    this.frontier.writeBuffer.touch();
+    return this.frontier.writeBuffer.committed();
   }
 
   async close(): Promise<void> {
-    const { ledger } = this.frontier;
-    await ledger.close().finally(() => ledger.store.close());
+    const { writeBuffer } = this.frontier;
+    await writeBuffer.close().finally(() => writeBuffer.store.close());
   }
 
   async #revise([key, text]: Entry, revise: (record: UrlRecord) => Promise<UrlRecord> | UrlRecord): Promise<void> {
@@ -70,7 +70,7 @@ export class StoppedShard {
     if (after === before) return;
     await this.frontier.change([key, hostKey(splitRecordKey(key))], (change) => {
       if (before.result?.links && !after.result) change.rows.set(linksKey(key), undefined);
-      change.setRecord(key, judge(after, change.courtFor(change.rules.addressOf(after.url))));
+      change.setRecord(key, judge(after, change.contextFor(change.rules.addressOf(after.url))));
     });
   }
 }

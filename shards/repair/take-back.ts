@@ -1,23 +1,23 @@
 // Gives a store the responses in the WARC that it has lost. Each is read as an import is, but stays where it lies.
 // It has no claim until the seeds and links have been offered again.
 import type { Capture } from '../../proto/generated/shoal/v1/reader.js';
-import { codeOf } from '../../src/errors.js';
-import { decodeWhole } from '../../src/fetch/content-coding.js';
+import { codeOf } from '../../src/base/errors.js';
 import type { Files } from '../../src/ports/files.js';
-import { parseRobots } from '../../src/robots/rules.js';
-import type { Address } from '../../src/url/address.js';
-import { absoluteUrl, locationHref } from '../../src/url/resolve.js';
 import { readResponse, responseOf, type StoredResponse, scanWarc, type WarcRecord } from '../../src/warc/reader.js';
 import type { Original } from '../../src/warc/records.js';
-import { readAnswer, respelled } from '../import/take-captures.js';
+import { decodeWhole } from '../../src/web/http/content-coding.js';
+import { parseRobots } from '../../src/web/robots/rules.js';
+import type { Address } from '../../src/web/url/address.js';
+import { absoluteUrl, locationHref } from '../../src/web/url/resolve.js';
+import { readAnswer, respelled } from '../archive/take-captures.js';
+import { hostKey, linksKey, recordKey, robotsKey } from '../model/keys.js';
+import type { Result, UrlRecord } from '../model/record.js';
+import type { RobotsRow } from '../model/robots-row.js';
+import { judge } from '../policy/judge.js';
 import { isAsset, type Rules } from '../policy/rules.js';
-import { judge } from '../records/judge.js';
-import type { Result, UrlRecord } from '../records/record.js';
-import { outlasts } from '../recrawl/recheck.js';
-import { isForSitemap } from '../sitemaps/claims.js';
-import { hostKey, linksKey, recordKey, robotsKey } from '../store/keys.js';
+import { isForSitemap } from '../policy/sitemap-claims.js';
 import { locationOf } from '../visit/exchange.js';
-import type { RobotsRow } from '../visit/robots-row.js';
+import { outlasts } from '../visit/recheck.js';
 import { withoutResult } from './lost-captures.js';
 import type { StoppedShard } from './stopped-shard.js';
 
@@ -87,7 +87,7 @@ export class TakeBack {
         claims: [{ role: 'IMPORTED', seed: url, depth: 0 }],
         arrival: sequence,
       };
-      if (outlasts(before, conclusion.finding, atMs)) return;
+      if (outlasts(before, conclusion.observation, atMs)) return;
       const others = before.captures?.filter((other) => !isAt(other, place));
       const capture = { ...place, url, status: stored.head.status, digest: header('WARC-Payload-Digest') ?? '' };
       const isNewest = (others ?? []).every((other) => other.atMs <= atMs);
@@ -101,7 +101,7 @@ export class TakeBack {
       if (isLatest) {
         const stamp = [TAKEN_BACK, sequence] as const;
         const result = {
-          ...conclusion.finding,
+          ...conclusion.observation,
           ...sourceOf(record, url),
           timings: undefined,
           stamp,
@@ -116,7 +116,7 @@ export class TakeBack {
         after = withoutResult(after);
         change.rows.set(linksKey(key), undefined);
       }
-      change.setRecord(key, judge(after, change.courtFor(this.rules.addressOf(after.url))));
+      change.setRecord(key, judge(after, change.contextFor(this.rules.addressOf(after.url))));
     });
     await shard.breathe();
   }

@@ -2,12 +2,12 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { IndexBodies, IndexListing, PassEnd, SearchQuery } from '../../proto/generated/shoal/v1/search.js';
-import { messageOf, ShoalError } from '../../src/errors.js';
-import { find } from '../../src/search/find.js';
-import { openIndex } from '../../src/search/schema.js';
-import type { Sqlite } from '../../src/search/sqlite.js';
-import { addTexts, beginPass, endPass, listInPass } from '../../src/search/writer.js';
+import { messageOf, ShoalError } from '../../src/base/errors.js';
+import { find } from './find.js';
+import { openIndex } from './schema.js';
 import { Seal } from './seal.js';
+import type { Sqlite } from './sqlite.js';
+import { addTexts, beginPass, endPass, listInPass } from './writer.js';
 
 const CALLS = {
   find: (db: Sqlite, query: SearchQuery) => ({ hits: db.transaction(() => find(db, query), 'DEFERRED') }),
@@ -15,7 +15,7 @@ const CALLS = {
   beginPass,
   listInPass: (db: Sqlite, listing: IndexListing) => ({ keys: listInPass(db, listing) }),
   async addBodies(db: Sqlite, { bodies }: IndexBodies) {
-    const { readText } = await import('../../src/dom/facts.js');
+    const { readText } = await import('../../src/content/dom/facts.js');
     const texts = bodies.map(({ key, stamp, body, ...source }) => {
       // A Buffer reaches a worker as a plain Uint8Array.
       const { title, text } = readText(Buffer.from(body.buffer, body.byteOffset, body.length), source);

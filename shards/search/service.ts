@@ -1,6 +1,6 @@
 // A shard's Search service. Nothing is loaded or opened until the first call.
 import type { Search } from '../../proto/generated/shoal/v1/search.js';
-import { ShoalError } from '../../src/errors.js';
+import { ShoalError } from '../../src/base/errors.js';
 import type { Store } from '../../src/ports/store.js';
 import { readMeta } from '../store/read-meta.js';
 import type { CallName, Index } from './index-file.js';

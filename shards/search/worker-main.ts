@@ -1,5 +1,5 @@
 import { parentPort, workerData } from 'node:worker_threads';
-import type { ShoalError } from '../../src/errors.js';
+import type { ShoalError } from '../../src/base/errors.js';
 import { indexIn } from './index-file.js';
 import type { Order, Reply } from './worker.js';
 

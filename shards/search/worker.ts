@@ -1,7 +1,7 @@
 // The index on a thread of its own, so that parsing and SQLite never hold up the fetch loop.
 import { Worker } from 'node:worker_threads';
-import { messageOf, ShoalError } from '../../src/errors.js';
-import { packageFile } from '../../src/package-file.js';
+import { messageOf, ShoalError } from '../../src/base/errors.js';
+import { packageFile } from '../../src/base/package-file.js';
 import type { CallName, Index } from './index-file.js';
 
 export type Order = Readonly<{ id: number; name: CallName; request: object }>;

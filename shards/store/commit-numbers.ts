@@ -3,7 +3,7 @@
 // Invariant: each commit adds the key of its own number and deletes that of the one before. So a store has one such
 // key, unless a commit is missing and a later one is there.
 import { END, type Store, type Write } from '../../src/ports/store.js';
-import { COMMIT_PREFIX, fromSortable, sortable } from './keys.js';
+import { COMMIT_PREFIX, fromSortable, sortable } from '../model/keys.js';
 
 const keyOf = (commit: number): string => COMMIT_PREFIX + sortable(commit);
 

@@ -1,11 +1,12 @@
 // What a starting shard does about WARC files that do not end where its store says.
 //
 // Invariant: no byte that may have been committed is discarded.
+
+import { VERSION } from '../../src/base/version.js';
 import type { Files } from '../../src/ports/files.js';
-import { VERSION } from '../../src/version.js';
 import { cutOff, fileName, markPastAll, setAside, shortfallOf, tailOf } from '../../src/warc/series.js';
 import { WarcWriter } from '../../src/warc/writer.js';
-import type { Meta } from './meta.js';
+import type { Meta } from '../model/meta.js';
 
 type Ports = Readonly<{ files: Files; newUuid(): string; warn?(message: string): void }>;
 

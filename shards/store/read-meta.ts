@@ -1,7 +1,7 @@
-import { ShoalError } from '../../src/errors.js';
+import { ShoalError } from '../../src/base/errors.js';
 import type { Store } from '../../src/ports/store.js';
-import { META_KEY, STORE_FORMAT } from './keys.js';
-import type { Meta } from './meta.js';
+import { META_KEY, STORE_FORMAT } from '../model/keys.js';
+import type { Meta } from '../model/meta.js';
 
 /** `undefined` for a store that has had no commit. `where` names the store in an error. */
 export async function readMeta(store: Store, where: string): Promise<Meta | undefined> {

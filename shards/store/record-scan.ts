@@ -1,8 +1,8 @@
 // Reads records in the order of their keys, without the rows between them. A page's links can be many megabytes.
-import { MAX_LINKS_PER_PAGE } from '../../src/content/scanned.js';
+import { MAX_LINKS_PER_PAGE } from '../../src/content/links/scanned.js';
 import { END, type Entry, type Store } from '../../src/ports/store.js';
-import type { UrlRecord } from '../records/record.js';
-import { kindOfKey, rangeOfKey, recordsPrefix, TRUTH_END } from './keys.js';
+import { kindOfKey, rangeOfKey, recordsPrefix, TRUTH_END } from '../model/keys.js';
+import type { UrlRecord } from '../model/record.js';
 
 /** The next records at or after `from`, all of one range. Empty only where there are no more. */
 export async function recordsFrom(store: Store, from: string, limit: number): Promise<Entry[]> {

@@ -1,6 +1,6 @@
 // What the store needs of RocksDB, and which binding gives it. No binding serves every Node: `rocksdb` aborts the
 // process from Node 22 on, and `@harperfast/rocksdb-js` is not installed before it.
-import { ShoalError } from '../../src/errors.js';
+import { ShoalError } from '../../src/base/errors.js';
 import type { Entry, Write } from '../../src/ports/store.js';
 import { HAS_NEW_ROCKS, NEW_ROCKS_NODES } from './rocks-version.js';
 

@@ -1,4 +1,4 @@
-import { messageOf, ShoalError } from '../../src/errors.js';
+import { messageOf, ShoalError } from '../../src/base/errors.js';
 
 const LOCKED = /IO error: (?:While lock file|lock hold by current process|Failed to create lock file)/;
 const FULL = /No space left on device|Dis[ck] quota exceeded|not enough space|ENOSPC|EDQUOT/i;

@@ -3,7 +3,7 @@
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
-import { codeOf, ShoalError } from '../../src/errors.js';
+import { codeOf, ShoalError } from '../../src/base/errors.js';
 import { HAS_NEW_ROCKS, NEW_ROCKS_NODES } from './rocks-version.js';
 
 /** What the manifest was at the last clean close: its name, length and checksum, and then a checksum of those. */

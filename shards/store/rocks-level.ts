@@ -1,6 +1,6 @@
 // RocksDB on Node 20: the native half of the `rocksdb` package, which scripts/rocksdb.ts puts in dist/. Its JavaScript
 // half checks and copies every operation, and hands a scan over one entry a tick, so the store calls the binding itself.
-import { packageFile } from '../../src/package-file.js';
+import { packageFile } from '../../src/base/package-file.js';
 import type { Entry, Write } from '../../src/ports/store.js';
 import type { Database, Opening } from './rocks-binding.js';
 import { loadNative } from './rocks-native.js';

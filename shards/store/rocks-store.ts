@@ -1,6 +1,6 @@
 import { mkdirSync, realpathSync } from 'node:fs';
-import { ShoalError } from '../../src/errors.js';
-import { FILE_SHARES } from '../../src/fetch/open-files.js';
+import { ShoalError } from '../../src/base/errors.js';
+import { FILE_SHARES } from '../../src/net/fetch/open-files.js';
 import type { Entry, Store, Write } from '../../src/ports/store.js';
 import { type Database, loadBinding, type Opening } from './rocks-binding.js';
 import { explainRocksError, storeBusy } from './rocks-errors.js';

@@ -2,7 +2,7 @@
 // off for a scan, which then gives wrong rows, or too few, with no error.
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { codeOf } from '../../src/errors.js';
+import { codeOf } from '../../src/base/errors.js';
 
 export type Table = Readonly<{ name: string; bytes: number }>;
 

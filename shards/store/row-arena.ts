@@ -8,7 +8,7 @@ export class RowArena {
   readonly #blocks: Buffer[] = [];
   #usedBytes = BLOCK_BYTES;
 
-  /** `spare` is shared by the arenas of one ledger. */
+  /** `spare` is shared by the arenas of one write buffer. */
   constructor(private readonly spare: Buffer[]) {}
 
   /** The bytes are good until `release`. */

@@ -1,7 +1,7 @@
-// The rows that the ledger keeps in memory beside its uncommitted ones. Each one here makes every collection of V8's
+// The rows that the write buffer keeps in memory beside its uncommitted ones. Each one here makes every collection of V8's
 // old generation longer, so it keeps only the kinds that are read again soon.
-import { BoundedCache } from '../../src/bounded-cache.js';
-import { isSiteKey, kindOfKey } from './keys.js';
+import { BoundedCache } from '../../src/base/bounded-cache.js';
+import { isSiteKey, kindOfKey } from '../model/keys.js';
 
 // Most rows are a few hundred bytes. The few large ones, such as a long robots.txt, get a small cache of their own.
 const SMALL_ROW_BYTES = 2048;

@@ -3,7 +3,7 @@
 // Invariant: `#head` holds every entry below `#upTo` that has not been dropped, in order. The disk is read only
 // from `#upTo` on, so a scan never wades through the deleted entries in front of it.
 import { END } from '../../src/ports/store.js';
-import type { Ledger } from './ledger.js';
+import type { WriteBuffer } from './write-buffer.js';
 
 const MAX_HEAD = 2048;
 // Most hosts are visited for one URL and then rest, so the first read is short.
@@ -18,7 +18,7 @@ export class SortedQueue {
 
   /** No entry sorts before `floor`. Without one, the queue is known to be empty. */
   constructor(
-    private readonly ledger: Ledger,
+    private readonly writeBuffer: WriteBuffer,
     readonly prefix: string,
     floor: string | undefined,
   ) {
@@ -52,7 +52,7 @@ export class SortedQueue {
   async readMore(): Promise<void> {
     const from = this.#upTo;
     const resets = this.#resets;
-    await this.ledger.scanQueue(this.prefix, from, this.#readSize, (keys, upTo) => {
+    await this.writeBuffer.scanQueue(this.prefix, from, this.#readSize, (keys, upTo) => {
       if (this.#upTo !== from || this.#resets !== resets) return;
       this.#head = this.#head.concat(keys);
       this.#upTo = upTo;

@@ -1,11 +1,11 @@
 // The quick checks that a store must pass each time it is opened. `verify` reads every row besides.
-import { ShoalError } from '../../src/errors.js';
+import { ShoalError } from '../../src/base/errors.js';
 import type { Files } from '../../src/ports/files.js';
 import type { Store } from '../../src/ports/store.js';
 import { tailOf } from '../../src/warc/series.js';
+import type { Meta } from '../model/meta.js';
+import type { Witnessed } from './commit-note.js';
 import { firstGapIn } from './commit-numbers.js';
-import type { Meta } from './meta.js';
-import type { Witnessed } from './witness.js';
 
 // About ten seconds of a crawl. A plain copy of a running directory takes its files at different moments, and a store
 // that lacks only its last commits is still one moment of the crawl.

@@ -1,35 +1,24 @@
 // From what happened on the wire to what it means for the URL.
 import type { Claim } from '../../proto/generated/shoal/v1/shard.js';
-import type { Reading } from '../../src/content/body-reader.js';
-import { type Link, unpack } from '../../src/content/link.js';
-import { headerValue } from '../../src/fetch/headers.js';
+import type { Reading } from '../../src/content/body/body-reader.js';
+import { type Link, unpack } from '../../src/content/links/link.js';
 import type { Exchange, Response } from '../../src/ports/fetcher.js';
-import { pageDirectives } from '../../src/robots/directives.js';
-import { absoluteUrl, locationHref } from '../../src/url/resolve.js';
+import { headerValue } from '../../src/web/http/headers.js';
+import { pageDirectives } from '../../src/web/robots/directives.js';
+import { absoluteUrl, locationHref } from '../../src/web/url/resolve.js';
+import { cacheFactsOf } from '../model/cache-headers.js';
+import type { Conclusion, Observation } from '../model/conclusion.js';
+import { FoundLinks } from '../model/found-links.js';
+import { ROLES } from '../offers/link-offers.js';
 import { mayPass } from '../policy/pace.js';
-import { FoundLinks } from '../records/found-links.js';
-import { ROLES } from '../records/link-offers.js';
-import type { Result } from '../records/record.js';
-import { cacheFactsOf } from '../recrawl/cache-headers.js';
-import { isForSitemap, isGuess } from '../sitemaps/claims.js';
+import { isForSitemap, isGuess } from '../policy/sitemap-claims.js';
 import { locationOf } from './exchange.js';
 import { CHALLENGE, redirectReason } from './reasons.js';
 
 // A page that is shown for longer than this before it moves on is meant to be read. Its refresh is only a link.
 const MAX_REDIRECT_DELAY_SECONDS = 60;
 
-export type Finding = Omit<Result, 'stamp' | 'atMs' | 'attempts' | 'file'>;
-
-export type Conclusion = Readonly<{
-  finding: Finding;
-  links?: FoundLinks;
-  /** Asking again later could end otherwise. */
-  mayPass: boolean;
-  /** It only points to another URL, so it is not counted as a page. */
-  isSignpost?: boolean;
-}>;
-
-type Judgement = Pick<Finding, 'outcome' | 'reason' | 'redirectTo' | 'cutAtBytes'> & { mayPass?: boolean };
+type Judgement = Pick<Observation, 'outcome' | 'reason' | 'redirectTo' | 'cutAtBytes'> & { mayPass?: boolean };
 
 export function conclude(
   url: string,
@@ -39,13 +28,18 @@ export function conclude(
 ): Conclusion {
   const { response, failure, timings, address } = exchange;
   if (!response) {
-    const finding: Finding = { outcome: failure?.code ?? 'BAD_RESPONSE', reason: failure?.reason, timings, address };
-    return { finding, mayPass: failure?.mayPass ?? false };
+    const observation: Observation = {
+      outcome: failure?.code ?? 'BAD_RESPONSE',
+      reason: failure?.reason,
+      timings,
+      address,
+    };
+    return { observation, mayPass: failure?.mayPass ?? false };
   }
   const judgement = judgeResponse(url, exchange, response, reading, maxSizeBytes);
   const links = linksOf(reading, judgement.outcome !== 'REDIRECTED');
   const { noindex, nofollow } = pageDirectives(response.head.headers, reading.metaRobots);
-  const finding: Finding = {
+  const observation: Observation = {
     outcome: judgement.outcome,
     reason: judgement.reason,
     redirectTo: judgement.redirectTo,
@@ -68,7 +62,7 @@ export function conclude(
     mayBeShell: reading.mayBeShell || undefined,
   };
   return {
-    finding,
+    observation,
     links,
     mayPass: judgement.mayPass ?? false,
     isSignpost: isSignpost(url, judgement.redirectTo, reading),

@@ -2,17 +2,12 @@
 // After an unclean start, a note names the page that is being read at each moment. A note that is found at the next
 // start names the page that was being read when the process died.
 import { type BodySink, lend } from '../../src/ports/fetcher.js';
-import type { Meta } from '../store/meta.js';
+import type { Note } from '../../src/ports/files.js';
+import type { Meta } from '../model/meta.js';
 
 // A kill can come at any moment, but hardly three times within the reading of one page.
 const CRASHES_TO_CONVICT = 3;
 const MAX_SUSPECTS = 100;
-
-/** A short text that outlives the process. It need not outlive the machine. */
-export interface Note {
-  read(): string;
-  write(text: string): void;
-}
 
 export class CrashGuard {
   readonly #culprits: readonly string[];

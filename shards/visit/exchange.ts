@@ -1,17 +1,18 @@
 // What every request has in common, page or robots.txt: its headers going out, and its traces coming back.
-import type { Cookie } from '../../src/fetch/cookie.js';
-import { storeCookies } from '../../src/fetch/cookie-jar.js';
-import { headerValue, headerValues } from '../../src/fetch/headers.js';
+
 import type { FetchRequest, Response } from '../../src/ports/fetcher.js';
-import { sameServer } from '../../src/scope/scope.js';
-import type { Address } from '../../src/url/address.js';
+import type { Cookie } from '../../src/web/http/cookie.js';
+import { storeCookies } from '../../src/web/http/cookie-jar.js';
+import { headerValue, headerValues } from '../../src/web/http/headers.js';
+import { sameServer } from '../../src/web/scope/scope.js';
+import type { Address } from '../../src/web/url/address.js';
 import type { Change } from '../frontier/change.js';
-import type { Subject } from '../learning/witnesses.js';
+import { crawlDelayOf } from '../frontier/robots.js';
+import type { Subject } from '../learning/reference-hosts.js';
+import { cookiesKey, hostKey, robotsKey } from '../model/keys.js';
 import { restMs } from '../policy/pace.js';
-import { cookiesKey, hostKey, robotsKey } from '../store/keys.js';
 import { cookiesForOthers, cookiesForSeed, hasCredentials, headersForSeed } from './credentials.js';
 import type { Ending } from './requests.js';
-import { crawlDelayOf } from './robots-row.js';
 
 const ACCEPT = 'text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8';
 

@@ -1,9 +1,9 @@
 // The shard's open requests, so that they can be given up when its lease or its range is gone.
-import type { Turnstile } from '../../src/fetch/turnstile.js';
+import type { RateLimiter } from '../../src/net/fetch/rate-limiter.js';
 import type { BodySink, Fetcher, FetchRequest, NetworkSettings, OpenRequest } from '../../src/ports/fetcher.js';
 import type { Observed } from '../learning/lessons.js';
 import type { NetworkWatch } from '../learning/network-watch.js';
-import type { Subject } from '../learning/witnesses.js';
+import type { Subject } from '../learning/reference-hosts.js';
 
 /** The shard's rates had no turn for the request, so it was never sent. Its host comes back after `awayMs`. */
 export type TurnedAway = Readonly<{ awayMs: number }>;
@@ -22,7 +22,7 @@ export class Requests {
 
   constructor(
     private readonly newFetcher: (network: NetworkSettings) => Fetcher,
-    private readonly turnstile: Turnstile,
+    private readonly limiter: RateLimiter,
     private readonly watch?: NetworkWatch,
     readonly maxOpen = Number.POSITIVE_INFINITY,
   ) {}
@@ -39,7 +39,7 @@ export class Requests {
     this.#fetcher ??= this.newFetcher(this.#network);
     const watched = subject && this.watch?.begin(subject);
     let turnedAway: TurnedAway | undefined;
-    const pacer = this.turnstile.pacer((awayMs) => {
+    const pacer = this.limiter.pacer((awayMs) => {
       turnedAway = { awayMs };
       // This may be called before `start` has returned.
       queueMicrotask(() => open.abort());

@@ -1,31 +1,33 @@
 // One URL's fetch, from its request to the one step that stores its result, its links and the URLs that they lead to.
 // Where those are too many for one step, the spreader offers them.
-import { BodyReader } from '../../src/content/body-reader.js';
-import { messageOf } from '../../src/errors.js';
-import type { Address } from '../../src/url/address.js';
+
+import { messageOf } from '../../src/base/errors.js';
+import { BodyReader } from '../../src/content/body/body-reader.js';
+import type { Address } from '../../src/web/url/address.js';
 import type { Change } from '../frontier/change.js';
-import type { Crew } from '../hosts/crew.js';
+import { sitemapsOf } from '../frontier/robots.js';
 import { isEndless, learn } from '../learning/lessons.js';
-import { requestPage } from '../learning/page-request.js';
-import { isParked, retryAtMs } from '../learning/sickness.js';
-import { inferRedirect, noteHabit } from '../origins/habit.js';
+import { inferRedirect, noteHabit } from '../learning/redirect-habit.js';
+import { originalOf, withCapture } from '../model/captures.js';
+import { isParked, retryAtMs } from '../model/circuit-breaker.js';
+import type { Conclusion } from '../model/conclusion.js';
+import { linksKey } from '../model/keys.js';
+import { isAskedAgain, type Result, revised, type UrlRecord } from '../model/record.js';
+import { isLeavingQueue } from '../offers/importance.js';
+import { leadsOn } from '../offers/merge.js';
+import { offersFrom } from '../offers/offers.js';
+import { sameClaims } from '../policy/claims.js';
+import { judge, wantsFamily } from '../policy/judge.js';
 import { backOffMs } from '../policy/pace.js';
 import { isAsset } from '../policy/rules.js';
-import { sameClaims } from '../records/claims.js';
-import { isLeavingQueue } from '../records/importance.js';
-import { judge, wantsFamily } from '../records/judge.js';
-import { leadsOn } from '../records/merge.js';
-import { offersFrom } from '../records/offers.js';
-import { isAskedAgain, type Result, revised, type UrlRecord } from '../records/record.js';
-import { originalOf, withCapture } from '../recrawl/history.js';
-import { conditional, confirmed, failing, isNotModified, outlasts, renewed } from '../recrawl/recheck.js';
-import { isForSitemap, maxBytesFor } from '../sitemaps/claims.js';
-import { linksKey } from '../store/keys.js';
-import { type Conclusion, conclude, underClaims } from './conclude.js';
+import { isForSitemap, maxBytesFor } from '../policy/sitemap-claims.js';
+import { conclude, underClaims } from './conclude.js';
 import { withoutSecrets } from './credentials.js';
+import type { Crew } from './crew.js';
 import { exchangeKeys, noteEnding, requestFor } from './exchange.js';
+import { requestPage } from './page-request.js';
+import { conditional, confirmed, failing, isNotModified, outlasts, renewed } from './recheck.js';
 import { type Ending, exchangeOf } from './requests.js';
-import { sitemapsOf } from './robots-row.js';
 
 /** `isPage` says that it has yet to be counted against --max-pages. */
 export type Job = Readonly<{ rowKey: string; record: UrlRecord; address: Address; isPage: boolean }>;
@@ -74,7 +76,7 @@ async function attempt(
   const maxSizeBytes = maxBytesFor(record.claims, address, change.rules);
   const crashed = (reason: string): Attempt => ({
     startedAtMs,
-    conclusion: { finding: { outcome: 'CRASHED', reason }, mayPass: false },
+    conclusion: { observation: { outcome: 'CRASHED', reason }, mayPass: false },
   });
   if (crew.crashGuard.isCulprit(rowKey))
     return crashed('shoal died several times while reading it, and leaves it alone.');
@@ -125,12 +127,12 @@ async function store(
   const { retries, timeoutMs } = frontier.rules.settings;
   const mayPass = conclusion?.mayPass === true && !(exchange && isEndless(exchange, timeoutMs));
   const willRetry = mayPass && (isSpared || attempts <= retries);
-  const stamp = [frontier.tenure.generationOf(address.range), ++frontier.ledger.meta.sequence] as const;
+  const stamp = [frontier.ownership.generationOf(address.range), ++frontier.writeBuffer.meta.sequence] as const;
   const result: Result | undefined =
     conclusion && !willRetry
-      ? Object.assign({ stamp, atMs: attempt.startedAtMs, attempts }, conclusion.finding)
+      ? Object.assign({ stamp, atMs: attempt.startedAtMs, attempts }, conclusion.observation)
       : undefined;
-  const { claims } = frontier.ledger.peek(rowKey) ?? job.record;
+  const { claims } = frontier.writeBuffer.peek(rowKey) ?? job.record;
   const { rules } = frontier;
   const outgoing = result
     ? crashGuard.reading(rowKey, () =>
@@ -142,16 +144,16 @@ async function store(
 
   let offered: Stored['offered'];
   await frontier.changeAndOffer([rowKey, ...exchangeKeys(address)], outgoing ?? [], (change) => {
-    if (!frontier.tenure.holds(address.range)) return false;
+    if (!frontier.ownership.holds(address.range)) return false;
     const nowMs = life.clock.nowMs();
     if (!result?.inferred) noteEnding(change, address, ending, nowMs);
     if (exchange)
-      learn(change, address, exchange, job.record.retry ? 'retry' : 'first', conclusion?.finding.family, nowMs);
+      learn(change, address, exchange, job.record.retry ? 'retry' : 'first', conclusion?.observation.family, nowMs);
     const before = change.record(rowKey);
     if (!before || !conclusion) return false;
-    const { outcome, reason = '' } = conclusion.finding;
+    const { outcome, reason = '' } = conclusion.observation;
     const settle = (record: UrlRecord): void => {
-      change.setRecord(rowKey, judge(record, change.courtFor(address)));
+      change.setRecord(rowKey, judge(record, change.contextFor(address)));
       stored(rowKey, change.record(rowKey));
     };
     const entry = exchange?.response && {
@@ -163,12 +165,12 @@ async function store(
     };
     const isRecheck = isAskedAgain(job.record);
     if (isRecheck && result && entry && isNotModified(before, exchange)) {
-      settle(confirmed(change, frontier.ledger.warc, before, entry, result));
+      settle(confirmed(change, frontier.writeBuffer.warc, before, entry, result));
       return false;
     }
     // Readers take the last capture for the copy, so a failure that the copy outlasts goes into the WARC alone.
     const keepsCopy = isRecheck && (!result || outlasts(before, result, nowMs));
-    if (keepsCopy && entry) frontier.ledger.warc.append(entry);
+    if (keepsCopy && entry) frontier.writeBuffer.warc.append(entry);
     if (keepsCopy && result) {
       settle(failing(change, before, reason, attempt.startedAtMs));
       return false;
@@ -183,7 +185,7 @@ async function store(
     let duplicateOf: string | undefined;
     let warc: Result['warc'];
     if (entry && !keepsCopy && outcome !== 'UNWANTED_TYPE' && outcome !== 'FILTERED') {
-      const { place, id, original } = frontier.ledger.warc.appendOnce(entry, originalOf(before, change.meta.disk));
+      const { place, id, original } = frontier.writeBuffer.warc.appendOnce(entry, originalOf(before, change.meta.disk));
       captures = withCapture(captures, { atMs: entry.atMs, status: entry.response.head.status, ...place });
       warc = original ?? id;
       file = place.file;

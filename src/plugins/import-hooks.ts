@@ -1,5 +1,5 @@
 // Turns the text of a --plugin file into its hooks. It runs the plugin, so only the plugin's thread may call it.
-import { messageOf } from '../errors.js';
+import { messageOf } from '../base/errors.js';
 import { didYouMean } from '../text/nearest.js';
 import type { Plugin } from './hooks.js';
 import { cannotLoad, HOOKS } from './orders.js';

@@ -1,6 +1,6 @@
 // What passes between a plugin's thread and its owner. One order is open at a time, and each gets one answer.
 import type { MessagePort } from 'node:worker_threads';
-import type { Source } from '../dom/tree.js';
+import type { Source } from '../content/dom/tree.js';
 
 export const HOOKS = ['admit', 'priority', 'extract'] as const;
 export type Hook = (typeof HOOKS)[number];

@@ -1,7 +1,7 @@
-import { decodeText } from '../content/charset.js';
-import { fieldValue, parseField } from '../dom/field.js';
-import { isHtml, parsePage, type Source, type Tree } from '../dom/tree.js';
-import { decodeWhole } from '../fetch/content-coding.js';
+import { fieldValue, parseField } from '../content/dom/field.js';
+import { isHtml, parsePage, type Source, type Tree } from '../content/dom/tree.js';
+import { decodeText } from '../text/charset.js';
+import { decodeWhole } from '../web/http/content-coding.js';
 import type { PluginPage } from './hooks.js';
 import type { Body } from './orders.js';
 

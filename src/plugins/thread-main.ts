@@ -2,7 +2,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { workerData } from 'node:worker_threads';
-import { messageOf } from '../errors.js';
+import { messageOf } from '../base/errors.js';
 import type { Plugin } from './hooks.js';
 import { importHooks } from './import-hooks.js';
 import { type Answer, CELL, HOOKS, type Line, type Order, PHASE, type Value } from './orders.js';

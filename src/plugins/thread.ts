@@ -2,9 +2,9 @@
 // Invariant: every order is answered by its deadline. A thread that misses one is ended, and a new one loads the plugin.
 import { once } from 'node:events';
 import { MessageChannel, receiveMessageOnPort, Worker } from 'node:worker_threads';
-import { messageOf } from '../errors.js';
-import { packageFile } from '../package-file.js';
-import { badSetting } from '../settings/refusal.js';
+import { messageOf } from '../base/errors.js';
+import { packageFile } from '../base/package-file.js';
+import { badSetting } from '../base/refusal.js';
 import { type Answer, CELL, cannotLoad, type Hook, type Line, type Order, PHASE } from './orders.js';
 
 const DEADLINE_MS = { load: 10_000, admit: 3000, priority: 3000, extract: 10_000 };

@@ -11,3 +11,9 @@ export interface Files {
   remove(name: string): Promise<void>;
   close(): Promise<void>;
 }
+
+/** A short text that outlives the process. It need not outlive the machine. */
+export interface Note {
+  read(): string;
+  write(text: string): void;
+}

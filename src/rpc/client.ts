@@ -1,5 +1,5 @@
 // Gives other nodes' services the generated interfaces, so that a caller cannot tell them from local ones.
-import { ShoalError } from '../errors.js';
+import { ShoalError } from '../base/errors.js';
 import { type Clock, systemClock } from '../ports/clock.js';
 import { methodsOf } from './contracts.js';
 import { Peer, type PeerOptions } from './peer.js';

@@ -2,7 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadSync, type MethodDefinition, type PackageDefinition, type ServiceDefinition } from '@grpc/proto-loader';
-import { packageFile } from '../package-file.js';
+import { packageFile } from '../base/package-file.js';
 import type { ServiceName } from './services.js';
 
 export type Method = MethodDefinition<object, object>;

@@ -2,9 +2,9 @@
 // with node:net alone, and gRPC is loaded when the first client connects.
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
-import { codeOf, messageOf, ShoalError } from '../errors.js';
+import { codeOf, messageOf, ShoalError } from '../base/errors.js';
+import { joinHostPort, splitHostPort } from '../base/host-port.js';
 import type { GrpcServer } from './grpc-server.js';
-import { joinHostPort, splitHostPort } from './host-port.js';
 import type { RpcServer, ServeOptions } from './services.js';
 import { bearer } from './token.js';
 

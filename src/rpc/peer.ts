@@ -2,9 +2,9 @@
 import { isIP } from 'node:net';
 import { checkServerIdentity } from 'node:tls';
 import { Client, credentials, Metadata, type ServiceError } from '@grpc/grpc-js';
+import { splitHostPort } from '../base/host-port.js';
 import type { Cancel, Clock } from '../ports/clock.js';
 import { type Method, TRANSPORT_OPTIONS } from './contracts.js';
-import { splitHostPort } from './host-port.js';
 import { fromStatus, unreachable } from './wire-errors.js';
 
 const CALL_DEADLINE_MS = 30_000;

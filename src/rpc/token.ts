@@ -1,5 +1,5 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
-import { ShoalError } from '../errors.js';
+import { ShoalError } from '../base/errors.js';
 
 export const isToken = (text: string): boolean => /^[!-~]+$/.test(text);
 

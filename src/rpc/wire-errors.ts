@@ -1,6 +1,6 @@
 // An error crosses the wire twice: as a gRPC status for any client, and as trailers from which ours rebuilds it.
 import { Metadata, type StatusObject, status } from '@grpc/grpc-js';
-import { messageOf, ShoalError } from '../errors.js';
+import { messageOf, ShoalError } from '../base/errors.js';
 
 const CODE_TRAILER = 'shoal-code';
 const BLAME_TRAILER = 'shoal-blame';

@@ -1,6 +1,6 @@
 // Tells from a seed file's first lines whether it is a list or a table, and which column holds the URLs.
 // The hard part is that commas and semicolons are legal in URLs: a list must never be cut at one.
-import { ShoalError } from '../errors.js';
+import { ShoalError } from '../base/errors.js';
 import type { Line } from '../text/lines.js';
 import { seedLikeness } from './cell.js';
 import { type Row, RowSplitter } from './rows.js';

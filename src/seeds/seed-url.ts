@@ -1,5 +1,5 @@
 // From what a person types for a starting point to the URL that is requested.
-import { ShoalError } from '../errors.js';
+import { ShoalError } from '../base/errors.js';
 
 // Endings of files that are no top-level domain, so `urls.txt` cannot be a host. `.md` and `.zip` can.
 const FILE_ENDING = /\.(txt|csv|tsv|lst|list|json|jsonl|ya?ml|xlsx?|ods|x?html?|xml|pdf|php|warc|gz|log)$/i;

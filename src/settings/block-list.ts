@@ -2,10 +2,10 @@
 // is JSON, travels with the plan, and is searched as it is.
 import { isIP } from 'node:net';
 import { domainToASCII } from 'node:url';
+import { badSetting } from '../base/refusal.js';
 import { decodeText } from '../text/decode.js';
 import { splitLines } from '../text/lines.js';
 import { openFile } from '../text/text-file.js';
-import { badSetting } from './refusal.js';
 
 // At this many the list takes 21 MB of a message, of which gRPC is given 64.
 const MAX_NAMES = 2_000_000;

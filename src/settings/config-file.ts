@@ -1,7 +1,7 @@
 // Reads shoal.yaml into keys and their values as typed. gather.ts decides what they mean.
 import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type YAMLError } from 'yaml';
+import { badSetting } from '../base/refusal.js';
 import { readTextFile } from '../text/text-file.js';
-import { badSetting } from './refusal.js';
 
 const MAX_CONFIG_BYTES = 1_000_000;
 const QUOTE_IT =

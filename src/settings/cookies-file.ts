@@ -1,8 +1,8 @@
 // Reads exported cookies: Netscape's cookies.txt (curl, wget) or the JSON of browser extensions and drivers.
 // A refusal names a line or a position, never its content.
 import { domainToASCII } from 'node:url';
-import type { Cookie } from '../fetch/cookie.js';
-import { badSetting } from './refusal.js';
+import { badSetting } from '../base/refusal.js';
+import type { Cookie } from '../web/http/cookie.js';
 
 type Fields = Readonly<Record<string, unknown>>;
 

@@ -1,13 +1,13 @@
 // The settings as a user would type them, for `shoal config`. Secrets and the content of files stay out.
 
-import { FAMILIES } from '../content/family.js';
+import { exactDuration, exactSize, formatSize } from '../base/units.js';
+import { FAMILIES } from '../web/http/family.js';
 import { defaultAddressRate } from './address-rate.js';
 import { namesInList } from './block-list.js';
 import { splitHeader } from './request-values.js';
 import { mergeGiven, PROJECT_URL, resolveSettings } from './resolve.js';
 import type { Given, Settings } from './settings.js';
 import { NO_LIMIT, SETTINGS, type Setting } from './table.js';
-import { exactDuration, exactSize, formatSize } from './units.js';
 
 type Shown = string | number | boolean | null | readonly string[];
 export type Described = { name: string; value: Shown; given: boolean };

@@ -1,6 +1,6 @@
 // The rules of --filter, one a line: a word or phrase, `re:` and a regular expression, or `rating=adult`.
-import { messageOf } from '../errors.js';
-import { badSetting } from './refusal.js';
+import { messageOf } from '../base/errors.js';
+import { badSetting } from '../base/refusal.js';
 
 export const ADULT_RULE = 'rating=adult';
 

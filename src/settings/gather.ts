@@ -1,10 +1,10 @@
 // Collects what the user has said in flags, SHOAL_* variables and a configuration file, and checks all of it at once,
 // so that nothing wrong is found an hour into a crawl. For each setting the strongest source gives the whole value.
 import { dirname } from 'node:path';
-import { ShoalError } from '../errors.js';
+import { ShoalError } from '../base/errors.js';
+import { badSetting, located } from '../base/refusal.js';
 import { seedUrl } from '../seeds/seed-url.js';
 import { didYouMean } from '../text/nearest.js';
-import { badSetting, located } from './refusal.js';
 import type { Given } from './settings.js';
 import { pathFrom, type Statement, valueFrom } from './statement.js';
 import { SETTINGS, settingNamed, variableOf } from './table.js';

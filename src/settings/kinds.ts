@@ -1,20 +1,20 @@
 // The kinds of value that a setting can have: how each is read from text, and recognised once it is JSON.
 
 import { X509Certificate } from 'node:crypto';
-import { FAMILIES } from '../content/family.js';
-import type { Cookie } from '../fetch/cookie.js';
-import { isCidr } from '../fetch/guard.js';
-import { parseArchive } from '../s3/location.js';
-import { compilePattern } from '../scope/patterns.js';
+import { badSetting } from '../base/refusal.js';
+import { exactDuration, exactSize, parseCount, parseDuration, parseSize } from '../base/units.js';
+import { isCidr } from '../net/fetch/guard.js';
+import { parseArchive } from '../net/s3/location.js';
 import { didYouMean } from '../text/nearest.js';
 import { readTextFile } from '../text/text-file.js';
+import type { Cookie } from '../web/http/cookie.js';
+import { FAMILIES } from '../web/http/family.js';
+import { compilePattern } from '../web/scope/patterns.js';
 import { isPackedList, readBlockList } from './block-list.js';
 import { isCookie, parseCookies } from './cookies-file.js';
 import { parseFilter } from './filter-file.js';
-import { badSetting } from './refusal.js';
 import { parseContact, parseDnsServer, parseHeader, parseLogin, parseProxy, parseUserAgent } from './request-values.js';
 import type { KindName, Setting } from './table.js';
-import { exactDuration, exactSize, parseCount, parseDuration, parseSize } from './units.js';
 
 export type Kind<Value = unknown> = Readonly<{
   /** Reads what was typed or, for a file's kind, the file's text. Throws a refusal. */

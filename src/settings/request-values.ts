@@ -1,7 +1,7 @@
 // The values that go into requests. Each parser returns a spelling that can be sent, and that it would accept again.
 import { isIP } from 'node:net';
+import { badSetting } from '../base/refusal.js';
 import { DIRECT } from '../ports/fetcher.js';
-import { badSetting } from './refusal.js';
 
 const TOKEN = /^[!#$%&'*+.^_`|~0-9a-z-]+$/i; // RFC 9110 §5.6.2
 const CONTROL = /(?!\t)\p{Cc}/u;

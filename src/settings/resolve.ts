@@ -1,9 +1,10 @@
 // From what the user has said (`Given`) to what a crawl runs on (`Settings`). Every default is here.
-import { FAMILIES, type Family, TEXT_FAMILIES } from '../content/family.js';
+
+import { badSetting, located } from '../base/refusal.js';
+import { VERSION } from '../base/version.js';
 import { didYouMean } from '../text/nearest.js';
-import { VERSION } from '../version.js';
+import { FAMILIES, type Family, TEXT_FAMILIES } from '../web/http/family.js';
 import { KINDS } from './kinds.js';
-import { badSetting, located } from './refusal.js';
 import { splitHeader } from './request-values.js';
 import type { Given, Settings } from './settings.js';
 import { NO_LIMIT, type Row, SETTINGS, type Setting, settingNamed } from './table.js';

@@ -1,7 +1,6 @@
-import type { Family } from '../content/family.js';
-import type { Cookie } from '../fetch/cookie.js';
-
-export type Scope = 'page' | 'prefix' | 'host' | 'site' | 'web';
+import type { Cookie } from '../web/http/cookie.js';
+import type { Family } from '../web/http/family.js';
+import type { Scope } from '../web/scope/scope.js';
 
 /** A crawl's settings with every default filled in. A file's content stands here, never its path. */
 export type Settings = Readonly<{

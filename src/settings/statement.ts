@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
+import { badSetting } from '../base/refusal.js';
 import { readTextFile } from '../text/text-file.js';
 import { choicesOf, KINDS, type Kind } from './kinds.js';
-import { badSetting } from './refusal.js';
 import type { Setting } from './table.js';
 
 /** One source's word on one setting. `where` leads a refusal; paths start from `folder`. */

@@ -1,7 +1,7 @@
 // Turns a file that a person saved into text, whichever editor, shell or spreadsheet wrote it.
 // The result does not depend on how the bytes are split into chunks.
 import { isUtf8 } from 'node:buffer';
-import { ShoalError } from '../errors.js';
+import { ShoalError } from '../base/errors.js';
 
 const HEAD_BYTES = 512;
 // A run of non-ASCII bytes is judged whole, so it is held back at a chunk's end, but only up to this size.

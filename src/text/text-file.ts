@@ -1,7 +1,7 @@
 // Opens the files that a user names, and says in plain words why one cannot be read.
 import { type FileHandle, open } from 'node:fs/promises';
-import { codeOf, messageOf, ShoalError } from '../errors.js';
-import { formatSize } from '../settings/units.js';
+import { codeOf, messageOf, ShoalError } from '../base/errors.js';
+import { formatSize } from '../base/units.js';
 import { decodeText } from './decode.js';
 
 const CAUSES: Readonly<Record<string, string>> = {

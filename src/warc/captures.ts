@@ -1,9 +1,9 @@
 // The answers to GET requests in any tool's WARC files, each joined with its request, and a revisit with its body.
 import { basename, dirname } from 'node:path';
 import type { ImportedCapture } from '../../proto/generated/shoal/v1/shard.js';
-import { codeOf, messageOf } from '../errors.js';
-import { headerValue } from '../fetch/headers.js';
+import { codeOf, messageOf } from '../base/errors.js';
 import type { ResponseHead } from '../ports/fetcher.js';
+import { headerValue } from '../web/http/headers.js';
 import { DiskFiles } from './disk-files.js';
 import { formatHead, parseResponse } from './http-message.js';
 import { digestFaults, scanWarc, type WarcRecord } from './reader.js';

@@ -1,6 +1,6 @@
 import { open } from 'node:fs/promises';
 import { constants, gunzipSync } from 'node:zlib';
-import { codeOf, messageOf, ShoalError } from '../errors.js';
+import { codeOf, messageOf, ShoalError } from '../base/errors.js';
 import { isGzip } from './gunzip.js';
 
 // Enough for a gzip header and the first deflate block's tables, and too little to inflate to much.

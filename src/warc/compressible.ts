@@ -1,6 +1,7 @@
 // Deflating is by far the dearest step in storing a page, so it is done only where it saves room.
-import { headerValue } from '../fetch/headers.js';
+
 import type { RawHeaders } from '../ports/fetcher.js';
+import { headerValue } from '../web/http/headers.js';
 
 // Below this, deflating would save a few hundred bytes, and double the cost of the record.
 const MIN_DEFLATED_BYTES = 1024;

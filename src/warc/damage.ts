@@ -1,4 +1,4 @@
-import { codeOf, messageOf, ShoalError } from '../errors.js';
+import { codeOf, messageOf, ShoalError } from '../base/errors.js';
 
 /** Bytes that are not what the format requires. The message ends the sentence "The file is damaged: …". */
 export class Malformed extends Error {}

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { type FileHandle, mkdir, open, readdir, rm, stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { codeOf, ShoalError } from '../errors.js';
+import { codeOf, ShoalError } from '../base/errors.js';
 import type { Files } from '../ports/files.js';
 
 export class DiskFiles implements Files {

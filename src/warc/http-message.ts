@@ -2,8 +2,9 @@
 //
 // Invariant: the stored headers describe the stored body. A header that would mislead a reader about where the body
 // ends keeps its place and its value under a longer name, and `parseResponse` gives it its own name back.
-import { headerValues } from '../fetch/headers.js';
+
 import type { ResponseHead } from '../ports/fetcher.js';
+import { headerValues } from '../web/http/headers.js';
 import { splitFields } from './fields.js';
 
 const RENAMED = 'X-Shoal-Original-';

@@ -1,7 +1,8 @@
 // Reads WARC 1.0 and 1.1 files, ours and other tools': plain, gzipped by record, or gzipped whole.
-import { headerValue } from '../fetch/headers.js';
+
 import type { ResponseHead } from '../ports/fetcher.js';
 import type { Files } from '../ports/files.js';
+import { headerValue } from '../web/http/headers.js';
 import { locate, Malformed } from './damage.js';
 import { contradicts } from './digest.js';
 import { FileWindow } from './file-window.js';

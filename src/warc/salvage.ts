@@ -1,5 +1,5 @@
 // Reads a file that has a gzip member for each record, and goes on past damage at the next record that is whole.
-import { codeOf } from '../errors.js';
+import { codeOf } from '../base/errors.js';
 import type { Files } from '../ports/files.js';
 import { faultOf } from './damage.js';
 import { FileWindow } from './file-window.js';

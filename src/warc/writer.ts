@@ -1,7 +1,7 @@
 // Appends exchanges to a numbered series of WARC files.
 //
 // Invariant: a mark is committed only after the bytes before it are on disk.
-import { BoundedCache } from '../bounded-cache.js';
+import { BoundedCache } from '../base/bounded-cache.js';
 import type { Files } from '../ports/files.js';
 import { exchangeMembers, type Original, type Revisit, type WarcEntry, warcinfoMember } from './records.js';
 import { fileName, type WarcMark } from './series.js';

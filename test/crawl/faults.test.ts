@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test, { type ExecutionContext } from 'ava';
-import { META_KEY } from '../../shards/store/keys.js';
+import { META_KEY } from '../../shards/model/keys.js';
 import { RocksStore } from '../../shards/store/rocks-store.js';
 import { scratchDir } from '../support/scratch.js';
 import { outcomes, SHOAL, shoal, shoalJson } from '../support/shoal.js';
@@ -102,7 +102,7 @@ test('a page that was being read at three deaths is CRASHED, and the crawl goes 
   const built = (path: string) => JSON.stringify(new URL(`../../dist/${path}.js`, import.meta.url));
   const fault = `
     import { runProgram } from ${built('bin/program')};
-    import { BodyReader } from ${built('src/content/body-reader')};
+    import { BodyReader } from ${built('src/content/body/body-reader')};
     const { write } = BodyReader.prototype;
     BodyReader.prototype.write = function (bytes) {
       if (Buffer.from(bytes).includes('FATAL')) process.kill(process.pid, 'SIGKILL');

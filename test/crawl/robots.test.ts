@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
-import { MAX_ROBOTS_BYTES } from '../../src/robots/rules.js';
+import { MAX_ROBOTS_BYTES } from '../../src/web/robots/rules.js';
 import { ANY_LOOPBACK, byUrl, crawler, repeated } from '../support/crawled.js';
 import { scratchDir } from '../support/scratch.js';
 import { linksTo, type Routes, redirect, startSite } from '../support/site.js';

@@ -1,5 +1,5 @@
 // The two things asked of a parser: that it does not crash, and that its time grows no faster than its input.
-import { ShoalError } from '../../src/errors.js';
+import { ShoalError } from '../../src/base/errors.js';
 import { grown, type Shape } from './inputs.js';
 import type { Target } from './targets.js';
 

@@ -3,9 +3,9 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
 import { compiledName } from '../../bin/compiled-name.js';
-import { packageFile } from '../../src/package-file.js';
-import { IS_TESTED_NODE } from '../../src/tested-node.js';
-import { VERSION } from '../../src/version.js';
+import { packageFile } from '../../src/base/package-file.js';
+import { IS_TESTED_NODE } from '../../src/base/tested-node.js';
+import { VERSION } from '../../src/base/version.js';
 import { scratchDir } from '../support/scratch.js';
 import { SHOAL } from '../support/shoal.js';
 

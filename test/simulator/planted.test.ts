@@ -1,16 +1,16 @@
 // A simulator that passes proves little until it has been seen to fail. Each fault is planted in a prototype.
 import test from 'ava';
-import { PageQuota } from '../../shards/hosts/page-quota.js';
+import { Outbox } from '../../shards/frontier/outbox.js';
+import { RangeOwnership } from '../../shards/frontier/range-ownership.js';
+import { FileTransfer } from '../../shards/membership/file-transfer.js';
+import { RangeTransfer } from '../../shards/membership/range-transfer.js';
 import type { ShardPorts } from '../../shards/ports.js';
 import { shardService } from '../../shards/service.js';
 import { ShardNode } from '../../shards/shard.js';
-import { Witness } from '../../shards/store/witness.js';
-import { Tenure } from '../../shards/tenure.js';
-import { Bequest } from '../../shards/upkeep/bequest.js';
-import { Outbox } from '../../shards/upkeep/outbox.js';
-import { Transfer } from '../../shards/upkeep/transfer.js';
-import type { Plan, ShardBus } from '../../src/membership.js';
+import { Witness } from '../../shards/store/commit-note.js';
+import { PageQuota } from '../../shards/visit/page-quota.js';
 import type { Files } from '../../src/ports/files.js';
+import type { Plan, ShardBus } from '../../src/rpc/membership.js';
 import { type Course, simulate } from '../support/simulator/simulate.js';
 import type { TroubleName } from '../support/simulator/troubles.js';
 
@@ -53,18 +53,18 @@ function inPlans(change: (plan: Plan) => Plan): () => void {
   }));
 }
 
-/** The real method, on a frontier whose ledger says at once that all is committed. */
+/** The real method, on a frontier whose write buffer says at once that all is committed. */
 function answeringBeforeCommit(method: 'offer' | 'merge'): () => void {
   const services = new Map<string, any>();
   const undoOpen = inService((service, id) => services.set(id, service));
-  const undoMap = replace(Transfer.prototype, 'mapChanged', (mapChanged) => ({
+  const undoMap = replace(RangeTransfer.prototype, 'mapChanged', (mapChanged) => ({
     value(this: any) {
       const { frontier } = this;
       const hasty = new Proxy(frontier, {
         get: (_, name) =>
-          name === 'ledger' ? { committed: async () => {} } : (frontier[name].bind?.(frontier) ?? frontier[name]),
+          name === 'writeBuffer' ? { committed: async () => {} } : (frontier[name].bind?.(frontier) ?? frontier[name]),
       });
-      services.get(frontier.tenure.id)[method] = shardService({
+      services.get(frontier.ownership.id)[method] = shardService({
         frontier: hasty,
         freeBytes() {},
         onRefusal() {},
@@ -93,13 +93,13 @@ const FAULTS: { title: string; plant(): () => void; kinds: TroubleName[]; course
   },
   {
     title: 'ignoring the lease',
-    plant: () => replace(Tenure.prototype, 'leased', () => ({ get: () => true })),
+    plant: () => replace(RangeOwnership.prototype, 'leased', () => ({ get: () => true })),
     kinds: ['isolateAndForget'],
     codes: ['TWO_OPEN', 'SHORT_REST'],
   },
   {
     title: 'no rest after a takeover',
-    plant: () => replace(Tenure.prototype, 'takenOverAtMs', () => ({ value: () => 0 })),
+    plant: () => replace(RangeOwnership.prototype, 'takenOverAtMs', () => ({ value: () => 0 })),
     kinds: ['crash'],
     codes: ['SHORT_REST'],
   },
@@ -147,9 +147,9 @@ const FAULTS: { title: string; plant(): () => void; kinds: TroubleName[]; course
   {
     title: 'trusting the length of a copy after a power cut',
     plant: () =>
-      replace(Bequest.prototype, 'load', (load) => ({
+      replace(FileTransfer.prototype, 'load', (load) => ({
         value(this: any) {
-          this.ledger.meta.receiving = undefined;
+          this.writeBuffer.meta.receiving = undefined;
           return load.call(this);
         },
       })),

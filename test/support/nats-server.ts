@@ -4,8 +4,8 @@ import { once } from 'node:events';
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ExecutionContext } from 'ava';
-import { freeAddress } from '../../cluster/launcher/free-port.js';
-import { natsProgram } from '../../cluster/launcher/nats-server.js';
+import { freeAddress } from '../../cluster/run/launcher/free-port.js';
+import { natsProgram } from '../../cluster/run/launcher/nats-server.js';
 import type { Identity } from './certificates.js';
 import { scratchDir } from './scratch.js';
 

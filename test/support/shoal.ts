@@ -37,7 +37,7 @@ const PLAIN_READS = ['pages', 'show', 'links', 'status', 'hosts', 'config'];
 /** The same in this process, for a test that runs very many commands. */
 export async function shoalHere(...args: string[]): Promise<Ran> {
   const built = (path: string) => import(new URL(`../../dist/bin/${path}.js`, import.meta.url).href);
-  const [{ main }, { Output }] = await Promise.all([built('main'), built('print/output')]);
+  const [{ main }, { Output }] = await Promise.all([built('main'), built('terminal/output')]);
   const [stdout, stderr] = [new PassThrough(), new PassThrough()];
   const texts = Promise.all([textOf(stdout), textOf(stderr)]);
   const code = await main(args, { out: new Output(stdout, {}), err: new Output(stderr, {}), env: {} });

@@ -3,9 +3,9 @@ import { CatalogNode } from '../../../cluster/catalog/catalog.js';
 import { Register } from '../../../cluster/catalog/register.js';
 import { type CatalogStore, newState } from '../../../cluster/catalog/state.js';
 import { FileCatalogStore } from '../../../cluster/directory/file-catalog-store.js';
-import { figuresOf, newMeta } from '../../../shards/store/meta.js';
-import type { Heartbeat, HeartbeatReply } from '../../../src/membership.js';
+import { figuresOf, newMeta } from '../../../shards/model/meta.js';
 import { systemClock } from '../../../src/ports/clock.js';
+import type { Heartbeat, HeartbeatReply } from '../../../src/rpc/membership.js';
 import { scratchDir } from '../../support/scratch.js';
 
 const IDS = Array.from({ length: 10 }, (_, at) => `shard-${at}`);

@@ -5,7 +5,7 @@ import { Register } from '../../../cluster/catalog/register.js';
 import { Roll } from '../../../cluster/catalog/roll.js';
 import { newState } from '../../../cluster/catalog/state.js';
 import { configured } from '../../../cluster/catalog/steering.js';
-import { LocalBus } from '../../../cluster/embedded/local-bus.js';
+import { LocalBus } from '../../../cluster/run/embedded/local-bus.js';
 
 const LEASE_MS = 5000;
 const state: any = { members: { a: { state: 'active' } }, retired: { pages: 0 } };

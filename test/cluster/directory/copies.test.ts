@@ -14,7 +14,7 @@ import { join, relative } from 'node:path';
 import test from 'ava';
 import { Directory } from '../../../cluster/directory/directory.js';
 import { isAlive } from '../../../cluster/directory/identity.js';
-import { endProcess, type Processes, readProcesses } from '../../../cluster/launcher/processes.js';
+import { endProcess, type Processes, readProcesses } from '../../../cluster/run/launcher/processes.js';
 import { scratchDir } from '../../support/scratch.js';
 import { shoal, shoalJson, startShoal, until } from '../../support/shoal.js';
 import { linksTo, startSite } from '../../support/site.js';

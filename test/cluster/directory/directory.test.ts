@@ -8,7 +8,7 @@ import { Directory } from '../../../cluster/directory/directory.js';
 import { temporaryName } from '../../../cluster/directory/layout.js';
 import { manifestText, newManifest } from '../../../cluster/directory/manifest.js';
 import { HAS_NEW_ROCKS } from '../../../shards/store/rocks-version.js';
-import { SUFFIX_LIST_VERSION } from '../../../src/url/site.js';
+import { SUFFIX_LIST_VERSION } from '../../../src/web/url/site.js';
 import { scratchDir } from '../../support/scratch.js';
 
 delete process.env.SHOAL_TOKEN;

@@ -1,15 +1,15 @@
 import test from 'ava';
 import { isEndless } from '../../../shards/learning/lessons.js';
 import { suggestedFamily } from '../../../shards/learning/limits.js';
-import { addressRangeOf, type Estimate, learnedTimeoutMs, withTime } from '../../../shards/learning/response-times.js';
 import {
   afterFault,
   type Circumstances,
   type Fault,
   givenUp,
   type Sickness,
-} from '../../../shards/learning/sickness.js';
-import { countSize, learnedSizeBytes, type Sizes } from '../../../shards/learning/sizes.js';
+} from '../../../shards/model/circuit-breaker.js';
+import { addressRangeOf, type Estimate, learnedTimeoutMs, withTime } from '../../../shards/model/response-times.js';
+import { countSize, learnedSizeBytes, type Sizes } from '../../../shards/model/sizes.js';
 import { seededRandom } from '../../support/random.js';
 
 const CEILING = 10e6;

@@ -1,5 +1,6 @@
 import test from 'ava';
-import { extended, SeenCache } from '../../../shards/policy/seen-cache.js';
+import { extended } from '../../../shards/model/fingerprint.js';
+import { SeenCache } from '../../../shards/policy/seen-cache.js';
 
 test('a link is hidden only at the depth at which it was offered, or deeper', (t) => {
   const seen = new SeenCache('salt');

@@ -1,7 +1,7 @@
 import test from 'ava';
 import { Change } from '../../../shards/frontier/change.js';
-import { hostLimitRefusal } from '../../../shards/records/judge.js';
-import { newMeta } from '../../../shards/store/meta.js';
+import { newMeta } from '../../../shards/model/meta.js';
+import { hostLimitRefusal } from '../../../shards/policy/judge.js';
 import { rulesOf } from './rules-of.js';
 
 const SEED = 'http://a.test/';
@@ -59,7 +59,7 @@ test('under --scope web, the pages of one subdomain count against the next', (t)
   ] as const) {
     const change = take(flat(['http://one.a.test/']), { scope });
     for (const [key, record] of change.records) change.setRecord(key, { ...record!, counted: true });
-    t.is(change.courtFor(change.rules.addressOf('http://two.a.test/')).hostPages, pages);
+    t.is(change.contextFor(change.rules.addressOf('http://two.a.test/')).hostPages, pages);
   }
 });
 

@@ -1,12 +1,12 @@
+import { hostKey, linksKey, META_KEY, recordKey, STORE_FORMAT } from '../../../shards/model/keys.js';
+import { newMeta } from '../../../shards/model/meta.js';
+import type { Result, StoredLinks, UrlRecord } from '../../../shards/model/record.js';
 import { ShardReader } from '../../../shards/reader/shard-reader.js';
-import type { Result, StoredLinks, UrlRecord } from '../../../shards/records/record.js';
-import { hostKey, linksKey, META_KEY, recordKey, STORE_FORMAT } from '../../../shards/store/keys.js';
-import { newMeta } from '../../../shards/store/meta.js';
-import { UrlReader } from '../../../src/url/reader.js';
 import { WarcWriter } from '../../../src/warc/writer.js';
+import { UrlReader } from '../../../src/web/url/reader.js';
+import { entry, OPTIONS } from '../../src/warc/samples.js';
 import { MemoryFiles } from '../../support/memory-files.js';
 import { MemoryStore } from '../../support/memory-store.js';
-import { entry, OPTIONS } from '../../warc/samples.js';
 
 export const RULES = { stripParams: ['session'], ignoreQuery: false };
 export const EVERY = { outcomes: [], statuses: [], hosts: [], include: [], exclude: [] };

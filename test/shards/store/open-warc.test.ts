@@ -1,5 +1,5 @@
 import test from 'ava';
-import { newMeta } from '../../../shards/store/meta.js';
+import { newMeta } from '../../../shards/model/meta.js';
 import { openWarc } from '../../../shards/store/open-warc.js';
 import { MemoryFiles } from '../../support/memory-files.js';
 

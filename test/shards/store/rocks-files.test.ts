@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import test, { type ExecutionContext } from 'ava';
 import { RocksStore } from '../../../shards/store/rocks-store.js';
 import { HAS_NEW_ROCKS } from '../../../shards/store/rocks-version.js';
-import { codeOf, messageOf } from '../../../src/errors.js';
-import { packageFile } from '../../../src/package-file.js';
+import { codeOf, messageOf } from '../../../src/base/errors.js';
+import { packageFile } from '../../../src/base/package-file.js';
 import { END, type Entry } from '../../../src/ports/store.js';
 import { scratchDir } from '../../support/scratch.js';
 

@@ -1,13 +1,13 @@
 import test from 'ava';
 import { SortedQueue } from '../../../shards/store/sorted-queue.js';
 import { seededRandom } from '../../support/random.js';
-import { ledgerRig } from './ledger-rig.js';
+import { writeBufferRig } from './write-buffer-rig.js';
 
 async function queueRig() {
-  const { ledger, advance } = await ledgerRig();
-  const queue = new SortedQueue(ledger, 'q', undefined);
+  const { writeBuffer, advance } = await writeBufferRig();
+  const queue = new SortedQueue(writeBuffer, 'q', undefined);
   const set = (key: string, present: boolean) => {
-    ledger.setEntry('q', key, present);
+    writeBuffer.setEntry('q', key, present);
     if (present) queue.added(key);
     else queue.drop(key);
   };

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test, { type ExecutionContext } from 'ava';
-import { META_KEY, STORE_FORMAT } from '../../../shards/store/keys.js';
-import { newMeta } from '../../../shards/store/meta.js';
+import { META_KEY, STORE_FORMAT } from '../../../shards/model/keys.js';
+import { newMeta } from '../../../shards/model/meta.js';
 import { readMeta } from '../../../shards/store/read-meta.js';
 import { explainRocksError } from '../../../shards/store/rocks-errors.js';
 import { RocksStore } from '../../../shards/store/rocks-store.js';

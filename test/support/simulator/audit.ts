@@ -1,15 +1,15 @@
 // What must be true of the disks at a moment when the catalog says that the crawl has ended.
 import { workingIds } from '../../../cluster/catalog/roll.js';
 import type { CatalogState } from '../../../cluster/catalog/state.js';
+import { checkRows } from '../../../shards/frontier/check-rows.js';
+import { kindOfKey, OUTBOX_PREFIX, rangeOfKey, TRUTH_END, TRUTH_START } from '../../../shards/model/keys.js';
+import { diskOfFile } from '../../../shards/model/meta.js';
+import { leadingClaim, outcomeOf, type UrlRecord } from '../../../shards/model/record.js';
+import { isMereGuess } from '../../../shards/policy/sitemap-claims.js';
 import { captureFault } from '../../../shards/reader/verify.js';
-import { leadingClaim, outcomeOf, type UrlRecord } from '../../../shards/records/record.js';
-import { isMereGuess } from '../../../shards/sitemaps/claims.js';
-import { checkRows } from '../../../shards/store/check-rows.js';
-import { kindOfKey, OUTBOX_PREFIX, rangeOfKey, TRUTH_END, TRUTH_START } from '../../../shards/store/keys.js';
-import { diskOfFile } from '../../../shards/store/meta.js';
+import { readWitness } from '../../../shards/store/commit-note.js';
 import { readMeta } from '../../../shards/store/read-meta.js';
 import { faultIn, lossOf } from '../../../shards/store/soundness.js';
-import { readWitness } from '../../../shards/store/witness.js';
 import { END } from '../../../src/ports/store.js';
 import { isWarcName } from '../../../src/warc/series.js';
 import type { Cluster } from './cluster.js';

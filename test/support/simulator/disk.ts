@@ -2,8 +2,8 @@
 import type { CatalogStore, Saved } from '../../../cluster/catalog/state.js';
 import type { SeedBatch } from '../../../proto/generated/shoal/v1/catalog.js';
 import type { ShardPorts } from '../../../shards/ports.js';
-import type { Note } from '../../../shards/visit/crash-guard.js';
-import { ShoalError } from '../../../src/errors.js';
+import { ShoalError } from '../../../src/base/errors.js';
+import type { Note } from '../../../src/ports/files.js';
 import type { Write } from '../../../src/ports/store.js';
 import { MemoryFiles } from '../memory-files.js';
 import { MemoryStore } from '../memory-store.js';

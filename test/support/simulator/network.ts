@@ -1,7 +1,7 @@
 // The bus and the calls between nodes. Any message can be lost, late, repeated or overtaken.
 import type { Shard } from '../../../proto/generated/shoal/v1/shard.js';
-import { ShoalError } from '../../../src/errors.js';
-import type { CatalogBus, Heartbeat, HeartbeatReply, ShardBus } from '../../../src/membership.js';
+import { ShoalError } from '../../../src/base/errors.js';
+import type { CatalogBus, Heartbeat, HeartbeatReply, ShardBus } from '../../../src/rpc/membership.js';
 import type { Process, World } from './world.js';
 
 const BEAT_DEADLINE_MS = 2000;

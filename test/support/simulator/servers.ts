@@ -1,6 +1,7 @@
 // The web's servers. They answer the shards' fetchers, and judge each request as it arrives.
-import type { UrlRecord } from '../../../shards/records/record.js';
-import { kindOfKey } from '../../../shards/store/keys.js';
+
+import { kindOfKey } from '../../../shards/model/keys.js';
+import type { UrlRecord } from '../../../shards/model/record.js';
 import type { BodySink, Exchange, Fetcher, FetchRequest, OpenRequest } from '../../../src/ports/fetcher.js';
 import type { Write } from '../../../src/ports/store.js';
 import type { Disk } from './disk.js';

@@ -1,6 +1,6 @@
 // What can befall a cluster. Each trouble passes, or is put right as an operator would, so the crawl must still finish.
-import { codeOf } from '../../../src/errors.js';
-import { LEASE_MS } from '../../../src/membership.js';
+import { codeOf } from '../../../src/base/errors.js';
+import { LEASE_MS } from '../../../src/rpc/membership.js';
 import type { Cluster, Machine } from './cluster.js';
 import { Disk } from './disk.js';
 import type { Process } from './world.js';

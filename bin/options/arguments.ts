@@ -1,0 +1,68 @@
+// Sorts the words after a command's name into arguments and flags. A flag's value may be secret, so no refusal has one.
+import { didYouMean } from '../../src/text/nearest.js';
+import { type Command, type Flag, type Flags, listOf, usageError } from '../terminal/command.js';
+
+type Syntax = Pick<Command, 'args' | 'flags'>;
+
+export function parseArguments(
+  name: string,
+  syntax: Syntax,
+  words: readonly string[],
+): { args: string[]; flags: Flags } {
+  const args: string[] = [];
+  const flags: Record<string, Flags[string]> = {};
+  for (let at = 0; at < words.length; at++) {
+    const word = words[at] as string;
+    if (word === '--') {
+      args.push(...words.slice(at + 1));
+      break;
+    }
+    if (word === '-' || !word.startsWith('-')) {
+      args.push(word);
+      continue;
+    }
+    const [typed = '', joined] = word.split(/=(.*)/s);
+    const { flag, negated } = flagFor(typed, name, syntax.flags);
+    if (negated) {
+      if (joined !== undefined) throw usageError(`${typed} takes no value.`);
+      flags[flag.name] = false;
+    } else if (flag.value === undefined) {
+      flags[flag.name] = joined === undefined || switchValue(typed, joined);
+    } else {
+      const value = joined ?? words[++at];
+      // An empty value is mostly a shell variable that was not set.
+      if (!value || (joined === undefined && value.startsWith('--'))) {
+        throw usageError(`${typed} needs a value. Write ${typed} ${flag.value}.`);
+      }
+      flags[flag.name] = flag.repeatable ? [...listOf(flags, flag.name), value] : value;
+    }
+  }
+  checkCount(name, syntax.args, args);
+  return { args, flags };
+}
+
+function flagFor(typed: string, command: string, known: readonly Flag[]): { flag: Flag; negated: boolean } {
+  for (const flag of known) {
+    if (typed === `--${flag.name}`) return { flag, negated: false };
+    if (typed === `--no-${flag.name}` && (flag.value === undefined || flag.clearable)) return { flag, negated: true };
+  }
+  const hint = didYouMean(typed, [...known.map(({ name }) => name), 'help'], '--');
+  // What follows a single letter may be its value, as in curl's -uname:password.
+  const shown = hint === '' && !typed.startsWith('--') ? typed.slice(0, 2) : typed;
+  throw usageError(`${shown} is no flag of shoal ${command}.${hint || ` See shoal ${command} --help.`}`);
+}
+
+function switchValue(typed: string, text: string): boolean {
+  if (/^(true|yes|on|1)$/i.test(text)) return true;
+  if (/^(false|no|off|0)$/i.test(text)) return false;
+  throw usageError(`${typed} is a switch. Write ${typed} or --no-${typed.slice(2)}.`);
+}
+
+function checkCount(command: string, wanted: readonly string[], args: readonly string[]): void {
+  const usage = ['Usage: shoal', command, ...wanted].join(' ');
+  const missing = wanted[args.length];
+  if (missing !== undefined && !missing.startsWith('[')) throw usageError(`${missing} is missing. ${usage}`);
+  if (args.length > wanted.length && !wanted.at(-1)?.includes('…')) {
+    throw usageError(`"${args[wanted.length]}" is one argument too many. ${usage} [flags]`);
+  }
+}

@@ -1,0 +1,32 @@
+// The groups of pages whose main text is nearly the same, over all shards.
+
+import { ShoalError } from '../../../src/base/errors.js';
+import { readFacts } from '../../../src/content/dom/facts.js';
+import type { Client } from '../../client/client.js';
+import { documentsOf, EVERY_PAGE } from '../../client/documents.js';
+import { TEXT_TYPES } from '../search/catch-up.js';
+import { type Group, Grouper } from './grouper.js';
+import { MIN_SIMILARITY } from './minhash.js';
+
+type DuplicateOptions = Readonly<{ threshold?: number; onProgress?: (pages: number) => void }>;
+
+export async function* duplicatesOf(client: Client, options: DuplicateOptions = {}): AsyncIterable<Group> {
+  const { threshold = 0.9, onProgress } = options;
+  if (!(threshold >= MIN_SIMILARITY && threshold <= 1)) {
+    const message = `The threshold is a similarity from ${MIN_SIMILARITY} to 1. Write it as 0.9, for example.`;
+    throw new ShoalError('BAD_THRESHOLD', 'input', message);
+  }
+  const grouper = new Grouper(threshold);
+  try {
+    let pages = 0;
+    const fetched = { ...EVERY_PAGE, outcomes: ['FETCHED'] };
+    for await (const { page, body } of documentsOf(client, fetched, { bodies: TEXT_TYPES })) {
+      if (!body) continue;
+      grouper.add(page.url, readFacts(body, page).text);
+      onProgress?.(++pages);
+    }
+    yield* grouper.groups();
+  } finally {
+    grouper.close();
+  }
+}

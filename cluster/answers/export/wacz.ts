@@ -1,0 +1,89 @@
+// A crawl as one WACZ 1.1.1 file: its records, their index, a list of pages, and the hash of each.
+import { createHash, randomUUID } from 'node:crypto';
+import { posix } from 'node:path';
+import type { Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { gzipSync } from 'node:zlib';
+import type { PageFilter } from '../../../proto/generated/shoal/v1/reader.js';
+import { VERSION } from '../../../src/base/version.js';
+import { warcinfoMember } from '../../../src/warc/records.js';
+import type { Client } from '../../client/client.js';
+import { RecordIndex } from './record-index.js';
+import { type Pieces, ZipWriter } from './zip.js';
+
+type Resource = Readonly<{ name: string; path: string; hash: string; bytes: number }>;
+
+const WARC = 'data.warc.gz';
+const INDEX = 'index.cdx.gz';
+const SOFTWARE = `shoal/${VERSION}`;
+
+/** Leaves `out` open. */
+export async function writeWacz(client: Client, filter: PageFilter, out: Writable): Promise<void> {
+  const index = new RecordIndex(client);
+  try {
+    await index.choose(filter);
+    const [seed] = (await client.status()).firstSeeds;
+    await pipeline(zipped(index, seed ? `Crawl of ${seed}` : 'Crawl', new Date()), out, { end: false });
+  } finally {
+    index.close();
+  }
+}
+
+async function* zipped(index: RecordIndex, title: string, created: Date): AsyncIterable<Buffer> {
+  const zip = new ZipWriter(created);
+  const resources: Resource[] = [];
+  const resource = (path: string, pieces: Pieces) => zip.entry(path, hashed(path, pieces, resources));
+  const blocks = [`!meta 0 ${JSON.stringify({ format: 'cdxj-gzip-1.0', filename: INDEX })}\n`];
+  yield* resource(`archive/${WARC}`, warc(index, created));
+  yield* resource(`indexes/${INDEX}`, gzippedIndex(index, blocks));
+  yield* resource('indexes/index.idx', blocks);
+  yield* resource('pages/pages.jsonl', pages(index));
+  const about = { profile: 'data-package', wacz_version: '1.1.1', title, created, software: SOFTWARE };
+  const manifest = JSON.stringify({ ...about, resources }, null, 2);
+  yield* zip.entry('datapackage.json', [manifest]);
+  yield* zip.entry('datapackage-digest.json', [JSON.stringify({ path: 'datapackage.json', hash: sha256(manifest) })]);
+  yield zip.end();
+}
+
+async function* warc(index: RecordIndex, created: Date): AsyncIterable<Buffer> {
+  const info = warcinfoMember(randomUUID(), WARC, created.getTime(), { software: SOFTWARE });
+  yield info;
+  let offset = info.length;
+  for await (const { head, bytes } of index.records(true)) {
+    if (head) index.addLine(head, { file: WARC, offset });
+    offset += bytes.length;
+    yield bytes;
+  }
+}
+
+/** Each block is a gzip member with a line in `blocks`, so that a viewer fetches only the block that it needs. */
+async function* gzippedIndex(index: RecordIndex, blocks: string[]): AsyncIterable<Buffer> {
+  let offset = 0;
+  for await (const lines of index.lines()) {
+    const member = gzipSync(lines);
+    // Copied, since a slice would keep its whole block in memory.
+    const firstKey = Buffer.from(lines.slice(0, lines.indexOf(' {'))).toString();
+    blocks.push(`${firstKey} ${JSON.stringify({ offset, length: member.length, digest: sha256(member) })}\n`);
+    offset += member.length;
+    yield member;
+  }
+  if (offset === 0) yield gzipSync('');
+}
+
+async function* pages(index: RecordIndex): AsyncIterable<string> {
+  yield `${JSON.stringify({ format: 'json-pages-1.0', id: 'pages', title: 'All Pages' })}\n`;
+  yield* index.pages();
+}
+
+async function* hashed(path: string, pieces: Pieces, resources: Resource[]): AsyncIterable<Buffer | string> {
+  const hash = createHash('sha256');
+  let bytes = 0;
+  for await (const piece of pieces) {
+    hash.update(piece);
+    bytes += Buffer.byteLength(piece);
+    yield piece;
+  }
+  resources.push({ name: posix.basename(path), path, hash: `sha256:${hash.digest('hex')}`, bytes });
+}
+
+const sha256 = (data: Buffer | string): string => `sha256:${createHash('sha256').update(data).digest('hex')}`;

@@ -1,0 +1,82 @@
+// Reads what a crawl knows of its site into a `SampleGraph`. Links count as they do in `shoal rank`.
+
+import { isVote } from '../../../src/content/links/votes.js';
+import { UrlReader } from '../../../src/web/url/reader.js';
+import type { Client } from '../../client/client.js';
+import { documentsOf, EVERY_PAGE, HTML_TYPES } from '../../client/documents.js';
+import { LinkGraph } from '../rank/link-graph.js';
+import { UrlIds } from '../rank/url-ids.js';
+import type { SampleGraph } from './graph.js';
+
+export type Site = Readonly<{
+  graph: SampleGraph;
+  /** Of each node. */
+  urls: readonly string[];
+  /** The nodes that the URLs asked for by name end at. */
+  must: readonly number[];
+  /** For each read page, the nodes of its canonical and hreflang targets. */
+  needs: readonly (readonly number[])[];
+  /** URLs that belong in the sample, and wait to be read. */
+  owed: readonly string[];
+}>;
+
+type Read = Readonly<{ id: number; url: string; atMs: number; votes: Int32Array; needs: number[] }>;
+
+export async function readSite(client: Client, mustUrls: readonly string[]): Promise<Site> {
+  const reader = new UrlReader(await client.catalog.getSettings({}));
+  const ids = new UrlIds();
+  const kinds = new LinkGraph();
+  const read: Read[] = [];
+  const edge: { id: number; url: string; isQueued: boolean }[] = [];
+  const recorded = new Set<number>();
+  for await (const { page, address, links } of documentsOf(client, EVERY_PAGE, { links: true })) {
+    const { url, host } = address;
+    const id = ids.add(address.key);
+    recorded.add(id);
+    const isQueued = page.outcome === 'QUEUED';
+    if (isQueued || page.outcome === 'OVER_LIMIT') edge.push({ id, url, isQueued });
+    const target = page.outcome === 'REDIRECTED' && page.redirectTo ? reader.parse(page.redirectTo) : undefined;
+    if (target) kinds.addRedirect(id, ids.add(target.key));
+    if (page.outcome !== 'FETCHED') continue;
+
+    const isHtml = HTML_TYPES.includes(page.type ?? '');
+    const canonical = links.find((link) => link.kind === 'canonical')?.address;
+    if (isHtml) kinds.addPage(id, host, canonical && ids.add(canonical.key));
+    const votes: number[] = [];
+    const needs: number[] = [];
+    for (const { address: to, kind, rel, hreflang } of isHtml ? links : []) {
+      if (to && !page.nofollow && isVote(kind, rel)) votes.push(ids.add(to.key));
+      if (to && (kind === 'canonical' || (kind === 'alternate' && hreflang))) needs.push(ids.add(to.key));
+    }
+    read.push({
+      id,
+      url,
+      atMs: page.history[0]?.atMs ?? page.fetchedAtMs ?? 0,
+      votes: Int32Array.from(new Set(votes)),
+      needs,
+    });
+  }
+
+  const linked = new Set<number>();
+  for (const { votes } of read) for (const id of votes) linked.add(kinds.endOf(id));
+  const pages = read
+    .filter(({ id }) => (kinds.is(id, 'page') ? kinds.endOf(id) === id : linked.has(id)))
+    .sort((a, b) => a.atMs - b.atMs);
+  const nodes = [...pages, ...edge];
+  const places = new Map(nodes.map(({ id }, node) => [id, node]));
+  const nodesOf = (targets: Iterable<number>, but?: number): number[] => {
+    const ends = new Set(Array.from(targets, (id) => kinds.endOf(id)));
+    return [...ends].flatMap((id) => (id === but ? [] : (places.get(id) ?? [])));
+  };
+
+  const mustIds = mustUrls.map((url) => ids.add(reader.parse(url)?.key ?? url));
+  const wanted = nodesOf([...mustIds, ...read.flatMap(({ needs }) => needs)]);
+  const waiting = wanted.flatMap((node) => edge[node - pages.length] ?? []).filter(({ isQueued }) => isQueued);
+  return {
+    graph: { links: pages.map(({ id, votes }) => Int32Array.from(nodesOf(votes, id))), nodes: nodes.length },
+    urls: nodes.map(({ url }) => url),
+    must: nodesOf(mustIds),
+    needs: pages.map(({ id, needs }) => nodesOf(needs, id)),
+    owed: [...waiting.map(({ url }) => url), ...mustUrls.filter((_, at) => !recorded.has(mustIds[at] as number))],
+  };
+}

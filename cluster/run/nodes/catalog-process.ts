@@ -1,0 +1,157 @@
+// `shoal catalog`: leads the cluster where no other catalog does, and otherwise stands by.
+//
+// Asking who leads only keeps two catalogs from deposing each other by turns. Safety rests on compare-and-set.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Catalog } from '../../../proto/generated/shoal/v1/catalog.js';
+import { messageOf, ShoalError } from '../../../src/base/errors.js';
+import { systemClock } from '../../../src/ports/clock.js';
+import { CatalogNode } from '../../catalog/catalog.js';
+import type { CatalogState } from '../../catalog/state.js';
+import { Directory } from '../../directory/directory.js';
+import { openRegister } from '../../directory/open-register.js';
+import type { Log } from '../log.js';
+import { Bucket } from '../nats/bucket.js';
+import { findLeader, type Leader, NatsCatalogBus } from '../nats/bus.js';
+import { KvCatalogStore } from '../nats/kv-catalog-store.js';
+import { CopiedStore } from './copied-store.js';
+import { type NodeOptions, type Station, withStation } from './station.js';
+import type { Vitals } from './vitals.js';
+
+type CatalogProcessOptions = NodeOptions &
+  Readonly<{
+    id: string;
+    leaseMs: number;
+    lostAfterMs: number;
+    replicas?: number;
+    /** The supervisor holds the directory's lock, and has written its endpoint. */
+    isSupervised: boolean;
+  }>;
+
+const RETRY_MS = 200;
+
+/** Resolves once it has been asked to stop. */
+export async function runCatalog(options: CatalogProcessOptions): Promise<void> {
+  const { dir, isSupervised } = options;
+  const locked = isSupervised ? undefined : await Directory.lock(dir, { create: true });
+  const directory = locked?.directory ?? (await Directory.open(dir));
+  try {
+    await withStation(options, (station) => new CatalogProcess(options, directory, station).run());
+  } finally {
+    // A supervisor that was killed has left its endpoint behind.
+    if (!isSupervised || !process.connected) directory.removeEndpoint();
+    await locked?.release();
+  }
+}
+
+class CatalogProcess {
+  /** Who answers calls: this catalog, the one in charge, or for the moment nobody. */
+  #service?: Catalog;
+  #isInCharge = false;
+  /** Why nobody answers, where that is known. */
+  #fault?: string;
+
+  constructor(
+    private readonly options: CatalogProcessOptions,
+    private readonly directory: Directory,
+    private readonly station: Station,
+  ) {}
+
+  async run(): Promise<void> {
+    const { id, log, signal, tls, isSupervised } = this.options;
+    const { nats, serve, stopping } = this.station;
+    const address = await serve({
+      Catalog: relayTo(
+        () => this.#service,
+        () => this.#fault,
+      ),
+    });
+    if (!isSupervised)
+      this.directory.keepEndpoint({ catalog: address, pid: process.pid, kind: 'cluster', ca: tls?.ca });
+    this.options.showVitals(() => this.#vitals());
+    while (!signal.aborted && !nats.isClosed()) {
+      try {
+        const kv = new KvCatalogStore(await Bucket.create(nats, this.options.replicas));
+        const store = await CopiedStore.open(kv, this.directory.path);
+        await this.#standBy(store);
+        if (!signal.aborted) await this.#lead({ id, address }, store, kv);
+      } catch (error) {
+        if (error instanceof ShoalError && error.blame === 'input') throw error;
+        const fault = messageOf(error);
+        if (fault !== this.#fault) log('warn', 'Not in charge; trying again', { fault });
+        this.#fault = fault;
+        this.#service = undefined;
+        await sleep(RETRY_MS);
+      }
+    }
+    await stopping;
+  }
+
+  /** A standby shows no figures of the crawl, so that they stand once. */
+  async #vitals(): Promise<Vitals> {
+    if (!this.#service) return { trouble: 'It is neither in charge nor standing by. See its log.' };
+    return this.#isInCharge ? { status: await this.#service.getStatus({}) } : {};
+  }
+
+  /** Returns once no other catalog answers. Until then it passes calls on, and keeps its copy up. */
+  async #standBy(store: CopiedStore): Promise<void> {
+    const { leaseMs, log, signal } = this.options;
+    let last: Leader | undefined;
+    while (!signal.aborted) {
+      const leader = await findLeader(this.station.nats, leaseMs);
+      this.#service = leader && this.station.clients.catalog(leader.address);
+      if (!leader) return;
+      this.#fault = undefined;
+      if (leader.address !== last?.address) log('info', 'Standing by', { leader });
+      last = leader;
+      await sleep(leaseMs / 5, undefined, { signal }).catch(() => {});
+      await store.catchUp();
+    }
+  }
+
+  async #lead(leader: Leader, store: CopiedStore, kv: KvCatalogStore): Promise<void> {
+    const { leaseMs, lostAfterMs, log } = this.options;
+    const { nats, clients, stopping } = this.station;
+    const register = await openRegister(this.directory, store);
+    const bus = new NatsCatalogBus(nats, leader, (plan) => kv.parcelOf(plan));
+    const node = await CatalogNode.open(register, {
+      clock: systemClock,
+      bus,
+      peer: ({ address }) => clients.shard(address),
+      leaseMs,
+      lostAfterMs,
+      leader,
+      onChange: (state, before) => logChange(state, before, log),
+    });
+    this.#service = node.service;
+    this.#isInCharge = true;
+    this.#fault = undefined;
+    log('info', 'In charge', { epoch: register.state.epoch });
+    try {
+      await Promise.race([node.failed, stopping]);
+    } finally {
+      this.#service = undefined;
+      this.#isInCharge = false;
+      bus.close();
+      await node.stop();
+    }
+  }
+}
+
+function relayTo(service: () => Catalog | undefined, fault: () => string | undefined): Catalog {
+  return new Proxy({} as Catalog, {
+    get: (_, name: keyof Catalog) => (request: never) => {
+      const catalog = service();
+      if (catalog) return catalog[name](request);
+      const why = fault() ?? 'It is starting, or waiting for NATS. Try again.';
+      throw new ShoalError('UNREACHABLE', 'halted', `The catalog takes no calls at present. ${why}`);
+    },
+  });
+}
+
+function logChange({ members, epoch, ended }: CatalogState, before: CatalogState, log: Log): void {
+  for (const [shard, { state, address, disk }] of Object.entries(members)) {
+    const old = before.members[shard];
+    if (state !== old?.state || disk !== old.disk) log('info', `A shard is ${state}`, { shard, address, disk, epoch });
+  }
+  if (ended && !before.ended) log('info', ended.stopReason ? 'The crawl has stopped' : 'The crawl has finished', ended);
+}

@@ -1,0 +1,61 @@
+// A machine's prober, and how that machine's shards ask it.
+import { once } from 'node:events';
+import { hostname } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Msg, NatsConnection } from 'nats';
+import type { ProbeQuestion, Prober } from '../../../src/ports/prober.js';
+import { closureOf, connectNats } from '../nats/connection.js';
+import { Probe, REPLY_WAIT_MS } from '../prober/probe.js';
+import type { NodeOptions } from './station.js';
+
+// How long a health check waits for NATS.
+const NATS_WAIT_MS = 2000;
+
+const subject = (): string => `shoal.v1.probe.${hostname().replace(/[^\w-]/g, '_')}`;
+
+/** NATS may lie beyond the very cut that is in question, so `fallback` is asked where no prober answers. */
+export function natsProber(nats: NatsConnection, fallback: Prober): Prober {
+  return {
+    isUp: (question) =>
+      nats
+        .request(subject(), JSON.stringify(question), { timeout: REPLY_WAIT_MS })
+        .then((reply) => reply.json<{ isUp?: boolean }>().isUp)
+        .catch(() => (nats.isClosed() ? undefined : fallback.isUp(question))),
+  };
+}
+
+/** `shoal prober`. Resolves once it has been asked to stop. */
+export async function runProber({ nats: options, log, signal, showVitals }: NodeOptions): Promise<void> {
+  const nats = await connectNats(options, log, signal).catch((error: unknown) => {
+    if (!signal.aborted) throw error;
+  });
+  if (!nats) return;
+  const probe = new Probe();
+  let wasUp = true;
+  const probes = { up: 0, down: 0, unknown: 0 };
+  showVitals(async () => {
+    const silence = sleep(NATS_WAIT_MS, false, { ref: false });
+    const isHeard = await Promise.race([
+      nats.flush().then(
+        () => true,
+        () => false,
+      ),
+      silence,
+    ]);
+    return { probes, trouble: isHeard ? undefined : 'NATS does not answer.' };
+  });
+  async function answer(message: Msg): Promise<void> {
+    const isUp = await probe.isUp(message.json<ProbeQuestion>());
+    if (isUp === !wasUp) log(isUp ? 'info' : 'warn', isUp ? 'The network is back' : 'The network is down');
+    wasUp = isUp ?? wasUp;
+    probes[isUp === undefined ? 'unknown' : isUp ? 'up' : 'down']++;
+    message.respond(JSON.stringify({ isUp }));
+  }
+  nats.subscribe(subject(), { queue: 'probers', callback: (_error, message) => void answer(message).catch(() => {}) });
+  log('info', 'Answering', { subject: subject() });
+  try {
+    await Promise.race([signal.aborted || once(signal, 'abort'), closureOf(nats)]);
+  } finally {
+    await nats.close();
+  }
+}

@@ -1,0 +1,135 @@
+// The JSON of the API, as JSON Schema. Objects are open: a later version may add fields.
+import { OUTCOMES } from '../../../src/base/outcome.js';
+import { VERDICTS } from '../../answers/check/verdict.js';
+import { API_SETTINGS, MAX_VALUES } from './crawl-order.js';
+
+type Schema = Readonly<Record<string, unknown>>;
+type Fields = Readonly<Record<string, Schema>>;
+
+export const text = { type: 'string' };
+export const flag = { type: 'boolean' };
+const count = { type: 'integer', minimum: 0 };
+const number = { type: 'number' };
+const time = { type: 'string', format: 'date-time' };
+const orNull = (schema: Schema): Schema => ({ ...schema, type: [schema.type, 'null'] });
+const oneOf = (values: readonly string[]): Schema => ({ type: 'string', enum: values });
+const mapOf = (value: Schema): Schema => ({ type: 'object', additionalProperties: value });
+export const arrayOf = (items: Schema): Schema => ({ type: 'array', items });
+const all = (names: string, schema: Schema): Fields =>
+  Object.fromEntries(names.split(' ').map((name) => [name, schema]));
+const object = (required: Fields, optional: Fields = {}): Schema => ({
+  type: 'object',
+  required: Object.keys(required),
+  properties: { ...required, ...optional },
+});
+
+export const ref = (name: string): Schema => ({ $ref: `#/components/schemas/${name}` });
+
+export function listOf(name: string, more: Fields = {}): Schema {
+  const missingShards = { ...arrayOf(text), description: 'Shards whose part this answer lacks.' };
+  return object({ items: arrayOf(ref(name)), next: orNull(text), ...more }, { missingShards });
+}
+
+const page = {
+  url: text,
+  outcome: oneOf(OUTCOMES),
+  depth: count,
+  ...all('reason type charset via title redirectTo duplicateOf', orNull(text)),
+  ...all('status bytes', orNull(count)),
+  responseMs: orNull(number),
+  ...all('fetchedAt lastmod', orNull(time)),
+  ...all('truncated noindex inSitemap', flag),
+};
+
+const shard = object({
+  ...all('id state', text),
+  ...all('address heldBy', orNull(text)),
+  stall: orNull(object(all('on code reason', text))),
+  ...all('pid freeBytes', orNull(count)),
+  ...all('ranges fetched queued outbox memoryBytes diskBytes', count),
+  rate: number,
+});
+
+const plain = ['string', 'number', 'boolean', 'null'];
+const settings = Object.fromEntries(
+  API_SETTINGS.map(({ name, help, repeatable }) => [
+    name,
+    {
+      description: help,
+      ...(repeatable ? { type: [...plain, 'array'], items: text, maxItems: MAX_VALUES } : { type: plain }),
+    },
+  ]),
+);
+
+export const SCHEMAS: Fields = {
+  Problem: object({ ...all('type title code detail', text), status: count }),
+  Settings: { ...object({}, settings), additionalProperties: false },
+  CrawlOrder: {
+    ...object({}, { urls: arrayOf(text), settings: ref('Settings'), ...settings }),
+    additionalProperties: false,
+  },
+  Added: object({ added: count, settings: arrayOf(text) }),
+  Paused: object({ paused: flag }),
+  Health: object({ status: oneOf(['ok']) }),
+  Status: object(
+    {
+      state: oneOf(['running', 'paused', 'finished', 'stopped']),
+      stopReason: orNull(text),
+      ...all('epoch fetched queued failed bytes pages seeds seedsFetched movingRanges unrecorded', count),
+      ...all('byOutcome byStatus openRequests rechecks', mapOf(count)),
+      rate: number,
+      firstSeeds: arrayOf(text),
+      shards: arrayOf(shard),
+    },
+    { recrawlStartedAtMs: count, uploads: object(all('files bytes', count), { fault: text }) },
+  ),
+  Ranges: object({ epoch: count, ranges: arrayOf(object({ holder: text, target: text, moving: flag })) }),
+  Page: object(page),
+  WholePage: object({
+    ...page,
+    nofollow: flag,
+    ...all('links attempts', count),
+    address: orNull(text),
+    timings: mapOf(number),
+    history: arrayOf(object({ at: time, ...all('status offset length', count), ...all('digest file url', text) })),
+  }),
+  Link: object({ ...all('from to kind text rel', text), invalid: flag }),
+  Text: object({ url: text, at: time, text }),
+  Host: object({
+    ...all('host state', text),
+    ...all('reason addressRange', orNull(text)),
+    nextAt: orNull(time),
+    ...all('pages queued disturbed', count),
+    responseMs: orNull(number),
+    timeoutMs: number,
+    faults: mapOf(count),
+  }),
+  Result: object({
+    ...all('url title snippet', text),
+    score: number,
+    highlights: arrayOf(object(all('start end', count))),
+  }),
+  Change: object(
+    { url: text, change: oneOf(['added', 'changed', 'gone']), at: time, id: text },
+    { previousAt: time, diff: text },
+  ),
+  Finding: object({
+    ...all('url outcome', text),
+    verdict: oneOf(VERDICTS),
+    status: orNull(count),
+    ...all('reason finalUrl', orNull(text)),
+    from: arrayOf(object(all('url text', text))),
+    fromCount: count,
+  }),
+  Report: object({
+    createdAt: time,
+    state: text,
+    seeds: arrayOf(text),
+    ...all('diskBytes receivedBytes htmlPages', count),
+    ...all('sizes shares domains', { type: 'object' }),
+    slowest: arrayOf(object({ url: text, responseMs: number })),
+    largest: arrayOf(object({ url: text, bytes: count })),
+    issues: arrayOf(object({ kind: text, count, examples: arrayOf(object({ url: text })) })),
+  }),
+  Policy: object({ host: text, policy: oneOf(['crawl', 'read', 'block', 'default']) }),
+};

@@ -1,0 +1,53 @@
+// The few steady hosts that stand in for --baseline. A probe takes a turn of its host like any other request.
+import type { ProbeTarget } from '../../src/ports/prober.js';
+import type { Estimate } from '../model/response-times.js';
+
+/** The host of a request, as the request starts. */
+export type Subject = Readonly<{
+  host: string;
+  range: number;
+  origin: string;
+  allowPrivate: boolean;
+  restMs: number;
+  times: Estimate | undefined;
+}>;
+
+export type Witness = { subject: Subject; open: number; readyAtMs: number; isProbed: boolean };
+
+const MAX_WITNESSES = 8;
+const STEADY_SAMPLES = 2;
+// A verdict may have to wait out a witness's rest.
+const MAX_REST_MS = 16_000;
+// One that has not been asked for this long gives way to another.
+const STALE_MS = 60_000;
+
+export class Witnesses {
+  readonly #byHost = new Map<string, Witness>();
+
+  get(host: string): Witness | undefined {
+    return this.#byHost.get(host);
+  }
+
+  all(): Witness[] {
+    return [...this.#byHost.values()];
+  }
+
+  /** To be called for a good answer from a host that is none yet. */
+  consider(subject: Subject, nowMs: number): void {
+    if ((subject.times?.[0] ?? 0) < STEADY_SAMPLES || subject.restMs > MAX_REST_MS) return;
+    if (this.#byHost.size >= MAX_WITNESSES) {
+      for (const [host, { open, readyAtMs }] of this.#byHost)
+        if (open === 0 && nowMs - readyAtMs > STALE_MS) this.#byHost.delete(host);
+      if (this.#byHost.size >= MAX_WITNESSES) return;
+    }
+    this.#byHost.set(subject.host, { subject, open: 0, readyAtMs: nowMs + subject.restMs, isProbed: false });
+  }
+
+  dismiss(isAffected: (subject: Subject) => boolean): void {
+    for (const [host, { subject }] of this.#byHost) if (isAffected(subject)) this.#byHost.delete(host);
+  }
+}
+
+export function targetOf({ subject }: Witness): ProbeTarget {
+  return { url: `${subject.origin}/robots.txt`, allowPrivate: subject.allowPrivate, normalMs: subject.times?.[1] };
+}

@@ -1,0 +1,105 @@
+// The queue of pages that wait for the browser, and the tabs that work through it. No host's turn is held meanwhile.
+//
+// Invariant: a page's entry is written in the commit that has its response, and removed in the one that has its DOM.
+import { Chore } from '../../src/base/life.js';
+import { keyAfter } from '../../src/ports/store.js';
+import { RENDER_MARK_KEY, RENDER_PREFIX, rangeOfKey, TRUTH_START } from '../model/keys.js';
+import type { UrlRecord } from '../model/record.js';
+import { isDue } from '../policy/render-due.js';
+import { recordsFrom } from '../store/record-scan.js';
+import { SortedQueue } from '../store/sorted-queue.js';
+import type { Crew } from '../visit/crew.js';
+import { renderPage, type Studio } from './render-page.js';
+
+// A tab is a process of its own. Pages beyond these wait on disk.
+const MAX_TABS = 4;
+const SCAN_BATCH = 256;
+
+export class RenderQueue {
+  readonly #queue: SortedQueue;
+  readonly #open = new Set<string>();
+  readonly #chore: Chore;
+
+  constructor(
+    private readonly crew: Crew,
+    private readonly studio: Studio,
+    private readonly isOpen: () => boolean,
+    onCalm: () => void,
+  ) {
+    this.#queue = new SortedQueue(crew.frontier.writeBuffer, RENDER_PREFIX, RENDER_PREFIX);
+    this.#chore = new Chore(crew.life, () => this.#fillTabs(), onCalm);
+  }
+
+  get working(): boolean {
+    return this.#open.size > 0 || this.#chore.busy;
+  }
+
+  get waiting(): boolean {
+    return this.#isOn && (this.working || this.#queue.peek() !== undefined || !this.#queue.complete);
+  }
+
+  /** To be called for a record that has a new response, or has come from another shard. */
+  note(rowKey: string, record: UrlRecord | undefined): void {
+    if (!isDue(record, this.crew.frontier.rules.settings)) return;
+    this.crew.frontier.writeBuffer.setEntry(RENDER_PREFIX, RENDER_PREFIX + rowKey, true);
+    this.#queue.added(RENDER_PREFIX + rowKey);
+    this.#chore.ask();
+  }
+
+  /** To be called when the plan or the lease has changed. With `rewind`, pages of ranges that were away come back. */
+  review(rewind = false): void {
+    if (!this.#isOn) return;
+    if (rewind) this.#queue.rewind();
+    this.#chore.ask();
+  }
+
+  get #isOn(): boolean {
+    return this.crew.frontier.rules.settings.render !== 'never';
+  }
+
+  async #fillTabs(): Promise<void> {
+    await this.#catchUp();
+    while (this.#isOn && this.#open.size < MAX_TABS) {
+      const entry = await this.#queue.first(this.#open);
+      if (entry === undefined || !this.isOpen()) return;
+      const rowKey = entry.slice(RENDER_PREFIX.length);
+      if (this.crew.mayFetch(rangeOfKey(rowKey))) {
+        this.#open.add(entry);
+        this.crew.life.watch(this.#render(entry, rowKey));
+      } else this.#queue.drop(entry);
+    }
+  }
+
+  async #render(entry: string, rowKey: string): Promise<void> {
+    const { frontier } = this.crew;
+    await renderPage(this.crew, this.studio, rowKey);
+    await frontier.change([rowKey], (change) => {
+      this.#open.delete(entry);
+      if (isDue(change.record(rowKey), change.rules.settings)) return;
+      frontier.writeBuffer.setEntry(RENDER_PREFIX, entry, false);
+      this.#queue.drop(entry);
+    });
+    this.#chore.ask();
+  }
+
+  /** Finds the pages that were fetched under another plan. It follows the sweep, which may give them new keys. */
+  async #catchUp(): Promise<void> {
+    const { writeBuffer, rules } = this.crew.frontier;
+    const { sweepVersion } = rules.plan;
+    if (!this.#isOn || writeBuffer.meta.sweptVersion < sweepVersion) return;
+    const mark = await writeBuffer.transact([RENDER_MARK_KEY], (read) =>
+      read<{ sweepVersion: number }>(RENDER_MARK_KEY),
+    );
+    if (mark?.sweepVersion === sweepVersion) return;
+    await writeBuffer.committed();
+    for (let from = TRUTH_START; ; ) {
+      const rows = await recordsFrom(writeBuffer.store, from, SCAN_BATCH);
+      const last = rows.at(-1);
+      if (!last) break;
+      for (const [key, row] of rows) this.note(key, JSON.parse(row));
+      from = keyAfter(last[0]);
+      if (writeBuffer.congested) await writeBuffer.committed();
+    }
+    writeBuffer.set(RENDER_MARK_KEY, { sweepVersion });
+  }
+}

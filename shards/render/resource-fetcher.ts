@@ -1,0 +1,110 @@
+// Answers for this shard's hosts when a rendered page, on any shard, wants something of them.
+// A script or a stylesheet is an asset of the crawl, and is read from the WARC. Anything else is an errand.
+import type { Capture } from '../../proto/generated/shoal/v1/reader.js';
+import type { Claim, ErrandReply, ResourceWish } from '../../proto/generated/shoal/v1/shard.js';
+import { codeOf } from '../../src/base/errors.js';
+import type { Files } from '../../src/ports/files.js';
+import { readResponse } from '../../src/warc/reader.js';
+import { decodeWhole } from '../../src/web/http/content-coding.js';
+import { headerValue } from '../../src/web/http/headers.js';
+import type { Address } from '../../src/web/url/address.js';
+import { permissionFor } from '../frontier/robots.js';
+import type { RobotsFetcher } from '../hosts/robots-fetcher.js';
+import type { Scheduler } from '../hosts/scheduler.js';
+import { recordKey } from '../model/keys.js';
+import type { Crew } from '../visit/crew.js';
+import { exchangeKeys } from '../visit/exchange.js';
+import { refusedErrand, resourceReply } from '../visit/side-request.js';
+
+const POLL_MS = 50;
+// Every page of an application asks for the same menu and settings. Within this time they share one answer.
+const SHARE_MS = 60_000;
+// At either limit the oldest answer is forgotten.
+const MAX_SHARED = 1000;
+const MAX_SHARED_BYTES = 32 * 1024 * 1024;
+
+type Reply = Promise<ErrandReply | undefined>;
+type Shared = { reply: Reply; untilMs: number; bytes: number };
+
+export class ResourceFetcher {
+  readonly #shared = new Map<string, Shared>();
+  #sharedBytes = 0;
+
+  constructor(
+    private readonly crew: Crew,
+    private readonly files: Files,
+    private readonly scheduler: Scheduler,
+    private readonly robots: RobotsFetcher,
+  ) {}
+
+  /** `undefined` where this shard may not fetch for the host at the moment. */
+  async fetch(address: Address, { accept, claim }: ResourceWish): Reply {
+    const { frontier, life } = this.crew;
+    for (; this.crew.mayFetch(address.range); await life.sleep(POLL_MS)) {
+      const permission = await frontier.change(exchangeKeys(address), (change) =>
+        permissionFor(change, address, life.clock.nowMs()),
+      );
+      if (permission?.refusal) return refusedErrand(permission.refusal.outcome, permission.refusal.reason);
+      if (permission) return (claim && (await this.#asset(address, claim))) ?? this.#errand(address, accept);
+      if (!this.robots.isFull) this.robots.lookUp(address);
+    }
+    return undefined;
+  }
+
+  /** `undefined` where the crawl does not keep it, as under --assets none. */
+  async #asset(address: Address, claim: Claim): Reply {
+    const { frontier, life } = this.crew;
+    const key = recordKey(address);
+    await frontier.offer([{ url: address.url, claim }]);
+    for (; this.crew.mayFetch(address.range); await life.sleep(POLL_MS)) {
+      const record = await frontier.change([key], (change) => change.record(key));
+      if (record?.verdict?.outcome === 'QUEUED') continue;
+      if (!record?.result) return undefined;
+      const { file, outcome, reason = '' } = record.result;
+      const capture = record.captures?.at(-1);
+      if (file === undefined || !capture || outcome === 'TOO_LARGE') return refusedErrand(outcome, reason);
+      return storedReply(this.crew, this.files, capture);
+    }
+    return undefined;
+  }
+
+  async #errand(address: Address, accept: string): Reply {
+    const { clock } = this.crew.life;
+    const key = `${address.url} ${accept}`;
+    const known = this.#shared.get(key);
+    if (known && known.untilMs > clock.nowMs()) return known.reply;
+    this.#forget(key);
+    const shared = { reply: this.scheduler.errand(address, accept), untilMs: Infinity, bytes: 0 };
+    this.#shared.set(key, shared);
+    const reply = await shared.reply;
+    if (this.#shared.get(key) !== shared) return reply;
+    const isReusable =
+      (reply?.status ?? 500) < 429 && !/no-store/i.test(headerValue(reply?.headers ?? [], 'cache-control') ?? '');
+    shared.untilMs = clock.nowMs() + SHARE_MS;
+    shared.bytes = reply?.body.length ?? 0;
+    this.#sharedBytes += shared.bytes;
+    if (!isReusable) this.#forget(key);
+    for (const oldest of this.#shared.keys()) {
+      if (this.#shared.size <= MAX_SHARED && this.#sharedBytes <= MAX_SHARED_BYTES) break;
+      this.#forget(oldest);
+    }
+    return reply;
+  }
+
+  #forget(key: string): void {
+    this.#sharedBytes -= this.#shared.get(key)?.bytes ?? 0;
+    this.#shared.delete(key);
+  }
+}
+
+/** `undefined` where this shard does not have the capture's file. */
+export async function storedReply({ frontier }: Crew, files: Files, capture: Capture): Reply {
+  if (((await files.size(capture.file)) ?? 0) < capture.offset + capture.length) await frontier.writeBuffer.committed();
+  try {
+    const { head, body } = await readResponse(files, capture);
+    return resourceReply(head, decodeWhole(head.headers, body, frontier.rules.settings.maxSizeBytes));
+  } catch (error) {
+    if (codeOf(error) === 'WARC_DAMAGED' || codeOf(error) === 'ENOENT') return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,308 @@
+// A shard's one writer. Changes are made in memory, are read back at once, and reach the disk in groups.
+//
+// Invariant: a group is committed whole, after the WARC bytes that its records point to. So whenever the process
+// dies, the store describes one moment of the crawl, and the WARC is at least as long as the store says.
+import { codeOf, ShoalError } from '../../src/base/errors.js';
+import type { Cancel, Clock } from '../../src/ports/clock.js';
+import { END, keyAfter, type Store, type Write } from '../../src/ports/store.js';
+import type { WarcMark } from '../../src/warc/series.js';
+import type { WarcWriter } from '../../src/warc/writer.js';
+import { jsonOf } from '../model/found-links.js';
+import { kindOfKey, META_KEY } from '../model/keys.js';
+import type { Meta } from '../model/meta.js';
+import type { UrlRecord } from '../model/record.js';
+import { numbering } from './commit-numbers.js';
+import type { KeyFilter } from './key-filter.js';
+import { RowArena } from './row-arena.js';
+import { RowCache } from './row-cache.js';
+
+/** The most work that a crash can undo. */
+const COMMIT_EVERY_MS = 250;
+/** Callers that wait for a commit still share one, or a busy cluster would sync the disk for every batch. */
+const URGENT_GAP_MS = 20;
+// Past these the disk is not keeping up, and fetching waits for it.
+const MAX_OPEN_ROWS = 50_000;
+const MAX_OPEN_WARC_BYTES = 16 * 1024 * 1024;
+
+/** `null` stands for a row that is known to be absent, and a Buffer for one that is already JSON. */
+type Value = object | number | null;
+
+type Group = {
+  readonly rows: Map<string, Value>;
+  /** The keys of `rows` that belong to each queue, so that a scan need not search them all. */
+  readonly queues: Map<string, string[]>;
+  readonly waiters: { resolve(): void; reject(error: unknown): void }[];
+  /** How many reads of the store began while this was the oldest group, and have yet to end. */
+  readers: number;
+  chargedBytes: number;
+  readonly arena: RowArena;
+  next?: Group;
+};
+
+/** Gives one of the rows that a transaction named. */
+export type Read = <Row>(key: string) => Row | undefined;
+
+const newGroup = (spareBlocks: Buffer[]): Group => ({
+  rows: new Map(),
+  queues: new Map(),
+  waiters: [],
+  readers: 0,
+  chargedBytes: 0,
+  arena: new RowArena(spareBlocks),
+  next: undefined,
+});
+
+export class WriteBuffer {
+  commits = 0;
+  onCommit: () => void = () => {};
+  /** Set where a write to the WARC has failed. All that lies past this mark is torn, and no record points to it. */
+  tornPast?: Readonly<{ mark: WarcMark | undefined }>;
+  readonly #spareBlocks: Buffer[] = [];
+  #open = newGroup(this.#spareBlocks);
+  /** The group that is being committed, or else the open one. */
+  #oldest = this.#open;
+  /** The oldest group that a read may still look at. */
+  #kept = this.#open;
+  #openIsDirty = false;
+  #timer?: { cancel: Cancel; atMs: number };
+  #lastCommitMs = Number.NEGATIVE_INFINITY;
+  #failure?: Readonly<{ error: unknown }>;
+  readonly #cache = new RowCache<Value>();
+
+  constructor(
+    readonly store: Store,
+    readonly warc: WarcWriter,
+    /** Change it in place, then call `touch`. */
+    readonly meta: Meta,
+    private readonly clock: Clock,
+    private readonly onFailure: (error: unknown) => void,
+    /** Given where the store is empty, so that every row there will ever be passes through this write buffer. */
+    private readonly written?: KeyFilter,
+  ) {}
+
+  get dirty(): boolean {
+    return this.#openIsDirty || this.#oldest !== this.#open;
+  }
+
+  get congested(): boolean {
+    return this.#open.rows.size > MAX_OPEN_ROWS || this.warc.pendingBytes > MAX_OPEN_WARC_BYTES;
+  }
+
+  /** What `charge` has counted, and has yet to be committed. */
+  get chargedBytes(): number {
+    return this.#open.chargedBytes + (this.#oldest === this.#open ? 0 : this.#oldest.chargedBytes);
+  }
+
+  /** Counts memory that the changes made so far hold until their commit. */
+  charge(bytes: number): void {
+    if (this.#openIsDirty) this.#open.chargedBytes += bytes;
+  }
+
+  /** Loads the rows, then runs `turn`. A turn is synchronous, so no other change can come between its reads and writes. */
+  async transact<T>(keys: Iterable<string>, turn: (read: Read) => T): Promise<T> {
+    this.#checkAlive();
+    // Groups that are committed while we wait stay reachable from here, so a slow read cannot bring back an old row.
+    const since = this.#oldest;
+    const loaded = new Map<string, Value>();
+    const missing: string[] = [];
+    for (const key of keys) {
+      if (loaded.has(key)) continue;
+      let value = latestIn(since, key);
+      if (value === undefined) value = this.#cache.get(key);
+      if (value === undefined && (this.written?.mayHave(key) ?? true)) missing.push(key);
+      else if (value === undefined && kindOfKey(key) !== 'record') this.#cache.loaded(key, null, 0);
+      loaded.set(key, value ?? null);
+    }
+    if (missing.length > 0) {
+      since.readers++;
+      const texts = await this.#guarded(this.store.getMany(missing));
+      since.readers--;
+      missing.forEach((key, index) => {
+        if (latestIn(since, key) !== undefined) return;
+        const text = texts[index];
+        const value = text === undefined ? null : (JSON.parse(text) as Value);
+        loaded.set(key, value);
+        this.#cache.loaded(key, value, text?.length ?? 0);
+      });
+    }
+    return turn(<Row>(key: string) => {
+      let value = latestIn(since, key);
+      if (value === undefined) value = loaded.get(key);
+      if (value === undefined) throw new Error(`The row ${key} was read by a transaction that did not name it`);
+      return (value instanceof Buffer ? JSON.parse(value.toString()) : (value ?? undefined)) as Row | undefined;
+    });
+  }
+
+  /** The record, if it can be had without waiting for the disk. */
+  peek(recordKey: string): UrlRecord | undefined {
+    const value = latestIn(this.#oldest, recordKey);
+    return ((value === undefined ? this.#cache.get(recordKey) : value) ?? undefined) as UrlRecord | undefined;
+  }
+
+  /** `undefined` deletes the row. The value must not be changed afterwards. */
+  set(key: string, value: object | undefined): void {
+    const isLinks = value !== undefined && kindOfKey(key) === 'links';
+    const links = isLinks ? this.#open.arena.keep(jsonOf(value)) : undefined;
+    this.#open.rows.set(key, links ?? value ?? null);
+    this.touch();
+    if (links) this.charge(links.length);
+  }
+
+  /** Adds or removes an entry of the queue whose keys start with `queue`. An entry is a key and nothing more. */
+  setEntry(queue: string, key: string, present: boolean): void {
+    const keys = this.#open.queues.get(queue);
+    if (keys) keys.push(key);
+    else this.#open.queues.set(queue, [key]);
+    this.#open.rows.set(key, present ? 0 : null);
+    this.touch();
+  }
+
+  /** Calls `take` with all of a queue's entries in `[from, upTo)`, in order, before anything else can change them. */
+  async scanQueue(queue: string, from: string, limit: number, take: (keys: string[], upTo: string) => void) {
+    this.#checkAlive();
+    const since = this.#oldest;
+    since.readers++;
+    const stored = await this.#guarded(this.store.scan(from, queue + END, limit));
+    since.readers--;
+    const last = stored.at(-1);
+    const upTo = last && stored.length === limit ? keyAfter(last[0]) : queue + END;
+    const keys = new Set(stored.map(([key]) => key));
+    for (let group: Group | undefined = since; group; group = group.next) {
+      for (const key of group.queues.get(queue) ?? []) {
+        if (key < from || key >= upTo) continue;
+        if (group.rows.get(key) === null) keys.delete(key);
+        else keys.add(key);
+      }
+    }
+    take([...keys].sort(), upTo);
+  }
+
+  touch(): void {
+    if (this.#openIsDirty) return;
+    this.#openIsDirty = true;
+    this.#commitBy(this.clock.monotonicMs() + COMMIT_EVERY_MS);
+  }
+
+  /** Resolves once every change made so far is on disk. */
+  async committed(): Promise<void> {
+    this.#checkAlive();
+    if (!this.dirty) return;
+    const group = this.#openIsDirty ? this.#open : this.#oldest;
+    if (this.#openIsDirty) this.#commitBy(this.#lastCommitMs + URGENT_GAP_MS);
+    await new Promise<void>((resolve, reject) => group.waiters.push({ resolve, reject }));
+  }
+
+  /** Commits what is open, if it can, and takes no more. */
+  async close(): Promise<void> {
+    try {
+      if (!this.#failure) await this.committed();
+    } finally {
+      this.#stop(new ShoalError('UNREACHABLE', 'halted', 'The shard has stopped. Try again once it is running.'));
+    }
+  }
+
+  #commitBy(atMs: number): void {
+    if (this.#failure || (this.#timer && this.#timer.atMs <= atMs)) return;
+    this.#timer?.cancel();
+    const cancel = this.clock.after(atMs - this.clock.monotonicMs(), () => {
+      if (this.#oldest === this.#open) this.#guarded(this.#commit()).catch(() => {});
+    });
+    this.#timer = { cancel, atMs };
+  }
+
+  async #commit(): Promise<void> {
+    const group = this.#open;
+    group.next = newGroup(this.#spareBlocks);
+    this.#open = group.next;
+    this.#openIsDirty = false;
+    this.#timer = undefined;
+
+    this.meta.spent.warcBytes += this.warc.pendingBytes;
+    const committedMark = this.meta.warc;
+    const sealed = this.warc.seal();
+    this.meta.warc = sealed.mark;
+    this.meta.commit = (this.meta.commit ?? 0) + 1;
+    const writes: Write[] = [[META_KEY, JSON.stringify(this.meta)], ...numbering(this.meta.commit)];
+    for (const [key, value] of group.rows) {
+      const text = value === null ? undefined : value instanceof Buffer ? value : JSON.stringify(value);
+      writes.push([key, text]);
+      if (value) this.written?.add(key);
+      this.#cache.written(key, value, text?.length ?? 0);
+    }
+    try {
+      await sealed.write();
+    } catch (error) {
+      this.tornPast = { mark: committedMark };
+      throw error;
+    }
+    await this.store.commit(writes);
+
+    this.#oldest = this.#open;
+    this.#letGo();
+    this.#lastCommitMs = this.clock.monotonicMs();
+    this.commits++;
+    this.#rearm();
+    for (const waiter of group.waiters) waiter.resolve();
+    this.onCommit();
+  }
+
+  /** A dead group that still pointed to the next would carry every later row into V8's old space. */
+  #letGo(): void {
+    while (this.#kept !== this.#oldest && this.#kept.readers === 0) {
+      const group = this.#kept;
+      this.#kept = group.next as Group;
+      group.next = undefined;
+      group.rows.clear();
+      group.queues.clear();
+      group.arena.release();
+    }
+  }
+
+  /** The next group's timer may have gone off while this one was being written. */
+  #rearm(): void {
+    const timer = this.#timer;
+    if (!timer) return;
+    timer.cancel();
+    this.#timer = undefined;
+    this.#commitBy(timer.atMs);
+  }
+
+  /** After any failure of the disk, memory is ahead of it for good. Only a restart makes them agree. */
+  async #guarded<T>(work: Promise<T>): Promise<T> {
+    try {
+      const result = await work;
+      this.#checkAlive();
+      return result;
+    } catch (cause) {
+      const error = codeOf(cause) === 'ENOSPC' || codeOf(cause) === 'EDQUOT' ? diskFull(cause) : cause;
+      if (this.#stop(error)) this.onFailure(error);
+      throw error;
+    }
+  }
+
+  #stop(error: unknown): boolean {
+    if (this.#failure) return false;
+    this.#failure = { error };
+    this.#timer?.cancel();
+    for (const waiter of [...this.#oldest.waiters, ...this.#open.waiters]) waiter.reject(error);
+    return true;
+  }
+
+  #checkAlive(): void {
+    if (this.#failure) throw this.#failure.error;
+  }
+}
+
+function latestIn(since: Group, key: string): Value | undefined {
+  let latest: Value | undefined;
+  for (let group: Group | undefined = since; group; group = group.next) {
+    const value = group.rows.get(key);
+    if (value !== undefined) latest = value;
+  }
+  return latest;
+}
+
+function diskFull(cause: unknown): ShoalError {
+  const message = 'The disk is full. Nothing is lost: free some space, then run the same command again.';
+  return new ShoalError('DISK_FULL', 'halted', message, { cause });
+}

@@ -1,0 +1,152 @@
+// A newcomer's first visit, in Chromium, to a cluster of real processes.
+import { once } from 'node:events';
+import test, { type ExecutionContext } from 'ava';
+import { chromium } from 'playwright-core';
+import { dashboardFile } from '../../../../cluster/serve/dashboard/files.js';
+import { findBrowser } from '../../../../src/net/render/find-browser.js';
+import { scratchDir } from '../../../support/scratch.js';
+import { startShoal, until } from '../../../support/shoal.js';
+import { linksTo, type Routes, startSite } from '../../../support/site.js';
+import { clusterTest, LONG_LEASE, startCluster } from '../../chaos/rig.js';
+import { inspect } from './inspect.js';
+
+const executablePath = findBrowser();
+const browserTest = executablePath ? clusterTest : test.serial.skip;
+if (!executablePath)
+  console.warn('Chromium is not on PATH, so the dashboard is not tested. Run: scripts/need chromium');
+
+const ODD = '=SUM(A1) <img src=x onerror=alert(1)> \x1b[31mred';
+const ODD_HTML = ODD.replace('<', '&lt;');
+const ODD_SHOWN = /=SUM\(A1\) <img src=x onerror=alert\(1\)> \\u001b\[31mred/;
+const ODD_PATH = '/odd?q=%3Cscript%3E%1B[31m&amp;f==1+1';
+const article = (title: string, text: string) => `<title>${title}</title><main><p>${text}</p></main>`;
+
+test('only the files of the dashboard are served', (t) => {
+  t.regex(dashboardFile('/')?.type ?? '', /^text\/html/);
+  t.regex(dashboardFile('/assets/main.js')?.type ?? '', /^text\/javascript/);
+  for (const path of ['/assets/', '/assets/../files.js', '/assets/tsconfig.json', '/main.js']) {
+    t.is(dashboardFile(path), undefined);
+  }
+});
+
+async function serve(t: ExecutionContext, dir: string): Promise<{ url: string; link: string }> {
+  const flags = ['--listen', '127.0.0.1:0', '--allow-net', '127.0.0.0/8', '--json', '--dir', dir];
+  const { child, done } = startShoal(['serve', ...flags]);
+  t.teardown(async () => void (child.kill() && (await done)));
+  const failed = done.then(({ stderr }) => Promise.reject(new Error(stderr)));
+  return JSON.parse((await Promise.race([once(child.stdout!, 'data'), failed]))[0]);
+}
+
+browserTest('a crawl is started, watched, questioned and grown from the dashboard', async (t) => {
+  let release = () => {};
+  const released = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  const routes: Routes = {
+    '/robots.txt': { headers: { 'content-type': 'text/plain' }, body: 'User-agent: *\nDisallow: /private' },
+    '/': `<title>Fish</title>${linksTo('/slow', '/private')}`,
+    '/slow': () => released.then(() => article('Herring', 'Herring swim north.') + linksTo(ODD_PATH)),
+    '*': ({ url }) =>
+      url?.startsWith('/odd')
+        ? `${article(ODD_HTML, `Mackerel ${ODD_HTML}`)}<a href="/gone">${ODD_HTML}</a>`
+        : { status: 404 },
+  };
+  const site = await startSite(t, routes);
+  const dir = scratchDir(t);
+  const cluster = await startCluster(t, dir, 1, LONG_LEASE);
+  const { url, link } = await serve(t, dir);
+  const browser = await chromium.launch({ executablePath });
+  t.teardown(() => browser.close());
+  const page = await browser.newPage();
+  page.setDefaultTimeout(120_000);
+  const faults: string[] = [];
+  page.on('pageerror', (error) => faults.push(error.message));
+  page.on('console', (message) => /Content Security Policy/i.test(message.text()) && faults.push(message.text()));
+  page.on('request', (request) => request.url().startsWith(url) || faults.push(request.url()));
+
+  const sees = (text: string | RegExp, within = 'main') =>
+    page.locator(within).filter({ hasText: text }).first().waitFor();
+  const press = (name: string) => page.getByRole('button', { name }).click();
+  async function open(name: string): Promise<void> {
+    await page.locator('nav').getByRole('link', { name }).click();
+    await sees(name, 'h1');
+  }
+  async function enter(label: string, text: string): Promise<void> {
+    await page.getByLabel(label).fill(text);
+    await page.keyboard.press('Enter');
+  }
+
+  await page.goto(url);
+  await enter('Token', 'wrong');
+  await sees('That is not the token');
+  await inspect(t, page, 'sign-in');
+  await page.goto(link);
+  await page.getByLabel('Addresses').fill(site.url());
+  t.false(page.url().includes('token'));
+  await enter('Most pages', 'many');
+  await sees('Most pages: "many"', '[role=alert]');
+  await inspect(t, page, 'start');
+  await enter('Most pages', '100');
+
+  await sees(/^Fetched1$/, '.tiles div');
+  await press('Pause');
+  await sees('Paused', '.controls');
+  await press('Resume');
+  await sees('Running', '.controls');
+  release();
+  await sees(/^Fetched3$/, '.tiles div');
+  await sees('Finished', '.controls');
+  await sees('HTTP error', '.bars');
+  await inspect(t, page, 'overview');
+
+  await open('Search');
+  await enter('Words to find', 'mackerel');
+  await sees(ODD_SHOWN, '.hits h2');
+  await inspect(t, page, 'search');
+  await page.locator('.hits a').click();
+  await sees(ODD_SHOWN, '.facts');
+  await sees(ODD_SHOWN, 'td');
+  await press('Read');
+  await sees(ODD_SHOWN, 'pre');
+  await inspect(t, page, 'page');
+
+  await open('Pages');
+  await sees(/\/private.*robots\.txt/, 'tr');
+  await inspect(t, page, 'pages');
+  await enter('Status', '404');
+  await sees('/gone', 'tbody tr:only-child');
+  await enter('What became of this URL?', site.url('/never'));
+  await sees('has not seen this URL');
+
+  await open('Broken links');
+  await sees(ODD_SHOWN, 'td');
+  await inspect(t, page, 'broken');
+
+  await open('Hosts');
+  await enter('Host or pattern', 'ads.test');
+  await sees(/ads\.testBlock/, 'tr');
+  await inspect(t, page, 'hosts');
+
+  await open('Report');
+  await page.getByText('Missing description').click();
+  await page.getByRole('cell', { name: 'JavaScript, inline' }).waitFor();
+  await inspect(t, page, 'report');
+
+  routes['/slow'] = article('Herring', `Herring swim south. ${ODD_HTML}`) + linksTo(ODD_PATH);
+  await cluster.run('recrawl', '--all');
+  const headers = { authorization: `Bearer ${new URLSearchParams(new URL(link).hash.slice(1)).get('token')}` };
+  await until(async () => (await (await fetch(`${url}/changes`, { headers })).text()).includes('/slow'));
+  await open('Changes');
+  await page.getByText('What changed').click();
+  await sees(ODD_SHOWN, 'ins');
+  await inspect(t, page, 'changes');
+
+  await open('Shards');
+  await sees('1,024 (100%)', 'tr');
+  await cluster.run('cluster', 'add');
+  await sees(/shard-2Up[1-9]/, 'tr');
+  await page.locator('.ring .colour-1').waitFor();
+  await inspect(t, page, 'shards');
+
+  t.deepEqual(faults, []);
+});
