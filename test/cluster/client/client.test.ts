@@ -42,7 +42,8 @@ async function verified(client: Client) {
   return {
     files: sum('files'),
     captures: sum('captures'),
-    faulty: reports.flatMap(({ faults }) => faults.map(({ url }) => url)),
+    // These stores are written by hand, without the counters, so only the faults that name a URL are of interest.
+    faulty: reports.flatMap(({ faults }) => faults.flatMap(({ url }) => url ?? [])),
   };
 }
 
