@@ -1,11 +1,11 @@
 import { ShoalError } from '../../src/base/errors.js';
-import { parseTime } from '../../src/base/units.js';
+import { isoTime, parseTime } from '../../src/base/units.js';
 import { domOf } from '../../src/net/render/copies.js';
 import { captureToPrint, findPage, pageAt, urlsFor } from '../options/find-page.js';
 import { CHOICE_FLAGS, choiceOf, oneOf, refuseFlags } from '../options/format-flags.js';
 import { TARGET_FLAGS, withClient } from '../options/target.js';
 import { bodyAs, bodyJson, forTerminal } from '../print/body.js';
-import { isoTime, verdictOf } from '../print/page.js';
+import { verdictOf } from '../print/page.js';
 import { type Command, parsedOf } from '../terminal/command.js';
 import { cleanLines } from '../terminal/text.js';
 

@@ -1,6 +1,7 @@
+import { pageJson } from '../../cluster/client/page-row.js';
 import { FILTER_FLAGS, pageFilterOf } from '../options/page-filter.js';
 import { TARGET_FLAGS, withClient } from '../options/target.js';
-import { PAGE_COLUMNS, pageJson } from '../print/page.js';
+import { PAGE_COLUMNS } from '../print/page.js';
 import type { Command } from '../terminal/command.js';
 import { printList } from '../terminal/table.js';
 

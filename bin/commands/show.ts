@@ -1,6 +1,7 @@
+import { wholePageJson } from '../../cluster/client/page-row.js';
 import { findPage, urlsFor } from '../options/find-page.js';
 import { TARGET_FLAGS, withClient } from '../options/target.js';
-import { pageLines, wholePageJson } from '../print/page.js';
+import { pageLines } from '../print/page.js';
 import type { Command } from '../terminal/command.js';
 
 export const command: Command = {

@@ -2,9 +2,10 @@
 import type { Client } from '../../cluster/client/client.js';
 import type { Capture, Page } from '../../proto/generated/shoal/v1/reader.js';
 import { ShoalError } from '../../src/base/errors.js';
+import { isoTime } from '../../src/base/units.js';
 import { responsesOf } from '../../src/net/render/copies.js';
 import { seedUrl } from '../../src/seeds/seed-url.js';
-import { isoTime, verdictOf } from '../print/page.js';
+import { verdictOf } from '../print/page.js';
 import type { Suggest } from '../terminal/command.js';
 import { usageError } from '../terminal/command.js';
 

@@ -4,10 +4,10 @@ import { buffer } from 'node:stream/consumers';
 import { TextDecoder } from 'node:util';
 import type { Capture, Page } from '../../proto/generated/shoal/v1/reader.js';
 import { ShoalError } from '../../src/base/errors.js';
+import { isoTime } from '../../src/base/units.js';
 import { familyOf } from '../../src/content/body/type-family.js';
 import type { Choice } from '../../src/content/dom/selector.js';
 import { cleanLines } from '../terminal/text.js';
-import { isoTime } from './page.js';
 
 const BINARY_FAMILIES = ['image', 'audio', 'video', 'font', 'pdf', 'archive'];
 

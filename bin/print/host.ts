@@ -1,6 +1,6 @@
 import type { Status } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Host } from '../../proto/generated/shoal/v1/reader.js';
-import { isoTime } from './page.js';
+import { isoTime } from '../../src/base/units.js';
 import { stateOf } from './status.js';
 
 /** A shard knows whether a host's turn has come, but not whether the crawl is there to take it. */

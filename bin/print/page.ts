@@ -1,15 +1,13 @@
-// A URL's record, for scripts and for people.
+// A URL's record, for people.
 import type { Capture, Page } from '../../proto/generated/shoal/v1/reader.js';
 import { isFailure } from '../../src/base/outcome.js';
-import { formatDuration, formatSize } from '../../src/base/units.js';
+import { formatDuration, formatSize, isoTime } from '../../src/base/units.js';
 import { responsesOf } from '../../src/net/render/copies.js';
 import type { Colour, Look } from '../terminal/look.js';
 import { type Column, fieldLines, tableLines } from '../terminal/table.js';
 import { clean } from '../terminal/text.js';
 
 const PHASES = ['dns', 'connect', 'tls', 'wait', 'receive'] as const;
-
-export const isoTime = (ms: number): string => new Date(ms).toISOString();
 
 export function outcomeColour(outcome: string): Colour | undefined {
   if (outcome === 'FETCHED') return 'green';
@@ -30,44 +28,6 @@ export function byPhase(amounts: Readonly<Record<string, number>>, format: (amou
 export function verdictOf({ outcome, reason, status }: Page): string {
   if (reason) return `${outcome}: ${clean(reason).replace(/[^.?!]$/, '$&.')}`;
   return status === undefined ? `${outcome}.` : `${outcome}: The server answered ${status}.`;
-}
-
-export function pageJson(page: Page): Record<string, unknown> {
-  return {
-    url: page.url,
-    outcome: page.outcome,
-    reason: page.reason ?? null,
-    status: page.status ?? null,
-    type: page.type ?? null,
-    charset: page.charset ?? null,
-    depth: page.depth,
-    via: page.via ?? null,
-    title: page.title ?? null,
-    bytes: page.bytes ?? null,
-    responseMs: page.responseMs ?? null,
-    fetchedAt: page.fetchedAtMs === undefined ? null : isoTime(page.fetchedAtMs),
-    redirectTo: page.redirectTo ?? null,
-    duplicateOf: page.duplicateOf ?? null,
-    truncated: page.truncated,
-    noindex: page.noindex,
-    inSitemap: page.inSitemap,
-    lastmod: page.lastmodMs === undefined ? null : isoTime(page.lastmodMs),
-  };
-}
-
-export function wholePageJson(page: Page): Record<string, unknown> {
-  return {
-    ...pageJson(page),
-    nofollow: page.nofollow,
-    links: page.links,
-    attempts: page.attempts,
-    address: page.address ?? null,
-    timings: page.timings,
-    data: page.dataJson === undefined ? undefined : JSON.parse(page.dataJson),
-    history: responsesOf(page).map(({ atMs, status, digest, file, offset, length, url }) => {
-      return { at: isoTime(atMs), status, digest, file, offset, length, url: url ?? page.url };
-    }),
-  };
 }
 
 /** A redirect's reason ends with its target, which a terminal would cut off. */

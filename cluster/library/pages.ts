@@ -4,8 +4,9 @@ import { readText } from '../../src/content/dom/facts.js';
 import { absoluteUrl } from '../../src/web/url/resolve.js';
 import type { Client } from '../client/client.js';
 import { bodyElsewhere, documentsOf, EVERY_PAGE } from '../client/documents.js';
+import { libraryRow } from '../client/page-row.js';
 import { outcomesOf } from './input.js';
-import type { Link, Outcome, Page, ReadOptions } from './types.js';
+import type { Link, Page, ReadOptions } from './types.js';
 
 /** A program cannot see a warning, so an answer that lacks a shard is an error. */
 export const insisting = (client: Client): Client =>
@@ -39,28 +40,18 @@ export async function pageAt(client: Client, url: string): Promise<Page | undefi
 }
 
 function joined(record: PageRecord, stored: Buffer | undefined, links: Link[]): Page {
-  const { url, reason, status, type, title, depth, via, redirectTo, fetchedAtMs, dataJson } = record;
+  const { url, type } = record;
   const body = stored ?? Buffer.alloc(0);
   const charset = record.rendered ? 'utf-8' : record.charset;
   let text: string | undefined;
   return {
-    url,
-    outcome: record.outcome as Outcome,
-    reason,
-    status,
-    type,
+    ...libraryRow(record),
     charset,
-    title,
-    depth,
-    via,
-    redirectTo,
-    fetchedAt: fetchedAtMs === undefined ? undefined : new Date(fetchedAtMs),
     body,
     get text() {
       text ??= readText(body, { url, type, charset }).text;
       return text;
     },
     links,
-    data: dataJson === undefined ? undefined : JSON.parse(dataJson),
   };
 }

@@ -1,5 +1,6 @@
 // The library's public types. They compile without Node's own, and show nothing of the protos.
 import type { Outcome } from '../../src/base/outcome.js';
+import type { PageRow } from '../../src/base/page-row.js';
 import type { Row } from '../../src/settings/table.js';
 
 export type { Outcome };
@@ -51,29 +52,12 @@ export interface Link {
   readonly rel: string;
 }
 
-export interface Page {
-  readonly url: string;
-  readonly outcome: Outcome;
-  /** The rule, limit or error behind any outcome but a plain `FETCHED`. */
-  readonly reason?: string;
-  readonly status?: number;
-  /** The media type, such as `text/html`. */
-  readonly type?: string;
-  /** Of `body`. */
-  readonly charset?: string;
-  readonly title?: string;
-  readonly depth: number;
-  /** The page that led here. */
-  readonly via?: string;
-  readonly redirectTo?: string;
-  readonly fetchedAt?: Date;
+export interface Page extends PageRow<'library', Date> {
   /** Content coding undone, or the rendered DOM; at most 32 MiB. Empty unless the page is `FETCHED`. */
   readonly body: Uint8Array;
   /** The main text. It is worked out when first read. */
   readonly text: string;
   readonly links: readonly Link[];
-  /** What the plugin's `extract` returned. */
-  readonly data?: unknown;
 }
 
 /** A crawl's directory on this machine, or a catalog's HOST:PORT. `ca` is PEM text, and turns TLS on. */

@@ -122,3 +122,5 @@ export function exactSize(bytes: number): string {
     SIZE_UNITS.find(([, size]) => bytes % size === 0) ?? ['B', 1];
   return `${bytes / factor}${symbol}`;
 }
+
+export const isoTime = (ms: number): string => new Date(ms).toISOString();

@@ -4,6 +4,7 @@ import type { Finding } from '../../../cluster/answers/check/check.js';
 import { DEFAULT_LIMIT, MAX_LIMIT, type SearchResult, search } from '../../../cluster/answers/search/search.js';
 import { isMoving } from '../../../cluster/catalog/moves.js';
 import type { Client } from '../../../cluster/client/client.js';
+import { pageJson, wholePageJson } from '../../../cluster/client/page-row.js';
 import type { CrawlAccess } from '../../../cluster/serve/api/crawl-access.js';
 import { Digest } from '../../../cluster/serve/api/digest.js';
 import { checkPattern } from '../../../cluster/serve/api/guard.js';
@@ -13,7 +14,7 @@ import { refusal } from '../../../cluster/serve/api/problem.js';
 import type { Asked, Handlers } from '../../../cluster/serve/api/server.js';
 import type { Page, PageFilter, PageLink } from '../../../proto/generated/shoal/v1/reader.js';
 import { recordKey } from '../../../shards/model/keys.js';
-import { parseTime } from '../../../src/base/units.js';
+import { isoTime, parseTime } from '../../../src/base/units.js';
 import { domOf } from '../../../src/net/render/copies.js';
 import type { Address } from '../../../src/web/url/address.js';
 import { UrlReader } from '../../../src/web/url/reader.js';
@@ -21,7 +22,6 @@ import { captureToPrint, findPage, pageAt, urlsFor } from '../../options/find-pa
 import { FILTER_FLAGS, pageFilterOf } from '../../options/page-filter.js';
 import { bodyAs } from '../../print/body.js';
 import { hostDuring, hostJson } from '../../print/host.js';
-import { isoTime, pageJson, wholePageJson } from '../../print/page.js';
 import { statusJson } from '../../print/status.js';
 import { servedStatus } from './status.js';
 

@@ -1,5 +1,6 @@
 // A row for each URL seen: its record, what its stored copy says, and its place in the link graph.
-import type { Page, PageFilter } from '../../../proto/generated/shoal/v1/reader.js';
+import type { PageFilter } from '../../../proto/generated/shoal/v1/reader.js';
+import { fieldsIn } from '../../../src/base/page-row.js';
 import { type Facts, factsOf, hasText, readFacts } from '../../../src/content/dom/facts.js';
 import { type Field, fieldValue } from '../../../src/content/dom/field.js';
 import { type Choice, chosenContent } from '../../../src/content/dom/selector.js';
@@ -7,6 +8,7 @@ import { isHtml, parsePage } from '../../../src/content/dom/tree.js';
 import { UrlReader } from '../../../src/web/url/reader.js';
 import type { Client } from '../../client/client.js';
 import { type Document, documentsOf, HTML_TYPES } from '../../client/documents.js';
+import { exportRow } from '../../client/page-row.js';
 import { rankPages } from '../rank/ranks.js';
 import type { Columns, Row, Table } from './table.js';
 
@@ -15,14 +17,12 @@ type PageOptions = Readonly<{ withText: boolean; choice: Choice; fields: readonl
 /** The types that people read. Style sheets and scripts have no main text. */
 export const PROSE_TYPES = [...HTML_TYPES, 'text/plain', 'text/markdown'];
 
-// biome-ignore format: grouped by where the values come from
-export const PAGE_COLUMNS: Columns = {
-  url: 'text', outcome: 'text', reason: 'text', status: 'integer', type: 'text', charset: 'text', depth: 'integer',
-  via: 'text', title: 'text', bytes: 'integer', responseMs: 'number', fetchedAt: 'time', redirectTo: 'text',
-  duplicateOf: 'text', truncated: 'boolean', noindex: 'boolean', inSitemap: 'boolean', lastmod: 'time',
-  description: 'text', h1: 'text', lang: 'text', canonical: 'text', hreflang: 'json', words: 'integer',
-  indexable: 'boolean', inlinks: 'integer', outlinks: 'integer', rank: 'number', data: 'json',
-};
+export const PAGE_COLUMNS: Columns = Object.fromEntries(
+  fieldsIn('export').map(([name, { type }]) => [
+    name,
+    type === 'outcome' ? 'text' : type === 'timings' ? 'json' : type,
+  ]),
+);
 
 export function pageTable(client: Client, filter: PageFilter, options: PageOptions): Table {
   const added = [...options.fields.map(({ name }) => name), ...(options.withText ? ['text'] : [])];
@@ -39,7 +39,7 @@ async function* pageRows(client: Client, filter: PageFilter, options: PageOption
     const { facts, picked } = read(document, options);
     const isCanonical = !facts?.canonical || (urls.parse(facts.canonical)?.key ?? address.key) === address.key;
     yield {
-      ...recordOf(page),
+      ...(exportRow(page) as Row),
       description: facts?.description || undefined,
       h1: facts?.h1 || undefined,
       lang: facts?.lang || undefined,
@@ -62,10 +62,4 @@ function read({ page, body }: Document, { choice, fields }: PageOptions): { fact
   const tree = parsePage(body, page);
   const picked = Object.fromEntries(fields.map((field) => [field.name, fieldValue(tree, page.url, field)]));
   return { facts: factsOf(tree, page.url, chosenContent(tree, choice)), picked };
-}
-
-function recordOf({ history, timings, fetchedAtMs, lastmodMs, dataJson, ...record }: Page): Row {
-  const time = (ms?: number): string | undefined => (ms === undefined ? undefined : new Date(ms).toISOString());
-  const data = dataJson === undefined ? undefined : JSON.parse(dataJson);
-  return { ...record, fetchedAt: time(fetchedAtMs), lastmod: time(lastmodMs), data };
 }

@@ -1,5 +1,6 @@
 // The JSON of the API, as JSON Schema. Objects are open: a later version may add fields.
 import { OUTCOMES } from '../../../src/base/outcome.js';
+import { type FieldType, fieldsIn, type View } from '../../../src/base/page-row.js';
 import { VERDICTS } from '../../answers/check/verdict.js';
 import { API_SETTINGS, MAX_VALUES } from './crawl-order.js';
 
@@ -30,16 +31,24 @@ export function listOf(name: string, more: Fields = {}): Schema {
   return object({ items: arrayOf(ref(name)), next: orNull(text), ...more }, { missingShards });
 }
 
-const page = {
-  url: text,
+const FIELD_SCHEMAS: Record<FieldType, Schema> = {
+  text,
   outcome: oneOf(OUTCOMES),
-  depth: count,
-  ...all('reason type charset via title redirectTo duplicateOf', orNull(text)),
-  ...all('status bytes', orNull(count)),
-  responseMs: orNull(number),
-  ...all('fetchedAt lastmod', orNull(time)),
-  ...all('truncated noindex inSitemap', flag),
+  integer: count,
+  number,
+  boolean: flag,
+  time,
+  timings: mapOf(number),
+  json: {},
 };
+
+/** A `json` field can hold anything or be left out, so an open object says all that there is to say of it. */
+function pageFields(view: View): Fields {
+  const typed = fieldsIn(view).filter(([, { type }]) => type !== 'json');
+  return Object.fromEntries(
+    typed.map(([name, { type, required }]) => [name, required ? FIELD_SCHEMAS[type] : orNull(FIELD_SCHEMAS[type])]),
+  );
+}
 
 const shard = object({
   ...all('id state', text),
@@ -84,13 +93,9 @@ export const SCHEMAS: Fields = {
     { recrawlStartedAtMs: count, uploads: object(all('files bytes', count), { fault: text }) },
   ),
   Ranges: object({ epoch: count, ranges: arrayOf(object({ holder: text, target: text, moving: flag })) }),
-  Page: object(page),
+  Page: object(pageFields('list')),
   WholePage: object({
-    ...page,
-    nofollow: flag,
-    ...all('links attempts', count),
-    address: orNull(text),
-    timings: mapOf(number),
+    ...pageFields('show'),
     history: arrayOf(object({ at: time, ...all('status offset length', count), ...all('digest file url', text) })),
   }),
   Link: object({ ...all('from to kind text rel', text), invalid: flag }),

@@ -1,4 +1,6 @@
 // The parts of the API's answers that the dashboard reads. /openapi.json describes them in full.
+import type { PageJson } from '../../../../src/base/page-row.js';
+
 export type List<Item> = { items: Item[]; next?: string | null; truncated?: boolean; missingShards?: string[] };
 
 export type Shard = {
@@ -30,29 +32,9 @@ export type Status = {
 
 export type Range = { holder: string | null; target: string | null; moving: boolean };
 
-export type Page = {
-  url: string;
-  outcome: string;
-  reason: string | null;
-  status: number | null;
-  type: string | null;
-  depth: number;
-  via: string | null;
-  title: string | null;
-  bytes: number | null;
-  responseMs: number | null;
-  fetchedAt: string | null;
-  redirectTo: string | null;
-  duplicateOf: string | null;
-};
-
+export type Page = PageJson<'list'>;
 export type Capture = { at: string; status: number; digest: string; file: string };
-export type WholePage = Page & {
-  address: string | null;
-  attempts: number;
-  timings: Record<string, number> | null;
-  history: Capture[];
-};
+export type WholePage = PageJson<'show'> & { history: Capture[] };
 
 export type Link = { to: string; kind: string; text: string; rel: string; invalid: boolean };
 export type Hit = { url: string; title: string; snippet: string };
