@@ -38,9 +38,6 @@ const adapter: Options<Node, Element>['adapter'] = {
     walk(node, { text: (value) => parts.push(value) });
     return parts.join('');
   },
-  findAll,
-  findOne: (test, nodes) => findAll(test, nodes, 1)[0] ?? null,
-  existsOne: (test, nodes) => findAll(test, nodes, 1).length > 0,
   removeSubsets: (nodes) => nodes,
 };
 
