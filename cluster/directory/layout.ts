@@ -17,6 +17,8 @@ export const ENDPOINT = 'endpoint.json';
 export const SHARDS = 'shards';
 export const CLUSTER = 'cluster';
 export const CURSORS = 'cursors';
+/** Stands while a repair has yet to follow the seeds and links again, and to count the pages. */
+export const REPAIRING = 'repairing';
 
 export const CONTENTS: readonly string[] = [
   CATALOG,
@@ -29,6 +31,7 @@ export const CONTENTS: readonly string[] = [
   SHARDS,
   CLUSTER,
   CURSORS,
+  REPAIRING,
 ];
 
 /** Where this process writes a file before it takes its name. */

@@ -1,4 +1,6 @@
 // What `verify` checks of a directory on this machine, beyond what its shards check of themselves.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Fault } from '../../proto/generated/shoal/v1/reader.js';
 import { storeFolderIn } from '../../shards/folder.js';
 import { unlessDamaged } from '../../shards/repair/salvage-rows.js';
@@ -6,11 +8,12 @@ import { RocksStore } from '../../shards/store/rocks-store.js';
 import { codeOf, messageOf } from '../../src/base/errors.js';
 import { batchAt } from '../catalog/seed-log.js';
 import { Directory } from '../directory/directory.js';
-import { SEED_LOG } from '../directory/layout.js';
+import { REPAIRING, SEED_LOG } from '../directory/layout.js';
 import { openRegister } from '../directory/open-register.js';
 
 export async function* fileFaults(dir: string): AsyncIterable<Fault> {
   const directory = await Directory.open(dir);
+  if (existsSync(join(directory.path, REPAIRING))) yield { file: REPAIRING, problem: 'A repair was cut short.' };
   // The seed log is read only when records must be found again, and by then it is too late to notice damage.
   const register = await openRegister(directory);
   for (let index = 0; index < register.state.seeds.batches; index++) {

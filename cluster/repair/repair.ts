@@ -1,7 +1,8 @@
 // `verify --repair`: mends a stopped crawl's directory, step by step. Nothing is fetched, and no byte is thrown away.
 //
 // Invariant: a rebuilt store refuses every other command until the WARC's pages are back in it and the catalog has
-// ordered a sweep. So a repair that is cut short is simply run again.
+// ordered a sweep, and `verify` finds a fault until that sweep has ended. So a repair that is cut short is simply run
+// again.
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -25,7 +26,9 @@ import { workingIds } from '../catalog/roll.js';
 import { batchAt } from '../catalog/seed-log.js';
 import type { CatalogState, Member } from '../catalog/state.js';
 import { Directory } from '../directory/directory.js';
+import { REPAIRING } from '../directory/layout.js';
 import { openRegister } from '../directory/open-register.js';
+import { replaceFile } from '../directory/safe-files.js';
 import { startPaused } from '../run/embedded/paused.js';
 
 export type Repairs = {
@@ -70,21 +73,27 @@ async function repairLocked(directory: Directory): Promise<Repairs> {
     if (old) done.oldStores.push(old);
   }
 
+  const marker = join(directory.path, REPAIRING);
+  // A forgotten shard is missing from every answer until a running catalog has given its ranges to the others.
+  const hasForgotten = Object.values(state.members).some((member) => member.state === 'forgotten');
+  const needsSweep = done.storesRebuilt > 0 || hasForgotten || existsSync(marker);
+  if (needsSweep) await replaceFile(marker, '');
   await withShards(directory, state, async (shards) => {
     for (const shard of shards.values()) done.lostPages += await dropLostCaptures(shard, files);
     if (done.storesRebuilt > 0) done.takenBack = await takeBack(shards, files, state);
     await register.update((before) => {
-      if (done.storesRebuilt > 0) return offeringAllAgain(before);
+      if (needsSweep) return offeringAllAgain(before);
       return done.lostPages > 0 ? { ...before, ended: undefined } : before;
     });
     for (const shard of shards.values()) shard.meta.isUnderRepair = undefined;
   });
   await register.close();
-  if (done.storesRebuilt === 0) return done;
+  if (!needsSweep) return done;
 
   const paused = await startPaused(directory);
   await paused.untilCalm().finally(paused.close);
   await withShards(directory, state, countPages);
+  await rm(marker);
   return done;
 }
 

@@ -109,7 +109,11 @@ export class TakeBack {
           attempts: 1,
           file,
         };
-        after = { ...after, result, retry: undefined };
+        // Else the last recrawl would seem not to have come by, and would ask for every page again.
+        const { pass } = this.rules.plan;
+        const isOfPass = pass !== undefined && atMs >= pass.startedAtMs;
+        const checked = isOfPass ? { pass: pass.id, atMs, evidence: before.checked?.evidence } : before.checked;
+        after = { ...after, result, checked, retry: undefined };
         change.rows.set(linksKey(key), conclusion.links);
         this.count++;
       } else if (isNewest) {

@@ -139,6 +139,31 @@ test('a limit on pages holds across a repair', async (t) => {
   t.like((await shoalJson('status', '--dir', dir))[0], { fetched: before.fetched, stopReason: before.stopReason });
 });
 
+test('a finished recrawl is not done again after a repair', async (t) => {
+  const { dir, mend } = await crawled(t);
+  await run('recrawl', '--all', '--dir', dir);
+  rmSync(join(dir, STORE), { recursive: true });
+  t.deepEqual(await mend(), []);
+});
+
+test('a repair that is killed in its last step is finished by the next', async (t) => {
+  const { dir, mend } = await crawled(t, '--max-pages', '10');
+  rmSync(join(dir, STORE), { recursive: true });
+  const { child, done } = startShoal(['verify', '--repair', '--dir', dir]);
+  await until(() => child.exitCode !== null || readFileSync(join(dir, 'catalog.json')).includes('"paused":true'));
+  child.kill('SIGKILL');
+  await done;
+  t.deepEqual(await mend(), []);
+});
+
+test('a shard whose folder is gone can be forgotten, and a repair then leaves no fault', async (t) => {
+  const dir = unpack(t, 'format-1', 'cluster');
+  rmSync(join(dir, 'shards/shard-2'), { recursive: true });
+  t.regex((await shoalHere('verify', '--repair', '--dir', dir)).stderr, /shoal cluster forget shard-2/);
+  await run('cluster', 'forget', 'shard-2', '--dir', dir);
+  t.regex(await run('verify', '--repair', '--dir', dir), /no faults\.\n$/);
+});
+
 test('verify finds rows that its counters lack, and a repair takes them back', async (t) => {
   const { dir, ask, mend, content } = await crawled(t);
   const store = await RocksStore.open(join(dir, STORE), 'write');
