@@ -1,7 +1,7 @@
+import { wrap } from '../src/text/display.js';
 import { COMMANDS, type CommandRow } from './command-table.js';
 import type { Command, Flag } from './terminal/command.js';
 import type { Look } from './terminal/look.js';
-import { wrap } from './terminal/text.js';
 
 type Pair = readonly [term: string, meaning: string];
 

@@ -2,11 +2,11 @@
 
 import { ShoalError } from '../src/base/errors.js';
 import { traceOf } from '../src/base/trace.js';
+import { shellQuote } from '../src/text/display.js';
 import { COMMANDS, type CommandRow } from './command-table.js';
 import { commandHelp, overallHelp } from './help.js';
 import { EXIT, type Surroundings, usageError } from './terminal/command.js';
 import type { Output } from './terminal/output.js';
-import { shellQuote } from './terminal/text.js';
 
 export async function main(words: readonly string[], surroundings: Surroundings): Promise<number> {
   try {

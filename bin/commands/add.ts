@@ -1,8 +1,8 @@
+import { counted } from '../../src/text/display.js';
 import { readCrawlInput, SEEDS_FLAG, SETTING_FLAGS } from '../options/crawl-input.js';
 import { TARGET_FLAGS, withClient } from '../options/target.js';
+import { reportChange } from '../print/change.js';
 import { type Command, usageError } from '../terminal/command.js';
-import { counted } from '../terminal/text.js';
-import { reportChange } from './steer.js';
 
 export const command: Command = {
   args: ['[URL…]'],

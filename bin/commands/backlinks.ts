@@ -1,7 +1,7 @@
 import type { Backlink, LinkTarget } from '../../cluster/answers/backlinks/backlinks.js';
 import type { SiteAnswer } from '../../cluster/answers/backlinks/sites.js';
+import { urlsFor } from '../../cluster/client/find-page.js';
 import { readCrawlInput, SETTING_FLAGS } from '../options/crawl-input.js';
-import { urlsFor } from '../options/find-page.js';
 import { TARGET_FLAGS, withClient } from '../options/target.js';
 import { type Call, type Command, EXIT, textOf, usageError } from '../terminal/command.js';
 import { abortOnInterrupt } from '../terminal/interrupt.js';

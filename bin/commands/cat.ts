@@ -1,13 +1,13 @@
+import { bodyAs } from '../../cluster/client/body-text.js';
+import { captureToPrint, findPage, outcomeSentence, pageAt, urlsFor } from '../../cluster/client/find-page.js';
 import { ShoalError } from '../../src/base/errors.js';
 import { isoTime, parseTime } from '../../src/base/units.js';
 import { domOf } from '../../src/net/render/copies.js';
-import { captureToPrint, findPage, pageAt, urlsFor } from '../options/find-page.js';
+import { cleanLines } from '../../src/text/display.js';
 import { CHOICE_FLAGS, choiceOf, oneOf, refuseFlags } from '../options/format-flags.js';
 import { TARGET_FLAGS, withClient } from '../options/target.js';
-import { bodyAs, bodyJson, forTerminal } from '../print/body.js';
-import { verdictOf } from '../print/page.js';
+import { bodyJson, forTerminal } from '../print/body.js';
 import { type Command, parsedOf } from '../terminal/command.js';
-import { cleanLines } from '../terminal/text.js';
 
 export const command: Command = {
   args: ['URL'],
@@ -36,28 +36,29 @@ export const command: Command = {
     const choice = await choiceOf(call.flags);
 
     return withClient(call, async (client, suggest) => {
-      const first = await findPage(client, urls, suggest);
+      const first = await findPage(client, urls, suggest('pages'));
       const page = await pageAt(client, first, atMs);
       if (page !== first) call.err.note(`${first.url} redirects to ${page.url}`);
 
       const capture = captureToPrint(page, atMs);
       if (capture === page.history.at(-1)) {
-        if (page.outcome !== 'FETCHED') call.err.note(`${page.url}: ${verdictOf(page)}`);
+        if (page.outcome !== 'FETCHED') call.err.note(`${page.url}: ${outcomeSentence(page)}`);
         if (page.truncated) call.err.note('Only the start of the body was kept.');
       }
-      const dom = format === 'raw' ? undefined : domOf(page, capture);
+      if (format === 'text' || format === 'markdown') {
+        const text = await bodyAs(client, format, page, capture, choice);
+        if (call.json) return call.out.json({ url: page.url, at: isoTime(capture.atMs), format, text });
+        return call.out.write(call.out.isTerminal ? cleanLines(text) : text);
+      }
+      const dom = format === 'dom' ? domOf(page, capture) : undefined;
       if (format === 'dom' && !dom) {
         const remedy = page.renderFault ?? 'Only a copy that was fetched with --render has one.';
         throw new ShoalError('NO_BODY', 'input', `${page.url} has no rendered DOM. ${remedy}`);
       }
-      const shown = dom ? { ...page, charset: 'utf-8' } : page;
       const body = client.body(dom ?? capture, page.url);
-      if (format === 'text' || format === 'markdown') {
-        const text = await bodyAs(format, shown, capture, body, choice);
-        if (call.json) await call.out.json({ url: page.url, at: isoTime(capture.atMs), format, text });
-        else await call.out.write(call.out.isTerminal ? cleanLines(text) : text);
-      } else if (call.json) await call.out.json(await bodyJson(page, dom ?? capture, body));
-      else await call.out.writeAll(call.out.isTerminal ? forTerminal(shown, body) : body);
+      if (call.json) return call.out.json(await bodyJson(page, dom ?? capture, body));
+      const shown = dom ? { ...page, charset: 'utf-8' } : page;
+      return call.out.writeAll(call.out.isTerminal ? forTerminal(shown, body) : body);
     });
   },
 };

@@ -10,14 +10,14 @@ import { signInLink, urlOf } from '../../cluster/serve/api/sign-in.js';
 import { codeOf, messageOf } from '../../src/base/errors.js';
 import { splitHostPort } from '../../src/base/host-port.js';
 import { parseCount } from '../../src/base/units.js';
+import { counted, shellQuote } from '../../src/text/display.js';
 import { didYouMean } from '../../src/text/nearest.js';
+import { allowedNets, SERVE_FLAGS } from '../options/serve-flags.js';
 import { suggester, TARGET_FLAGS, targetOf, withClient } from '../options/target.js';
 import { shardNoter } from '../print/shard-notes.js';
 import { type Call, type Command, EXIT, type Flag, listOf, parsedOf, textOf, usageError } from '../terminal/command.js';
 import { abortOnInterrupt } from '../terminal/interrupt.js';
-import { counted, shellQuote } from '../terminal/text.js';
 import { timeFlag, timeOf, withVariables } from './node/flags.js';
-import { allowedNets, SERVE_FLAGS } from './serve/flags.js';
 
 const UP_FLAGS: readonly Flag[] = [
   { name: 'shards', value: 'N', help: 'Run at least this many shards (default: as many as last time, or 3)' },

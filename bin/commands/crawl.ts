@@ -1,19 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { statusJson } from '../../cluster/client/status.js';
 import { Directory } from '../../cluster/directory/directory.js';
 import type { EmbeddedCrawl } from '../../cluster/run/embedded/crawl.js';
 import type { SeedBatch, Status } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Settings } from '../../src/settings/settings.js';
+import { clean, counted, shellQuote } from '../../src/text/display.js';
 import { readCrawlInput, SEEDS_FLAG, SETTING_FLAGS } from '../options/crawl-input.js';
 import { DIR_FLAGS, dirOf, suggester } from '../options/target.js';
 import { progressLine } from '../print/progress.js';
-import { statusJson } from '../print/status.js';
 import { filesToReadAgain, lastingName } from '../print/unread-seeds.js';
 import type { Ending } from '../summary/ending.js';
 import { exitCodeOf } from '../summary/exit-code.js';
 import { type Call, type Command, EXIT, listOf } from '../terminal/command.js';
 import { abortOnInterrupt } from '../terminal/interrupt.js';
 import type { Output } from '../terminal/output.js';
-import { clean, counted, shellQuote } from '../terminal/text.js';
 
 const PROGRESS_EVERY_MS = 250;
 

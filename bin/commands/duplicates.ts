@@ -1,9 +1,9 @@
 import type { Group } from '../../cluster/answers/duplicates/grouper.js';
+import { clean, counted, formatCount } from '../../src/text/display.js';
 import { TARGET_FLAGS, withClient } from '../options/target.js';
 import { readingProgress } from '../print/reading.js';
 import { type Command, parsedOf } from '../terminal/command.js';
 import type { Look } from '../terminal/look.js';
-import { clean, counted, formatCount } from '../terminal/text.js';
 
 export const command: Command = {
   args: [],

@@ -1,10 +1,10 @@
+import { hostDuring, hostJson } from '../../cluster/client/status.js';
 import type { Host } from '../../proto/generated/shoal/v1/reader.js';
 import { formatDuration } from '../../src/base/units.js';
+import { formatCount } from '../../src/text/display.js';
 import { TARGET_FLAGS, withClient } from '../options/target.js';
-import { hostDuring, hostJson } from '../print/host.js';
 import type { Command } from '../terminal/command.js';
 import { type Column, printList } from '../terminal/table.js';
-import { formatCount } from '../terminal/text.js';
 
 const faultsOf = ({ faults }: Host): number => Object.values(faults).reduce((sum, count) => sum + count, 0);
 

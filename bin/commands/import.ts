@@ -1,9 +1,9 @@
 import type { Fate } from '../../cluster/import/deliver.js';
+import { clean, counted, formatCount } from '../../src/text/display.js';
 import type { Skip } from '../../src/warc/captures.js';
 import { suggester, TARGET_FLAGS, targetOf } from '../options/target.js';
 import { type Command, EXIT } from '../terminal/command.js';
 import { abortOnInterrupt } from '../terminal/interrupt.js';
-import { clean, counted, formatCount } from '../terminal/text.js';
 
 type Reason = Skip | 'bad-url' | 'too-large';
 

@@ -1,7 +1,6 @@
+import { findPage, followRedirects, outcomeSentence, urlsFor } from '../../cluster/client/find-page.js';
 import type { PageLink } from '../../proto/generated/shoal/v1/reader.js';
-import { findPage, followRedirects, urlsFor } from '../options/find-page.js';
 import { TARGET_FLAGS, withClient } from '../options/target.js';
-import { verdictOf } from '../print/page.js';
 import type { Command } from '../terminal/command.js';
 import { type Column, printList } from '../terminal/table.js';
 
@@ -23,12 +22,12 @@ export const command: Command = {
   run(call) {
     const urls = urlsFor(call.args[0] as string);
     return withClient(call, async (client, suggest) => {
-      const first = await findPage(client, urls, suggest);
+      const first = await findPage(client, urls, suggest('pages'));
       const page = await followRedirects(client, first);
       if (page !== first) call.err.note(`${first.url} redirects to ${page.url}`);
       const toJson = ({ from, to, kind, text, rel, invalid }: PageLink) => ({ from, to, kind, text, rel, invalid });
       if ((await printList(call, client.links(page.url), COLUMNS, toJson)) > 0) return;
-      call.err.note(`${page.url} has no links.${page.outcome === 'FETCHED' ? '' : ` ${verdictOf(page)}`}`);
+      call.err.note(`${page.url} has no links.${page.outcome === 'FETCHED' ? '' : ` ${outcomeSentence(page)}`}`);
     });
   },
 };

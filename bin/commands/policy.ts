@@ -1,10 +1,10 @@
+import { subjectOf } from '../../cluster/client/typed-filter.js';
 import type { HostPolicy } from '../../proto/generated/shoal/v1/catalog.js';
 import { didYouMean } from '../../src/text/nearest.js';
-import { subjectOf } from '../options/policy-subject.js';
 import { TARGET_FLAGS, withClient } from '../options/target.js';
+import { reportChange } from '../print/change.js';
 import { type Command, usageError } from '../terminal/command.js';
 import { type Column, printList } from '../terminal/table.js';
-import { reportChange } from './steer.js';
 
 const MEANINGS = new Map([
   ['crawl', 'is crawled'],
@@ -45,7 +45,7 @@ export const command: Command = {
     if (!MEANINGS.has(policy)) {
       throw usageError(`"${typedPolicy}" is no policy.${didYouMean(policy, POLICIES) || ` ${usage}`}`);
     }
-    const host = await subjectOf(typedHost);
+    const host = subjectOf(typedHost);
     return withClient(call, async (client, suggest) => {
       await client.catalog.setPolicy({ host, policy });
       await reportChange(call, client, suggest, { text: `${host} ${MEANINGS.get(policy)}.`, json: { host, policy } });

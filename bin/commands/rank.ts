@@ -1,8 +1,8 @@
 import type { Ranked } from '../../cluster/answers/rank/ranks.js';
+import { counted } from '../../src/text/display.js';
 import { TARGET_FLAGS, withClient } from '../options/target.js';
 import { type Command, textOf, usageError } from '../terminal/command.js';
 import { type Column, printList } from '../terminal/table.js';
-import { counted } from '../terminal/text.js';
 
 type Row = Readonly<{ url: string; score: number; inlinks: number }>;
 

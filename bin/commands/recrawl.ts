@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '../../cluster/client/client.js';
+import { stateOf, statusJson } from '../../cluster/client/status.js';
 import type { RecrawlOrder, Status } from '../../proto/generated/shoal/v1/catalog.js';
 import { parseDuration } from '../../src/base/units.js';
+import { counted, formatCount } from '../../src/text/display.js';
 import { readCrawlInput, SETTING_FLAGS } from '../options/crawl-input.js';
 import { connect, suggester, TARGET_FLAGS, targetOf } from '../options/target.js';
-import { stateOf, statusJson } from '../print/status.js';
 import { exitCodeOf } from '../summary/exit-code.js';
 import { type Call, type Command, EXIT, parsedOf, type Suggest, usageError } from '../terminal/command.js';
 import { abortOnInterrupt } from '../terminal/interrupt.js';
-import { counted, formatCount } from '../terminal/text.js';
 
 const LOOK_EVERY_MS = 250;
 

@@ -2,10 +2,10 @@ import { access, constants, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { codeOf, messageOf, ShoalError } from '../../src/base/errors.js';
 import { parseCount } from '../../src/base/units.js';
+import { formatCount } from '../../src/text/display.js';
 import { TARGET_FLAGS, withClient } from '../options/target.js';
 import { reportLines } from '../print/report.js';
 import { type Command, parsedOf, textOf, usageError } from '../terminal/command.js';
-import { formatCount } from '../terminal/text.js';
 
 // Longer lists are an export's job, which holds none of them in memory.
 const MAX_LIMIT = 1000;

@@ -1,6 +1,6 @@
 import { TARGET_FLAGS, withClient } from '../options/target.js';
+import { reportChange } from '../print/change.js';
 import type { Command } from '../terminal/command.js';
-import { reportChange } from './steer.js';
 
 export const command: Command = {
   args: [],

@@ -1,6 +1,7 @@
 import { MAX_SIZE } from '../../cluster/answers/sample/rule.js';
 import type { EmbeddedCrawl } from '../../cluster/run/embedded/crawl.js';
 import type { SeedBatch, Status } from '../../proto/generated/shoal/v1/catalog.js';
+import { formatCount } from '../../src/text/display.js';
 import { readCrawlInput, SETTING_FLAGS } from '../options/crawl-input.js';
 import { connect, DIR_FLAGS, dirOf, suggester } from '../options/target.js';
 import { progressLine } from '../print/progress.js';
@@ -9,7 +10,6 @@ import { exitCodeOf } from '../summary/exit-code.js';
 import { type Call, type Command, EXIT, usageError } from '../terminal/command.js';
 import { abortOnInterrupt } from '../terminal/interrupt.js';
 import type { Output } from '../terminal/output.js';
-import { formatCount } from '../terminal/text.js';
 
 const PROGRESS_EVERY_MS = 250;
 

@@ -1,10 +1,10 @@
 import { DEFAULT_LIMIT, MAX_LIMIT, type SearchResult, search } from '../../cluster/answers/search/search.js';
 import { parseCount } from '../../src/base/units.js';
+import { clean } from '../../src/text/display.js';
 import { TARGET_FLAGS, withClient } from '../options/target.js';
 import { readingProgress } from '../print/reading.js';
 import { type Command, parsedOf } from '../terminal/command.js';
 import type { Look } from '../terminal/look.js';
-import { clean } from '../terminal/text.js';
 
 export const command: Command = {
   args: ['QUERY', '[QUERY…]'],

@@ -5,12 +5,12 @@ import { jsonLog } from '../../cluster/run/log.js';
 import { signInLink, urlOf } from '../../cluster/serve/api/sign-in.js';
 import { splitHostPort } from '../../src/base/host-port.js';
 import { bearer } from '../../src/rpc/token.js';
+import { allowedNets, SERVE_FLAGS } from '../options/serve-flags.js';
 import { TARGET_FLAGS, targetOf } from '../options/target.js';
 import { type Command, EXIT, type Flag, listOf, textOf } from '../terminal/command.js';
 import { isLoopback } from './node/addresses.js';
 import { withVariables } from './node/flags.js';
 import { isSupervised, stopSignal, tellSupervisor } from './node/supervised.js';
-import { allowedNets, SERVE_FLAGS } from './serve/flags.js';
 
 const DEFAULT_LISTEN = '127.0.0.1:7480';
 const LISTEN: Flag = { name: 'listen', value: 'HOST:PORT', help: `Where it listens (default: ${DEFAULT_LISTEN})` };
@@ -37,8 +37,8 @@ export const command: Command = {
 
     const signal = stopSignal(call);
     const log = jsonLog('serve');
-    const { startServing } = await import('./serve/start.js');
-    const server = await startServing({
+    const { serveApi } = await import('../../cluster/serve/api/server.js');
+    const server = await serveApi({
       target,
       listen,
       token,

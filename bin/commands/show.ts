@@ -1,5 +1,5 @@
+import { findPage, urlsFor } from '../../cluster/client/find-page.js';
 import { wholePageJson } from '../../cluster/client/page-row.js';
-import { findPage, urlsFor } from '../options/find-page.js';
 import { TARGET_FLAGS, withClient } from '../options/target.js';
 import { pageLines } from '../print/page.js';
 import type { Command } from '../terminal/command.js';
@@ -14,7 +14,7 @@ export const command: Command = {
   run(call) {
     const urls = urlsFor(call.args[0] as string);
     return withClient(call, async (client, suggest) => {
-      const page = await findPage(client, urls, suggest);
+      const page = await findPage(client, urls, suggest('pages'));
       await (call.json ? call.out.json(wholePageJson(page)) : call.out.lines(pageLines(page, call.out)));
     });
   },

@@ -1,12 +1,13 @@
+import { statusJson } from '../../cluster/client/status.js';
+import { watchTarget } from '../../cluster/client/watch.js';
 import type { Status } from '../../proto/generated/shoal/v1/catalog.js';
 import { codeOf } from '../../src/base/errors.js';
+import { jsonLine } from '../../src/text/display.js';
 import { didYouMean } from '../../src/text/nearest.js';
 import { suggester, TARGET_FLAGS, type Target, targetOf, withClient } from '../options/target.js';
 import { shardNoter } from '../print/shard-notes.js';
-import { shardLines, statusJson, statusLines } from '../print/status.js';
+import { shardLines, statusLines } from '../print/status.js';
 import { type Call, type Command, EXIT, textOf, usageError } from '../terminal/command.js';
-import { jsonLine } from '../terminal/text.js';
-import { watchTarget } from './watch.js';
 
 const WATCH_EVERY_MS = 1000;
 const CLEAR_SCREEN = '\x1b[H\x1b[J';
@@ -49,7 +50,7 @@ async function showOnce(call: Call, mayAskAgain = true): Promise<number> {
 async function* frames(target: Target, call: Call): AsyncIterable<string> {
   const noter = () => shardNoter(call.err, suggester(target, call));
   const noteOnce = noter();
-  for await (const status of watchTarget(target, WATCH_EVERY_MS, call.err)) {
+  for await (const status of watchTarget(target, WATCH_EVERY_MS, (text) => call.err.note(text))) {
     const frame = frameOf(status, call);
     const redraws = call.out.canRedraw && !call.json;
     yield call.json ? frame : redraws ? CLEAR_SCREEN + frame : `${frame}\n`;

@@ -3,9 +3,9 @@ import type { Client } from '../../cluster/client/client.js';
 import type { Checked } from '../../cluster/client/verify-captures.js';
 import type { Repairs } from '../../cluster/repair/repair.js';
 import type { Fault } from '../../proto/generated/shoal/v1/reader.js';
+import { clean, counted } from '../../src/text/display.js';
 import { suggester, TARGET_FLAGS, type Target, targetOf, withClient } from '../options/target.js';
 import { type Call, type Command, EXIT, type Suggest, usageError } from '../terminal/command.js';
-import { clean, counted } from '../terminal/text.js';
 
 // --json prints one object, which is held in memory. Faults past this number are only counted there.
 const MAX_JSON_FAULTS = 1000;

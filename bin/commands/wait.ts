@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { stateOf, statusJson } from '../../cluster/client/status.js';
+import { watchTarget } from '../../cluster/client/watch.js';
 import type { Status } from '../../proto/generated/shoal/v1/catalog.js';
 import { ShoalError } from '../../src/base/errors.js';
 import { formatDuration, parseDuration } from '../../src/base/units.js';
+import { formatCount } from '../../src/text/display.js';
 import { suggester, TARGET_FLAGS, targetOf } from '../options/target.js';
 import { progressLine } from '../print/progress.js';
 import { shardNoter } from '../print/shard-notes.js';
-import { stateOf, statusJson } from '../print/status.js';
 import { exitCodeOf } from '../summary/exit-code.js';
 import { type Command, EXIT, parsedOf } from '../terminal/command.js';
-import { formatCount } from '../terminal/text.js';
-import { watchTarget } from './watch.js';
 
 const LOOK_EVERY_MS = 250;
 // However short the timeout, the first look gets this long, so that a crawl that has ended is seen to have.
@@ -35,7 +35,7 @@ export const command: Command = {
     let last: Status | undefined;
 
     async function follow(): Promise<Status | undefined> {
-      for await (const status of watchTarget(target, LOOK_EVERY_MS, err)) {
+      for await (const status of watchTarget(target, LOOK_EVERY_MS, (text) => err.note(text))) {
         if (status.state === 'paused' && last?.state !== 'paused') {
           err.note(`The crawl is paused. To go on: ${suggest('resume')}`);
         }

@@ -1,4 +1,5 @@
 // Sorts the words after a command's name into arguments and flags. A flag's value may be secret, so no refusal has one.
+import { parseArgs } from 'node:util';
 import { didYouMean } from '../../src/text/nearest.js';
 import { type Command, type Flag, type Flags, listOf, usageError } from '../terminal/command.js';
 
@@ -11,27 +12,24 @@ export function parseArguments(
 ): { args: string[]; flags: Flags } {
   const args: string[] = [];
   const flags: Record<string, Flags[string]> = {};
-  for (let at = 0; at < words.length; at++) {
-    const word = words[at] as string;
-    if (word === '--') {
-      args.push(...words.slice(at + 1));
-      break;
-    }
-    if (word === '-' || !word.startsWith('-')) {
-      args.push(word);
-      continue;
-    }
-    const [typed = '', joined] = word.split(/=(.*)/s);
+  const valued = syntax.flags.filter(({ value }) => value !== undefined);
+  const options = Object.fromEntries(valued.map(({ name }) => [name, { type: 'string' as const }]));
+  // Not strict: Node's own refusals name no nearest flag, and it takes no --json=false.
+  for (const token of parseArgs({ args: [...words], options, strict: false, tokens: true }).tokens) {
+    if (token.kind === 'positional') args.push(token.value);
+    if (token.kind !== 'option') continue;
+    const { value, inlineValue, index } = token;
+    // The whole word, since -json is a slip for --json, and not four letters.
+    const [typed = ''] = (words[index] as string).split('=');
     const { flag, negated } = flagFor(typed, name, syntax.flags);
     if (negated) {
-      if (joined !== undefined) throw usageError(`${typed} takes no value.`);
+      if (value !== undefined) throw usageError(`${typed} takes no value.`);
       flags[flag.name] = false;
     } else if (flag.value === undefined) {
-      flags[flag.name] = joined === undefined || switchValue(typed, joined);
+      flags[flag.name] = value === undefined || switchValue(typed, value);
     } else {
-      const value = joined ?? words[++at];
       // An empty value is mostly a shell variable that was not set.
-      if (!value || (joined === undefined && value.startsWith('--'))) {
+      if (!value || (!inlineValue && value.startsWith('--'))) {
         throw usageError(`${typed} needs a value. Write ${typed} ${flag.value}.`);
       }
       flags[flag.name] = flag.repeatable ? [...listOf(flags, flag.name), value] : value;

@@ -6,8 +6,8 @@ import { openSeedFile, readSeeds } from '../../src/seeds/seed-file.js';
 import { seedUrl } from '../../src/seeds/seed-url.js';
 import type { Given } from '../../src/settings/settings.js';
 import { SETTINGS, settingNamed } from '../../src/settings/table.js';
+import { counted } from '../../src/text/display.js';
 import { type Call, type Flag, listOf, textOf, usageError } from '../terminal/command.js';
-import { counted } from '../terminal/text.js';
 
 export const SEEDS_FLAG: Flag = {
   name: 'seeds',

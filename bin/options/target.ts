@@ -2,10 +2,10 @@
 import { resolve } from 'node:path';
 import type { Client } from '../../cluster/client/client.js';
 import { messageOf } from '../../src/base/errors.js';
+import { shellQuote } from '../../src/text/display.js';
 import { readTextFile } from '../../src/text/text-file.js';
 import { type Call, EXIT, type Flag, type Flags, type Suggest, textOf, usageError } from '../terminal/command.js';
 import { damageNotes } from '../terminal/damage.js';
-import { shellQuote } from '../terminal/text.js';
 
 export type Target = { dir: string } | { catalog: string; token: string; ca?: string };
 

@@ -1,4 +1,4 @@
-// A stored body where its exact bytes cannot go: on a terminal, in JSON, or as text or Markdown.
+// A stored body where its exact bytes cannot go: on a terminal, or in JSON.
 import { isUtf8 } from 'node:buffer';
 import { buffer } from 'node:stream/consumers';
 import { TextDecoder } from 'node:util';
@@ -6,8 +6,7 @@ import type { Capture, Page } from '../../proto/generated/shoal/v1/reader.js';
 import { ShoalError } from '../../src/base/errors.js';
 import { isoTime } from '../../src/base/units.js';
 import { familyOf } from '../../src/content/body/type-family.js';
-import type { Choice } from '../../src/content/dom/selector.js';
-import { cleanLines } from '../terminal/text.js';
+import { cleanLines } from '../../src/text/display.js';
 
 const BINARY_FAMILIES = ['image', 'audio', 'video', 'font', 'pdf', 'archive'];
 
@@ -41,25 +40,4 @@ export async function bodyJson(page: Page, capture: Capture, body: AsyncIterable
   const encoding = isUtf8(bytes) ? 'utf-8' : 'base64';
   const { status, digest, atMs } = capture;
   return { url: page.url, at: isoTime(atMs), status, digest, encoding, body: bytes.toString(encoding) };
-}
-
-export async function bodyAs(
-  format: 'text' | 'markdown',
-  page: Page,
-  capture: Capture,
-  body: AsyncIterable<Buffer>,
-  choice: Choice,
-): Promise<string> {
-  const { hasText } = await import('../../src/content/dom/facts.js');
-  const { pageMarkdown, pageText } = await import('../../src/content/dom/page-text.js');
-  if (!hasText(page)) {
-    throw new ShoalError('BINARY_BODY', 'input', `${page.url} is not text (${page.type}). Use --format raw.`);
-  }
-  const bytes = await buffer(body);
-  const text = format === 'text' ? pageText(bytes, page, choice) : pageMarkdown(bytes, page, capture.atMs, choice);
-  if (text === undefined) {
-    const message = `--select and --remove leave nothing of ${page.url}. See its markup with --format raw.`;
-    throw new ShoalError('NOTHING_SELECTED', 'input', message);
-  }
-  return text === '' || text.endsWith('\n') ? text : `${text}\n`;
 }

@@ -5,7 +5,6 @@ import { formatDuration, formatSize, isoTime } from '../../src/base/units.js';
 import { responsesOf } from '../../src/net/render/copies.js';
 import type { Colour, Look } from '../terminal/look.js';
 import { type Column, fieldLines, tableLines } from '../terminal/table.js';
-import { clean } from '../terminal/text.js';
 
 const PHASES = ['dns', 'connect', 'tls', 'wait', 'receive'] as const;
 
@@ -22,12 +21,6 @@ export function byPhase(amounts: Readonly<Record<string, number>>, format: (amou
     const amount = amounts[phase] ?? amounts[`${phase}Ms`];
     return amount === undefined ? [] : [`${phase} ${format(amount)}`];
   }).join(', ');
-}
-
-/** Such as `HTTP_ERROR: The server answered 404.` */
-export function verdictOf({ outcome, reason, status }: Page): string {
-  if (reason) return `${outcome}: ${clean(reason).replace(/[^.?!]$/, '$&.')}`;
-  return status === undefined ? `${outcome}.` : `${outcome}: The server answered ${status}.`;
 }
 
 /** A redirect's reason ends with its target, which a terminal would cut off. */

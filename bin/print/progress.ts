@@ -1,7 +1,7 @@
 import type { Status } from '../../proto/generated/shoal/v1/catalog.js';
 import { formatDuration, formatSize } from '../../src/base/units.js';
 import type { Settings } from '../../src/settings/settings.js';
-import { formatCount, formatRate, widthOf } from '../terminal/text.js';
+import { formatCount, formatRate, widthOf } from '../../src/text/display.js';
 
 type Limits = Pick<Settings, 'maxPages' | 'maxTimeMs'>;
 

@@ -1,5 +1,5 @@
+import { formatCount } from '../../src/text/display.js';
 import type { Output } from '../terminal/output.js';
-import { formatCount } from '../terminal/text.js';
 
 /** Shows on a terminal how many pages a long pass has read. */
 export function readingProgress(err: Output, doing: string): (pages: number) => void {

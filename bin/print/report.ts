@@ -1,8 +1,8 @@
 // A report as text. It is for people, in a pipe too; programs take --json.
 import type { Report } from '../../cluster/answers/report/report.js';
 import { type Bar, type Faults, sectionsOf, type Table } from '../../cluster/answers/report/sections.js';
+import { clean, widthOf, wrap } from '../../src/text/display.js';
 import type { Look } from '../terminal/look.js';
-import { clean, widthOf, wrap } from '../terminal/text.js';
 
 const BAR_WIDTH = 30;
 const NOTE_WIDTH = 100;

@@ -2,9 +2,9 @@
 import type { Model, Trial } from '../../cluster/answers/sample/model.js';
 import { AGREED, MAX_SIZE, type Round, TOP } from '../../cluster/answers/sample/rule.js';
 import type { Sample } from '../../cluster/answers/sample/sample.js';
+import { clean, counted, formatCount } from '../../src/text/display.js';
 import type { Call, Suggest } from '../terminal/command.js';
 import { type Column, printList } from '../terminal/table.js';
-import { clean, counted, formatCount } from '../terminal/text.js';
 
 type Row = Readonly<{ url: string; role: 'scored' | 'spare' | 'edge'; score: number | null }>;
 

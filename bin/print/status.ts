@@ -1,9 +1,10 @@
-// The state of a crawl, for scripts and for people.
+// The state of a crawl, for people.
+import { atRest, hasEnded, stateOf } from '../../cluster/client/status.js';
 import type { ShardStatus, Status } from '../../proto/generated/shoal/v1/catalog.js';
 import { formatSize } from '../../src/base/units.js';
+import { formatCount, formatRate } from '../../src/text/display.js';
 import type { Colour, Look } from '../terminal/look.js';
 import { type Column, type Field, fieldLines, tableLines } from '../terminal/table.js';
-import { formatCount, formatRate } from '../terminal/text.js';
 import { byPhase, outcomeColour } from './page.js';
 
 const STATE_COLOURS: Readonly<Record<string, Colour>> = {
@@ -16,37 +17,6 @@ const STATE_COLOURS: Readonly<Record<string, Colour>> = {
   silent: 'red',
   lost: 'red',
 };
-
-export function hasEnded({ state }: Status): boolean {
-  return state === 'finished' || state === 'stopped';
-}
-
-export function stateOf({ state, stopReason }: Status): string {
-  return stopReason === undefined ? state : `${state} (${stopReason})`;
-}
-
-/** A rate is a mean over the last seconds, which outlasts the last request. */
-export function atRest(status: Status): Status {
-  if (!hasEnded(status)) return status;
-  return { ...status, rate: 0, shards: status.shards.map((shard) => ({ ...shard, rate: 0 })) };
-}
-
-export function statusJson(status: Status): Record<string, unknown> {
-  const { state, stopReason, shards, ...counts } = atRest(status);
-  return {
-    state,
-    stopReason: stopReason ?? null,
-    ...counts,
-    shards: shards.map((shard) => ({
-      ...shard,
-      pid: shard.pid ?? null,
-      address: shard.address || null,
-      freeBytes: shard.freeBytes ?? null,
-      heldBy: shard.heldBy ?? null,
-      stall: shard.stall ?? null,
-    })),
-  };
-}
 
 /** The counts that are not zero, the largest first. */
 export function ranked(counts: Readonly<Record<string, number>>): [string, number][] {

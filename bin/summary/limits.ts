@@ -3,7 +3,7 @@ import type { PageFilter } from '../../proto/generated/shoal/v1/reader.js';
 import { exactDuration, exactSize } from '../../src/base/units.js';
 import type { Settings } from '../../src/settings/settings.js';
 import { settingNamed } from '../../src/settings/table.js';
-import { counted } from '../terminal/text.js';
+import { counted } from '../../src/text/display.js';
 import type { Advice, Ending } from './ending.js';
 
 // Finding the records of one outcome may read them all, which a summary can afford only in a small crawl.

@@ -1,13 +1,14 @@
 // Why a crawl ended after one page, told from that page's links and their records.
+
+import { outcomeSentence } from '../../cluster/client/find-page.js';
 import type { Page } from '../../proto/generated/shoal/v1/reader.js';
 import { familyOf } from '../../src/content/body/type-family.js';
+import { counted, shellQuote } from '../../src/text/display.js';
 import { UrlFilter } from '../../src/web/scope/patterns.js';
 import { inScope } from '../../src/web/scope/scope.js';
 import type { Address } from '../../src/web/url/address.js';
 import { UrlReader } from '../../src/web/url/reader.js';
-import { verdictOf } from '../print/page.js';
 import { ranked } from '../print/status.js';
-import { counted, shellQuote } from '../terminal/text.js';
 import type { Advice, Ending } from './ending.js';
 
 const DOCUMENT_KINDS = ['anchor', 'frame', 'canonical', 'alternate', 'link', 'refresh'];
@@ -89,7 +90,7 @@ function causeAdvice({ cause, address, record }: DeadEnd, share: string, page: P
       return { text: `--include does not match ${share}. To drop it:`, command: suggest('crawl --include none') };
     default: {
       if (cause === 'OVER_LIMIT' && settings.maxDepth === 0) return { text: '--max-depth 0 allows only the seeds.' };
-      const verdict = record === undefined ? 'It has no record.' : verdictOf(record);
+      const verdict = record === undefined ? 'It has no record.' : outcomeSentence(record);
       return { text: `${share} led to no new page, such as ${address.url}. ${verdict}` };
     }
   }

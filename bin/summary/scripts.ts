@@ -1,7 +1,7 @@
 // Pages that are empty without JavaScript, and pages on which the browser failed.
 import { bodyElsewhere, EVERY_PAGE } from '../../cluster/client/documents.js';
 import type { Page } from '../../proto/generated/shoal/v1/reader.js';
-import { counted } from '../terminal/text.js';
+import { counted } from '../../src/text/display.js';
 import type { Advice, Ending } from './ending.js';
 
 // A summary must not take long, so it looks at the first records only, and parses few of their bodies.

@@ -1,11 +1,11 @@
 // What became of the seeds, where they are few: most surprising crawls went wrong at their first URL.
+
+import { followRedirects, outcomeSentence } from '../../cluster/client/find-page.js';
 import type { Page } from '../../proto/generated/shoal/v1/reader.js';
 import type { Settings } from '../../src/settings/settings.js';
+import { shellQuote } from '../../src/text/display.js';
 import { inScope } from '../../src/web/scope/scope.js';
 import { UrlReader } from '../../src/web/url/reader.js';
-import { followRedirects } from '../options/find-page.js';
-import { verdictOf } from '../print/page.js';
-import { shellQuote } from '../terminal/text.js';
 import type { Advice, Ending } from './ending.js';
 import { onePageAdvice } from './one-page.js';
 
@@ -33,7 +33,7 @@ export async function seedAdvice(ending: Ending): Promise<Advice[]> {
       const subject =
         last === first ? `The seed ${first.url}` : `The seed ${first.url} redirects to ${last.url}, which`;
       const { text, command } = remedyFor(last, ending) ?? { text: '' };
-      advice.push({ text: `${subject} could not be fetched. ${verdictOf(last)} ${text}`.trim(), command });
+      advice.push({ text: `${subject} could not be fetched. ${outcomeSentence(last)} ${text}`.trim(), command });
     }
   }
   if (noneFetched && seeds.length !== 1) {

@@ -2,9 +2,9 @@
 
 import { FAILED } from '../../src/base/outcome.js';
 import { formatDuration, formatSize } from '../../src/base/units.js';
+import { clean, counted, formatCount, shellQuote, wrap } from '../../src/text/display.js';
 import { outcomeLines, ranked } from '../print/status.js';
 import type { Look } from '../terminal/look.js';
-import { clean, counted, formatCount, shellQuote, wrap } from '../terminal/text.js';
 import type { Advice, Ending } from './ending.js';
 import { limitAdvice, stopAdvice } from './limits.js';
 import { scriptAdvice } from './scripts.js';

@@ -1,5 +1,5 @@
 import { formatSize } from '../../src/base/units.js';
-import { counted } from '../terminal/text.js';
+import { counted } from '../../src/text/display.js';
 import type { Advice, Ending } from './ending.js';
 
 export function uploadAdvice({ status: { uploads }, settings, suggest }: Ending): Advice[] {

@@ -1,6 +1,9 @@
 // What a command is. To add one, write commands/NAME.ts, which exports `command`, and a row in command-table.ts.
-import { ShoalError } from '../../src/base/errors.js';
+// A command of several files is a folder, with NAME/command.ts.
+import { ShoalError, usageError } from '../../src/base/errors.js';
 import type { Output } from './output.js';
+
+export { usageError };
 
 export const EXIT = { done: 0, faults: 1, usage: 2, halted: 3, interrupted: 130 } as const;
 
@@ -31,10 +34,6 @@ export type Command = Readonly<{
   /** Resolves with the exit code. */
   run(call: Call): Promise<number>;
 }>;
-
-export function usageError(message: string): ShoalError {
-  return new ShoalError('BAD_USAGE', 'input', message);
-}
 
 export function textOf(flags: Flags, name: string): string | undefined {
   const value = flags[name];

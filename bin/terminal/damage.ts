@@ -1,6 +1,7 @@
 // Names the pages that an answer lacks because their copies are damaged.
+
+import { clean } from '../../src/text/display.js';
 import type { Output } from './output.js';
-import { clean } from './text.js';
 
 // A lost file costs thousands of pages, and `verify` lists them all.
 const MAX_NAMED = 20;

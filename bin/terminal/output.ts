@@ -2,8 +2,8 @@
 // and a reader that has left, as `head` does, is no error.
 import type { Writable } from 'node:stream';
 import { codeOf, messageOf, ShoalError } from '../../src/base/errors.js';
+import { cleanLines, fit, jsonLine } from '../../src/text/display.js';
 import { type Colour, type Look, painted } from './look.js';
-import { cleanLines, fit, jsonLine } from './text.js';
 
 type Stream = Writable & { isTTY?: boolean; columns?: number; rows?: number };
 

@@ -23,3 +23,5 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error ? String(error.code) : undefined;
 }
+
+export const usageError = (message: string): ShoalError => new ShoalError('BAD_USAGE', 'input', message);

@@ -9,12 +9,12 @@ import { Webhook } from '../../../cluster/answers/changes/webhook.js';
 import { CURSORS } from '../../../cluster/directory/layout.js';
 import { usableManifest } from '../../../cluster/directory/manifest.js';
 import { ShoalError } from '../../../src/base/errors.js';
+import { clean, jsonLine } from '../../../src/text/display.js';
 import { refuseFlags } from '../../options/format-flags.js';
 import { targetOf, withClient } from '../../options/target.js';
 import { type Call, EXIT, textOf, usageError } from '../../terminal/command.js';
 import { abortOnInterrupt } from '../../terminal/interrupt.js';
 import type { Colour } from '../../terminal/look.js';
-import { clean, jsonLine } from '../../terminal/text.js';
 
 const DEFAULT_EVERY_MS = 10_000;
 const COLOURS: Readonly<Record<Change['change'], Colour>> = { added: 'green', changed: 'yellow', gone: 'red' };

@@ -1,8 +1,8 @@
 // A check's findings for a person, a script, GitHub Actions and JUnit readers. Text from the web stays text in each.
 import type { Finding, Tally } from '../../../cluster/answers/check/check.js';
 import type { LinkVerdict } from '../../../cluster/answers/check/verdict.js';
+import { clean, counted, formatCount, jsonLine } from '../../../src/text/display.js';
 import type { Colour, Look } from '../../terminal/look.js';
-import { clean, counted, formatCount, jsonLine } from '../../terminal/text.js';
 
 /** `file` is set for the pages of a folder. */
 export type Shown = Omit<Finding, 'from'> & { from: readonly { url: string; text: string; file?: string }[] };

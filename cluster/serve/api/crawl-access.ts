@@ -9,7 +9,7 @@ const OUTAGE_MS = 3000;
 // A crawl can start and end within one question, but not for ever.
 const MAX_TRIES = 3;
 
-type Shared = { phase: string; client: Promise<Client>; users: number };
+type Shared = { generation: string; client: Promise<Client>; users: number };
 
 /** Where the directory's crawl or cluster takes calls, if one is running. */
 export function runningIn(directory: Directory): string | undefined {
@@ -25,8 +25,9 @@ export class CrawlAccess {
   /** Asks again where the crawl started or ended under the question. `missing` gathers the shards that gave no answer. */
   async read<Answer>(question: (client: Client, missing: ReadonlySet<string>) => Promise<Answer>): Promise<Answer> {
     for (let tries = 1; ; tries++) {
-      const shared = this.#share(await this.#phase());
-      const isFinal = async (): Promise<boolean> => tries === MAX_TRIES || (await this.#phase()) === shared.phase;
+      const shared = this.#share(await this.#generation());
+      const isFinal = async (): Promise<boolean> =>
+        tries === MAX_TRIES || (await this.#generation()) === shared.generation;
       const missing = new Set<string>();
       try {
         const client = (await shared.client).alsoTelling((shardId) => missing.add(shardId));
@@ -42,14 +43,14 @@ export class CrawlAccess {
   }
 
   /** On a client of its own: where nothing runs, that holds the directory's lock until it is closed. */
-  async steer<Answer>(order: (client: Client) => Promise<Answer>): Promise<Answer> {
+  async write<Answer>(change: (client: Client) => Promise<Answer>): Promise<Answer> {
     for (let tries = 1; ; tries++) {
       const client = await openClient(this.where, undefined, OUTAGE_MS);
-      const phase = await this.#phase();
+      const generation = await this.#generation();
       try {
-        return await order(client);
+        return await change(client);
       } catch (error) {
-        if (tries === MAX_TRIES || !client.live || (await this.#phase()) === phase) throw error;
+        if (tries === MAX_TRIES || !client.live || (await this.#generation()) === generation) throw error;
       } finally {
         await client.close();
       }
@@ -63,7 +64,7 @@ export class CrawlAccess {
   }
 
   /** Changes whenever a client that was opened earlier would be out of date. An idle directory is read as a snapshot. */
-  async #phase(): Promise<string> {
+  async #generation(): Promise<string> {
     if (!('dir' in this.where)) return 'remote';
     const directory = await Directory.open(this.where.dir);
     const running = runningIn(directory);
@@ -75,10 +76,10 @@ export class CrawlAccess {
     ].join();
   }
 
-  #share(phase: string): Shared {
-    if (this.#shared?.phase !== phase) {
+  #share(generation: string): Shared {
+    if (this.#shared?.generation !== generation) {
       void this.close();
-      const opened = { phase, client: openClient(this.where, undefined, OUTAGE_MS), users: 0 };
+      const opened = { generation, client: openClient(this.where, undefined, OUTAGE_MS), users: 0 };
       opened.client.catch(() => (this.#shared === opened ? this.close() : undefined));
       this.#shared = opened;
     }

@@ -1,4 +1,4 @@
-// Lists are paged by cursor: the place of the last item given, which callers must treat as opaque.
+// Lists are paged by cursor: the position of the last item given, which callers must treat as opaque.
 import { refusal } from './problem.js';
 
 const DEFAULT_LIMIT = 100;
@@ -16,12 +16,12 @@ export function windowOf(query: URLSearchParams, defaultLimit = DEFAULT_LIMIT): 
   if (limit < 1 || limit > MAX_LIMIT) throw refusal('BAD_LIMIT', `limit: Give a whole number from 1 to ${MAX_LIMIT}.`);
   const cursor = query.get('cursor');
   if (!cursor) return { limit };
-  const place = Buffer.from(cursor, 'base64url').toString();
-  if (!place.startsWith(MARK)) throw badCursor();
-  return { limit, after: place.slice(MARK.length) };
+  const position = Buffer.from(cursor, 'base64url').toString();
+  if (!position.startsWith(MARK)) throw badCursor();
+  return { limit, after: position.slice(MARK.length) };
 }
 
-const cursorAt = (place: string | number): string => Buffer.from(MARK + place).toString('base64url');
+const cursorAt = (position: string | number): string => Buffer.from(MARK + position).toString('base64url');
 
 /** `items` begin after the cursor. One more than `limit` is read, so that the last page says that it is the last. */
 export async function pageByKey<Item>(

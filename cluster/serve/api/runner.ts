@@ -1,4 +1,4 @@
-// Runs `shoal crawl` where an order has left work in an idle directory. In its own process, no question holds it up.
+// Runs `shoal crawl` where a change has left work in an idle directory. In its own process, no question holds it up.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -8,14 +8,14 @@ import { SHOAL } from '../../run/launcher/supervisor.js';
 import type { Log } from '../../run/log.js';
 import { runningIn } from './crawl-access.js';
 
-const LOOK_EVERY_MS = 25;
-// A crawl that was ending as it took an order has gone by these times.
-const SECOND_LOOKS_MS = [500, 2000, 5000];
-const MAX_SAID_CHARS = 2000;
+const POLL_EVERY_MS = 25;
+// A crawl that was ending as it took a change has gone by these times.
+const RECHECKS_MS = [500, 2000, 5000];
+const MAX_STDERR_CHARS = 2000;
 
 export class Runner {
   #child?: Readonly<{ process: ChildProcess; ended: Promise<unknown> }>;
-  #turn: Promise<unknown> = Promise.resolve();
+  #queue: Promise<unknown> = Promise.resolve();
   #isClosed = false;
 
   constructor(
@@ -23,12 +23,12 @@ export class Runner {
     private readonly log: Log,
   ) {}
 
-  /** Orders take turns, since each may need the lock. One that resolves with true wants the crawl to run. */
-  carryOut(order: () => Promise<boolean>): Promise<void> {
-    return this.#inTurn(async () => {
-      if (!(await order())) return;
+  /** Changes take turns, since each may need the lock. One that resolves with true wants the crawl to run. */
+  apply(change: () => Promise<boolean>): Promise<void> {
+    return this.#enqueue(async () => {
+      if (!(await change())) return;
       if (!runningIn(await Directory.open(this.dir))) return this.#start();
-      for (const waitMs of SECOND_LOOKS_MS) setTimeout(() => this.#lookAgain(), waitMs).unref();
+      for (const waitMs of RECHECKS_MS) setTimeout(() => this.#recheck(), waitMs).unref();
     });
   }
 
@@ -38,18 +38,18 @@ export class Runner {
     await this.#child?.ended;
   }
 
-  #inTurn(work: () => Promise<void>): Promise<void> {
-    const done = this.#turn.then(async () => {
+  #enqueue(work: () => Promise<void>): Promise<void> {
+    const done = this.#queue.then(async () => {
       // A crawl that is ending has no endpoint, and still has the lock.
       if (!runningIn(await Directory.open(this.dir))) await this.#child?.ended;
       await work();
     });
-    this.#turn = done.catch(() => {});
+    this.#queue = done.catch(() => {});
     return done;
   }
 
-  #lookAgain(): void {
-    this.#inTurn(async () => {
+  #recheck(): void {
+    this.#enqueue(async () => {
       const directory = await Directory.open(this.dir);
       if (runningIn(directory)) return;
       const state = (await directory.catalogStore().load())?.state;
@@ -66,25 +66,25 @@ export class Runner {
       detached: true,
       stdio: ['ignore', 'ignore', 'pipe'],
     });
-    let said = '';
+    let stderr = '';
     let hasEnded = false;
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      said = (said + text).slice(-MAX_SAID_CHARS);
+      stderr = (stderr + text).slice(-MAX_STDERR_CHARS);
     });
     // Exit code 1 says that no seed could be fetched, which the pages' outcomes tell.
     const hasFailed = (): boolean => child.exitCode !== 0 && child.exitCode !== 1 && !this.#isClosed;
     const ended = once(child, 'close')
       .catch((error: unknown) => {
-        said = messageOf(error);
+        stderr = messageOf(error);
       })
       .then(() => {
         hasEnded = true;
-        this.log(hasFailed() ? 'error' : 'info', 'The crawl has ended', { exit: child.exitCode, said: said.trim() });
+        this.log(hasFailed() ? 'error' : 'info', 'The crawl has ended', { exit: child.exitCode, said: stderr.trim() });
       });
     this.#child = { process: child, ended };
     this.log('info', 'The crawl has started', { childPid: child.pid });
-    while (!hasEnded && !runningIn(directory)) await sleep(LOOK_EVERY_MS);
+    while (!hasEnded && !runningIn(directory)) await sleep(POLL_EVERY_MS);
     if (hasEnded && hasFailed())
-      throw new ShoalError('NOT_STARTED', 'halted', `The crawl did not start. ${said.trim()}`);
+      throw new ShoalError('NOT_STARTED', 'halted', `The crawl did not start. ${stderr.trim()}`);
   }
 }

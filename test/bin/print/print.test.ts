@@ -1,15 +1,15 @@
 import { Writable } from 'node:stream';
 import { setImmediate as turn } from 'node:timers/promises';
 import test from 'ava';
-import { captureToPrint } from '../../../bin/options/find-page.js';
 import { forTerminal } from '../../../bin/print/body.js';
 import { PAGE_COLUMNS } from '../../../bin/print/page.js';
 import { progressLine, timeLeftMs } from '../../../bin/print/progress.js';
-import { statusJson } from '../../../bin/print/status.js';
 import { Output } from '../../../bin/terminal/output.js';
 import { printList } from '../../../bin/terminal/table.js';
-import { fit, jsonLine } from '../../../bin/terminal/text.js';
+import { captureToPrint } from '../../../cluster/client/find-page.js';
 import { pageJson } from '../../../cluster/client/page-row.js';
+import { statusJson } from '../../../cluster/client/status.js';
+import { fit, jsonLine } from '../../../src/text/display.js';
 import { aPage, aStatus, screen, streamOf } from './samples.js';
 
 const ODD_TITLE = 'a\tb\nc\x1b[2J\u202ed\x9b\u2028e';

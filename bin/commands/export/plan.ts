@@ -1,11 +1,11 @@
 // What `shoal export` was asked for, checked before the crawl is opened.
 import { extname } from 'node:path';
-import type { PageFilter } from '../../proto/generated/shoal/v1/reader.js';
-import type { Field } from '../../src/content/dom/field.js';
-import type { Choice } from '../../src/content/dom/selector.js';
-import { choiceOf, oneOf, parsedListOf, refuseFlags } from '../options/format-flags.js';
-import { pageFilterOf } from '../options/page-filter.js';
-import { type Call, type Flags, textOf, usageError } from '../terminal/command.js';
+import type { PageFilter } from '../../../proto/generated/shoal/v1/reader.js';
+import type { Field } from '../../../src/content/dom/field.js';
+import type { Choice } from '../../../src/content/dom/selector.js';
+import { choiceOf, oneOf, parsedListOf, refuseFlags } from '../../options/format-flags.js';
+import { pageFilterOf } from '../../options/page-filter.js';
+import { type Call, type Flags, textOf, usageError } from '../../terminal/command.js';
 
 export const FORMATS = ['jsonl', 'csv', 'markdown', 'parquet', 'cdxj', 'wacz'] as const;
 export const TABLES = ['pages', 'links', 'issues'] as const;
@@ -53,8 +53,8 @@ function formatOf(path: string | undefined): Format {
 
 async function fieldsOf(flags: Flags): Promise<Field[]> {
   if (!('field' in flags)) return [];
-  const { parseField } = await import('../../src/content/dom/field.js');
-  const { PAGE_COLUMNS } = await import('../../cluster/answers/export/page-table.js');
+  const { parseField } = await import('../../../src/content/dom/field.js');
+  const { PAGE_COLUMNS } = await import('../../../cluster/answers/export/page-table.js');
   const fields = parsedListOf(flags, 'field', parseField);
   // SQL engines tell no capitals apart in a column's name.
   const taken = new Set([...Object.keys(PAGE_COLUMNS), 'text'].map((name) => name.toLowerCase()));

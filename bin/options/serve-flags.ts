@@ -1,5 +1,5 @@
 // The flags that `serve` and `cluster up` share.
-import { type Call, type Flag, listOf } from '../../terminal/command.js';
+import { type Call, type Flag, listOf } from '../terminal/command.js';
 
 export const SERVE_FLAGS: readonly Flag[] = [
   { name: 'allow-net', value: 'CIDR', repeatable: true, help: "Private addresses that the API's seeds may lead to" },
@@ -7,7 +7,7 @@ export const SERVE_FLAGS: readonly Flag[] = [
 ];
 
 export async function allowedNets({ flags, env }: Call): Promise<readonly string[]> {
-  const { gatherSettings } = await import('../../../src/settings/gather.js');
+  const { gatherSettings } = await import('../../src/settings/gather.js');
   const { given } = await gatherSettings({
     flags: 'allow-net' in flags ? { 'allow-net': listOf(flags, 'allow-net') } : {},
     env: { SHOAL_ALLOW_NET: env.SHOAL_ALLOW_NET },

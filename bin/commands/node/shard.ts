@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
-import { type Command, textOf } from '../terminal/command.js';
-import { nodeFlags, timeFlag, timeOf, withVariables } from './node/flags.js';
-import { runNode } from './node/run.js';
+import { type Command, textOf } from '../../terminal/command.js';
+import { nodeFlags, timeFlag, timeOf, withVariables } from './flags.js';
+import { runNode } from './run.js';
 
 const defaultListen = '127.0.0.1:0';
 
@@ -21,7 +21,7 @@ export const command: Command = {
     const id = textOf(flags, 'id') ?? hostname().replace(/\..*/, '');
     const heartbeatMs = timeOf(flags, 'heartbeat');
     return runNode(call, { name: id, flags, defaultListen }, async (options) => {
-      const { runShard } = await import('../../cluster/run/nodes/shard-process.js');
+      const { runShard } = await import('../../../cluster/run/nodes/shard-process.js');
       await runShard({ ...options, id, heartbeatMs });
     });
   },

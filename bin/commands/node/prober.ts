@@ -1,7 +1,7 @@
-import type { Command } from '../terminal/command.js';
-import { textOf } from '../terminal/command.js';
-import { nodeFlags, withVariables } from './node/flags.js';
-import { runNode } from './node/run.js';
+import type { Command } from '../../terminal/command.js';
+import { textOf } from '../../terminal/command.js';
+import { nodeFlags, withVariables } from './flags.js';
+import { runNode } from './run.js';
 
 const defaultListen = '127.0.0.1:0';
 
@@ -18,7 +18,7 @@ export const command: Command = {
   async run(call) {
     const flags = withVariables(call, command.flags);
     return runNode(call, { name: textOf(flags, 'id') ?? 'prober', flags, defaultListen }, async (options) => {
-      const { runProber } = await import('../../cluster/run/nodes/nats-prober.js');
+      const { runProber } = await import('../../../cluster/run/nodes/nats-prober.js');
       await runProber(options);
     });
   },

@@ -1,13 +1,12 @@
 // From a typed URL to its record, and to the stored copy that is meant.
-import type { Client } from '../../cluster/client/client.js';
+
 import type { Capture, Page } from '../../proto/generated/shoal/v1/reader.js';
-import { ShoalError } from '../../src/base/errors.js';
+import { ShoalError, usageError } from '../../src/base/errors.js';
 import { isoTime } from '../../src/base/units.js';
 import { responsesOf } from '../../src/net/render/copies.js';
 import { seedUrl } from '../../src/seeds/seed-url.js';
-import { verdictOf } from '../print/page.js';
-import type { Suggest } from '../terminal/command.js';
-import { usageError } from '../terminal/command.js';
+import { clean } from '../../src/text/display.js';
+import type { Client } from './client.js';
 
 type PageSource = Pick<Client, 'page'>;
 
@@ -26,11 +25,12 @@ export function urlsFor(typed: string): string[] {
   return [url, url.startsWith('https:') ? url.replace('https:', 'http:') : url.replace('http:', 'https:')];
 }
 
-export async function findPage(source: PageSource, urls: readonly string[], suggest: Suggest): Promise<Page> {
+/** `howToList` is the command or request that lists the crawl's URLs. */
+export async function findPage(source: PageSource, urls: readonly string[], howToList: string): Promise<Page> {
   const found = (await Promise.all(urls.map((url) => source.page(url)))).filter((page) => page !== undefined);
   const page = found.find(({ history }) => history.length > 0) ?? found[0];
   if (page !== undefined) return page;
-  const message = `The crawl has not seen ${urls.join(' or ')}. To list what it has: ${suggest('pages')}`;
+  const message = `The crawl has not seen ${urls.join(' or ')}. To list what it has: ${howToList}`;
   throw new ShoalError('UNKNOWN_URL', 'input', message);
 }
 
@@ -70,5 +70,11 @@ export function captureToPrint(page: Page, atMs: number | undefined): Capture {
   }
   const leadsNowhere = ['REDIRECTED', 'TOO_MANY_REDIRECTS'].includes(page.outcome) && capture === page.history.at(-1);
   if (capture !== undefined && !leadsNowhere) return capture;
-  throw new ShoalError('NO_BODY', 'input', `${page.url} has no stored body. ${verdictOf(page)}`);
+  throw new ShoalError('NO_BODY', 'input', `${page.url} has no stored body. ${outcomeSentence(page)}`);
+}
+
+/** Such as `HTTP_ERROR: The server answered 404.` */
+export function outcomeSentence({ outcome, reason, status }: Page): string {
+  if (reason) return `${outcome}: ${clean(reason).replace(/[^.?!]$/, '$&.')}`;
+  return status === undefined ? `${outcome}.` : `${outcome}: The server answered ${status}.`;
 }

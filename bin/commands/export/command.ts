@@ -1,15 +1,15 @@
 import { PassThrough, type Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { writeInFolder, writeWhole } from '../../cluster/answers/export/destination.js';
-import { batchedLines, type Row, type Table } from '../../cluster/answers/export/table.js';
-import type { Client } from '../../cluster/client/client.js';
-import { responsesOf } from '../../src/net/render/copies.js';
-import { CHOICE_FLAGS } from '../options/format-flags.js';
-import { FILTER_FLAGS } from '../options/page-filter.js';
-import { TARGET_FLAGS, withClient } from '../options/target.js';
-import type { Call, Command } from '../terminal/command.js';
-import { cleanLines, jsonLine } from '../terminal/text.js';
-import { FORMATS, type Plan, planOf, TABLES } from './export-plan.js';
+import { writeInFolder, writeWhole } from '../../../cluster/answers/export/destination.js';
+import { batchedLines, type Row, type Table } from '../../../cluster/answers/export/table.js';
+import type { Client } from '../../../cluster/client/client.js';
+import { responsesOf } from '../../../src/net/render/copies.js';
+import { cleanLines, jsonLine } from '../../../src/text/display.js';
+import { CHOICE_FLAGS } from '../../options/format-flags.js';
+import { FILTER_FLAGS } from '../../options/page-filter.js';
+import { TARGET_FLAGS, withClient } from '../../options/target.js';
+import type { Call, Command } from '../../terminal/command.js';
+import { FORMATS, type Plan, planOf, TABLES } from './plan.js';
 
 type Pieces = AsyncIterable<string | Buffer>;
 
@@ -50,9 +50,9 @@ export const command: Command = {
 
 async function writeExport(client: Client, plan: Plan, out: Writable): Promise<void> {
   if (plan.format === 'cdxj')
-    return (await import('../../cluster/answers/export/cdxj.js')).writeCdxj(withoutDoms(client), plan.filter, out);
+    return (await import('../../../cluster/answers/export/cdxj.js')).writeCdxj(withoutDoms(client), plan.filter, out);
   if (plan.format === 'wacz')
-    return (await import('../../cluster/answers/export/wacz.js')).writeWacz(withoutDoms(client), plan.filter, out);
+    return (await import('../../../cluster/answers/export/wacz.js')).writeWacz(withoutDoms(client), plan.filter, out);
   await pipeline(await encode(await tableOf(client, plan), plan), out, { end: false });
 }
 
@@ -68,17 +68,17 @@ function withoutDoms(client: Client): Client {
 async function tableOf(client: Client, plan: Plan): Promise<Table> {
   switch (plan.table) {
     case 'pages':
-      return (await import('../../cluster/answers/export/page-table.js')).pageTable(client, plan.filter, plan);
+      return (await import('../../../cluster/answers/export/page-table.js')).pageTable(client, plan.filter, plan);
     case 'links':
-      return (await import('../../cluster/answers/export/link-table.js')).linkTable(client, plan.filter);
+      return (await import('../../../cluster/answers/export/link-table.js')).linkTable(client, plan.filter);
     case 'issues':
-      return (await import('../../cluster/answers/export/issue-table.js')).issueTable(client, plan.filter);
+      return (await import('../../../cluster/answers/export/issue-table.js')).issueTable(client, plan.filter);
   }
 }
 
 async function encode(table: Table, { format }: Plan): Promise<Pieces> {
-  if (format === 'csv') return (await import('../../cluster/answers/export/csv.js')).csvOf(table);
-  if (format === 'parquet') return (await import('../../cluster/answers/export/parquet.js')).parquetOf(table);
+  if (format === 'csv') return (await import('../../../cluster/answers/export/csv.js')).csvOf(table);
+  if (format === 'parquet') return (await import('../../../cluster/answers/export/parquet.js')).parquetOf(table);
   const names = Object.keys(table.columns);
   const line = (row: Row): string => jsonLine(Object.fromEntries(names.map((name) => [name, row[name] ?? null])));
   return batchedLines('', table.rows, line);
@@ -100,7 +100,7 @@ async function exportMarkdown(
   client: Client,
   { path: folder, filter, choice }: Plan,
 ): Promise<void> {
-  const { markdownPages } = await import('../../cluster/answers/export/markdown-pages.js');
+  const { markdownPages } = await import('../../../cluster/answers/export/markdown-pages.js');
   let written = 0;
   let empty = 0;
   async function* printed(): AsyncIterable<string> {

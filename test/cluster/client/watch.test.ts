@@ -1,7 +1,7 @@
 import test from 'ava';
-import { watchStatus } from '../../../bin/commands/watch.js';
+import { watchStatus } from '../../../cluster/client/watch.js';
 import { ShoalError } from '../../../src/base/errors.js';
-import { aStatus } from '../print/samples.js';
+import { aStatus } from '../../bin/print/samples.js';
 
 /** Each look takes the next answer, and each rest takes ten seconds. */
 async function watch(answers: string[], live = true) {

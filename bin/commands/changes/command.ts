@@ -1,8 +1,8 @@
-import { parseDuration, parseTime } from '../../src/base/units.js';
-import { CHOICE_FLAGS, choiceOf, parsedListOf } from '../options/format-flags.js';
-import { FILTER_FLAGS, pageFilterOf } from '../options/page-filter.js';
-import { TARGET_FLAGS } from '../options/target.js';
-import { type Command, parsedOf } from '../terminal/command.js';
+import { parseDuration, parseTime } from '../../../src/base/units.js';
+import { CHOICE_FLAGS, choiceOf, parsedListOf } from '../../options/format-flags.js';
+import { FILTER_FLAGS, pageFilterOf } from '../../options/page-filter.js';
+import { TARGET_FLAGS } from '../../options/target.js';
+import { type Command, parsedOf } from '../../terminal/command.js';
 
 export const command: Command = {
   args: [],
@@ -32,7 +32,7 @@ export const command: Command = {
   ],
   async run(call) {
     const { flags } = call;
-    const { compileIgnored } = await import('../../cluster/answers/changes/noise.js');
+    const { compileIgnored } = await import('../../../cluster/answers/changes/noise.js');
     const query = {
       ...(await choiceOf(flags)),
       sinceMs: parsedOf(flags, 'since', (text) => parseTime(text, Date.now())),
@@ -40,6 +40,6 @@ export const command: Command = {
       ignoreText: parsedListOf(flags, 'ignore-text', compileIgnored),
       filter: pageFilterOf(flags),
     };
-    return (await import('./changes/run.js')).runChanges(call, query, parsedOf(flags, 'every', parseDuration));
+    return (await import('./run.js')).runChanges(call, query, parsedOf(flags, 'every', parseDuration));
   },
 };

@@ -1,16 +1,16 @@
 // Follows a crawl from outside, across a restart of its catalog.
+
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Client } from '../../cluster/client/client.js';
 import type { Status } from '../../proto/generated/shoal/v1/catalog.js';
 import { ShoalError } from '../../src/base/errors.js';
-import type { Target } from '../options/target.js';
-import { hasEnded } from '../print/status.js';
-import type { Output } from '../terminal/output.js';
+import type { Client } from './client.js';
+import type { Whereabouts } from './open.js';
+import { hasEnded } from './status.js';
 
 type WatchPorts = Readonly<{
   open(): Promise<Pick<Client, 'live' | 'status' | 'close'>>;
   nowMs(): number;
-  /** The rest between two looks. */
+  /** The rest between two polls. */
   rest(): Promise<void>;
   onOutage(error: ShoalError): void;
 }>;
@@ -44,12 +44,16 @@ export async function* watchStatus(ports: WatchPorts): AsyncIterable<Status> {
   }
 }
 
-export function watchTarget(target: Target, everyMs: number, err: Output): AsyncIterable<Status> {
+export function watchTarget(
+  where: Whereabouts,
+  everyMs: number,
+  note: (message: string) => void,
+): AsyncIterable<Status> {
   return watchStatus({
     // The watch does its own waiting, and says so.
-    open: async () => (await import('../../cluster/client/open.js')).openClient(target, undefined, 0),
+    open: async () => (await import('./open.js')).openClient(where, undefined, 0),
     nowMs: () => performance.now(),
     rest: () => sleep(everyMs),
-    onOutage: ({ message }) => err.note(`${message} Trying again for ${MAX_OUTAGE_MS / 1000}s.`),
+    onOutage: ({ message }) => note(`${message} Trying again for ${MAX_OUTAGE_MS / 1000}s.`),
   });
 }

@@ -1,6 +1,6 @@
-import { SEEDS_FLAG, SETTING_FLAGS } from '../options/crawl-input.js';
-import { TARGET_FLAGS } from '../options/target.js';
-import type { Command } from '../terminal/command.js';
+import { SEEDS_FLAG, SETTING_FLAGS } from '../../options/crawl-input.js';
+import { TARGET_FLAGS } from '../../options/target.js';
+import type { Command } from '../../terminal/command.js';
 
 export const command: Command = {
   args: ['[URL|FOLDER…]'],
@@ -31,5 +31,5 @@ export const command: Command = {
     ['shoal check ./public --base-url https://example.com/ --offline', 'Check a built site before it is published'],
     ['shoal check --dir docs --json', 'Check a crawl that exists'],
   ],
-  run: async (call) => (await import('./check/run.js')).runCheck(call),
+  run: async (call) => (await import('./run.js')).runCheck(call),
 };

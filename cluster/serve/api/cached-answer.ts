@@ -4,7 +4,7 @@ import { nextPassAtMs } from '../../client/rest.js';
 
 type Kept<Value> = { source: Client['catalog']; stamp: string; value: Promise<Value>; restsUntilMs: number };
 
-export class Digest<Value> {
+export class CachedAnswer<Value> {
   #kept?: Kept<Value>;
 
   constructor(private readonly compute: (client: Client) => Promise<Value>) {}

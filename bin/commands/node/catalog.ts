@@ -1,8 +1,8 @@
-import { parseCount } from '../../src/base/units.js';
-import { type Command, parsedOf, textOf, usageError } from '../terminal/command.js';
-import { nodeFlags, timeFlag, timeOf, withVariables } from './node/flags.js';
-import { runNode } from './node/run.js';
-import { isSupervised } from './node/supervised.js';
+import { parseCount } from '../../../src/base/units.js';
+import { type Command, parsedOf, textOf, usageError } from '../../terminal/command.js';
+import { nodeFlags, timeFlag, timeOf, withVariables } from './flags.js';
+import { runNode } from './run.js';
+import { isSupervised } from './supervised.js';
 
 const defaultListen = '127.0.0.1:7400';
 // JetStream's own limit.
@@ -28,7 +28,7 @@ export const command: Command = {
     const replicas = parsedOf(flags, 'replicas', parseCount);
     if (replicas === 0 || (replicas ?? 1) > MAX_REPLICAS) throw usageError(`--replicas: Give 1 to ${MAX_REPLICAS}.`);
     return runNode(call, { name: id, flags, defaultListen }, async (options) => {
-      const { runCatalog } = await import('../../cluster/run/nodes/catalog-process.js');
+      const { runCatalog } = await import('../../../cluster/run/nodes/catalog-process.js');
       await runCatalog({ ...options, ...times, id, replicas, isSupervised: isSupervised(call) });
     });
   },

@@ -1,0 +1,31 @@
+// A stored copy's main content, as text or Markdown.
+import { buffer } from 'node:stream/consumers';
+import type { Capture, Page } from '../../proto/generated/shoal/v1/reader.js';
+import { ShoalError } from '../../src/base/errors.js';
+import type { Choice } from '../../src/content/dom/selector.js';
+import { domOf } from '../../src/net/render/copies.js';
+import type { Client } from './client.js';
+
+/** A copy that was rendered is read from its DOM. */
+export async function bodyAs(
+  client: Client,
+  format: 'text' | 'markdown',
+  record: Page,
+  capture: Capture,
+  choice: Choice = {},
+): Promise<string> {
+  const { hasText } = await import('../../src/content/dom/facts.js');
+  const { pageMarkdown, pageText } = await import('../../src/content/dom/page-text.js');
+  const dom = domOf(record, capture);
+  const page = dom ? { ...record, charset: 'utf-8' } : record;
+  if (!hasText(page)) {
+    throw new ShoalError('BINARY_BODY', 'input', `${page.url} is not text (${page.type}). Use --format raw.`);
+  }
+  const bytes = await buffer(client.body(dom ?? capture, page.url));
+  const text = format === 'text' ? pageText(bytes, page, choice) : pageMarkdown(bytes, page, capture.atMs, choice);
+  if (text === undefined) {
+    const message = `--select and --remove leave nothing of ${page.url}. See its markup with --format raw.`;
+    throw new ShoalError('NOTHING_SELECTED', 'input', message);
+  }
+  return text === '' || text.endsWith('\n') ? text : `${text}\n`;
+}

@@ -1,0 +1,55 @@
+// The state of a crawl and of its hosts, as the commands and the API both give it.
+import type { Status } from '../../proto/generated/shoal/v1/catalog.js';
+import type { Host } from '../../proto/generated/shoal/v1/reader.js';
+import { isoTime } from '../../src/base/units.js';
+
+export function hasEnded({ state }: Status): boolean {
+  return state === 'finished' || state === 'stopped';
+}
+
+export function stateOf({ state, stopReason }: Status): string {
+  return stopReason === undefined ? state : `${state} (${stopReason})`;
+}
+
+/** A rate is a mean over the last seconds, which outlasts the last request. */
+export function atRest(status: Status): Status {
+  if (!hasEnded(status)) return status;
+  return { ...status, rate: 0, shards: status.shards.map((shard) => ({ ...shard, rate: 0 })) };
+}
+
+export function statusJson(status: Status): Record<string, unknown> {
+  const { state, stopReason, shards, ...counts } = atRest(status);
+  return {
+    state,
+    stopReason: stopReason ?? null,
+    ...counts,
+    shards: shards.map((shard) => ({
+      ...shard,
+      pid: shard.pid ?? null,
+      address: shard.address || null,
+      freeBytes: shard.freeBytes ?? null,
+      heldBy: shard.heldBy ?? null,
+      stall: shard.stall ?? null,
+    })),
+  };
+}
+
+/** A shard knows whether a host's turn has come, but not whether the crawl is there to take it. */
+export function hostDuring(status: Status, host: Host): Host {
+  if (status.state === 'running' || !['ready', 'resting'].includes(host.state)) return host;
+  return { ...host, state: 'waiting', reason: `The crawl is ${stateOf(status)}.`, nextAtMs: undefined };
+}
+
+export const hostJson = (host: Host): Record<string, unknown> => ({
+  host: host.host,
+  state: host.state,
+  reason: host.reason ?? null,
+  nextAt: host.nextAtMs === undefined ? null : isoTime(host.nextAtMs),
+  pages: host.pages,
+  queued: host.queued,
+  responseMs: host.responseMs ?? null,
+  timeoutMs: host.timeoutMs,
+  addressRange: host.addressRange ?? null,
+  faults: host.faults,
+  disturbed: host.disturbed,
+});

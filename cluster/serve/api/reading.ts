@@ -1,0 +1,144 @@
+// The answers of the routes that read a crawl. Most are the JSON of a command.
+import type { Status } from '../../../proto/generated/shoal/v1/catalog.js';
+import type { Page, PageFilter, PageLink } from '../../../proto/generated/shoal/v1/reader.js';
+import { recordKey } from '../../../shards/model/keys.js';
+import { isoTime, parseTime } from '../../../src/base/units.js';
+import type { Address } from '../../../src/web/url/address.js';
+import { UrlReader } from '../../../src/web/url/reader.js';
+import type { Finding } from '../../answers/check/check.js';
+import { DEFAULT_LIMIT, MAX_LIMIT, search } from '../../answers/search/search.js';
+import { isMoving } from '../../catalog/moves.js';
+import { bodyAs } from '../../client/body-text.js';
+import type { Client } from '../../client/client.js';
+import { captureToPrint, findPage, pageAt, urlsFor } from '../../client/find-page.js';
+import { pageJson, wholePageJson } from '../../client/page-row.js';
+import { atRest, hostDuring, hostJson, statusJson } from '../../client/status.js';
+import { readFilter } from '../../client/typed-filter.js';
+import { METRICS_TYPE, metricsText } from '../../run/nodes/metrics.js';
+import { CachedAnswer } from './cached-answer.js';
+import { checkPattern } from './guard.js';
+import { pageOfHosts } from './hosts.js';
+import { offsetOf, pageByKey, pageByOffset, windowOf } from './paging.js';
+import { refusal } from './problem.js';
+import { RawReply, type Route, type Served } from './route.js';
+
+// The findings of a check are held in memory. Past this many findings and pages that link to them, the list is cut.
+const MAX_CHECK_ROWS = 200_000;
+
+function reading(question: (client: Client, query: URLSearchParams) => Promise<object>): Route['answer'] {
+  return ({ access }, { query }) =>
+    access.read(async (client, missing) => {
+      const answer = await question(client, query);
+      return missing.size > 0 ? { ...answer, missingShards: [...missing] } : answer;
+    });
+}
+
+export const status = reading(async (client) => statusJson(servedStatus(await client.status())));
+
+export const ranges = reading(async ({ catalog }) => {
+  const map = await catalog.getMap({});
+  const ranges = map.ranges.map((range) => ({ holder: range.holder, target: range.target, moving: isMoving(range) }));
+  return { epoch: map.epoch, ranges };
+});
+
+export const pages = reading(async (client, query) => {
+  const { items, next } = await pageByKey(client.pages(filterOf(query)), windowOf(query).limit, (page) => page.sortKey);
+  return { items: items.map(pageJson), next };
+});
+
+export const page = reading(async (client, query) => wholePageJson(await pageAskedFor(client, query)));
+
+export const links = reading(async (client, query) => {
+  const links: PageLink[] = [];
+  for await (const link of client.links((await pageAskedFor(client, query)).url)) links.push(link);
+  return pageByOffset(links, windowOf(query));
+});
+
+export const text = reading(async (client, query) => {
+  const atMs = timeOf(query, 'at');
+  const page = await pageAt(client, await pageAskedFor(client, query), atMs);
+  const capture = captureToPrint(page, atMs);
+  return { url: page.url, at: isoTime(capture.atMs), text: await bodyAs(client, 'text', page, capture) };
+});
+
+export const hosts = reading(async (client, query) => {
+  const status = await client.status();
+  const { items, next } = await pageOfHosts(client, windowOf(query));
+  return { items: items.map((host) => hostJson(hostDuring(status, host))), next };
+});
+
+export const policies = reading(async ({ catalog }, query) =>
+  pageByOffset((await catalog.getSettings({})).policies, windowOf(query)),
+);
+
+/** While the crawl runs, an index that lags may answer; but "no page matches" is said only by one that has caught up. */
+export const results = reading(async (client, query) => {
+  const words = query.get('q') as string;
+  const window = windowOf(query, DEFAULT_LIMIT);
+  const limit = Math.min(offsetOf(window) + window.limit + 1, MAX_LIMIT);
+  const isRunning = (await client.status()).state === 'running';
+  const quick = isRunning ? await search(client, words, { limit, catchUp: 'background' }) : [];
+  return pageByOffset(quick.length > 0 ? quick : await search(client, words, { limit }), window);
+});
+
+export const changes = reading(async (client, query) => {
+  const { changesOf } = await import('../../answers/changes/changes.js');
+  const diff = query.has('diff') && !/^(false|0|no|off)$/i.test(query.get('diff') ?? '');
+  const changes = changesOf(client, { sinceMs: timeOf(query, 'since'), diff, filter: filterOf(query) });
+  const urls = new UrlReader(await client.catalog.getSettings({}));
+  return pageByKey(changes, windowOf(query).limit, ({ url }) => recordKey(urls.parse(url) as Address));
+});
+
+const checks = new CachedAnswer(findingsOf);
+export const check = reading(async (client, query) => {
+  const window = windowOf(query);
+  const { findings, truncated } = await (window.after === undefined ? checks.current(client) : checks.last(client));
+  return { ...pageByOffset(findings, window), truncated };
+});
+
+const reports = new CachedAnswer(async (client) => (await import('../../answers/report/report.js')).reportOf(client));
+export const report = reading((client) => reports.current(client));
+
+const statusOf = ({ access }: Served) => access.read(({ catalog }) => catalog.getStatus({})).then(servedStatus);
+
+export const health = (served: Served) => statusOf(served).then(() => ({ status: 'ok' }));
+
+/** The server's own figures matter most when the crawl does not answer. */
+export async function metrics(served: Served): Promise<RawReply> {
+  const status = await statusOf(served).catch(() => undefined);
+  return new RawReply(METRICS_TYPE, await metricsText(served.registry, { status }));
+}
+
+/** Before its first seed nothing has been interrupted: the server waits for one, as a cluster does. */
+function servedStatus(status: Status): Status {
+  const isWaiting =
+    status.seeds === 0 && status.stopReason === 'interrupted' && Object.keys(status.byOutcome).length === 0;
+  return isWaiting ? { ...status, state: 'running', stopReason: undefined } : atRest(status);
+}
+
+function timeOf(query: URLSearchParams, name: string): number | undefined {
+  const text = query.get(name);
+  return text ? parseTime(text, Date.now()) : undefined;
+}
+
+function filterOf(query: URLSearchParams): PageFilter {
+  const valuesOf = (name: string): string[] => query.getAll(name).filter(Boolean);
+  const filter = readFilter(valuesOf, (name, fault) => refusal('BAD_PARAMETER', `${name}: ${fault}`));
+  [...filter.include, ...filter.exclude].forEach(checkPattern);
+  return { ...filter, after: windowOf(query).after };
+}
+
+const pageAskedFor = (client: Client, query: URLSearchParams): Promise<Page> =>
+  findPage(client, urlsFor(query.get('url') as string), 'GET /pages');
+
+async function findingsOf(client: Client): Promise<{ findings: Finding[]; truncated: boolean }> {
+  const { checkLinks } = await import('../../answers/check/check.js');
+  const findings: Finding[] = [];
+  let rows = 0;
+  for await (const finding of checkLinks(client)) {
+    rows += 1 + finding.from.length;
+    if (rows > MAX_CHECK_ROWS) return { findings, truncated: true };
+    findings.push(finding);
+  }
+  return { findings, truncated: false };
+}

@@ -1,0 +1,51 @@
+// Every route, once. Routing, the checks of a request and the OpenAPI document all follow from these rows.
+import { openApiDocument } from './openapi.js';
+import * as read from './reading.js';
+import type { Route } from './route.js';
+import { flag, listOf, ref, text } from './schemas.js';
+import * as steer from './steering.js';
+
+const PAGED = ['cursor', 'limit'] as const;
+const URL_FILTERS = ['host', 'include', 'exclude'] as const;
+
+// biome-ignore format: two lines a route read better than seven
+export const ROUTES: Readonly<Record<string, Route>> = {
+  'POST /crawl': { id: 'crawl', summary: 'Add seeds and settings, and run the crawl',
+    body: ref('CrawlOrder'), reply: ref('Added'), answer: steer.crawl },
+  'POST /pause': { id: 'pause', summary: 'Start no more requests',
+    reply: ref('Paused'), answer: steer.pause },
+  'POST /resume': { id: 'resume', summary: 'Go on after a pause or an interruption',
+    reply: ref('Paused'), answer: steer.resume },
+  'GET /policies': { id: 'listPolicies', summary: "List the hosts' policies",
+    query: PAGED, reply: listOf('Policy'), answer: read.policies },
+  'PUT /policies': { id: 'setPolicy', summary: 'Crawl, only read, or block a host',
+    body: ref('Policy'), reply: ref('Policy'), answer: steer.setPolicy },
+  'GET /status': { id: 'getStatus', summary: 'Show how far the crawl has come',
+    reply: ref('Status'), answer: read.status },
+  'GET /ranges': { id: 'getRanges', summary: 'Show which shard holds each range',
+    reply: ref('Ranges'), answer: read.ranges },
+  'GET /pages': { id: 'listPages', summary: 'List every URL seen, and what became of it',
+    query: ['outcome', 'status', ...URL_FILTERS, ...PAGED], reply: listOf('Page'), answer: read.pages },
+  'GET /page': { id: 'getPage', summary: 'Show all that is known of one URL',
+    query: ['url'], reply: ref('WholePage'), answer: read.page },
+  'GET /page/links': { id: 'listLinks', summary: "List a page's links",
+    query: ['url', ...PAGED], reply: listOf('Link'), answer: read.links },
+  'GET /page/text': { id: 'getText', summary: "Give a page's main text",
+    query: ['url', 'at'], reply: ref('Text'), answer: read.text },
+  'GET /hosts': { id: 'listHosts', summary: 'List what was learned of each host, and why it waits',
+    query: PAGED, reply: listOf('Host'), answer: read.hosts },
+  'GET /search': { id: 'search', summary: "Search the pages' text",
+    query: ['q', ...PAGED], reply: listOf('Result'), answer: read.results },
+  'GET /changes': { id: 'listChanges', summary: 'List the pages that were added, changed or gone',
+    query: ['since', 'diff', ...URL_FILTERS, ...PAGED], reply: listOf('Change'), answer: read.changes },
+  'GET /check': { id: 'checkLinks', summary: 'List the broken links, with no new request',
+    query: PAGED, reply: listOf('Finding', { truncated: flag }), answer: read.check },
+  'GET /report': { id: 'getReport', summary: 'Sum up the crawl, and audit the site',
+    reply: ref('Report'), answer: read.report },
+  'GET /healthz': { id: 'getHealth', summary: 'Say whether the crawl can be read',
+    isOpen: true, reply: ref('Health'), answer: read.health },
+  'GET /metrics': { id: 'getMetrics', summary: 'Give Prometheus metrics',
+    isOpen: true, reply: text, type: 'text/plain', answer: read.metrics },
+  'GET /openapi.json': { id: 'getOpenApi', summary: 'Give this document',
+    isOpen: true, reply: { type: 'object' }, answer: async () => openApiDocument(ROUTES) },
+};
