@@ -4,13 +4,14 @@ import { posix } from 'node:path';
 import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { gzipSync } from 'node:zlib';
+import { makeZip } from 'client-zip';
 import type { PageFilter } from '../../../proto/generated/shoal/v1/reader.js';
 import { VERSION } from '../../../src/base/version.js';
 import { warcinfoMember } from '../../../src/warc/records.js';
 import type { Client } from '../../client/client.js';
 import { RecordIndex } from './record-index.js';
-import { type Pieces, ZipWriter } from './zip.js';
 
+type Pieces = AsyncIterable<Buffer | string> | Iterable<string>;
 type Resource = Readonly<{ name: string; path: string; hash: string; bytes: number }>;
 
 const WARC = 'data.warc.gz';
@@ -23,26 +24,41 @@ export async function writeWacz(client: Client, filter: PageFilter, out: Writabl
   try {
     await index.choose(filter);
     const [seed] = (await client.status()).firstSeeds;
-    await pipeline(zipped(index, seed ? `Crawl of ${seed}` : 'Crawl', new Date()), out, { end: false });
+    await pipeline(makeZip(files(index, seed ? `Crawl of ${seed}` : 'Crawl', new Date())), out, { end: false });
   } finally {
     index.close();
   }
 }
 
-async function* zipped(index: RecordIndex, title: string, created: Date): AsyncIterable<Buffer> {
-  const zip = new ZipWriter(created);
+/** The zip writer stores them uncompressed, as WACZ wants, and asks for each only when the one before is written. */
+async function* files(index: RecordIndex, title: string, created: Date) {
+  const file = (name: string, input: string | AsyncIterable<Buffer>) => ({
+    name,
+    input,
+    lastModified: created,
+    mode: 0o644,
+  });
   const resources: Resource[] = [];
-  const resource = (path: string, pieces: Pieces) => zip.entry(path, hashed(path, pieces, resources));
   const blocks = [`!meta 0 ${JSON.stringify({ format: 'cdxj-gzip-1.0', filename: INDEX })}\n`];
-  yield* resource(`archive/${WARC}`, warc(index, created));
-  yield* resource(`indexes/${INDEX}`, gzippedIndex(index, blocks));
-  yield* resource('indexes/index.idx', blocks);
-  yield* resource('pages/pages.jsonl', pages(index));
+  const contents = {
+    [`archive/${WARC}`]: warc(index, created),
+    [`indexes/${INDEX}`]: gzippedIndex(index, blocks),
+    'indexes/index.idx': blocks,
+    'pages/pages.jsonl': pages(index),
+  };
+  for (const [path, pieces] of Object.entries(contents)) {
+    const input = hashed(path, pieces, resources);
+    try {
+      yield file(path, input);
+    } finally {
+      // Where the output fails, the writer leaves its input open, and with it a call to a shard.
+      await input.return();
+    }
+  }
   const about = { profile: 'data-package', wacz_version: '1.1.1', title, created, software: SOFTWARE };
   const manifest = JSON.stringify({ ...about, resources }, null, 2);
-  yield* zip.entry('datapackage.json', [manifest]);
-  yield* zip.entry('datapackage-digest.json', [JSON.stringify({ path: 'datapackage.json', hash: sha256(manifest) })]);
-  yield zip.end();
+  yield file('datapackage.json', manifest);
+  yield file('datapackage-digest.json', JSON.stringify({ path: 'datapackage.json', hash: sha256(manifest) }));
 }
 
 async function* warc(index: RecordIndex, created: Date): AsyncIterable<Buffer> {
@@ -75,13 +91,13 @@ async function* pages(index: RecordIndex): AsyncIterable<string> {
   yield* index.pages();
 }
 
-async function* hashed(path: string, pieces: Pieces, resources: Resource[]): AsyncIterable<Buffer | string> {
+async function* hashed(path: string, pieces: Pieces, resources: Resource[]): AsyncGenerator<Buffer, void> {
   const hash = createHash('sha256');
   let bytes = 0;
   for await (const piece of pieces) {
     hash.update(piece);
     bytes += Buffer.byteLength(piece);
-    yield piece;
+    yield typeof piece === 'string' ? Buffer.from(piece) : piece;
   }
   resources.push({ name: posix.basename(path), path, hash: `sha256:${hash.digest('hex')}`, bytes });
 }
