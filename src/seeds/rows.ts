@@ -1,7 +1,9 @@
-// Splits lines into the cells of a table (RFC 4180). It differs from a CSV library in one promise: a stray quote
-// costs no row but its own, so the rest of a long file is never swallowed.
+// Splits lines into the cells of a table (RFC 4180). The CSV parser gets one row at a time, so that a stray quote
+// costs no row but its own, and the rest of a long file is never swallowed.
+import { createRequire } from 'node:module';
 import type { Line } from '../text/lines.js';
 
+type Papa = typeof import('papaparse');
 export type Row = Readonly<{ line: Line; cells: readonly string[] }>;
 
 // A quoted cell may hold line breaks. A quote that is still open after this much is taken to be a stray one.
@@ -22,14 +24,11 @@ export class RowSplitter {
   ) {}
 
   push(line: Line): void {
-    if (this.#open.length === 0) {
-      if (isIgnored(line.text)) return;
-      if (this.delimiter === undefined || line.tooLong) this.onRow({ line, cells: [line.text] });
-      else if (!line.text.includes('"')) this.onRow({ line, cells: line.text.split(this.delimiter) });
-      else this.#extend(line, this.delimiter);
-    } else {
-      this.#extend(line, this.delimiter as string);
-    }
+    if (this.#open.length > 0) this.#extend(line, this.delimiter as string);
+    else if (isIgnored(line.text)) return;
+    else if (this.delimiter === undefined || line.tooLong) this.onRow({ line, cells: [line.text] });
+    else if (line.text.includes('"')) this.#extend(line, this.delimiter);
+    else this.onRow({ line, cells: line.text.split(this.delimiter) });
   }
 
   end(): void {
@@ -58,30 +57,17 @@ export class RowSplitter {
   }
 }
 
+// Loaded at the first quote, which most seed files lack.
+let papa: Papa | undefined;
+
 /** `open`: the text ends inside quotes. `stray`: a closing quote is not at the end of its cell. */
 function cellsOf(text: string, delimiter: string): string[] | 'open' | 'stray' {
-  const cells: string[] = [];
-  const skipSpaces = (from: number): number => {
-    let at = from;
-    while (text[at] === ' ' && delimiter !== ' ') at++;
-    return at;
-  };
-  for (let start = 0; start <= text.length; ) {
-    const quote = skipSpaces(start);
-    let end: number;
-    if (text[quote] === '"') {
-      let close = text.indexOf('"', quote + 1);
-      while (close >= 0 && text[close + 1] === '"') close = text.indexOf('"', close + 2);
-      if (close < 0) return 'open';
-      end = skipSpaces(close + 1);
-      if (end < text.length && text[end] !== delimiter) return 'stray';
-      cells.push(text.slice(quote + 1, close).replaceAll('""', '"'));
-    } else {
-      end = text.indexOf(delimiter, start);
-      if (end < 0) end = text.length;
-      cells.push(text.slice(start, end));
-    }
-    start = end + 1;
-  }
-  return cells;
+  papa ??= createRequire(import.meta.url)('papaparse') as Papa;
+  // The parser knows a quote only at the very start of its cell, and people type a space first.
+  const tight = text.replace(/ +"?/g, (run, at) =>
+    run.endsWith('"') && (at === 0 || text[at - 1] === delimiter) ? '"' : run,
+  );
+  const { data, errors } = papa.parse<string[]>(tight.replace(/" +$/, '"'), { delimiter, newline: '\n' });
+  if (errors.length === 0 && data.length === 1) return data[0] as string[];
+  return errors[0]?.code === 'MissingQuotes' ? 'open' : 'stray';
 }

@@ -1,4 +1,5 @@
 // RFC 4180. Invariant: a spreadsheet reads no cell as a formula.
+import Papa from 'papaparse';
 import { batchedLines, type Row, type Table } from './table.js';
 
 // Excel reads a file without it in the system's legacy charset.
@@ -12,15 +13,17 @@ const CONTROLS = /[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]/g;
 
 export function csvOf({ columns, rows }: Table): AsyncIterable<string> {
   const names = Object.keys(columns);
-  const line = (values: readonly Row[string][]): string => `${values.map(csvCell).join(',')}\r\n`;
-  return batchedLines(BYTE_ORDER_MARK + line(names), rows, (row) => line(names.map((name) => row[name])));
+  return batchedLines(BYTE_ORDER_MARK + csvLine(names), rows, (row) => csvLine(names.map((name) => row[name])));
 }
 
-export function csvCell(value: Row[string]): string {
+export function csvLine(values: readonly Row[string][]): string {
+  return `${Papa.unparse([values.map(cellText)], { quotes: (text: string) => /[;\t]/.test(text) })}\r\n`;
+}
+
+function cellText(value: Row[string]): string {
   if (value === undefined) return '';
   if (typeof value === 'number' || typeof value === 'boolean') return String(value);
   const whole = typeof value === 'string' ? value : JSON.stringify(value);
   const clean = whole.replace(CONTROLS, '\ufffd');
-  const text = (/^-\d+(?:\.\d+)?$/.test(clean) ? clean : clean.replace(FORMULA_START, "$1'")).slice(0, MAX_CELL_CHARS);
-  return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+  return (/^-\d+(?:\.\d+)?$/.test(clean) ? clean : clean.replace(FORMULA_START, "$1'")).slice(0, MAX_CELL_CHARS);
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
-import { csvCell } from '../../../cluster/answers/export/csv.js';
+import { csvLine } from '../../../cluster/answers/export/csv.js';
 import { markdownPath } from '../../../cluster/answers/export/file-name.js';
 import { crawler } from '../../support/crawled.js';
 import { scratchDir } from '../../support/scratch.js';
@@ -31,7 +31,7 @@ test('a crawl is exported as rows and as Markdown', async (t) => {
 });
 
 test('no CSV cell is a formula', (t) => {
-  t.deepEqual(['@a', ' +b', 'a;=b', '-1.5', 'a "b"'].map(csvCell), ["'@a", "' +b", `"a;'=b"`, '-1.5', '"a ""b"""']);
+  t.is(csvLine(['@a', ' +b', 'a;=b', '-1.5', 'a "b"', undefined]), `'@a,' +b,"a;'=b",-1.5,"a ""b""",\r\n`);
 });
 
 test('Markdown files have safe names, and no two are the same', (t) => {
