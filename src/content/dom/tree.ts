@@ -7,6 +7,7 @@ import {
   type Token,
 } from 'parse5';
 import { decodeText } from '../../text/charset.js';
+import { shortenNumericReferences } from '../html/strings.js';
 import { RunTokenizer } from './run-tokenizer.js';
 
 export type Tree = DefaultTreeAdapterTypes.Document;
@@ -43,7 +44,7 @@ export function parsePage(body: Buffer, { charset }: Pick<Source, 'charset'>): T
   };
   const parser: BoundedParser = new BoundedParser({ scriptingEnabled: false, treeAdapter });
   parser.tokenizer = new RunTokenizer(parser.options, parser);
-  parser.tokenizer.write(decodeText(body, charset ?? 'utf-8'), true);
+  parser.tokenizer.write(shortenNumericReferences(decodeText(body, charset ?? 'utf-8')), true);
   return parser.document;
 }
 

@@ -51,7 +51,7 @@ const LONG_REFERENCE = /(?<=&#x)[\da-f]{200}[\da-f]*|(?<=&#)\d{200}\d*/gi;
 const LONG_REFERENCE_DIGITS = 200;
 
 /**
- * `entities` 6, which parse5 uses too, throws on a reference of some hundreds of digits. Nine digits after the leading
+ * parse5 7 throws on a reference of some hundreds of digits. Nine digits after the leading
  * zeros mean the same, since they are already past the last code point.
  */
 export function shortenNumericReferences(text: string): string {

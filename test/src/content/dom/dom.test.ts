@@ -10,6 +10,10 @@ const markdownOf = (html: string) => pageMarkdown(Buffer.from(html), page, 0, {}
 const PROSE = 'Some words of the page itself. '.repeat(8).trim();
 const LINKS = '<a href="/1">One</a> | <a href="/2">Two</a> | <a href="/3">Three</a>';
 
+test('a reference of hundreds of digits is read', (t) => {
+  t.is(factsOf(`<p>&#${'0'.repeat(400)}65;`).text, 'A');
+});
+
 test('facts come from the head and the body', (t) => {
   const html = `<html lang=de><title> A\n b </title><base href="/x/"><meta name=Description content="Said">
     <link rel=canonical href=c><link rel=alternate hreflang=en href=e><style>a{}</style><script>é()</script>
