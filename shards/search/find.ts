@@ -1,10 +1,10 @@
 // One index's best pages for a query. docs/search.md gives the score.
 import type { SearchHit, SearchQuery } from '../../proto/generated/shoal/v1/search.js';
+import type { Sqlite } from '../../src/base/sqlite.js';
 import { bestOf } from './hits.js';
 import { type Completions, matchOf, spellingsOf } from './match.js';
 import { type Phrase, parseQuery, soughtIn } from './query.js';
 import { snippetMaker } from './snippet.js';
-import type { Sqlite } from './sqlite.js';
 import { wordsOf } from './words.js';
 
 type Candidate = Readonly<{ id: number; url: string; digest: string; rank: number; bm25: number; isTitle: number }>;
@@ -52,7 +52,7 @@ function candidatesOf(db: Sqlite, match: string, inTitle: string, title: string,
   const sql = 'SELECT rowid AS doc FROM docs WHERE docs MATCH ? LIMIT 1 OFFSET CAST(? AS INTEGER)';
   const firstUnscored = db.one<{ doc: number }>(sql, match, scored)?.doc ?? Number.MAX_SAFE_INTEGER;
   // The plus signs keep SQLite from running the match again for each listed row.
-  return db.all<Candidate>(
+  return db.allAsJson<Candidate>(
     `WITH titled AS (SELECT doc FROM pages WHERE title_words = ?3 AND doc IS NOT NULL LIMIT ${MAX_SCORED})
      SELECT json_object('id', id, 'url', url, 'digest', digest, 'rank', rank, 'bm25', bm25, 'isTitle', is_title) AS row
      FROM (
@@ -96,7 +96,7 @@ function completionsIn(db: Sqlite): Completions {
   const known = new Map<string, string[]>();
   const sql = `SELECT json_quote(term) AS row FROM vocabulary WHERE term >= ? AND term < ? LIMIT ${MAX_COMPLETIONS + 1}`;
   return (prefix) => {
-    const words = known.get(prefix) ?? db.all<string>(sql, prefix, `${prefix}\u{10ffff}`);
+    const words = known.get(prefix) ?? db.allAsJson<string>(sql, prefix, `${prefix}\u{10ffff}`);
     known.set(prefix, words);
     return words.length > MAX_COMPLETIONS ? undefined : words;
   };

@@ -3,10 +3,10 @@ import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { IndexBodies, IndexListing, PassEnd, SearchQuery } from '../../proto/generated/shoal/v1/search.js';
 import { messageOf, ShoalError } from '../../src/base/errors.js';
+import type { Sqlite } from '../../src/base/sqlite.js';
 import { find } from './find.js';
 import { openIndex } from './schema.js';
 import { Seal } from './seal.js';
-import type { Sqlite } from './sqlite.js';
 import { addTexts, beginPass, endPass, listInPass } from './writer.js';
 
 const CALLS = {

@@ -1,5 +1,5 @@
 import { ShoalError } from '../../src/base/errors.js';
-import { Sqlite } from './sqlite.js';
+import { Sqlite } from '../../src/base/sqlite.js';
 
 const FORMAT = 1;
 

@@ -1,8 +1,8 @@
 // Brings an index up to date, a pass at a time. Invariant: between any two calls, the index can be searched.
 import { createHash } from 'node:crypto';
 import type { IndexListing, IndexPass, PassEnd } from '../../proto/generated/shoal/v1/search.js';
+import type { Sqlite } from '../../src/base/sqlite.js';
 import { siteWordsOf } from './match.js';
-import type { Sqlite } from './sqlite.js';
 import { fold, wordsOf } from './words.js';
 
 type PageText = Readonly<{ key: string; stamp: string; title: string; text: string }>;
@@ -44,7 +44,7 @@ export function listInPass(db: Sqlite, { pass, pages, anchors }: IndexListing): 
       pass,
       JSON.stringify(anchors.map(({ key, text }) => [key, wordsOf(text).join(' ')])),
     );
-    return db.all<string>(
+    return db.allAsJson<string>(
       `SELECT json_quote(pages.key) AS row FROM json_each(?) AS listed CROSS JOIN pages ON pages.key = listed.value ->> 0
        LEFT JOIN texts ON texts.id = pages.id WHERE texts.stamp IS NOT pages.stamp`,
       listed,
@@ -96,7 +96,7 @@ function sweep(db: Sqlite, pass: number): void {
 
 /** The best ranked first, so that a query with too many matches to score has those at its start. */
 function indexStalePages(db: Sqlite): number {
-  const pages = db.all<StalePage>(
+  const pages = db.allAsJson<StalePage>(
     `SELECT json_object('id', id, 'doc', doc, 'url', url, 'anchors', anchors) AS row
      FROM pages WHERE is_stale ORDER BY rank DESC LIMIT ${STEP_PAGES}`,
   );

@@ -2,8 +2,8 @@
 // One time for the whole crawl would skip a capture that is committed late, or whose shard was away.
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { Sqlite } from '../../../shards/search/sqlite.js';
 import { messageOf, ShoalError } from '../../../src/base/errors.js';
+import { Sqlite } from '../../../src/base/sqlite.js';
 
 const FORMAT = 1;
 // "shcu", in SQLite's field for the program that a file belongs to.

@@ -100,7 +100,6 @@ class Check {
       if (page.via === undefined) this.table.add('targets', { key: address.key, fragment: '', url: address.url });
       if (this.#ownOrigins.size < MAX_OWN_ORIGINS) this.#ownOrigins.add(address.origin);
     }
-    this.table.flush();
   }
 
   async probe(): Promise<Client | undefined> {
@@ -113,7 +112,6 @@ class Check {
       const before = this.table.known(document.address.key);
       if (!before || UNASKED.includes(before.outcome)) this.#recorder.noteAnswer(document, 1);
     }
-    this.table.flush();
     return probed;
   }
 
@@ -131,7 +129,6 @@ class Check {
         }
       }
     }
-    this.table.flush();
   }
 
   *findings(): Iterable<Finding> {
@@ -209,7 +206,6 @@ class Check {
       this.table.add('asks', { key: end.known.key, url: end.known.url, fragment: end.fragment });
       count++;
     }
-    this.table.flush();
     return count;
   }
 

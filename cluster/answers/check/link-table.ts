@@ -1,9 +1,10 @@
-// A crawl's links by target, and what each URL answered. It is a temporary SQLite database, which spills to a file
-// that is unlinked as it is made: memory is bounded, and not even a kill leaves anything behind.
-import Database from 'libsql';
+// A crawl's links by target, and what each URL answered. They are in a temporary file, so memory is bounded.
+import { Scratch } from '../../../src/base/scratch-db.js';
+import type { Value } from '../../../src/base/sqlite.js';
 import type { Answer } from './verdict.js';
 
 const BATCH_ROWS = 2000;
+const CACHE_MB = 32;
 
 export type Known = Answer &
   Readonly<{
@@ -31,7 +32,6 @@ const COLUMNS = {
 } as const;
 type Rows = { known: Known; links: Link; targets: Target; asks: Target; missing: Omit<Target, 'url'> };
 type Name = keyof Rows;
-const NAMES = Object.keys(COLUMNS) as Name[];
 const KEYS: Record<Name, string> = {
   known: 'key',
   links: 'key, fragment, source',
@@ -39,40 +39,31 @@ const KEYS: Record<Name, string> = {
   asks: 'key, fragment',
   missing: 'key, fragment',
 };
+const SCHEMA = (Object.keys(COLUMNS) as Name[])
+  .map((name) => `CREATE TABLE ${name} (${COLUMNS[name].join()}, PRIMARY KEY (${KEYS[name]})) WITHOUT ROWID;`)
+  .join('');
 
 export class LinkTable {
-  readonly #db = new Database('');
-  readonly #statements = new Map<string, Database.Statement>();
-  readonly #waiting = new Map<Name, unknown[][]>(NAMES.map((name) => [name, []]));
+  readonly #db = new Scratch(SCHEMA, CACHE_MB);
 
-  constructor() {
-    this.#db.exec('PRAGMA temp_store = FILE; PRAGMA journal_mode = OFF; PRAGMA cache_size = -32000');
-    for (const name of NAMES) {
-      this.#db.exec(`CREATE TABLE ${name} (${COLUMNS[name].join()}, PRIMARY KEY (${KEYS[name]})) WITHOUT ROWID`);
-    }
-  }
-
-  /** A later answer replaces an earlier. Of other rows the first stays. Reads see it after `flush`. */
+  /** A later answer replaces an earlier. Of other rows the first stays. */
   add<Table extends Name>(name: Table, row: Rows[Table]): void {
-    const rows = this.#waiting.get(name) as unknown[][];
-    if (rows.push(COLUMNS[name].map((column) => row[column as keyof Rows[Table]])) >= BATCH_ROWS) this.#write(name);
-  }
-
-  flush(): void {
-    for (const name of NAMES) this.#write(name);
+    const values = COLUMNS[name].map((column) => storable(row[column as keyof Rows[Table]] as Value));
+    if (name === 'known') this.#db.replace(name, ...values);
+    else this.#db.add(name, ...values);
   }
 
   known(key: string): Known | undefined {
-    return this.#all<Known>('SELECT * FROM known WHERE key = ?', key)[0];
+    return this.#db.all<Known>('SELECT * FROM known WHERE key = ?', key)[0];
   }
 
   /** In the order of their keys. */
   *each(name: 'targets' | 'asks'): Iterable<Target> {
     const sql = `SELECT * FROM ${name} WHERE (key, fragment) > (?, ?) ORDER BY key, fragment LIMIT ${BATCH_ROWS}`;
-    for (let rows = this.#all<Target>(sql, '', ''); rows.length > 0; ) {
+    for (let rows = this.#db.all<Target>(sql, '', ''); rows.length > 0; ) {
       yield* rows;
       const last = rows.at(-1) as Target;
-      rows = this.#all<Target>(sql, last.key, last.fragment);
+      rows = this.#db.all<Target>(sql, last.key, last.fragment);
     }
   }
 
@@ -81,16 +72,16 @@ export class LinkTable {
   }
 
   fragmentsAsked(key: string): string[] {
-    return this.#all<Target>('SELECT fragment FROM asks WHERE key = ?', key).map(({ fragment }) => fragment);
+    return this.#db.all<Target>('SELECT fragment FROM asks WHERE key = ?', key).map(({ fragment }) => fragment);
   }
 
   isMissing(key: string, fragment: string): boolean {
-    return this.#all('SELECT 1 FROM missing WHERE key = ? AND fragment = ?', key, fragment).length > 0;
+    return this.#db.all('SELECT 1 FROM missing WHERE key = ? AND fragment = ?', key, fragment).length > 0;
   }
 
   /** The first pages that link to the target with one of the fragments, and how many there are. */
   sources(key: string, fragments: readonly string[], limit: number): { from: Source[]; fromCount: number } {
-    const rows = this.#all<Source & { total: number }>(
+    const rows = this.#db.all<Source & { total: number }>(
       `SELECT source AS url, max(text) AS text, count(*) OVER () AS total FROM links
        WHERE key = ? AND fragment IN (SELECT value FROM json_each(?)) AND source != ''
        GROUP BY source ORDER BY source LIMIT ${limit}`,
@@ -103,28 +94,9 @@ export class LinkTable {
   close(): void {
     this.#db.close();
   }
-
-  // A call into SQLite costs more than a row, so a batch goes in as one JSON text.
-  #write(name: Name): void {
-    const rows = this.#waiting.get(name) as unknown[][];
-    if (rows.length === 0) return;
-    const values = COLUMNS[name].map((_, at) => `value ->> ${at}`).join();
-    const sql = `INSERT OR ${name === 'known' ? 'REPLACE' : 'IGNORE'} INTO ${name} SELECT ${values} FROM json_each(?)`;
-    this.#statement(sql).run([JSON.stringify(rows.splice(0), storable)]);
-  }
-
-  #all<Row>(sql: string, ...values: string[]): Row[] {
-    return this.#statement(sql).all(values) as Row[];
-  }
-
-  #statement(sql: string): Database.Statement {
-    const statement = this.#statements.get(sql) ?? this.#db.prepare(sql);
-    this.#statements.set(sql, statement);
-    return statement;
-  }
 }
 
 /** SQLite's text ends at a NUL, and half a surrogate pair is not UTF-8. */
-function storable(_: string, value: unknown): unknown {
+function storable(value: Value): Value {
   return typeof value === 'string' ? value.replace(/[\0\p{Cs}]/gu, '\ufffd') : value;
 }

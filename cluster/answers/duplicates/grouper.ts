@@ -1,6 +1,6 @@
 // Groups texts as they come. A page joins every group in which it has a near-duplicate, and so makes them one.
 // All that grows is in a temporary SQLite file, which goes with the process however that ends.
-import { Sqlite } from '../../../shards/search/sqlite.js';
+import { Scratch } from '../../../src/base/scratch-db.js';
 import { bandsOf, jaccard, shinglesOf } from './minhash.js';
 
 /** `similarity` is to `nearest`, the most similar page that it was compared with. */
@@ -18,21 +18,20 @@ const MAX_COMPARISONS = 32;
 // A larger group is listed up to here. Its size is still told.
 const MAX_LISTED = 10_000;
 
+const SCHEMA = `
+  CREATE TABLE pages (id INTEGER PRIMARY KEY, url TEXT, family INTEGER, similarity REAL, nearest TEXT);
+  CREATE INDEX families ON pages (family);
+  CREATE TABLE pairs (id INTEGER, a TEXT, similarity REAL);
+  CREATE INDEX pairs_by_page ON pairs (id);
+  CREATE TABLE sets (id INTEGER PRIMARY KEY, shingles BLOB);
+  CREATE TABLE bands (band INTEGER, id INTEGER, PRIMARY KEY (band, id)) WITHOUT ROWID;`;
+const CACHE_MB = 32;
+
 export class Grouper {
-  readonly #db = new Sqlite('');
+  readonly #db = new Scratch(SCHEMA, CACHE_MB);
   #count = 0;
 
-  constructor(private readonly threshold: number) {
-    this.#db.exec(`
-      PRAGMA journal_mode = OFF; PRAGMA cache_size = -32000;
-      CREATE TABLE pages (id INTEGER PRIMARY KEY, url TEXT, family INTEGER, similarity REAL, nearest TEXT);
-      CREATE INDEX families ON pages (family);
-      CREATE TABLE pairs (id INTEGER, a TEXT, similarity REAL);
-      CREATE INDEX pairs_by_page ON pairs (id);
-      CREATE TABLE sets (id INTEGER PRIMARY KEY, shingles BLOB);
-      CREATE TABLE bands (band INTEGER, id INTEGER, PRIMARY KEY (band, id)) WITHOUT ROWID;
-      BEGIN`);
-  }
+  constructor(private readonly threshold: number) {}
 
   add(url: string, text: string): void {
     const db = this.#db;
@@ -64,12 +63,12 @@ export class Grouper {
     for (let place = 1; ; place++) {
       const group = db.one<Group & { family: number }>('SELECT * FROM found WHERE rowid = ?', place);
       if (!group) return;
-      const pages = db.all<Member>(
+      const pages = db.allAsJson<Member>(
         `SELECT json_object('url', url, 'similarity', similarity, 'nearest', nearest) AS row
          FROM pages WHERE family = ? ORDER BY length(url), url LIMIT ${MAX_LISTED}`,
         group.family,
       );
-      const pairs = db.all<Pair>(
+      const pairs = db.allAsJson<Pair>(
         `SELECT json_object('a', a, 'b', url, 'similarity', pairs.similarity) AS row
          FROM pages JOIN pairs USING (id) WHERE family = ? LIMIT ${MAX_LISTED}`,
         group.family,
@@ -84,7 +83,7 @@ export class Grouper {
 
   /** The nearest first. */
   #nearTo(shingles: Uint32Array, bands: string): (Candidate & { similarity: number })[] {
-    const ids = this.#db.all<number>(
+    const ids = this.#db.allAsJson<number>(
       `SELECT other.value AS row FROM json_each(?) AS own, json_each((SELECT json_group_array(id)
          FROM (SELECT id FROM bands WHERE band = own.value ORDER BY id DESC LIMIT ${PAGES_A_BAND}))) AS other
        GROUP BY other.value ORDER BY count(*) DESC LIMIT ${MAX_COMPARISONS}`,

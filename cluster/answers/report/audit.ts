@@ -1,8 +1,9 @@
 // The site audit. A URL that the crawl did not ask for is never held against the page that names it.
+
+import type { Scratch } from '../../../src/base/scratch-db.js';
 import type { Client } from '../../client/client.js';
 import { ISSUE_KINDS, type Issue, type IssueKind } from './issue-kinds.js';
 import { pageFaults } from './page-faults.js';
-import type { Scratch } from './scratch.js';
 import { type Read, SiteTables } from './site-tables.js';
 
 export type { Issue, IssueKind };

@@ -1,6 +1,7 @@
 // Which registrable domains the crawl met, and which of them other domains link to most.
+
+import type { Scratch } from '../../../src/base/scratch-db.js';
 import type { Document } from '../../client/documents.js';
-import type { Scratch } from './scratch.js';
 import { LISTING_KINDS } from './site-tables.js';
 
 type Tally = { fetched: number; pages: number; links: number };

@@ -1,10 +1,11 @@
 // A crawl's figures and its audit, from one pass. The result is plain JSON, and its names are public.
+
+import type { Scratch } from '../../../src/base/scratch-db.js';
 import type { Client } from '../../client/client.js';
 import { type AnswerFigures, Answers } from './answers.js';
 import { audit } from './audit.js';
 import { type DomainFigures, Domains } from './domains.js';
 import { ISSUE_KINDS, type Issue, type IssueKind } from './issue-kinds.js';
-import type { Scratch } from './scratch.js';
 import { SiteTables } from './site-tables.js';
 import { Top } from './tallies.js';
 import { type Shares, type Sizes, Weights } from './weights.js';

@@ -1,9 +1,10 @@
 // What the audit and the report must know of other pages than the one in hand, kept on disk.
+
+import { Scratch } from '../../../src/base/scratch-db.js';
 import { type Facts, readFacts } from '../../../src/content/dom/facts.js';
 import { UrlReader } from '../../../src/web/url/reader.js';
 import type { Client } from '../../client/client.js';
 import { type Document, documentsOf, EVERY_PAGE, HTML_TYPES } from '../../client/documents.js';
-import { Scratch } from './scratch.js';
 
 // `fault` says why a URL is no good as a canonical, an alternate or a sitemap's entry.
 const SCHEMA = `

@@ -1,11 +1,11 @@
 // What an HTML page weighs: itself, and its JavaScript and CSS, inline and in files.
 
 import { codeOf } from '../../../src/base/errors.js';
+import type { Scratch } from '../../../src/base/scratch-db.js';
 import type { Facts } from '../../../src/content/dom/facts.js';
 import { headerValue } from '../../../src/web/http/headers.js';
 import type { Client } from '../../client/client.js';
 import type { Document } from '../../client/documents.js';
-import type { Scratch } from './scratch.js';
 import { Histogram, type Spread } from './tallies.js';
 
 const SCHEMA = `

@@ -8,7 +8,7 @@ import { compileIgnored, withoutNoise } from '../../../../cluster/answers/change
 import { textDiff } from '../../../../cluster/answers/changes/text-diff.js';
 import { Webhook } from '../../../../cluster/answers/changes/webhook.js';
 import { openClient } from '../../../../cluster/client/open.js';
-import { Sqlite } from '../../../../shards/search/sqlite.js';
+import { Sqlite } from '../../../../src/base/sqlite.js';
 import { compileSelector } from '../../../../src/content/dom/selector.js';
 import { scratchDir } from '../../../support/scratch.js';
 import { shoal } from '../../../support/shoal.js';

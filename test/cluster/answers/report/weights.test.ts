@@ -1,9 +1,9 @@
 import { gzipSync } from 'node:zlib';
 import test from 'ava';
-import { Scratch } from '../../../../cluster/answers/report/scratch.js';
 import { Weights } from '../../../../cluster/answers/report/weights.js';
 import { documentsOf, EVERY_PAGE, HTML_TYPES } from '../../../../cluster/client/documents.js';
 import { openClient } from '../../../../cluster/client/open.js';
+import { Scratch } from '../../../../src/base/scratch-db.js';
 import { readFacts } from '../../../../src/content/dom/facts.js';
 import { scratchDir } from '../../../support/scratch.js';
 import { shoal } from '../../../support/shoal.js';
