@@ -1,8 +1,7 @@
 // Streams the seeds out of a list or a table: bytes → text → lines → rows → URLs. Memory holds the sample from which
 // the layout is told, and after that one chunk's worth, however long the file is.
-import { decodeText } from '../text/decode.js';
 import { type Line, splitLines } from '../text/lines.js';
-import { openFile } from '../text/text-file.js';
+import { openFile, textOf } from '../text/text-file.js';
 import { MAX_BATCH_SEEDS } from './batches.js';
 import { seedsIn } from './cell.js';
 import { type Layout, layoutOf } from './layout.js';
@@ -40,7 +39,7 @@ export async function* readSeeds(source: AsyncIterable<Buffer>, onBadLine: OnBad
     return started;
   }
 
-  for await (const lines of splitLines(decodeText(source, 'The seed file'), MAX_LINE_CHARS)) {
+  for await (const lines of splitLines(textOf(source, 'The seed file'), MAX_LINE_CHARS)) {
     for (const line of lines) {
       if (splitter !== undefined) splitter.push(line);
       else if (sample.length === 0 && SEP_LINE.test(line.text)) declared = SEP_LINE.exec(line.text)?.[1];
@@ -72,6 +71,7 @@ function seedsOfRow(row: Row, layout: Layout): Judged[] {
   if (row.cells.every((cell) => /^[\s,;"]*$/.test(cell))) return [];
   const cell = cellOf(row, layout);
   if (cell === '') return [{ why: `it has nothing in column ${column + 1}, which holds the URLs.` }];
+  if (cell.includes('\ufffd')) return [{ why: 'it has a letter in another encoding. Save the file as UTF-8.' }];
   if (width !== undefined && row.cells.slice(width).some((extra) => extra.trim() !== '') && mayBeCut(row, column)) {
     return [
       { why: `it has more cells than the header. If the "${delimiter}" is part of the URL, put the URL in quotes.` },

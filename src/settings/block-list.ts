@@ -3,9 +3,8 @@
 import { isIP } from 'node:net';
 import { domainToASCII } from 'node:url';
 import { badSetting } from '../base/refusal.js';
-import { decodeText } from '../text/decode.js';
 import { splitLines } from '../text/lines.js';
-import { openFile } from '../text/text-file.js';
+import { openFile, textOf } from '../text/text-file.js';
 
 // At this many the list takes 21 MB of a message, of which gRPC is given 64.
 const MAX_NAMES = 2_000_000;
@@ -52,7 +51,7 @@ export const isPackedList = (value: unknown): boolean =>
 
 export async function readBlockList(path: string, label: string): Promise<string> {
   const hashes: number[] = [];
-  for await (const lines of splitLines(decodeText(await openFile(path, label), label), MAX_LINE_CHARS)) {
+  for await (const lines of splitLines(textOf(await openFile(path, label), label), MAX_LINE_CHARS)) {
     for (const { number, text, tooLong } of lines) {
       const names = namesOn(text, hashes.length === 0);
       if (names === undefined || (tooLong && !/[#!]/.test(text))) {

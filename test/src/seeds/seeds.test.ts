@@ -88,6 +88,7 @@ const FILES: [title: string, content: string | Buffer, seeds: string[], bad?: nu
   ['two columns of URLs', `source_url,url\n${A},${B}`, [B]],
   ['names that look like hosts', `Shop.example,${A}\nNews.example,${B}`, [A, B]],
   ['quotes and a cell of two lines', `note,url\n"say ""hi""\n${B}","${A}x,1"\nnone,\n`, [`${A}x,1`], [4]],
+  ['spaces around quotes', `name,url\n "A, Ltd" , "${A}x,1" \nB,${B}`, [`${A}x,1`, B]],
   ['a stray quote', `name,url\n"A,${A}\nB,${B}`, [A, B]],
   ['an unquoted comma in a URL', `url,title\n${A}x,1,First\n${B}y,Second`, [`${B}y`], [2]],
   ['the header twice', `id,url\n1,${A}\nid,url\n2,${B}`, [A, B]],
@@ -100,6 +101,11 @@ for (const [title, content, seeds, bad = []] of FILES) {
 
 test('a file that is a list or a table, with no way to tell, is refused', async (t) => {
   await t.throwsAsync(read(`${A}x,1\n${B}y,2`), { code: 'BAD_SEED_FILE', message: /Line 1.*Add a first line/ });
+});
+
+test('a letter that turns out to be in another encoding is reported', async (t) => {
+  const pieces = [`${'#'.repeat(99)}\n`.repeat(3000), `${A}\n${B}é\n`].map((text) => Buffer.from(text, 'latin1'));
+  t.deepEqual(await read(Readable.from(pieces)), { seeds: [A], bad: [3002] });
 });
 
 test('a sitemap is refused as a whole', async (t) => {
@@ -118,11 +124,14 @@ test('seeds come in batches before the file ends', async (t) => {
   async function* endless() {
     for (;;) yield Buffer.from(`${++lines},site${lines}.example\n`);
   }
+  let read = 0;
   for await (const batch of readSeeds(endless(), () => t.fail())) {
     t.is(batch.length, 1000);
-    t.is(batch.at(-1), `https://site${lines}.example/`);
-    if (lines >= 3000) break;
+    read += batch.length;
+    t.is(batch.at(-1), `https://site${read}.example/`);
+    if (read >= 20_000) break;
   }
+  t.true(lines < 40_000);
 });
 
 test('a file is opened, and a missing one or a folder is named', async (t) => {

@@ -1,9 +1,9 @@
 import { Readable } from 'node:stream';
 import test from 'ava';
 import iconv from 'iconv-lite';
-import { decodeText } from '../../../src/text/decode.js';
 import { splitLines } from '../../../src/text/lines.js';
 import { nearest } from '../../../src/text/nearest.js';
+import { textOf } from '../../../src/text/text-file.js';
 
 function inChunks(bytes: Buffer, size: number) {
   const count = Math.ceil(bytes.length / size);
@@ -12,7 +12,7 @@ function inChunks(bytes: Buffer, size: number) {
 
 async function decoded(bytes: Buffer, size = 1000) {
   let text = '';
-  for await (const piece of decodeText(inChunks(bytes, size), 'The file')) text += piece;
+  for await (const piece of textOf(inChunks(bytes, size), 'The file')) text += piece;
   return text;
 }
 
@@ -20,15 +20,20 @@ const TEXT = 'https://example.com/café – 5 €\n'.repeat(40);
 
 for (const encoding of ['utf-8', 'utf-16le', 'utf-16be', 'utf-32le', 'utf-32be', 'windows-1252']) {
   test(`${encoding} is decoded however it is split`, async (t) => {
-    const marks = encoding.startsWith('utf-32') ? [true] : [true, false];
+    const marks = encoding === 'utf-8' ? [true, false] : [true];
     for (const addBOM of marks) {
       for (const size of [1, 7, 10_000]) t.is(await decoded(iconv.encode(TEXT, encoding, { addBOM }), size), TEXT);
     }
   });
 }
 
-test('UTF-8 and Windows-1252 may be mixed', async (t) => {
-  t.is(await decoded(Buffer.from('caf\xc3\xa9 caf\xe9 \x80', 'latin1')), 'café café €');
+test('UTF-8 is read after any length of ASCII', async (t) => {
+  const text = `${'https://example.com/\n'.repeat(20_000)}café`;
+  t.true((await decoded(Buffer.from(text), 65_536)) === text);
+});
+
+test('UTF-16 without its mark is refused, not misread', async (t) => {
+  await t.throwsAsync(decoded(Buffer.from(TEXT, 'utf16le')), { code: 'NOT_TEXT', message: /UTF-8/ });
 });
 
 test('a long run without ASCII is not cut inside a character', async (t) => {
@@ -43,9 +48,9 @@ for (const [title, start, message] of [
   test(`${title} is refused from its first bytes`, async (t) => {
     async function* endless() {
       yield Buffer.from(start, 'latin1');
-      for (;;) yield Buffer.alloc(100);
+      for (;;) yield Buffer.alloc(10_000);
     }
-    await t.throwsAsync(decodeText(endless(), 'The file')[Symbol.asyncIterator]().next(), {
+    await t.throwsAsync(textOf(endless(), 'The file')[Symbol.asyncIterator]().next(), {
       code: 'NOT_TEXT',
       message,
     });
