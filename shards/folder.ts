@@ -4,12 +4,12 @@ import { join } from 'node:path';
 import { codeOf, ShoalError } from '../src/base/errors.js';
 import type { Files } from '../src/ports/files.js';
 import type { Store } from '../src/ports/store.js';
+import type { Gauges } from '../src/rpc/membership.js';
 import { DiskFiles } from '../src/warc/disk-files.js';
 import { isWarcName } from '../src/warc/series.js';
 import { checkRows } from './frontier/check-rows.js';
 import type { Meta } from './model/meta.js';
-import type { Gauges } from './ports.js';
-import { readWitness } from './store/commit-note.js';
+import { readCommitNote } from './store/commit-note.js';
 import { NoteFile } from './store/note-file.js';
 import { readMeta } from './store/read-meta.js';
 import { RocksStore } from './store/rocks-store.js';
@@ -28,14 +28,14 @@ export type OpenFolder = Readonly<{
 
 export const storeFolderIn = (folder: string): string => join(folder, 'store');
 export const warcFilesIn = (folder: string): DiskFiles => new DiskFiles(join(folder, 'warc'));
-export const witnessNoteIn = (folder: string): NoteFile => new NoteFile(join(folder, 'committed'));
+export const commitNoteIn = (folder: string): NoteFile => new NoteFile(join(folder, 'committed'));
 
 /** Throws `STORE_DAMAGED` for a store that has lost rows. */
 export async function openFolder(folder: string, mode: 'write' | 'read' | 'verify'): Promise<OpenFolder> {
   if (mode === 'write') await refuseDamage(folder);
   // Read before the store, which may be running and is then ahead.
   const evidence: Evidence = {
-    witnessed: readWitness(witnessNoteIn(folder)),
+    noted: readCommitNote(commitNoteIn(folder)),
     hasWarcFiles: (await warcFilesIn(folder).list()).some(isWarcName),
   };
   const store = await RocksStore.open(storeFolderIn(folder), mode).catch(async (error: unknown) => {

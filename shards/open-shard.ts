@@ -6,7 +6,7 @@ import { HttpFetcher } from '../src/net/fetch/http-fetcher.js';
 import { FILE_SHARES } from '../src/net/fetch/open-files.js';
 import { Chromium } from '../src/net/render/chromium.js';
 import { systemClock } from '../src/ports/clock.js';
-import { FolderGauges, openFolder, witnessNoteIn } from './folder.js';
+import { commitNoteIn, FolderGauges, openFolder } from './folder.js';
 import type { ShardPorts } from './ports.js';
 import { ShardReader } from './reader/shard-reader.js';
 import { openSearch } from './search/service.js';
@@ -23,11 +23,11 @@ export async function openShard({ folder, ...links }: ShardOptions): Promise<Ope
   const { store, files, warning, close: closeFolder } = await openFolder(folder, 'write');
   if (warning) links.warn?.(warning);
   const note = new NoteFile(join(folder, 'reading'));
-  const witness = witnessNoteIn(folder);
+  const commitNote = commitNoteIn(folder);
   const search = openSearch(folder, store, 'worker');
   const close = async (): Promise<void> => {
     note.close();
-    witness.close();
+    commitNote.close();
     await search.close();
     await closeFolder();
   };
@@ -39,7 +39,7 @@ export async function openShard({ folder, ...links }: ShardOptions): Promise<Ope
       store,
       files,
       note,
-      witness,
+      commitNote,
       newFetcher: (network) => new HttpFetcher(network),
       maxOpenRequests: FILE_SHARES.connections,
       renderer: new Chromium(),

@@ -8,11 +8,9 @@ import type { Files, Note } from '../src/ports/files.js';
 import type { Prober } from '../src/ports/prober.js';
 import type { Renderer } from '../src/ports/renderer.js';
 import type { Store } from '../src/ports/store.js';
-import type { ShardBus } from '../src/rpc/membership.js';
+import type { Gauges, ShardBus } from '../src/rpc/membership.js';
 import type { ArchivePorts } from './archive/archiver.js';
 import type { HandoverWish } from './hosts/handover.js';
-
-export type Gauges = Readonly<{ pid?: number; memoryBytes: number; diskBytes: number; freeBytes?: number }>;
 
 export type ShardPorts = Readonly<{
   id: string;
@@ -21,7 +19,7 @@ export type ShardPorts = Readonly<{
   files: Files;
   note: Note;
   /** Where the number of the last commit is noted. Without it, the store is taken never to lose one. */
-  witness?: Note;
+  commitNote?: Note;
   /** Hears of damage that the shard can go on with. */
   warn?(message: string): void;
   bus: ShardBus;

@@ -4,45 +4,43 @@ import type { LinkOffer, RowBatch, Shard } from '../proto/generated/shoal/v1/sha
 import { ShoalError } from '../src/base/errors.js';
 import { takeCaptures } from './archive/take-captures.js';
 import type { Frontier } from './frontier/frontier.js';
+import type { RangeOwnership } from './frontier/range-ownership.js';
 import type { Scheduler } from './hosts/scheduler.js';
 import type { FileTransfer } from './membership/file-transfer.js';
 import { mergeRows } from './membership/merge-rows.js';
 import { needRoom } from './membership/stall.js';
 import { kindOfKey, recordKey } from './model/keys.js';
+import type { Rules } from './policy/rules.js';
 import type { RenderQueue } from './render/render-queue.js';
 import type { ResourceFetcher } from './render/resource-fetcher.js';
+import type { WriteBuffer } from './store/write-buffer.js';
 
 type Parts = Readonly<{
   frontier: Frontier;
+  writeBuffer: WriteBuffer;
+  ownership: RangeOwnership;
   scheduler: Scheduler;
   fileTransfer: FileTransfer;
   resources: ResourceFetcher;
   renders?: RenderQueue;
+  rules(): Rules;
   freeBytes(): number | undefined;
   onRefusal(): void;
 }>;
 
-export function shardService({
-  frontier,
-  scheduler,
-  fileTransfer,
-  resources,
-  renders,
-  freeBytes,
-  onRefusal,
-}: Parts): Shard {
-  const { ownership, writeBuffer } = frontier;
-  const needRoomFor = (bytes: number): void => needRoom(bytes, freeBytes(), frontier.rules.settings.minFreeBytes);
+export function shardService(parts: Parts): Shard {
+  const { frontier, writeBuffer, ownership, scheduler, fileTransfer, resources, renders, freeBytes, onRefusal } = parts;
+  const needRoomFor = (bytes: number): void => needRoom(bytes, freeBytes(), parts.rules().settings.minFreeBytes);
   function noteArrivals({ rows }: RowBatch): Promise<void> {
     const records = rows.filter(({ key }) => kindOfKey(key) === 'record');
-    const keys = records.map(({ value }) => recordKey(frontier.rules.addressOf(JSON.parse(value).url)));
+    const keys = records.map(({ value }) => recordKey(parts.rules().addressOf(JSON.parse(value).url)));
     return frontier.change(keys, (change) => {
       for (const key of keys) renders?.note(key, change.record(key));
     });
   }
   return {
     async offer({ offers, planVersion, relay }) {
-      const { rules } = frontier;
+      const rules = parts.rules();
       // A shard that holds nothing may be leaving, and what it took to send on would leave with it.
       const isReady =
         rules.plan.version >= planVersion && ownership.map.ranges.some(({ holder }) => holder === ownership.id);
@@ -66,21 +64,21 @@ export function shardService({
 
     async merge(batch) {
       needRoomFor(batch.rows.reduce((sum, { value, links }) => sum + value.length + (links?.length ?? 0), 0));
-      const merged = await mergeRows(frontier, batch);
-      if (merged && frontier.rules.settings.render !== 'never') await noteArrivals(batch);
+      const merged = await mergeRows(frontier, parts.rules(), batch);
+      if (merged && parts.rules().settings.render !== 'never') await noteArrivals(batch);
       if (merged) await writeBuffer.committed();
       else onRefusal();
       return { merged };
     },
 
     async fetch({ url, resource }) {
-      const address = frontier.rules.urls.parse(url);
-      const reply = address && (await (resource ? resources.fetch(address, resource) : scheduler.errand(address)));
+      const address = parts.rules().urls.parse(url);
+      const reply = address && (await (resource ? resources.fetch(address, resource) : scheduler.sideRequest(address)));
       if (!reply) throw new ShoalError('NOT_OWNER', 'halted', `Shard ${ownership.id} may not fetch ${url} at present.`);
       return reply;
     },
 
-    import: (batch) => takeCaptures(frontier, batch),
+    import: (batch) => takeCaptures(parts, batch),
 
     async putFile(part) {
       needRoomFor(part.bytes.length);

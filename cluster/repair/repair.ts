@@ -85,7 +85,7 @@ async function repairLocked(directory: Directory): Promise<Repairs> {
       if (needsSweep) return offeringAllAgain(before);
       return done.lostPages > 0 ? { ...before, ended: undefined } : before;
     });
-    for (const shard of shards.values()) shard.meta.isUnderRepair = undefined;
+    for (const shard of shards.values()) shard.meta.mark({ isUnderRepair: undefined });
   });
   await register.close();
   if (!needsSweep) return done;
@@ -133,7 +133,7 @@ async function dropLostCaptures(shard: StoppedShard, everyShards: readonly Files
     return after;
   });
   // A page that has lost its DOM is found by the next search for pages to render.
-  shard.frontier.writeBuffer.set(RENDER_MARK_KEY, undefined);
+  shard.writeBuffer.set(RENDER_MARK_KEY, undefined);
   return lost;
 }
 
@@ -164,6 +164,6 @@ async function countPages(shards: Shards): Promise<void> {
       if (after.counted) pages++;
       return after;
     });
-    shard.meta.spent.pages = pages;
+    shard.meta.add({ pages: pages - shard.meta.now.spent.pages });
   }
 }

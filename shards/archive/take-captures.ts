@@ -16,11 +16,14 @@ import { digestOf } from '../../src/warc/digest.js';
 import { parseResponse } from '../../src/warc/http-message.js';
 import { decodeWhole } from '../../src/web/http/content-coding.js';
 import type { Frontier } from '../frontier/frontier.js';
+import type { RangeOwnership } from '../frontier/range-ownership.js';
 import type { Conclusion } from '../model/conclusion.js';
 import { hostKey, linksKey, recordKey } from '../model/keys.js';
 import type { Result, UrlRecord } from '../model/record.js';
 import { leadsOn } from '../offers/merge.js';
 import { judge } from '../policy/judge.js';
+import type { Rules } from '../policy/rules.js';
+import type { WriteBuffer } from '../store/write-buffer.js';
 import { conclude } from '../visit/conclude.js';
 import { withoutSecrets } from '../visit/credentials.js';
 
@@ -29,16 +32,19 @@ const NO_TIMINGS = { dnsMs: 0, connectMs: 0, tlsMs: 0, waitMs: 0, receiveMs: 0 }
 // The year 9999 is the last that a WARC-Date can name.
 const MAX_DATE_MS = Date.UTC(10_000, 0) - 1;
 
-export async function takeCaptures(frontier: Frontier, { captures }: ImportBatch): Promise<ImportReply> {
+type Parts = Readonly<{ frontier: Frontier; writeBuffer: WriteBuffer; ownership: RangeOwnership; rules(): Rules }>;
+
+export async function takeCaptures(parts: Parts, { captures }: ImportBatch): Promise<ImportReply> {
   const fates: ImportReply_Fate[] = [];
-  for (const capture of captures) fates.push(await take(frontier, capture));
+  for (const capture of captures) fates.push(await take(parts, capture));
   // Also where all were known: what a repeated call finds may not be on disk yet.
-  await frontier.writeBuffer.committed();
+  await parts.writeBuffer.committed();
   return { fates };
 }
 
-async function take(frontier: Frontier, imported: ImportedCapture): Promise<ImportReply_Fate> {
-  const { rules, ownership, writeBuffer } = frontier;
+async function take(parts: Parts, imported: ImportedCapture): Promise<ImportReply_Fate> {
+  const { frontier, ownership, writeBuffer } = parts;
+  const rules = parts.rules();
   const { atMs } = imported;
   const address = rules.urls.parse(imported.url);
   const parsed = parseResponse(imported.response);
@@ -59,33 +65,32 @@ async function take(frontier: Frontier, imported: ImportedCapture): Promise<Impo
     if (change.rules !== rules || !ownership.mayFetch(address.range)) return 'NOT_OWNER';
     const present = change.record(rowKey);
     if (isKnown(present)) return 'KNOWN';
-    const sequence = ++change.meta.sequence;
+    const stamp = frontier.nextStamp(address.range);
     const before: UrlRecord = present ?? {
       url,
       claims: [{ role: 'IMPORTED', seed: url, depth: 0 }],
-      arrival: sequence,
+      arrival: stamp[1],
     };
     const requestHead = imported.requestHead.toString('latin1');
-    const place = writeBuffer.warc.append({ url, atMs, requestHead, address: imported.address, response });
+    const location = writeBuffer.warc.append({ url, atMs, requestHead, address: imported.address, response });
 
     const isLatest = (before.captures ?? []).every((known) => known.atMs <= atMs);
-    const captures = respelled(before, { atMs, status, ...place, url }, isLatest ? url : before.url);
+    const captures = respelled(before, { atMs, status, ...location, url }, isLatest ? url : before.url);
     let record: UrlRecord = { ...before, captures };
     if (isLatest) {
-      const stamp = [ownership.generationOf(address.range), sequence] as const;
       const result: Result = {
         ...conclusion.observation,
         timings: undefined,
         stamp,
         atMs,
         attempts: 1,
-        file: place.file,
+        file: location.file,
       };
       // Where the crawl wants the page for reasons of its own, it goes on from the page's links.
       const unspread = (present && leadsOn(result)) || undefined;
       record = { ...record, url, result, unspread, retry: undefined, askAgain: before.askAgain && 'done' };
       if (conclusion.links || before.result?.links) change.rows.set(linksKey(rowKey), conclusion.links);
-      change.meta.unrecorded += linksDropped;
+      change.count({ unrecorded: linksDropped });
     }
     change.setRecord(rowKey, judge(record, change.contextFor(rules.addressOf(record.url))));
     return isLatest ? 'LATEST' : 'OLDER';

@@ -8,7 +8,10 @@ import { Chore, type Life } from '../../src/base/life.js';
 import { END, keyAfter } from '../../src/ports/store.js';
 import { OUTBOX_PREFIX, sortable } from '../model/keys.js';
 import { outboxSize } from '../model/meta.js';
+import type { Rules } from '../policy/rules.js';
+import type { WriteBuffer } from '../store/write-buffer.js';
 import type { Frontier } from './frontier.js';
+import type { RangeOwnership } from './range-ownership.js';
 
 const OFFERS_PER_ROW = 250;
 // Long URLs make shorter rows, so that a read of rows has a bound in bytes.
@@ -23,20 +26,25 @@ const MAX_RETRY_MS = 2000;
 
 type Lane = { readonly chore: Chore; from: string };
 
+type Parts = Readonly<{
+  life: Life;
+  frontier: Frontier;
+  writeBuffer: WriteBuffer;
+  ownership: RangeOwnership;
+  rules(): Rules;
+  peer(id: string): Shard | undefined;
+  /** A receiver has refused offers, so one of the two has an old map. */
+  onRefusal(): void;
+  onCalm(): void;
+}>;
+
 export class Outbox {
   readonly #lanes = new Map<string, Lane>();
 
-  constructor(
-    private readonly frontier: Frontier,
-    private readonly life: Life,
-    private readonly peer: (id: string) => Shard | undefined,
-    /** A receiver has refused offers, so one of the two has an old map. */
-    private readonly onRefusal: () => void,
-    private readonly onCalm: () => void,
-  ) {}
+  constructor(private readonly parts: Parts) {}
 
   get size(): number {
-    return outboxSize(this.frontier.writeBuffer.meta);
+    return outboxSize(this.parts.writeBuffer.meta.now);
   }
 
   get isFull(): boolean {
@@ -44,21 +52,21 @@ export class Outbox {
   }
 
   push(offers: readonly LinkOffer[]): void {
-    const { writeBuffer } = this.frontier;
+    const { writeBuffer } = this.parts;
     for (const [id, routed] of this.#route(offers)) {
       for (const row of rowsOf(routed))
-        writeBuffer.set(`${OUTBOX_PREFIX}${id} ${sortable(++writeBuffer.meta.sequence)}`, row);
-      writeBuffer.meta.outbox[id] = (writeBuffer.meta.outbox[id] ?? 0) + routed.length;
+        writeBuffer.set(`${OUTBOX_PREFIX}${id} ${sortable(writeBuffer.meta.nextSequence())}`, row);
+      writeBuffer.meta.addToOutbox(id, routed.length);
     }
   }
 
   /** To be called after each commit, and with each new map. */
   send(): void {
-    if (this.frontier.ownership.map.epoch === 0) return;
-    for (const id of Object.keys(this.frontier.writeBuffer.meta.outbox)) {
+    if (this.parts.ownership.map.epoch === 0) return;
+    for (const id of Object.keys(this.parts.writeBuffer.meta.now.outbox)) {
       if (!this.#lanes.has(id)) {
         const lane: Lane = {
-          chore: new Chore(this.life, () => this.#empty(id, lane), this.onCalm),
+          chore: new Chore(this.parts.life, () => this.#empty(id, lane), this.parts.onCalm),
           from: prefixOf(id),
         };
         this.#lanes.set(id, lane);
@@ -68,8 +76,8 @@ export class Outbox {
   }
 
   async #empty(id: string, lane: Lane): Promise<void> {
-    const { writeBuffer } = this.frontier;
-    for (let retryMs = FIRST_RETRY_MS; writeBuffer.meta.outbox[id] !== undefined && !this.life.ended; ) {
+    const { writeBuffer } = this.parts;
+    for (let retryMs = FIRST_RETRY_MS; writeBuffer.meta.now.outbox[id] !== undefined && !this.parts.life.ended; ) {
       const { keys, offers } = await this.#read(id, lane.from);
       const lastKey = keys.at(-1);
       if (lastKey === undefined) return;
@@ -81,15 +89,13 @@ export class Outbox {
       if (hasMoved) {
         await writeBuffer.transact([], () => {
           for (const key of keys) writeBuffer.set(key, undefined);
-          const left = (writeBuffer.meta.outbox[id] ?? 0) - offers.length;
-          if (left > 0) writeBuffer.meta.outbox[id] = left;
-          else delete writeBuffer.meta.outbox[id];
+          writeBuffer.meta.addToOutbox(id, -offers.length);
           this.push([...routed.values(), refused].flat());
         });
         lane.from = keyAfter(lastKey);
         retryMs = FIRST_RETRY_MS;
       } else {
-        await this.life.sleep(retryMs);
+        await this.parts.life.sleep(retryMs);
         retryMs = Math.min(retryMs * 2, MAX_RETRY_MS);
       }
     }
@@ -100,7 +106,7 @@ export class Outbox {
     const keys: string[] = [];
     const offers: LinkOffer[] = [];
     let bytes = 0;
-    for (const [key, text] of await this.frontier.writeBuffer.store.scan(from, prefixOf(id) + END, ROWS_PER_READ)) {
+    for (const [key, text] of await this.parts.writeBuffer.store.scan(from, prefixOf(id) + END, ROWS_PER_READ)) {
       if (bytes > BYTES_PER_BATCH) break;
       bytes += text.length;
       keys.push(key);
@@ -111,25 +117,26 @@ export class Outbox {
 
   /** Gives the offers that were not taken. */
   async #deliver(id: string, offers: LinkOffer[]): Promise<LinkOffer[]> {
-    const { frontier } = this;
-    if (id === frontier.ownership.id) {
+    const { frontier, ownership, rules } = this.parts;
+    if (id === ownership.id) {
       await frontier.offer(offers);
       return [];
     }
-    const batch = { planVersion: frontier.rules.plan.version, offers, relay: false };
-    const reply = await this.peer(id)
+    const batch = { planVersion: rules().plan.version, offers, relay: false };
+    const reply = await this.parts
+      .peer(id)
       ?.offer(batch)
       .catch(() => undefined);
     if (!reply) return offers;
-    if (reply.refused.length > 0) this.onRefusal();
+    if (reply.refused.length > 0) this.parts.onRefusal();
     return reply.refused.flatMap((index) => offers[index] ?? []);
   }
 
   #route(offers: readonly LinkOffer[]): Map<string, LinkOffer[]> {
-    const { ownership, rules } = this.frontier;
+    const { ownership, rules } = this.parts;
     const routed = new Map<string, LinkOffer[]>();
     for (const offer of offers) {
-      const id = ownership.holderOf(rules.addressOf(offer.url).range) ?? ownership.id;
+      const id = ownership.holderOf(rules().addressOf(offer.url).range) ?? ownership.id;
       const lane = routed.get(id);
       if (lane) lane.push(offer);
       else routed.set(id, [offer]);

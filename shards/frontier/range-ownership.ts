@@ -2,7 +2,7 @@
 //
 // Invariant: no two shards may fetch in one range at once. A holder fetches only under a lease, which it counts from
 // before the catalog granted it, and only while the range is neither on its way out nor still arriving.
-import type { RangeMap, RangeState, ShardPlace } from '../../proto/generated/shoal/v1/catalog.js';
+import type { RangeMap, RangeState } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Clock } from '../../src/ports/clock.js';
 import { RANGE_COUNT } from '../../src/web/url/site.js';
 import type { CleanStop } from '../model/meta.js';
@@ -64,10 +64,6 @@ export class RangeOwnership {
 
   generationOf(range: number): number {
     return this.#map.ranges[range]?.generation ?? 0;
-  }
-
-  placeOf(id: string | undefined): ShardPlace | undefined {
-    return this.#map.shards.find((shard) => shard.id === id);
   }
 
   mayFetch(range: number): boolean {

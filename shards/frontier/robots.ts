@@ -3,9 +3,7 @@
 import type { Settings } from '../../src/settings/settings.js';
 import { parseRobots, type Robots, RobotsRules } from '../../src/web/robots/rules.js';
 import type { Address } from '../../src/web/url/address.js';
-import { robotsKey } from '../model/keys.js';
 import type { Refusal } from '../model/record.js';
-import type { RobotsRow } from '../model/robots-row.js';
 import type { Change } from './change.js';
 
 export type Permission = Readonly<{ refusal?: Refusal; crawlDelayMs?: number }>;
@@ -18,7 +16,7 @@ const ownersRobots = new WeakMap<Settings, Robots>();
 export function permissionFor(change: Change, address: Address, nowMs: number): Permission | undefined {
   const own = ownersFile(change, address);
   if (own) return permissionBy(own, address, '--robots-file');
-  const row = change.read<RobotsRow>(robotsKey(address));
+  const row = change.origin(address);
   if (!row || row.expiresAtMs <= nowMs) return undefined;
   if ('robots' in row) return permissionBy(row.robots, address, 'robots.txt');
   if (!('refusal' in row)) return undefined;
@@ -36,7 +34,7 @@ export function sitemapsOf(change: Change, address: Address): readonly string[] 
 }
 
 function lastRobots(change: Change, address: Address): Robots | undefined {
-  const row = change.read<RobotsRow>(robotsKey(address));
+  const row = change.origin(address);
   return ownersFile(change, address) ?? (row && 'robots' in row ? row.robots : undefined);
 }
 

@@ -18,29 +18,38 @@ import type { StoredLinks, UrlRecord } from '../model/record.js';
 import { offersFrom } from '../offers/offers.js';
 import { sameClaims } from '../policy/claims.js';
 import { judge } from '../policy/judge.js';
+import type { Rules } from '../policy/rules.js';
 import { SortedQueue } from '../store/sorted-queue.js';
+import type { WriteBuffer } from '../store/write-buffer.js';
 import type { Frontier } from './frontier.js';
-import { nextStep, SHORT_STEP_BYTES } from './link-budget.js';
+import { type LinkBudget, nextStep, SHORT_STEP_BYTES } from './link-budget.js';
 import { sitemapsOf } from './robots.js';
 import { judgeAgain, SWEEP_BATCH } from './sweep.js';
 
 /** A page that has just been fetched. With `pays`, it has yet to hand on its cash. */
 export type Fresh = Readonly<{ rowKey: string; links: number; pays: boolean }>;
 
+type Parts = Readonly<{
+  life: Life;
+  frontier: Frontier;
+  writeBuffer: WriteBuffer;
+  budget: LinkBudget;
+  rules(): Rules;
+  mayFetch(range: number): boolean;
+}>;
+
 export class Spreader {
-  /** At most one for each place among the open requests. */
+  /** At most one for each request slot. */
   readonly #awaited = new Map<Fresh, () => void>();
   readonly #queue: SortedQueue;
   readonly #chore: Chore;
 
   constructor(
-    private readonly frontier: Frontier,
-    private readonly life: Life,
-    private readonly mayFetch: (range: number) => boolean,
+    private readonly parts: Parts,
     onCalm: () => void,
   ) {
-    this.#queue = new SortedQueue(frontier.writeBuffer, SPREAD_PREFIX, SPREAD_PREFIX);
-    this.#chore = new Chore(life, () => this.#work(), onCalm);
+    this.#queue = new SortedQueue(parts.writeBuffer, SPREAD_PREFIX, SPREAD_PREFIX);
+    this.#chore = new Chore(parts.life, () => this.#work(), onCalm);
   }
 
   get working(): boolean {
@@ -65,7 +74,7 @@ export class Spreader {
 
   /** A host that may not fetch has nothing to wait for, and must not hold up a move or a stop. */
   review(): void {
-    for (const [{ rowKey }, resolve] of this.#awaited) if (!this.mayFetch(rangeOfKey(rowKey))) resolve();
+    for (const [{ rowKey }, resolve] of this.#awaited) if (!this.parts.mayFetch(rangeOfKey(rowKey))) resolve();
   }
 
   changed(entry: string, present: boolean): void {
@@ -78,10 +87,10 @@ export class Spreader {
   }
 
   async #work(): Promise<void> {
-    while (!this.life.ended) {
+    while (!this.parts.life.ended) {
       this.review();
       if (this.#awaited.size === 0 && (await this.#queue.first()) === undefined) return;
-      await this.frontier.budget.pause();
+      await this.parts.budget.pause();
       const fresh = this.#lightestAwaited();
       const rowKey = fresh?.rowKey ?? this.#queue.peek()?.slice(SPREAD_PREFIX.length);
       if (rowKey === undefined) continue;
@@ -100,22 +109,22 @@ export class Spreader {
   }
 
   async #spread(rowKey: string, pays: boolean): Promise<void> {
-    const { frontier } = this;
-    const { record, links } = await frontier.writeBuffer.transact([rowKey, linksKey(rowKey)], (read) => ({
+    const { frontier, writeBuffer, budget } = this.parts;
+    const { record, links } = await writeBuffer.transact([rowKey, linksKey(rowKey)], (read) => ({
       record: read<UrlRecord>(rowKey),
       links: read<StoredLinks>(linksKey(rowKey)),
     }));
-    const page = record && frontier.rules.addressOf(record.url);
+    const page = record && this.parts.rules().addressOf(record.url);
     const sitemaps =
       page && (await frontier.change([robotsKey(page), hostKey(page)], (change) => sitemapsOf(change, page)));
-    const { rules } = frontier;
+    const rules = this.parts.rules();
     const source = record?.result ? offersFrom(record, links, rules, sitemaps, pays) : [].values();
     let step = nextStep(source, SHORT_STEP_BYTES);
     for (; !step.isLast; step = nextStep(source, SHORT_STEP_BYTES)) {
       await frontier.changeAndOffer([], step.offers, () => true);
       this.review();
-      await frontier.budget.pause();
-      if (frontier.rules !== rules) return;
+      await budget.pause();
+      if (this.parts.rules() !== rules) return;
     }
     await frontier.changeAndOffer([rowKey, hostKey(splitRecordKey(rowKey))], step.offers, (change) => {
       const present = change.record(rowKey);
@@ -136,12 +145,12 @@ export class Spreader {
   }
 
   async #reviewHost(rowKey: string): Promise<void> {
-    const { frontier } = this;
-    await frontier.writeBuffer.committed();
+    const { frontier, writeBuffer, budget } = this.parts;
+    await writeBuffer.committed();
     const prefix = hostRecordsPrefix({ range: rangeOfKey(rowKey), host: rowKey.slice(5) });
-    for await (const entries of scanAll(frontier.writeBuffer.store, prefix, prefix + END, SWEEP_BATCH)) {
-      await judgeAgain(frontier, entries, false);
-      await frontier.budget.pause();
+    for await (const entries of scanAll(writeBuffer.store, prefix, prefix + END, SWEEP_BATCH)) {
+      await judgeAgain(frontier, this.parts.rules(), entries, false);
+      await budget.pause();
     }
     frontier.setSpreadEntry(rowKey, false);
   }

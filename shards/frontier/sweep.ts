@@ -7,40 +7,43 @@ import { isLater, leadsOn, mergeRecords } from '../offers/merge.js';
 import { judge } from '../policy/judge.js';
 import type { Rules } from '../policy/rules.js';
 import { recordsFrom, withFewLinks } from '../store/record-scan.js';
+import type { WriteBuffer } from '../store/write-buffer.js';
 import type { Change } from './change.js';
 import type { Frontier } from './frontier.js';
+import type { LinkBudget } from './link-budget.js';
 
 export const SWEEP_BATCH = 256;
 
+type Parts = Readonly<{ life: Life; frontier: Frontier; writeBuffer: WriteBuffer; budget: LinkBudget; rules(): Rules }>;
+
 /** Goes on from where it was, also after a restart. It ends once every record has been judged by the present plan. */
-export async function sweep(frontier: Frontier, life: Life): Promise<void> {
-  const { writeBuffer } = frontier;
+export async function sweep({ life, frontier, writeBuffer, budget, rules }: Parts): Promise<void> {
   const { meta } = writeBuffer;
-  while (meta.sweptVersion < frontier.rules.plan.sweepVersion && !life.ended) {
-    const version = frontier.rules.plan.sweepVersion;
-    if (meta.sweep?.version !== version) {
-      // Records that were judged by the old plan must be on disk for the scan to meet them.
-      await writeBuffer.committed();
-      meta.sweep = { version, from: TRUTH_START };
-    }
+  while (meta.now.sweptVersion < rules().plan.sweepVersion && !life.ended) {
+    const version = rules().plan.sweepVersion;
+    const from = meta.now.sweep?.version === version ? meta.now.sweep.from : TRUTH_START;
+    // Records that were judged by the old plan must be on disk for the scan to meet them.
+    if (from === TRUTH_START) await writeBuffer.committed();
     // A record that gets a new key takes its links along.
-    const entries = withFewLinks(await recordsFrom(writeBuffer.store, meta.sweep.from, SWEEP_BATCH));
-    await judgeAgain(frontier, entries, true);
+    const entries = withFewLinks(await recordsFrom(writeBuffer.store, from, SWEEP_BATCH));
+    await judgeAgain(frontier, rules(), entries, true);
     const lastKey = entries.at(-1)?.[0];
     if (lastKey === undefined) {
-      meta.sweptVersion = version;
-      meta.sweep = undefined;
+      meta.mark({ sweptVersion: version, sweep: undefined });
     } else {
-      meta.sweep = { version, from: keyAfter(lastKey) };
+      meta.mark({ sweep: { version, from: keyAfter(lastKey) } });
+      await budget.pause();
     }
-    writeBuffer.touch();
-    if (lastKey !== undefined) await frontier.budget.pause();
   }
 }
 
 /** With `respread`, each page's links are offered again too, since claims that were dropped may now matter. */
-export async function judgeAgain(frontier: Frontier, entries: readonly Entry[], respread: boolean): Promise<void> {
-  const { rules } = frontier;
+export async function judgeAgain(
+  frontier: Frontier,
+  rules: Rules,
+  entries: readonly Entry[],
+  respread: boolean,
+): Promise<void> {
   const found = entries.map(([key, text]) => {
     const address = rules.addressOf((JSON.parse(text) as UrlRecord).url);
     return { key, address, newKey: recordKey(address) };
@@ -53,7 +56,7 @@ export async function judgeAgain(frontier: Frontier, entries: readonly Entry[], 
       const record = change.record(key);
       if (!record) continue;
       // Rows that are on their way to another shard keep their keys. The receiver gives them new ones.
-      const isRenamed = key !== newKey && frontier.ownership.holds(address.range);
+      const isRenamed = key !== newKey && change.holds(address.range);
       if (!isRenamed) {
         const unspread = record.unspread ?? ((respread && leadsOn(record.result)) || undefined);
         const judged = judge({ ...record, unspread }, change.contextFor(address));

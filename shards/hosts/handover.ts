@@ -45,7 +45,7 @@ export class Handover {
   note(before: UrlRecord | undefined, after: UrlRecord | undefined, settings: Settings): void {
     const version = this.#versionOf(after, settings);
     if (!after || version === undefined || version === this.#versionOf(before, settings)) return;
-    const entry = `${HANDOVER_PREFIX}${sortable(++this.writeBuffer.meta.sequence)} ${after.url}`;
+    const entry = `${HANDOVER_PREFIX}${sortable(this.writeBuffer.meta.nextSequence())} ${after.url}`;
     this.writeBuffer.setEntry(HANDOVER_PREFIX, entry, true);
     this.unread++;
     this.wish.onPage();

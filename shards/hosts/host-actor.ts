@@ -1,27 +1,30 @@
-// Works through one host's queues for as long as it need not wait. Then it writes down when it is due again, and is
-// dropped: a resting host costs no memory.
-//
-// Invariant: only a host's actor starts requests to it, and a host has one actor at a time.
-import type { Address } from '../../src/web/url/address.js';
-import type { Change, Place } from '../frontier/change.js';
+import type { Life } from '../../src/base/life.js';
+import type { Change } from '../frontier/change.js';
 import { entryOf, type LaneEntry } from '../frontier/derive.js';
+import type { Frontier } from '../frontier/frontier.js';
+import type { RangeOwnership } from '../frontier/range-ownership.js';
 import { crawlDelayOf, permissionFor } from '../frontier/robots.js';
 import { variantRefusal } from '../learning/variants.js';
 import { givenUp } from '../model/circuit-breaker.js';
 import { lanePrefix, timeOfEntry, urlKeyOfEntry } from '../model/host-row.js';
-import { hostKey, hostRecordsPrefix } from '../model/keys.js';
+import { type HostRef, hostKey, hostRecordsPrefix } from '../model/keys.js';
 import { LANES, type Lane } from '../model/record.js';
 import { judge } from '../policy/judge.js';
 import { readyAtMs, restMs } from '../policy/pace.js';
+import type { Rules } from '../policy/rules.js';
 import { SortedQueue } from '../store/sorted-queue.js';
-import type { Crew, Errand } from '../visit/crew.js';
+import type { WriteBuffer } from '../store/write-buffer.js';
 import { exchangeKeys } from '../visit/exchange.js';
+import type { PageQuota } from '../visit/page-quota.js';
 import { refused } from '../visit/recheck.js';
-import { refusedErrand, runErrand } from '../visit/side-request.js';
-import { visit } from '../visit/visit.js';
+import type { Requests } from '../visit/requests.js';
+import { refusedReply, type SideRequest } from '../visit/side-request.js';
+import type { Visitor } from '../visit/visit.js';
+import type { Handover } from './handover.js';
 import { decide, type Pause } from './host-turn.js';
+import type { RobotsFetcher } from './robots-fetcher.js';
 
-// A host that needs no rest gives up its place after this many turns, if others are waiting for one.
+// A host that needs no rest gives up its slot after this many turns, if others are waiting for one.
 const FAIR_TURNS = 100;
 // A trip to the store's thread costs more than several reads, so a host that needs no rest reads its next records too.
 const TURNS_BEFORE_READING_AHEAD = 6;
@@ -30,17 +33,29 @@ const READ_AHEAD = 24;
 const WATCHING_LANES: readonly Lane[] = ['asset', 'page', 'later'];
 
 /** What an actor asks of the scheduler. */
-export interface Stage {
-  errandsFor(host: string): Errand[] | undefined;
-  lookUpRobots(address: Address): void;
-  isLookingUp(origin: string): boolean;
+export interface Scheduling {
+  sideRequestsFor(host: string): SideRequest[] | undefined;
   othersAreWaiting(): boolean;
-  /** An actor has one place among the shard's open requests. For more, it borrows. */
-  borrowPlace(): boolean;
-  returnPlace(): void;
-  /** Called inside the actor's last transaction. With `isParked`, the schedule must not bring the host back by itself. */
-  retired(place: Place, dueAtMs: number | undefined, isParked: boolean, pause: Pause): void;
+  /** An actor has one of the shard's request slots. For more, it borrows. */
+  borrowSlot(): boolean;
+  returnSlot(): void;
+  /** Called inside the actor's last transaction. With `isSuspended`, the schedule must not bring the host back by itself. */
+  retired(ref: HostRef, dueAtMs: number | undefined, isSuspended: boolean, pause: Pause): void;
 }
+
+type Parts = Readonly<{
+  life: Life;
+  frontier: Frontier;
+  writeBuffer: WriteBuffer;
+  ownership: RangeOwnership;
+  quota: PageQuota;
+  requests: Requests;
+  visitor: Visitor;
+  robots: RobotsFetcher;
+  handover?: Handover;
+  rules(): Rules;
+  mayFetch(range: number): boolean;
+}>;
 
 export class HostActor {
   #lanes?: Record<Lane, SortedQueue>;
@@ -55,17 +70,16 @@ export class HostActor {
   #wake?: () => void;
 
   constructor(
-    readonly place: Place,
-    private readonly crew: Crew,
-    private readonly stage: Stage,
+    readonly ref: HostRef,
+    private readonly parts: Parts,
+    private readonly scheduler: Scheduling,
   ) {}
 
   async run(): Promise<void> {
-    const { frontier } = this.crew;
-    const lanes = await frontier.change([hostKey(this.place)], (change) => {
-      const counts = change.host(this.place).lanes;
-      const queue = (lane: Lane) =>
-        new SortedQueue(frontier.writeBuffer, lanePrefix(this.place.host, lane), counts[lane]?.floor);
+    const { frontier, writeBuffer } = this.parts;
+    const lanes = await frontier.change([hostKey(this.ref)], (change) => {
+      const counts = change.host(this.ref).lanes;
+      const queue = (lane: Lane) => new SortedQueue(writeBuffer, lanePrefix(this.ref.host, lane), counts[lane]?.floor);
       this.#lanes = { asset: queue('asset'), later: queue('later'), page: queue('page') };
       return this.#lanes;
     });
@@ -99,24 +113,25 @@ export class HostActor {
   }
 
   async #takeTurn(lanes: Record<Lane, SortedQueue>): Promise<Pause | undefined> {
-    const { frontier, life } = this.crew;
-    if (this.#open >= this.#maxOpen || !this.crew.mayFetch(this.place.range)) return { kind: 'busy' };
-    if (this.#turns++ > FAIR_TURNS && this.stage.othersAreWaiting()) return { kind: 'busy' };
-    if (frontier.writeBuffer.congested) await frontier.writeBuffer.committed();
-    if (frontier.rules.plugin?.isBehind) await frontier.rules.plugin.caughtUp();
+    const { frontier, writeBuffer, rules, life } = this.parts;
+    if (this.#open >= this.#maxOpen || !this.parts.mayFetch(this.ref.range)) return { kind: 'busy' };
+    if (this.#turns++ > FAIR_TURNS && this.scheduler.othersAreWaiting()) return { kind: 'busy' };
+    if (writeBuffer.congested) await writeBuffer.committed();
+    if (rules().plugin?.isBehind) await rules().plugin?.caughtUp();
 
-    const errand = this.stage.errandsFor(this.place.host)?.[0];
-    if (errand) return frontier.change(exchangeKeys(errand.address), (change) => this.#turnForErrand(change, errand));
+    const request = this.scheduler.sideRequestsFor(this.ref.host)?.[0];
+    if (request)
+      return frontier.change(exchangeKeys(request.address), (change) => this.#turnForSideRequest(change, request));
 
-    if (this.crew.handover?.holdsBack(this)) return this.#untilStirred().then(() => undefined);
+    if (this.parts.handover?.holdsBack(this)) return this.#untilStirred().then(() => undefined);
 
-    const pagesGoFirst = frontier.rules.plan.pass?.watch && this.crew.quota.hasRoom;
+    const pagesGoFirst = rules().plan.pass?.watch && this.parts.quota.hasRoom;
     for (const lane of pagesGoFirst ? WATCHING_LANES : LANES) {
       const key = lanes[lane].peek(this.#openEntries) ?? (await lanes[lane].first(this.#openEntries));
       if (key === undefined || (lane === 'later' && timeOfEntry(key) > life.clock.nowMs())) continue;
       const rowKey = this.#rowKeyOf(key);
-      const keys = [rowKey, ...exchangeKeys(frontier.rules.addressOf(urlKeyOfEntry(key)))];
-      if (this.#turns > TURNS_BEFORE_READING_AHEAD && !frontier.writeBuffer.peek(rowKey)) {
+      const keys = [rowKey, ...exchangeKeys(rules().addressOf(urlKeyOfEntry(key)))];
+      if (this.#turns > TURNS_BEFORE_READING_AHEAD && !frontier.peek(rowKey)) {
         for (const entry of lanes[lane].front(READ_AHEAD)) keys.push(this.#rowKeyOf(entry));
       }
       return frontier.change(keys, (change) => this.#turnForEntry(change, { lane, key }, rowKey));
@@ -125,19 +140,19 @@ export class HostActor {
   }
 
   #rowKeyOf(entry: string): string {
-    return hostRecordsPrefix(this.place) + urlKeyOfEntry(entry);
+    return hostRecordsPrefix(this.ref) + urlKeyOfEntry(entry);
   }
 
   #turnForEntry(change: Change, entry: LaneEntry, rowKey: string): Pause | undefined {
-    const { frontier, quota, life } = this.crew;
-    if (!this.crew.mayFetch(this.place.range)) return { kind: 'busy' };
+    const { ownership, quota, life } = this.parts;
+    if (!this.parts.mayFetch(this.ref.range)) return { kind: 'busy' };
     const stored = change.record(rowKey);
     // The record is the truth: it may have changed since the entry was picked, and the plan since it was judged.
     if (!stored || entryOf(rowKey, stored)?.key !== entry.key) {
       this.#lanes?.[entry.lane].drop(entry.key);
       return undefined;
     }
-    if (this.crew.requests.isVisiting(rowKey)) return { kind: 'busy' };
+    if (this.parts.visitor.isVisiting(rowKey)) return { kind: 'busy' };
     const address = change.rules.addressOf(stored.url);
     const record = judge(stored, change.contextFor(address));
     if (change.rules.plugin?.isBehind) return undefined;
@@ -146,7 +161,7 @@ export class HostActor {
       return undefined;
     }
 
-    const host = change.host(this.place);
+    const host = change.host(this.ref);
     this.#maxOpen = host.seeds && !host.sickness?.parks ? change.rules.settings.hostConcurrency : 1;
     const nowMs = life.clock.nowMs();
     const permission = permissionFor(change, address, nowMs);
@@ -158,54 +173,60 @@ export class HostActor {
       trap: entry.lane === 'page' ? variantRefusal(change, address, record) : undefined,
       rules: change.rules,
       nowMs,
-      takenOverAtMs: frontier.ownership.takenOverAtMs(address.range),
+      takenOverAtMs: ownership.takenOverAtMs(address.range),
       openPages: this.#openPages,
       hasQuota: quota.hasRoom,
-      networkWaitMs: this.crew.requests.waitMs(address.host),
+      networkWaitMs: this.parts.requests.waitMs(address.host),
     });
     switch (step.kind) {
-      case 'refuse':
-        change.setRecord(rowKey, refused(change, address, record, step.refusal, nowMs));
+      case 'refuse': {
+        const effects = refused(record, step.refusal, nowMs, change.contextFor(address));
+        change.setRecord(rowKey, effects.record);
+        if (effects.counts) change.count(effects.counts);
         return undefined;
+      }
       case 'robots':
-        this.stage.lookUpRobots(address);
+        this.parts.robots.lookUp(address);
         return step;
       case 'fetch':
-        if (!this.#claimPlace()) return { kind: 'busy' };
-        this.#track(visit(this.crew, change, { rowKey, record, address, isPage: entry.lane === 'page' }), entry);
+        if (!this.#claimSlot()) return { kind: 'busy' };
+        this.#track(
+          this.parts.visitor.visit(change, { rowKey, record, address, isPage: entry.lane === 'page' }),
+          entry,
+        );
         return undefined;
       default:
         return step;
     }
   }
 
-  #turnForErrand(change: Change, errand: Errand): Pause | undefined {
-    const { frontier, life } = this.crew;
-    const { address } = errand;
-    const errands = this.stage.errandsFor(address.host);
-    if (errands?.[0] !== errand) return undefined;
-    if (!this.crew.mayFetch(address.range)) return { kind: 'busy' };
+  #turnForSideRequest(change: Change, request: SideRequest): Pause | undefined {
+    const { ownership, life } = this.parts;
+    const { address } = request;
+    const sideRequests = this.scheduler.sideRequestsFor(address.host);
+    if (sideRequests?.[0] !== request) return undefined;
+    if (!this.parts.mayFetch(address.range)) return { kind: 'busy' };
     const nowMs = life.clock.nowMs();
     const refusal = givenUp(change.host(address).sickness, nowMs, change.rules.plan.sweepVersion);
     if (refusal) {
-      errands.shift();
+      sideRequests.shift();
       const reason = change.host(address).sickness?.cause ?? refusal.reason;
-      errand.answer(refusedErrand('BAD_RESPONSE', reason));
+      request.answer(refusedReply('BAD_RESPONSE', reason));
       return undefined;
     }
     const rest = restMs(address.host, crawlDelayOf(change, address), change.rules.settings);
-    const restedAtMs = readyAtMs(change.host(address), frontier.ownership.takenOverAtMs(address.range), rest);
-    const untilMs = Math.max(restedAtMs, nowMs + this.crew.requests.waitMs(address.host));
+    const restedAtMs = readyAtMs(change.host(address), ownership.takenOverAtMs(address.range), rest);
+    const untilMs = Math.max(restedAtMs, nowMs + this.parts.requests.waitMs(address.host));
     if (nowMs < untilMs) return { kind: 'rest', untilMs };
-    if (!this.#claimPlace()) return { kind: 'busy' };
-    errands.shift();
-    this.#track(runErrand(this.crew, change, address, errand.accept).then(errand.answer));
+    if (!this.#claimSlot()) return { kind: 'busy' };
+    sideRequests.shift();
+    this.#track(this.parts.visitor.sideRequest(change, address, request.accept).then(request.answer));
     return undefined;
   }
 
-  #claimPlace(): boolean {
+  #claimSlot(): boolean {
     if (this.#open === 0) return true;
-    if (this.#open >= this.#maxOpen || !this.stage.borrowPlace()) return false;
+    if (this.#open >= this.#maxOpen || !this.scheduler.borrowSlot()) return false;
     this.#borrowed++;
     return true;
   }
@@ -221,38 +242,38 @@ export class HostActor {
       if (entry) this.#openEntries.delete(entry.key);
       if (this.#borrowed > 0) {
         this.#borrowed--;
-        this.stage.returnPlace();
+        this.scheduler.returnSlot();
       }
       this.stir();
     };
-    this.crew.life.watch(request.finally(ended));
+    this.parts.life.watch(request.finally(ended));
   }
 
   /** Whatever was the matter may be over by the time this transaction runs, so it looks again. */
   #retire(lanes: Record<Lane, SortedQueue>, pause: Pause): Promise<void> {
-    const { frontier, quota, life } = this.crew;
-    return frontier.change([hostKey(this.place)], (change) => {
-      const stored = change.host(this.place);
-      const isParked =
+    const { frontier, quota, life } = this.parts;
+    return frontier.change([hostKey(this.ref)], (change) => {
+      const stored = change.host(this.ref);
+      const isSuspended =
         pause.kind === 'robots'
-          ? this.stage.isLookingUp(pause.origin)
+          ? this.parts.robots.isLookingUp(pause.origin)
           : pause.kind === 'quota' && !quota.hasRoom && !stored.lanes.asset;
-      if (pause.kind === 'quota' && isParked) quota.starved = true;
+      if (pause.kind === 'quota' && isSuspended) quota.starved = true;
       const waitsForRetry = pause.kind === 'quota' && stored.lanes.later !== undefined;
-      if (stored.dueAtMs === undefined || (isParked && !waitsForRetry) || !frontier.ownership.holds(this.place.range)) {
-        this.stage.retired(this.place, stored.dueAtMs, true, pause);
+      if (stored.dueAtMs === undefined || (isSuspended && !waitsForRetry) || !change.holds(this.ref.range)) {
+        this.scheduler.retired(this.ref, stored.dueAtMs, true, pause);
         return;
       }
 
-      const host = change.editHost(this.place);
+      const host = change.editHost(this.ref);
       for (const lane of LANES) {
         const counted = host.lanes[lane];
         if (counted) host.lanes[lane] = { count: counted.count, floor: lanes[lane].floor };
       }
-      const hasWorkNow = host.lanes.asset || (host.lanes.page && !isParked);
+      const hasWorkNow = host.lanes.asset || (host.lanes.page && !isSuspended);
       const workAtMs = hasWorkNow ? 0 : timeOfEntry(lanes.later.floor);
       host.dueAtMs = Math.max(life.clock.nowMs(), workAtMs, pause.kind === 'rest' ? pause.untilMs : 0);
-      this.stage.retired(this.place, host.dueAtMs, false, pause);
+      this.scheduler.retired(this.ref, host.dueAtMs, false, pause);
     });
   }
 }

@@ -1,19 +1,22 @@
 // Gets an origin's robots.txt, as RFC 9309 §2.3 says. Each hop takes a turn of its own host, on whichever shard that
-// is; meanwhile the origin's host holds no place.
+// is; meanwhile the origin's host holds no slot.
 import type { ErrandReply } from '../../proto/generated/shoal/v1/shard.js';
+import type { Life } from '../../src/base/life.js';
 import { parseRobots, type Robots } from '../../src/web/robots/rules.js';
 import type { Address } from '../../src/web/url/address.js';
 import { absoluteUrl, locationHref } from '../../src/web/url/resolve.js';
+import type { Frontier } from '../frontier/frontier.js';
 import { hostKey, robotsKey } from '../model/keys.js';
 import type { Refusal } from '../model/record.js';
 import type { RobotsRow } from '../model/robots-row.js';
 import { backOffMs } from '../policy/pace.js';
-import type { Crew } from '../visit/crew.js';
+import type { Rules } from '../policy/rules.js';
+import type { AskHost } from '../visit/side-request.js';
 
 const MAX_HOPS = 5;
 const KEEP_MS = 24 * 60 * 60 * 1000;
 const KEEP_FAILURE_MS = 10 * 60 * 1000;
-// Lookups that sleep between attempts hold no place, so they have a limit of their own. At it, no new host starts.
+// Lookups that sleep between attempts hold no slot, so they have a limit of their own. At it, no new host starts.
 const MAX_LOOKUPS = 10_000;
 const AWAY_RETRY_MS = 1000;
 
@@ -23,19 +26,19 @@ const OWN_OUTCOMES = ['DNS_FAILED', 'CONNECT_FAILED', 'TLS_FAILED', 'PRIVATE_ADD
 
 type Found = Readonly<{ robots: Robots } | { refusal: Refusal; mayPass: boolean }>;
 
-export type Courier = Readonly<{
-  /** `undefined` where the host's shard cannot make the request at the moment. */
-  fetch(address: Address): Promise<ErrandReply | undefined>;
-  done(address: Address): Promise<void>;
+type Parts = Readonly<{
+  life: Life;
+  frontier: Frontier;
+  askHost: AskHost;
+  rules(): Rules;
+  mayFetch(range: number): boolean;
+  onDone(address: Address): Promise<void>;
 }>;
 
 export class RobotsFetcher {
   readonly #origins = new Set<string>();
 
-  constructor(
-    private readonly crew: Crew,
-    private readonly courier: Courier,
-  ) {}
+  constructor(private readonly parts: Parts) {}
 
   get size(): number {
     return this.#origins.size;
@@ -52,22 +55,22 @@ export class RobotsFetcher {
   lookUp(address: Address): void {
     if (this.#origins.has(address.origin)) return;
     this.#origins.add(address.origin);
-    this.crew.life.watch(this.#lookUp(address));
+    this.parts.life.watch(this.#lookUp(address));
   }
 
   async #lookUp(address: Address): Promise<void> {
-    const { frontier, life } = this.crew;
-    const { sweepVersion } = frontier.rules.plan;
+    const { frontier, rules, life } = this.parts;
+    const { sweepVersion } = rules().plan;
     let found = await this.#follow(address);
     for (let attempts = 1; found && 'refusal' in found && found.mayPass; attempts++) {
-      if (attempts > frontier.rules.settings.retries) break;
+      if (attempts > rules().settings.retries) break;
       await life.sleep(backOffMs(attempts));
       found = await this.#follow(address);
     }
     await frontier.change([robotsKey(address), hostKey(address)], (change) => {
       this.#origins.delete(address.origin);
-      if (!found || !frontier.ownership.holds(address.range)) return;
-      const old = change.read<RobotsRow>(robotsKey(address));
+      if (!found || !change.holds(address.range)) return;
+      const old = change.origin(address);
       const expiresAtMs = life.clock.nowMs() + ('robots' in found ? KEEP_MS : KEEP_FAILURE_MS);
       let row: RobotsRow;
       if ('robots' in found) row = { expiresAtMs, robots: found.robots };
@@ -76,23 +79,23 @@ export class RobotsFetcher {
         row = { expiresAtMs, refusal: found.refusal, sweepVersion, hadSeeds: change.host(address).seeds !== undefined };
       change.rows.set(robotsKey(address), { ...row, habit: old?.habit, families: old?.families });
     });
-    await this.courier.done(address);
+    await this.parts.onDone(address);
   }
 
   /** `undefined` where this shard may no longer fetch for the origin. */
   async #follow(home: Address): Promise<Found | undefined> {
-    const { frontier, life } = this.crew;
-    let next: Address | undefined = frontier.rules.addressOf(`${home.origin}/robots.txt`);
+    const { rules, life, askHost } = this.parts;
+    let next: Address | undefined = rules().addressOf(`${home.origin}/robots.txt`);
     for (let hops = 0; next && hops <= MAX_HOPS; hops++) {
-      let reply = await this.courier.fetch(next);
+      let reply = await askHost(next);
       while (!reply) {
-        if (!this.crew.mayFetch(home.range)) return undefined;
+        if (!this.parts.mayFetch(home.range)) return undefined;
         await life.sleep(AWAY_RETRY_MS);
-        reply = await this.courier.fetch(next);
+        reply = await askHost(next);
       }
       if (reply.location === undefined) return interpret(reply, hops);
       const target = absoluteUrl(locationHref(reply.location), next.url, undefined, undefined);
-      next = target === undefined ? undefined : frontier.rules.urls.parse(target);
+      next = target === undefined ? undefined : rules().urls.parse(target);
     }
     // Redirects that lead nowhere count as a missing file.
     return { robots: ALLOW_ALL };

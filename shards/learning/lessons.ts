@@ -7,7 +7,7 @@ import type { Address } from '../../src/web/url/address.js';
 import type { Change } from '../frontier/change.js';
 import { afterFault, type Circumstances, type Fault } from '../model/circuit-breaker.js';
 import { type HostRow, queuedOf } from '../model/host-row.js';
-import type { Learned, Meta } from '../model/meta.js';
+import type { Learned } from '../model/meta.js';
 import { addressRangeOf, withTime } from '../model/response-times.js';
 import { countSize } from '../model/sizes.js';
 import { mayPass } from '../policy/pace.js';
@@ -19,11 +19,6 @@ export type Observed = Exchange & { disturbed?: true };
 const MAX_ADDRESS_RANGES = 128;
 // A body that got this far was flowing, not stalled.
 const FLOWING_BYTES = 64 * 1024;
-
-export function learnedIn(meta: Meta): Learned {
-  meta.learned ??= { sizes: {}, timesByType: {}, timesByAddressRange: {} };
-  return meta.learned;
-}
 
 export function learn(
   change: Change,
@@ -55,7 +50,7 @@ export function learn(
   if (request !== 'robots') host.isProven = true;
   if (host.sickness && (request !== 'robots' || host.sickness.strikes === 0)) host.sickness = undefined;
 
-  const learned = learnedIn(change.meta);
+  const { learned } = change;
   const type = response.head.status === 200 ? family : undefined;
   if (type && (response.cut === undefined || response.cut === 'length')) {
     learned.sizes[type] ??= [];

@@ -1,4 +1,4 @@
-// Tells our own trouble from a server's. A fault that could be either waits here for a verdict: first from other
+// Tells our own trouble from a server's. A fault that could be either waits here for an answer: first from other
 // hosts' answers, which cost nothing, and failing those from the prober. All times are monotonic.
 import { BoundedCache } from '../../src/base/bounded-cache.js';
 import type { Life } from '../../src/base/life.js';
@@ -8,20 +8,20 @@ import type { Settings } from '../../src/settings/settings.js';
 import { mayPass } from '../policy/pace.js';
 import { Lag } from './lag.js';
 import type { Observed } from './lessons.js';
-import { type Subject, targetOf, type Witness, Witnesses } from './reference-hosts.js';
+import { type Reference, ReferenceHosts, type Subject, targetOf } from './reference-hosts.js';
 
 const LOOK_EVERY_MS = 100;
 const PROBE_GAP_MS = 3000;
 const FIRST_PROBE_TARGETS = 3;
 // The targets may be what has died, and a crawl has to end. After this the servers take the blame again.
-const MAX_OUTAGE_MS = { witnesses: 2 * 60_000, baseline: 30 * 60_000 };
+const MAX_OUTAGE_MS = { references: 2 * 60_000, baseline: 30 * 60_000 };
 // So that a machine that always lags, or a line that keeps dropping, cannot ask one host for ever.
 const MAX_EXCUSES_IN_A_ROW = 5;
 
-type Watched = Readonly<{ subject: Subject; startedAtMs: number; lagMs: number; witness: Witness | undefined }>;
+type Watched = Readonly<{ subject: Subject; startedAtMs: number; lagMs: number; reference: Reference | undefined }>;
 
 export class NetworkWatch {
-  readonly #witnesses = new Witnesses();
+  readonly #references = new ReferenceHosts();
   readonly #excuses = new BoundedCache<string, number>(10_000);
   readonly #lag: Lag;
   #timedBaseline = '';
@@ -46,27 +46,27 @@ export class NetworkWatch {
   /** How long a host must wait before its next request: for the network, or because a probe has had its turn. */
   waitMs(host: string): number {
     if (this.#isDown) return 1000;
-    const witness = this.#witnesses.get(host);
-    if (!witness?.isProbed) return 0;
-    const waitMs = witness.open > 0 ? LOOK_EVERY_MS : witness.readyAtMs - this.#nowMs;
-    witness.isProbed = waitMs > 0;
+    const reference = this.#references.get(host);
+    if (!reference?.isProbed) return 0;
+    const waitMs = reference.open > 0 ? LOOK_EVERY_MS : reference.readyAtMs - this.#nowMs;
+    reference.isProbed = waitMs > 0;
     return Math.max(0, Math.ceil(waitMs));
   }
 
   begin(subject: Subject): Watched {
-    const witness = this.#witnesses.get(subject.host);
-    if (witness) witness.open++;
+    const reference = this.#references.get(subject.host);
+    if (reference) reference.open++;
     const startedAtMs = this.#nowMs;
-    return { subject, startedAtMs, lagMs: this.#lag.totalMs(startedAtMs), witness };
+    return { subject, startedAtMs, lagMs: this.#lag.totalMs(startedAtMs), reference };
   }
 
   /** Marks a disturbed exchange. True where its failure may be ours, and `isOurs` must be asked. */
-  end({ subject, startedAtMs, lagMs, witness }: Watched, exchange: Observed | undefined): boolean {
+  end({ subject, startedAtMs, lagMs, reference }: Watched, exchange: Observed | undefined): boolean {
     const nowMs = this.#nowMs;
-    if (witness) {
-      witness.open--;
-      witness.subject = subject;
-      witness.readyAtMs = nowMs + subject.restMs;
+    if (reference) {
+      reference.open--;
+      reference.subject = subject;
+      reference.readyAtMs = nowMs + subject.restMs;
     }
     if (!exchange) return false;
     const hasLagged = this.#lag.totalMs(nowMs) - lagMs > (nowMs - startedAtMs) / 4;
@@ -75,16 +75,16 @@ export class NetworkWatch {
     if (!exchange.response) return false;
     this.#upAtMs = Math.max(this.#upAtMs, startedAtMs);
     this.#excuses.delete(subject.host);
-    if (mayPass(exchange.response.head.status)) this.#witnesses.dismiss(({ host }) => host === subject.host);
-    else if (!witness && !this.#witnesses.get(subject.host)) this.#witnesses.consider(subject, nowMs);
+    if (mayPass(exchange.response.head.status)) this.#references.dismiss(({ host }) => host === subject.host);
+    else if (!reference && !this.#references.get(subject.host)) this.#references.consider(subject, nowMs);
     return false;
   }
 
   async isOurs({ subject, startedAtMs }: Watched, exchange: Observed): Promise<boolean> {
     // An answer shows that the network worked only if it was asked for while this request was failing.
     const sinceMs = Math.max((startedAtMs + this.#nowMs) / 2, this.#nowMs - PROBE_GAP_MS);
-    const hasWitness = this.#witnesses.all().some((witness) => witness.subject.host !== subject.host);
-    if (!exchange.disturbed && this.#upAtMs < sinceMs && (hasWitness || this.#baseline.length > 0)) {
+    const hasReference = this.#references.all().some((reference) => reference.subject.host !== subject.host);
+    if (!exchange.disturbed && this.#upAtMs < sinceMs && (hasReference || this.#baseline.length > 0)) {
       this.#suspectSinceMs = sinceMs;
       this.#inquiry ??= this.#inquire().finally(() => {
         this.#inquiry = undefined;
@@ -94,7 +94,7 @@ export class NetworkWatch {
     const excuses = this.#excuses.get(subject.host) ?? 0;
     const isOurs = (exchange.disturbed === true || this.#isDown) && excuses < MAX_EXCUSES_IN_A_ROW;
     if (isOurs) this.#excuses.set(subject.host, excuses + 1);
-    else this.#witnesses.dismiss(({ host }) => host === subject.host);
+    else this.#references.dismiss(({ host }) => host === subject.host);
     return isOurs;
   }
 
@@ -117,11 +117,11 @@ export class NetworkWatch {
 
   async #awaitRecovery(): Promise<void> {
     const sinceMs = this.#nowMs;
-    const endsAtMs = sinceMs + MAX_OUTAGE_MS[this.#baseline.length > 0 ? 'baseline' : 'witnesses'];
+    const endsAtMs = sinceMs + MAX_OUTAGE_MS[this.#baseline.length > 0 ? 'baseline' : 'references'];
     while ((await this.#probe(1, () => this.#upAtMs > sinceMs)) === false) {
       if (this.#nowMs < endsAtMs) continue;
       this.#distrustsBaseline = true;
-      this.#witnesses.dismiss(() => true);
+      this.#references.dismiss(() => true);
       break;
     }
     this.#isDown = false;
@@ -132,15 +132,15 @@ export class NetworkWatch {
   async #probe(count: number, isKnownUp: () => boolean): Promise<boolean | undefined> {
     for (const giveUpAtMs = this.#nowMs + this.settings().timeoutMs + 20_000; this.#nowMs < giveUpAtMs; ) {
       if (isKnownUp()) return true;
-      this.#witnesses.dismiss(({ range }) => !this.mayFetch(range));
+      this.#references.dismiss(({ range }) => !this.mayFetch(range));
       const baseline = this.#baseline;
-      const witnesses = baseline.length > 0 ? [] : this.#witnesses.all();
-      if (baseline.length + witnesses.length === 0) return undefined;
-      const rested = witnesses
+      const references = baseline.length > 0 ? [] : this.#references.all();
+      if (baseline.length + references.length === 0) return undefined;
+      const rested = references
         .filter(({ open, readyAtMs }) => open === 0 && readyAtMs <= this.#nowMs)
         .sort((a, b) => a.readyAtMs - b.readyAtMs);
       // One silent host proves little, so the others are waited for while their requests are open.
-      const isEnough = rested.length >= Math.min(count, 2, witnesses.length);
+      const isEnough = rested.length >= Math.min(count, 2, references.length);
       if (isEnough && this.#nowMs >= this.#nextProbeAtMs) {
         const isUp = await this.#askInTurn(baseline, rested.slice(0, count));
         return isKnownUp() || isUp;
@@ -150,17 +150,17 @@ export class NetworkWatch {
     return undefined;
   }
 
-  async #askInTurn(baseline: readonly ProbeTarget[], witnesses: readonly Witness[]): Promise<boolean | undefined> {
+  async #askInTurn(baseline: readonly ProbeTarget[], references: readonly Reference[]): Promise<boolean | undefined> {
     const startedAtMs = this.#nowMs;
     this.#nextProbeAtMs = startedAtMs + PROBE_GAP_MS;
-    for (const witness of witnesses) {
-      witness.open++;
-      witness.isProbed = true;
+    for (const reference of references) {
+      reference.open++;
+      reference.isProbed = true;
     }
-    const isUp = await this.#ask([...baseline, ...witnesses.map(targetOf)]);
-    for (const witness of witnesses) {
-      witness.open--;
-      witness.readyAtMs = this.#nowMs + witness.subject.restMs;
+    const isUp = await this.#ask([...baseline, ...references.map(targetOf)]);
+    for (const reference of references) {
+      reference.open--;
+      reference.readyAtMs = this.#nowMs + reference.subject.restMs;
     }
     if (isUp) this.#upAtMs = Math.max(this.#upAtMs, startedAtMs);
     return isUp;

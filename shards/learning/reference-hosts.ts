@@ -12,33 +12,33 @@ export type Subject = Readonly<{
   times: Estimate | undefined;
 }>;
 
-export type Witness = { subject: Subject; open: number; readyAtMs: number; isProbed: boolean };
+export type Reference = { subject: Subject; open: number; readyAtMs: number; isProbed: boolean };
 
-const MAX_WITNESSES = 8;
+const MAX_REFERENCES = 8;
 const STEADY_SAMPLES = 2;
-// A verdict may have to wait out a witness's rest.
+// An inquiry may have to wait out a reference host's rest.
 const MAX_REST_MS = 16_000;
 // One that has not been asked for this long gives way to another.
 const STALE_MS = 60_000;
 
-export class Witnesses {
-  readonly #byHost = new Map<string, Witness>();
+export class ReferenceHosts {
+  readonly #byHost = new Map<string, Reference>();
 
-  get(host: string): Witness | undefined {
+  get(host: string): Reference | undefined {
     return this.#byHost.get(host);
   }
 
-  all(): Witness[] {
+  all(): Reference[] {
     return [...this.#byHost.values()];
   }
 
   /** To be called for a good answer from a host that is none yet. */
   consider(subject: Subject, nowMs: number): void {
     if ((subject.times?.[0] ?? 0) < STEADY_SAMPLES || subject.restMs > MAX_REST_MS) return;
-    if (this.#byHost.size >= MAX_WITNESSES) {
+    if (this.#byHost.size >= MAX_REFERENCES) {
       for (const [host, { open, readyAtMs }] of this.#byHost)
         if (open === 0 && nowMs - readyAtMs > STALE_MS) this.#byHost.delete(host);
-      if (this.#byHost.size >= MAX_WITNESSES) return;
+      if (this.#byHost.size >= MAX_REFERENCES) return;
     }
     this.#byHost.set(subject.host, { subject, open: 0, readyAtMs: nowMs + subject.restMs, isProbed: false });
   }
@@ -48,6 +48,6 @@ export class Witnesses {
   }
 }
 
-export function targetOf({ subject }: Witness): ProbeTarget {
+export function targetOf({ subject }: Reference): ProbeTarget {
   return { url: `${subject.origin}/robots.txt`, allowPrivate: subject.allowPrivate, normalMs: subject.times?.[1] };
 }

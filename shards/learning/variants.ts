@@ -8,9 +8,7 @@ import type { Address } from '../../src/web/url/address.js';
 import { absoluteUrl } from '../../src/web/url/resolve.js';
 import type { Change } from '../frontier/change.js';
 import type { Conclusion } from '../model/conclusion.js';
-import { robotsKey } from '../model/keys.js';
 import { leadingClaim, type Refusal, type UrlRecord } from '../model/record.js';
-import type { RobotsRow } from '../model/robots-row.js';
 import {
   afterFetch,
   type Family,
@@ -41,7 +39,7 @@ export class Variants {
     const { observation, links } = conclusion;
     if (!query || (observation.outcome !== 'FETCHED' && observation.outcome !== 'REDIRECTED')) return;
     const canonical = canonicalOf(change, address, conclusion);
-    const stored = rowOf(change, address)?.families ?? [];
+    const stored = change.origin(address)?.families ?? [];
     const remembered = (fixed: readonly string[]) => this.#families.get(nameOf({ path: query.path, fixed }));
 
     // A URL that looked like a variant and was none shows that its parameter matters.
@@ -63,19 +61,18 @@ export class Variants {
 
   #keep(change: Change, address: Address, family: Family): void {
     this.#families.set(nameOf(family), family);
-    const row = rowOf(change, address);
-    const stored = row?.families ?? [];
+    const stored = change.origin(address)?.families ?? [];
     const others = stored.filter((each) => nameOf(each) !== nameOf(family));
     const isStale = longestRunOf(family) >= MIN_STALE_RUN;
     if (!isStale && others.length === stored.length) return;
     const families = isStale ? [...others, family].slice(-MAX_STORED_PER_ORIGIN) : others;
-    change.rows.set(robotsKey(address), { expiresAtMs: 0, ...row, families });
+    change.reviseOrigin(address, { families });
   }
 }
 
 /** For a page that is about to be asked for the first time. */
 export function variantRefusal(change: Change, address: Address, record: UrlRecord): Refusal | undefined {
-  const families = rowOf(change, address)?.families;
+  const families = change.origin(address)?.families;
   const query = families && queryOf(address.key);
   const { trapBudget, render } = change.rules.settings;
   // Seeds and sitemaps ask for a URL by name, and a browser may make different pages of the same HTML.
@@ -86,11 +83,6 @@ export function variantRefusal(change: Change, address: Address, record: UrlReco
   if (!family) return undefined;
   const cause = `${limit} query variants like it in a row named ${family.canonical} as canonical and showed nothing new`;
   return trap(`${cause}. Give --trap-budget none to fetch it.`);
-}
-
-function rowOf(change: Change, address: Address): RobotsRow | undefined {
-  const key = robotsKey(address);
-  return (change.rows.get(key) as RobotsRow | undefined) ?? change.read<RobotsRow>(key);
 }
 
 /** Its duplicate key. */

@@ -33,7 +33,7 @@ export class FileTransfer {
 
   async load(): Promise<void> {
     await this.#dropUnsynced();
-    this.disks.add(this.writeBuffer.meta.disk);
+    this.disks.add(this.writeBuffer.meta.now.disk);
     for (const name of await this.files.list()) if (isWarcName(name)) this.disks.add(diskOfFile(name));
   }
 
@@ -49,7 +49,7 @@ export class FileTransfer {
   receive({ name, offset, bytes }: FilePart): Promise<FileReply> {
     const reply = this.#receiving.then(async () => {
       // A copy of this shard's own file can come back to it, after a drain that was cut short. It has the original.
-      const wouldChangeOwnFile = diskOfFile(name) === this.writeBuffer.meta.disk && bytes.length > 0;
+      const wouldChangeOwnFile = diskOfFile(name) === this.writeBuffer.meta.now.disk && bytes.length > 0;
       if (!isWarcName(name) || wouldChangeOwnFile || this.#heir !== undefined) {
         throw new ShoalError('FILE_REFUSED', 'input', `This shard cannot take the file ${name}.`);
       }
@@ -86,7 +86,7 @@ export class FileTransfer {
 
   /** The sender was never told that this part had arrived, and still has it. */
   async #dropUnsynced(): Promise<void> {
-    const { receiving } = this.writeBuffer.meta;
+    const { receiving } = this.writeBuffer.meta.now;
     if (!receiving) return;
     const { name, offset } = receiving;
     if (((await this.files.size(name)) ?? 0) > offset) await this.files.truncate(name, offset);
@@ -94,8 +94,7 @@ export class FileTransfer {
   }
 
   #noteReceiving(receiving: Meta['receiving']): Promise<void> {
-    this.writeBuffer.meta.receiving = receiving;
-    this.writeBuffer.touch();
+    this.writeBuffer.meta.mark({ receiving });
     return this.writeBuffer.committed();
   }
 

@@ -7,13 +7,13 @@ import { type HostFacts, mergeFacts } from '../model/host-row.js';
 import { hostKey, kindOfKey, rangeOfKey, recordKey, STORE_FORMAT } from '../model/keys.js';
 import type { StoredLinks, UrlRecord } from '../model/record.js';
 import type { RobotsRow } from '../model/robots-row.js';
+import type { Rules } from '../policy/rules.js';
 
 /** False, and nothing is taken, where this shard does not hold the range or has an older plan than the sender. */
-export async function mergeRows(frontier: Frontier, batch: RowBatch): Promise<boolean> {
+export async function mergeRows(frontier: Frontier, rules: Rules, batch: RowBatch): Promise<boolean> {
   if (batch.storeFormat > STORE_FORMAT) {
     throw new ShoalError('NEWER_FORMAT', 'input', 'These rows come from a newer shoal. Upgrade this shard.');
   }
-  const { rules } = frontier;
   const rows = batch.rows.map(({ key, value, links }) => {
     if (rangeOfKey(key) !== batch.range)
       throw new ShoalError('BAD_ROW', 'input', `${key} is not in range ${batch.range}.`);
@@ -31,8 +31,7 @@ export async function mergeRows(frontier: Frontier, batch: RowBatch): Promise<bo
 
   return frontier.change(keys, (change) => {
     const { sweepVersion } = rules.plan;
-    if (!frontier.ownership.holds(batch.range) || change.rules !== rules || sweepVersion < batch.sweptVersion)
-      return false;
+    if (!change.holds(batch.range) || change.rules !== rules || sweepVersion < batch.sweptVersion) return false;
     for (const { key, value, links } of rows) {
       switch (kindOfKey(key)) {
         case 'record':

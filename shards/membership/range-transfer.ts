@@ -6,6 +6,7 @@ import { Chore, type Life } from '../../src/base/life.js';
 import { END, keyAfter } from '../../src/ports/store.js';
 import { RANGE_COUNT } from '../../src/web/url/site.js';
 import type { Frontier } from '../frontier/frontier.js';
+import type { RangeOwnership } from '../frontier/range-ownership.js';
 import { factsOf, type HostRow } from '../model/host-row.js';
 import {
   hostKey,
@@ -19,6 +20,7 @@ import {
   TRUTH_END,
 } from '../model/keys.js';
 import { withFewLinks } from '../store/record-scan.js';
+import type { WriteBuffer } from '../store/write-buffer.js';
 import { Stalls } from './stall.js';
 
 const ROWS_PER_READ = 256;
@@ -27,6 +29,14 @@ const BYTES_PER_BATCH = 1024 * 1024;
 const RANGES_AT_ONCE = 16;
 const RETRY_MS = 500;
 
+type Parts = Readonly<{
+  life: Life;
+  frontier: Frontier;
+  writeBuffer: WriteBuffer;
+  ownership: RangeOwnership;
+  peer(id: string): Shard | undefined;
+}>;
+
 export class RangeTransfer {
   /** The strays as of a map's epoch. */
   #known?: Readonly<{ epoch: number; ranges: Set<number> }>;
@@ -34,12 +44,10 @@ export class RangeTransfer {
   readonly #chore: Chore;
 
   constructor(
-    private readonly frontier: Frontier,
-    private readonly life: Life,
-    private readonly peer: (id: string) => Shard | undefined,
+    private readonly parts: Parts,
     private readonly onProgress: () => void,
   ) {
-    this.#chore = new Chore(life, () => this.#work(), onProgress);
+    this.#chore = new Chore(parts.life, () => this.#work(), onProgress);
   }
 
   get working(): boolean {
@@ -48,7 +56,7 @@ export class RangeTransfer {
 
   /** `undefined` until it has looked, under the present map. */
   get strays(): number[] | undefined {
-    return this.#known?.epoch === this.frontier.ownership.map.epoch ? [...this.#known.ranges] : undefined;
+    return this.#known?.epoch === this.parts.ownership.map.epoch ? [...this.#known.ranges] : undefined;
   }
 
   mapChanged(): void {
@@ -56,7 +64,7 @@ export class RangeTransfer {
   }
 
   async #work(): Promise<void> {
-    const { ownership, writeBuffer } = this.frontier;
+    const { ownership, writeBuffer } = this.parts;
     const { epoch } = ownership.map;
     // Nothing new is written to a range that is not held, so after this commit the store has all of its rows.
     await writeBuffer.committed();
@@ -67,13 +75,13 @@ export class RangeTransfer {
     while (ranges.size > 0 && ownership.map.epoch === epoch) {
       await this.#round(ranges, epoch);
       if (ownership.map.epoch !== epoch) return;
-      if (ranges.size > 0) await this.life.sleep(RETRY_MS);
+      if (ranges.size > 0) await this.parts.life.sleep(RETRY_MS);
     }
   }
 
   /** Tries each range once, and takes those that were handed over out of `ranges`. */
   async #round(ranges: Set<number>, epoch: number): Promise<void> {
-    const { ownership } = this.frontier;
+    const { ownership } = this.parts;
     const unreachable = new Set<string | undefined>();
     const waiting = ranges.values();
     const carry = async (): Promise<void> => {
@@ -88,7 +96,7 @@ export class RangeTransfer {
   }
 
   async #findStrays(): Promise<Set<number>> {
-    const { ownership, writeBuffer } = this.frontier;
+    const { ownership, writeBuffer } = this.parts;
     const { ranges } = ownership.map;
     const strays = new Set<number>();
     for (let range = 0; range < RANGE_COUNT; range++) {
@@ -103,7 +111,7 @@ export class RangeTransfer {
 
   /** False where the holder did not take it all. */
   async #handOver(range: number): Promise<boolean> {
-    const { writeBuffer } = this.frontier;
+    const { writeBuffer } = this.parts;
     const prefix = rangePrefix(range);
     // A page's links go with its record, and so are stepped over here.
     const parts = [
@@ -125,13 +133,12 @@ export class RangeTransfer {
 
   /** Sends as many of the rows as fit in a batch, deletes them, and gives the last one's key. */
   async #send(range: number, keys: readonly string[]): Promise<string | undefined> {
-    const { frontier } = this;
-    const { ownership, writeBuffer } = frontier;
+    const { frontier, ownership, writeBuffer } = this.parts;
     const generation = ownership.generationOf(range);
     const { batch, lastKey } = await this.#batchOf(range, keys);
     const holder = ownership.holderOf(range);
     if (holder === undefined || holder === ownership.id) return undefined;
-    const reply = await this.stalls.watch(holder, this.peer(holder)?.merge(batch));
+    const reply = await this.stalls.watch(holder, this.parts.peer(holder)?.merge(batch));
     if (!reply?.merged) return undefined;
 
     const named = batch.rows.flatMap(({ key }) =>
@@ -152,7 +159,7 @@ export class RangeTransfer {
   }
 
   #batchOf(range: number, keys: readonly string[]): Promise<{ batch: RowBatch; lastKey: string }> {
-    const { writeBuffer } = this.frontier;
+    const { writeBuffer } = this.parts;
     const named = keys.flatMap((key) => (kindOfKey(key) === 'record' ? [key, linksKey(key)] : [key]));
     return writeBuffer.transact(named, (read) => {
       const rows: Row[] = [];
@@ -170,7 +177,7 @@ export class RangeTransfer {
         bytes += value.length + (links?.length ?? 0);
       }
       return {
-        batch: { range, storeFormat: STORE_FORMAT, sweptVersion: writeBuffer.meta.sweptVersion, rows },
+        batch: { range, storeFormat: STORE_FORMAT, sweptVersion: writeBuffer.meta.now.sweptVersion, rows },
         lastKey,
       };
     });

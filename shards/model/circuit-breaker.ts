@@ -1,4 +1,5 @@
-// What a run of faults means for a host: it is slowed, then parked, then given up. One good answer ends the run.
+// A host's circuit breaker. A run of faults slows the host, then opens the breaker, which lets only single trials
+// through, and at last gives the host up. One good answer closes it.
 //
 // Invariant: a host that only fails is given up after a bounded number of requests, and in bounded time.
 import { MAX_RETRY_AFTER_MS } from '../../src/web/http/retry-after.js';
@@ -16,10 +17,10 @@ export type Fault = Readonly<{
   askedMs: number;
 }>;
 
-export type Sickness = Readonly<{
+export type Breaker = Readonly<{
   sinceMs: number;
   strikes: number;
-  /** How often it has been parked. Each time but the first follows a trial that failed. */
+  /** How often it has opened. Each time but the first follows a trial that failed. */
   parks: number;
   /** No page is asked for before this. */
   untilMs: number;
@@ -39,26 +40,26 @@ export type Circumstances = Readonly<{
   sweepVersion: number;
 }>;
 
-const STRIKES_TO_PARK = 50;
+const STRIKES_TO_OPEN = 50;
 const SLOWING_PER_STRIKE_MS = 10;
-const FIRST_PARK_MS = 2000;
-const MAX_PARK_MS = 5 * 60_000;
+const FIRST_OPEN_MS = 2000;
+const MAX_OPEN_MS = 5 * 60_000;
 // The more URLs there are to lose, the longer a host is waited for.
 const MANY_URLS = 100;
 const PATIENCE_MS = { few: 3 * 60_000, many: 30 * 60_000 };
 const EXTRA_TRIALS = { few: 2, many: 7 };
 const GIVEN_UP_FOR_MS = 10 * 60_000;
 
-export function afterFault(stored: Sickness | undefined, fault: Fault, at: Circumstances): Sickness {
+export function afterFault(stored: Breaker | undefined, fault: Fault, at: Circumstances): Breaker {
   const { nowMs } = at;
-  // Requests that were open as it was parked say nothing new.
+  // Requests that were under way as it opened say nothing new.
   if (stored && (givenUp(stored, nowMs, at.sweepVersion) || (stored.parks > 0 && nowMs < stored.untilMs)))
     return stored;
   const before = stored?.givenUpIn === undefined ? stored : undefined;
   const sinceMs = before?.sinceMs ?? nowMs;
   const strikes = (before?.strikes ?? 0) + strikesFor(fault, at);
-  const parks = (before?.parks ?? 0) + (strikes >= STRIKES_TO_PARK && at.request !== 'robots' ? 1 : 0);
-  const ownMs = parks > 0 ? Math.min(FIRST_PARK_MS * 2 ** (parks - 1), MAX_PARK_MS) : strikes * SLOWING_PER_STRIKE_MS;
+  const parks = (before?.parks ?? 0) + (strikes >= STRIKES_TO_OPEN && at.request !== 'robots' ? 1 : 0);
+  const ownMs = parks > 0 ? Math.min(FIRST_OPEN_MS * 2 ** (parks - 1), MAX_OPEN_MS) : strikes * SLOWING_PER_STRIKE_MS;
 
   const stake = at.isProven && at.queued >= MANY_URLS ? 'many' : 'few';
   const trials = Math.max(1, at.retries + (at.isProven ? EXTRA_TRIALS[stake] : 0));
@@ -73,17 +74,17 @@ export function afterFault(stored: Sickness | undefined, fault: Fault, at: Circu
 }
 
 /** What becomes of its URLs, while it is given up. */
-export function givenUp(sickness: Sickness | undefined, nowMs: number, sweepVersion: number): Refusal | undefined {
-  if (sickness?.givenUpIn === undefined || nowMs >= sickness.untilMs + GIVEN_UP_FOR_MS) return undefined;
-  if (sickness.givenUpIn !== sweepVersion && nowMs >= sickness.untilMs) return undefined;
-  const reason = `Its host kept failing, and was given up. ${sickness.cause} Run the crawl again to retry.`;
-  return { outcome: sickness.outcome, reason };
+export function givenUp(breaker: Breaker | undefined, nowMs: number, sweepVersion: number): Refusal | undefined {
+  if (breaker?.givenUpIn === undefined || nowMs >= breaker.untilMs + GIVEN_UP_FOR_MS) return undefined;
+  if (breaker.givenUpIn !== sweepVersion && nowMs >= breaker.untilMs) return undefined;
+  const reason = `Its host kept failing, and was given up. ${breaker.cause} Run the crawl again to retry.`;
+  return { outcome: breaker.outcome, reason };
 }
 
-export const isParked = (sickness: Sickness | undefined): boolean =>
-  sickness !== undefined && sickness.parks > 0 && sickness.givenUpIn === undefined;
+export const isOpen = (breaker: Breaker | undefined): boolean =>
+  breaker !== undefined && breaker.parks > 0 && breaker.givenUpIn === undefined;
 
-/** A few broken URLs must not park a host that is well. Only a timeout is so costly that each one counts. */
+/** A few broken URLs must not open the breaker of a host that is well. Only a timeout is so costly that each one counts. */
 function strikesFor({ kind, status }: Fault, { request, isProven }: Circumstances): number {
   if (request === 'robots') return 0;
   if (kind === 'timeouts') return 20;
@@ -92,7 +93,7 @@ function strikesFor({ kind, status }: Fault, { request, isProven }: Circumstance
   return status === 500 && isProven ? 1 : 10;
 }
 
-/** The URL that parked its host stands back, so that the trial is made with another if there is one. */
-export function retryAtMs(sickness: Sickness | undefined, wantedAtMs: number): number {
-  return sickness && isParked(sickness) ? Math.max(wantedAtMs, sickness.untilMs + 1000) : wantedAtMs;
+/** The URL that opened the breaker stands back, so that the trial is made with another if there is one. */
+export function retryAtMs(breaker: Breaker | undefined, wantedAtMs: number): number {
+  return breaker && isOpen(breaker) ? Math.max(wantedAtMs, breaker.untilMs + 1000) : wantedAtMs;
 }

@@ -1,6 +1,6 @@
 // What is stored about a host: a few facts that move with its range, and counts that are derived from its records.
 
-import type { FaultKind, Sickness } from './circuit-breaker.js';
+import type { Breaker, FaultKind } from './circuit-breaker.js';
 import { fromSortable, QUEUE_PREFIX, SCHEDULE_PREFIX, sortable } from './keys.js';
 import type { Lane } from './record.js';
 import type { Estimate } from './response-times.js';
@@ -19,7 +19,8 @@ export type HostFacts = {
   faults?: Readonly<Partial<Record<FaultKind, number>>>;
   /** Answers that our own trouble held up, and that were not timed. */
   disturbed?: number;
-  sickness?: Sickness;
+  /** Its circuit breaker. Stored rows have it under this name. */
+  sickness?: Breaker;
 };
 
 /** No entry of the lane sorts before `floor`. */
@@ -30,7 +31,7 @@ export type HostRow = HostFacts & {
   pages: number;
   refused: number;
   lanes: Partial<Record<Lane, LaneCount>>;
-  /** Its place in the schedule. Set exactly when a lane has an entry. */
+  /** When the schedule has it due. Set exactly when a lane has an entry. */
   dueAtMs?: number;
 };
 

@@ -22,7 +22,8 @@ import type { Address } from '../../src/web/url/address.js';
 
 export const STORE_FORMAT = 1;
 
-type Place = Pick<Address, 'range' | 'host'>;
+/** All that a host's keys are made of. */
+export type HostRef = Pick<Address, 'range' | 'host'>;
 
 const fourDigits = (range: number): string => String(range).padStart(4, '0');
 const RANGE_PREFIXES = Array.from({ length: 1024 }, (_, range) => fourDigits(range));
@@ -33,7 +34,7 @@ const DIGIT_NINE = 0x39;
 
 // One step names its host's rows dozens of times. The same string again is hashed once, and compared at a glance.
 let lastHost = { range: -1, host: '', key: '' };
-export function hostKey({ range, host }: Place): string {
+export function hostKey({ range, host }: HostRef): string {
   if (host !== lastHost.host || range !== lastHost.range)
     lastHost = { range, host, key: `${rangePrefix(range)}h${host}` };
   return lastHost.key;
@@ -52,8 +53,8 @@ export function cookiesKey({ range, site }: Pick<Address, 'range' | 'site'>): st
 }
 
 export const recordsPrefix = (range: number): string => `${rangePrefix(range)}u`;
-export const hostRecordsPrefix = (place: Place): string => `${recordsPrefix(place.range)}${place.host} `;
-export const recordKey = (address: Place & Pick<Address, 'key'>): string => hostRecordsPrefix(address) + address.key;
+export const hostRecordsPrefix = (host: HostRef): string => `${recordsPrefix(host.range)}${host.host} `;
+export const recordKey = (address: HostRef & Pick<Address, 'key'>): string => hostRecordsPrefix(address) + address.key;
 export const linksKey = (recordKey: string): string => `${recordKey.slice(0, 4)}l${recordKey.slice(5)}`;
 
 export const rangeOfKey = (key: string): number => Number(key.slice(0, 4));
@@ -80,7 +81,7 @@ export function kindOfKey(key: string): Kind | undefined {
 export const isSiteKey = (key: string): boolean => key[0] === SITE_PREFIX;
 
 /** Undoes `recordKey`. */
-export function splitRecordKey(key: string): Place & Pick<Address, 'key'> {
+export function splitRecordKey(key: string): HostRef & Pick<Address, 'key'> {
   const space = key.indexOf(' ');
   return { range: rangeOfKey(key), host: key.slice(5, space), key: key.slice(space + 1) };
 }

@@ -17,7 +17,10 @@ export type Tally = {
 /** Every request's end was recorded, under the map of this epoch. A rest from `takenOverAtMs` may still be owed. */
 export type CleanStop = Readonly<{ epoch: number; takenOverAtMs: number }>;
 
-export type Meta = {
+export type Recheck = 'unchanged' | 'changed' | 'gone' | 'failed' | 'added';
+
+/** Only `store/meta-owner.ts` changes it. */
+export type Meta = Readonly<{
   format: number;
   /** Names this store and its WARC files. A shard that comes back with another one has lost its disk. */
   disk: string;
@@ -42,22 +45,33 @@ export type Meta = {
   /** The plan that every record has been judged by. */
   sweptVersion: number;
   /** How far the sweep for a later plan has come. */
-  sweep?: { version: number; from: string };
+  sweep?: Readonly<{ version: number; from: string }>;
   tally: Tally;
   /** Offers in the outbox, by the shard that they were meant for. */
-  outbox: Record<string, number>;
+  outbox: Readonly<Record<string, number>>;
   /** What this shard has fetched itself, wherever the records are now. */
-  spent: { pages: number; bytes: number; requests: number; warcBytes: number };
+  spent: Readonly<{ pages: number; bytes: number; requests: number; warcBytes: number }>;
   /** The sum of its hosts' `pages`. A store that an older shoal began has none. */
   keptPages?: number;
   /** What its requests under a recrawl have found. */
-  rechecks?: Partial<Record<'unchanged' | 'changed' | 'gone' | 'failed' | 'added', number>>;
+  rechecks?: Readonly<Partial<Record<Recheck, number>>>;
   unrecorded: number;
   /** How often the process died while it read each of these records' pages. */
-  crashes: Record<string, number>;
+  crashes: Readonly<Record<string, number>>;
   /** Sizes and response times, over all its hosts. */
   learned?: Learned;
-};
+}>;
+
+/** The fields that are simply set. */
+export type Marks = Omit<
+  Meta,
+  'format' | 'disk' | 'commit' | 'warc' | 'tally' | 'spent' | 'outbox' | 'rechecks' | 'learned'
+>;
+
+/** What one step adds to the counters. */
+export type Counts = Readonly<
+  Partial<Record<'pages' | 'bytes' | 'requests' | 'keptPages' | 'unrecorded', number>> & { recheck?: Recheck }
+>;
 
 export function newMeta(format: number, disk: string): Meta {
   return {

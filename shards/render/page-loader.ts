@@ -1,18 +1,19 @@
 // Gets what one page asks for, from the shard that owns each URL, and follows its redirects.
 import type { ErrandReply, ResourceWish } from '../../proto/generated/shoal/v1/shard.js';
+import type { Life } from '../../src/base/life.js';
 import type { Resource, Wish } from '../../src/ports/renderer.js';
 import { inScope } from '../../src/web/scope/scope.js';
 import type { Address } from '../../src/web/url/address.js';
 import { absoluteUrl, locationHref } from '../../src/web/url/resolve.js';
 import { leadingClaim, type UrlRecord } from '../model/record.js';
-import type { Crew } from '../visit/crew.js';
+import type { Rules } from '../policy/rules.js';
+import type { AskHost } from '../visit/side-request.js';
 
 const AWAY_RETRY_MS = 1000;
 // All that one page loads passes through memory. Past this, its requests fail.
 const MAX_PAGE_BYTES = 64 * 1024 * 1024;
 
-/** Gives `undefined` where the URL's shard cannot make the request at the moment. */
-export type Courier = (address: Address, wish: ResourceWish) => Promise<ErrandReply | undefined>;
+type Parts = Readonly<{ life: Life; askHost: AskHost; rules(): Rules; mayFetch(range: number): boolean }>;
 
 export class PageLoader {
   /** A request failed because this shard may not fetch at present. */
@@ -21,8 +22,7 @@ export class PageLoader {
   #bytes = 0;
 
   constructor(
-    private readonly crew: Crew,
-    private readonly courier: Courier,
+    private readonly parts: Parts,
     private readonly page: UrlRecord,
   ) {}
 
@@ -31,7 +31,7 @@ export class PageLoader {
   }
 
   async load({ url, accept, isCode }: Wish): Promise<Resource | undefined> {
-    const { rules } = this.crew.frontier;
+    const rules = this.parts.rules();
     const { seed, depth } = leadingClaim(this.page);
     const claim = isCode ? ({ role: 'CODE', seed, depth: depth + 1, via: this.page.url } as const) : undefined;
     let next: string | undefined = url;
@@ -49,7 +49,7 @@ export class PageLoader {
   }
 
   #mayAskFor(address: Address, seed: string): boolean {
-    const { rules } = this.crew.frontier;
+    const rules = this.parts.rules();
     if (this.#bytes > MAX_PAGE_BYTES) return false;
     if (rules.policyFor(address.host) === 'block' || rules.patternFor(address)?.policy === 'block') return false;
     if (rules.filter.excludedBy(address) !== undefined) return false;
@@ -57,13 +57,13 @@ export class PageLoader {
   }
 
   async #ask(address: Address, wish: ResourceWish): Promise<ErrandReply | undefined> {
-    const { range } = this.crew.frontier.rules.addressOf(this.page.url);
+    const { range } = this.parts.rules().addressOf(this.page.url);
     while (!this.#hasEnded) {
-      const reply = await this.courier(address, wish);
+      const reply = await this.parts.askHost(address, wish);
       if (reply) return reply;
-      this.wasCutOff ||= !this.crew.mayFetch(range);
+      this.wasCutOff ||= !this.parts.mayFetch(range);
       if (this.wasCutOff) break;
-      await this.crew.life.sleep(AWAY_RETRY_MS);
+      await this.parts.life.sleep(AWAY_RETRY_MS);
     }
     return undefined;
   }

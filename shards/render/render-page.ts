@@ -1,32 +1,46 @@
 // One page's rendering, from its stored response to the one step that stores its DOM and the links in that.
 import type { Capture } from '../../proto/generated/shoal/v1/reader.js';
+import type { Life } from '../../src/base/life.js';
 import { BodyReader, type Reading } from '../../src/content/body/body-reader.js';
 import { rowOf, unpack } from '../../src/content/links/link.js';
 import { DOM_HEAD, domMember } from '../../src/net/render/dom-record.js';
-import type { Files } from '../../src/ports/files.js';
 import type { Renderer, Rendering, Resource } from '../../src/ports/renderer.js';
 import { digestOf } from '../../src/warc/digest.js';
+import type { WarcWriter } from '../../src/warc/writer.js';
 import { pageDirectives } from '../../src/web/robots/directives.js';
+import type { Frontier } from '../frontier/frontier.js';
+import type { LinkBudget } from '../frontier/link-budget.js';
 import { hostKey, linksKey, rangeOfKey } from '../model/keys.js';
 import { type Result, revised, type StoredLinks, type UrlRecord } from '../model/record.js';
 import { offersFrom } from '../offers/offers.js';
 import { sameClaims } from '../policy/claims.js';
 import { isDue } from '../policy/render-due.js';
-import type { Crew } from '../visit/crew.js';
-import { type Courier, PageLoader } from './page-loader.js';
-import { storedReply } from './resource-fetcher.js';
+import type { Rules } from '../policy/rules.js';
+import type { AskHost } from '../visit/side-request.js';
+import { PageLoader } from './page-loader.js';
+import type { ResourceFetcher } from './resource-fetcher.js';
 
-export type Studio = Readonly<{ files: Files; renderer: Renderer; courier: Courier }>;
+type Parts = Readonly<{
+  life: Life;
+  frontier: Frontier;
+  warc: WarcWriter;
+  budget: LinkBudget;
+  renderer: Renderer;
+  resources: ResourceFetcher;
+  askHost: AskHost;
+  rules(): Rules;
+  mayFetch(range: number): boolean;
+}>;
 
 /** It leaves the page due where the shard lost its leave to fetch meanwhile, since the DOM may lack parts. */
-export async function renderPage(crew: Crew, { files, renderer, courier }: Studio, rowKey: string): Promise<void> {
-  const { frontier, life } = crew;
+export async function renderPage(parts: Parts, rowKey: string): Promise<void> {
+  const { frontier, life, renderer, resources } = parts;
   const record = await frontier.change([rowKey], (change) => change.record(rowKey));
-  const { settings } = frontier.rules;
+  const { settings } = parts.rules();
   if (!isDue(record, settings)) return;
   const capture = record.captures?.at(-1) as Capture;
-  const loader = new PageLoader(crew, courier, record);
-  const stored = await storedReply(crew, files, capture);
+  const loader = new PageLoader(parts, record);
+  const stored = await resources.stored(capture);
   // After a move, the response is in a file of another shard.
   const source: Resource | undefined = stored
     ? { url: record.url, status: 200, headers: stored.headers, body: stored.body }
@@ -38,8 +52,8 @@ export async function renderPage(crew: Crew, { files, renderer, courier }: Studi
     rendering = await renderer.render(typed(source, record), settings.userAgent, (wish) => loader.load(wish));
   }
   loader.end();
-  if (life.ended || loader.wasCutOff || !crew.mayFetch(rangeOfKey(rowKey))) return;
-  await store(crew, rowKey, record, source, rendering);
+  if (life.ended || loader.wasCutOff || !parts.mayFetch(rangeOfKey(rowKey))) return;
+  await store(parts, rowKey, record, source, rendering);
 }
 
 async function isShell({ body }: Resource, { url, result }: UrlRecord): Promise<boolean> {
@@ -53,14 +67,14 @@ function typed(source: Resource, { url, result }: UrlRecord): Resource {
 }
 
 async function store(
-  crew: Crew,
+  parts: Parts,
   rowKey: string,
   record: UrlRecord,
   source: Resource | undefined,
   rendering: Rendering | undefined,
 ) {
-  const { frontier, life } = crew;
-  const { rules } = frontier;
+  const { frontier, life, warc, budget } = parts;
+  const rules = parts.rules();
   const address = rules.addressOf(record.url);
   const ofMs = record.captures?.at(-1)?.atMs as number;
   let fault = rendering && 'fault' in rendering ? rendering.fault : undefined;
@@ -83,21 +97,21 @@ async function store(
       : {};
   if (!extracted) return;
   const result = revised(record.result as Result, { ...found?.changes, ...extracted });
-  const outgoing = found ? frontier.budget.allAtOnce(offersFrom(revised(record, { result }), found.links, rules)) : [];
+  const outgoing = found ? budget.allAtOnce(offersFrom(revised(record, { result }), found.links, rules)) : [];
 
   await frontier.changeAndOffer([rowKey, hostKey(address)], outgoing ?? [], (change) => {
     const present = change.record(rowKey);
-    if (!frontier.ownership.holds(address.range) || present?.result?.stamp.join() !== result.stamp.join()) return false;
+    if (!change.holds(address.range) || present?.result?.stamp.join() !== result.stamp.join()) return false;
     let dom: Capture | undefined;
     if (found) {
       const atMs = life.clock.nowMs();
       const bytes = found.dom;
-      const place = frontier.writeBuffer.warc.appendMember(atMs, (id) => domMember(id, record.url, atMs, bytes));
-      dom = { ...place, digest: digestOf(bytes), atMs, status: 200, isDom: true };
+      const location = warc.appendMember(atMs, (id) => domMember(id, record.url, atMs, bytes));
+      dom = { ...location, digest: digestOf(bytes), atMs, status: 200, isDom: true };
       change.rows.set(linksKey(rowKey), found.links.links.length > 0 ? found.links : undefined);
     }
     // A later stamp makes this result win a merge with the one that it was made from.
-    const stamp = [frontier.ownership.generationOf(address.range), ++change.meta.sequence] as const;
+    const stamp = frontier.nextStamp(address.range);
     const isBehind = !outgoing || change.rules !== rules || !sameClaims(record.claims, present.claims);
     const unspread = present.unspread ?? (isBehind || undefined);
     change.setRecord(rowKey, { ...present, unspread, result: { ...result, stamp, rendered: { ofMs, dom, fault } } });

@@ -1,19 +1,28 @@
 // The queue of pages that wait for the browser, and the tabs that work through it. No host's turn is held meanwhile.
 //
 // Invariant: a page's entry is written in the commit that has its response, and removed in the one that has its DOM.
-import { Chore } from '../../src/base/life.js';
+import { Chore, type Life } from '../../src/base/life.js';
 import { keyAfter } from '../../src/ports/store.js';
 import { RENDER_MARK_KEY, RENDER_PREFIX, rangeOfKey, TRUTH_START } from '../model/keys.js';
 import type { UrlRecord } from '../model/record.js';
 import { isDue } from '../policy/render-due.js';
+import type { Rules } from '../policy/rules.js';
 import { recordsFrom } from '../store/record-scan.js';
 import { SortedQueue } from '../store/sorted-queue.js';
-import type { Crew } from '../visit/crew.js';
-import { renderPage, type Studio } from './render-page.js';
+import type { WriteBuffer } from '../store/write-buffer.js';
 
 // A tab is a process of its own. Pages beyond these wait on disk.
 const MAX_TABS = 4;
 const SCAN_BATCH = 256;
+
+type Parts = Readonly<{
+  life: Life;
+  writeBuffer: WriteBuffer;
+  rules(): Rules;
+  isOpen(): boolean;
+  mayFetch(range: number): boolean;
+  render(rowKey: string): Promise<void>;
+}>;
 
 export class RenderQueue {
   readonly #queue: SortedQueue;
@@ -21,13 +30,11 @@ export class RenderQueue {
   readonly #chore: Chore;
 
   constructor(
-    private readonly crew: Crew,
-    private readonly studio: Studio,
-    private readonly isOpen: () => boolean,
+    private readonly parts: Parts,
     onCalm: () => void,
   ) {
-    this.#queue = new SortedQueue(crew.frontier.writeBuffer, RENDER_PREFIX, RENDER_PREFIX);
-    this.#chore = new Chore(crew.life, () => this.#fillTabs(), onCalm);
+    this.#queue = new SortedQueue(parts.writeBuffer, RENDER_PREFIX, RENDER_PREFIX);
+    this.#chore = new Chore(parts.life, () => this.#fillTabs(), onCalm);
   }
 
   get working(): boolean {
@@ -40,8 +47,8 @@ export class RenderQueue {
 
   /** To be called for a record that has a new response, or has come from another shard. */
   note(rowKey: string, record: UrlRecord | undefined): void {
-    if (!isDue(record, this.crew.frontier.rules.settings)) return;
-    this.crew.frontier.writeBuffer.setEntry(RENDER_PREFIX, RENDER_PREFIX + rowKey, true);
+    if (!isDue(record, this.parts.rules().settings)) return;
+    this.parts.writeBuffer.setEntry(RENDER_PREFIX, RENDER_PREFIX + rowKey, true);
     this.#queue.added(RENDER_PREFIX + rowKey);
     this.#chore.ask();
   }
@@ -54,29 +61,29 @@ export class RenderQueue {
   }
 
   get #isOn(): boolean {
-    return this.crew.frontier.rules.settings.render !== 'never';
+    return this.parts.rules().settings.render !== 'never';
   }
 
   async #fillTabs(): Promise<void> {
     await this.#catchUp();
     while (this.#isOn && this.#open.size < MAX_TABS) {
       const entry = await this.#queue.first(this.#open);
-      if (entry === undefined || !this.isOpen()) return;
+      if (entry === undefined || !this.parts.isOpen()) return;
       const rowKey = entry.slice(RENDER_PREFIX.length);
-      if (this.crew.mayFetch(rangeOfKey(rowKey))) {
+      if (this.parts.mayFetch(rangeOfKey(rowKey))) {
         this.#open.add(entry);
-        this.crew.life.watch(this.#render(entry, rowKey));
+        this.parts.life.watch(this.#render(entry, rowKey));
       } else this.#queue.drop(entry);
     }
   }
 
   async #render(entry: string, rowKey: string): Promise<void> {
-    const { frontier } = this.crew;
-    await renderPage(this.crew, this.studio, rowKey);
-    await frontier.change([rowKey], (change) => {
+    const { writeBuffer, rules, render } = this.parts;
+    await render(rowKey);
+    await writeBuffer.transact([rowKey], (read) => {
       this.#open.delete(entry);
-      if (isDue(change.record(rowKey), change.rules.settings)) return;
-      frontier.writeBuffer.setEntry(RENDER_PREFIX, entry, false);
+      if (isDue(read<UrlRecord>(rowKey), rules().settings)) return;
+      writeBuffer.setEntry(RENDER_PREFIX, entry, false);
       this.#queue.drop(entry);
     });
     this.#chore.ask();
@@ -84,9 +91,9 @@ export class RenderQueue {
 
   /** Finds the pages that were fetched under another plan. It follows the sweep, which may give them new keys. */
   async #catchUp(): Promise<void> {
-    const { writeBuffer, rules } = this.crew.frontier;
-    const { sweepVersion } = rules.plan;
-    if (!this.#isOn || writeBuffer.meta.sweptVersion < sweepVersion) return;
+    const { writeBuffer, rules } = this.parts;
+    const { sweepVersion } = rules().plan;
+    if (!this.#isOn || writeBuffer.meta.now.sweptVersion < sweepVersion) return;
     const mark = await writeBuffer.transact([RENDER_MARK_KEY], (read) =>
       read<{ sweepVersion: number }>(RENDER_MARK_KEY),
     );

@@ -1,20 +1,23 @@
 // Answers for this shard's hosts when a rendered page, on any shard, wants something of them.
-// A script or a stylesheet is an asset of the crawl, and is read from the WARC. Anything else is an errand.
+// A script or a stylesheet is an asset of the crawl, and is read from the WARC. Anything else is a side request.
 import type { Capture } from '../../proto/generated/shoal/v1/reader.js';
 import type { Claim, ErrandReply, ResourceWish } from '../../proto/generated/shoal/v1/shard.js';
 import { codeOf } from '../../src/base/errors.js';
+import type { Life } from '../../src/base/life.js';
 import type { Files } from '../../src/ports/files.js';
 import { readResponse } from '../../src/warc/reader.js';
 import { decodeWhole } from '../../src/web/http/content-coding.js';
 import { headerValue } from '../../src/web/http/headers.js';
 import type { Address } from '../../src/web/url/address.js';
+import type { Frontier } from '../frontier/frontier.js';
 import { permissionFor } from '../frontier/robots.js';
 import type { RobotsFetcher } from '../hosts/robots-fetcher.js';
 import type { Scheduler } from '../hosts/scheduler.js';
 import { recordKey } from '../model/keys.js';
-import type { Crew } from '../visit/crew.js';
+import type { Rules } from '../policy/rules.js';
+import type { WriteBuffer } from '../store/write-buffer.js';
 import { exchangeKeys } from '../visit/exchange.js';
-import { refusedErrand, resourceReply } from '../visit/side-request.js';
+import { refusedReply, resourceReply } from '../visit/side-request.js';
 
 const POLL_MS = 50;
 // Every page of an application asks for the same menu and settings. Within this time they share one answer.
@@ -26,55 +29,74 @@ const MAX_SHARED_BYTES = 32 * 1024 * 1024;
 type Reply = Promise<ErrandReply | undefined>;
 type Shared = { reply: Reply; untilMs: number; bytes: number };
 
+type Parts = Readonly<{
+  life: Life;
+  frontier: Frontier;
+  writeBuffer: WriteBuffer;
+  files: Files;
+  scheduler: Scheduler;
+  robots: RobotsFetcher;
+  rules(): Rules;
+  mayFetch(range: number): boolean;
+}>;
+
 export class ResourceFetcher {
   readonly #shared = new Map<string, Shared>();
   #sharedBytes = 0;
 
-  constructor(
-    private readonly crew: Crew,
-    private readonly files: Files,
-    private readonly scheduler: Scheduler,
-    private readonly robots: RobotsFetcher,
-  ) {}
+  constructor(private readonly parts: Parts) {}
 
   /** `undefined` where this shard may not fetch for the host at the moment. */
   async fetch(address: Address, { accept, claim }: ResourceWish): Reply {
-    const { frontier, life } = this.crew;
-    for (; this.crew.mayFetch(address.range); await life.sleep(POLL_MS)) {
+    const { frontier, life } = this.parts;
+    for (; this.parts.mayFetch(address.range); await life.sleep(POLL_MS)) {
       const permission = await frontier.change(exchangeKeys(address), (change) =>
         permissionFor(change, address, life.clock.nowMs()),
       );
-      if (permission?.refusal) return refusedErrand(permission.refusal.outcome, permission.refusal.reason);
-      if (permission) return (claim && (await this.#asset(address, claim))) ?? this.#errand(address, accept);
-      if (!this.robots.isFull) this.robots.lookUp(address);
+      if (permission?.refusal) return refusedReply(permission.refusal.outcome, permission.refusal.reason);
+      if (permission) return (claim && (await this.#asset(address, claim))) ?? this.#sideRequest(address, accept);
+      if (!this.parts.robots.isFull) this.parts.robots.lookUp(address);
     }
     return undefined;
   }
 
+  /** `undefined` where this shard does not have the capture's file. */
+  async stored(capture: Capture): Reply {
+    const { files, writeBuffer, rules } = this.parts;
+    if (((await files.size(capture.file)) ?? 0) < capture.offset + capture.length) await writeBuffer.committed();
+    try {
+      const { head, body } = await readResponse(files, capture);
+      return resourceReply(head, decodeWhole(head.headers, body, rules().settings.maxSizeBytes));
+    } catch (error) {
+      if (codeOf(error) === 'WARC_DAMAGED' || codeOf(error) === 'ENOENT') return undefined;
+      throw error;
+    }
+  }
+
   /** `undefined` where the crawl does not keep it, as under --assets none. */
   async #asset(address: Address, claim: Claim): Reply {
-    const { frontier, life } = this.crew;
+    const { frontier, life } = this.parts;
     const key = recordKey(address);
     await frontier.offer([{ url: address.url, claim }]);
-    for (; this.crew.mayFetch(address.range); await life.sleep(POLL_MS)) {
+    for (; this.parts.mayFetch(address.range); await life.sleep(POLL_MS)) {
       const record = await frontier.change([key], (change) => change.record(key));
       if (record?.verdict?.outcome === 'QUEUED') continue;
       if (!record?.result) return undefined;
       const { file, outcome, reason = '' } = record.result;
       const capture = record.captures?.at(-1);
-      if (file === undefined || !capture || outcome === 'TOO_LARGE') return refusedErrand(outcome, reason);
-      return storedReply(this.crew, this.files, capture);
+      if (file === undefined || !capture || outcome === 'TOO_LARGE') return refusedReply(outcome, reason);
+      return this.stored(capture);
     }
     return undefined;
   }
 
-  async #errand(address: Address, accept: string): Reply {
-    const { clock } = this.crew.life;
+  async #sideRequest(address: Address, accept: string): Reply {
+    const { clock } = this.parts.life;
     const key = `${address.url} ${accept}`;
     const known = this.#shared.get(key);
     if (known && known.untilMs > clock.nowMs()) return known.reply;
     this.#forget(key);
-    const shared = { reply: this.scheduler.errand(address, accept), untilMs: Infinity, bytes: 0 };
+    const shared = { reply: this.parts.scheduler.sideRequest(address, accept), untilMs: Infinity, bytes: 0 };
     this.#shared.set(key, shared);
     const reply = await shared.reply;
     if (this.#shared.get(key) !== shared) return reply;
@@ -94,17 +116,5 @@ export class ResourceFetcher {
   #forget(key: string): void {
     this.#sharedBytes -= this.#shared.get(key)?.bytes ?? 0;
     this.#shared.delete(key);
-  }
-}
-
-/** `undefined` where this shard does not have the capture's file. */
-export async function storedReply({ frontier }: Crew, files: Files, capture: Capture): Reply {
-  if (((await files.size(capture.file)) ?? 0) < capture.offset + capture.length) await frontier.writeBuffer.committed();
-  try {
-    const { head, body } = await readResponse(files, capture);
-    return resourceReply(head, decodeWhole(head.headers, body, frontier.rules.settings.maxSizeBytes));
-  } catch (error) {
-    if (codeOf(error) === 'WARC_DAMAGED' || codeOf(error) === 'ENOENT') return undefined;
-    throw error;
   }
 }

@@ -4,7 +4,7 @@ import { rename, rm } from 'node:fs/promises';
 import { codeOf } from '../../src/base/errors.js';
 import { END, type Entry, type Store } from '../../src/ports/store.js';
 import type { Plan } from '../../src/rpc/membership.js';
-import { openFolder, storeFolderIn, witnessNoteIn } from '../folder.js';
+import { commitNoteIn, openFolder, storeFolderIn } from '../folder.js';
 import { checkRows } from '../frontier/check-rows.js';
 import { mergeRows } from '../membership/merge-rows.js';
 import {
@@ -18,7 +18,8 @@ import {
 } from '../model/keys.js';
 import { type Meta, newMeta } from '../model/meta.js';
 import type { UrlRecord } from '../model/record.js';
-import { readWitness } from '../store/commit-note.js';
+import { readCommitNote } from '../store/commit-note.js';
+import type { MetaOwner } from '../store/meta-owner.js';
 import { readMeta } from '../store/read-meta.js';
 import { RocksStore } from '../store/rocks-store.js';
 import { withoutResult } from './lost-captures.js';
@@ -69,34 +70,34 @@ export async function rebuildStore(folder: string, identity: Identity): Promise<
 function metaAfter(old: Meta | undefined, folder: string, { disk, crawlId }: Identity): Meta {
   const blank = newMeta(STORE_FORMAT, disk);
   const { tally, outbox } = blank;
-  const commit = Math.max(old?.commit ?? 0, readWitness(witnessNoteIn(folder))?.latest ?? 0);
+  const commit = Math.max(old?.commit ?? 0, readCommitNote(commitNoteIn(folder))?.latest ?? 0);
   // No clean stop is claimed, since hosts may have lost their rests.
   const fresh = { tally, outbox, commit, cleanStop: undefined, sweep: undefined, isUnderRepair: true } as const;
   return { ...blank, crawlId, boot: 1, ...old, ...fresh };
 }
 
 async function copyRows(old: Store | undefined, shard: StoppedShard): Promise<void> {
-  const { frontier } = shard;
+  const { frontier, writeBuffer, rules } = shard;
   for await (const entries of old ? readableRows(old, TRUTH_START, TRUTH_END) : []) {
     for (const entry of entries) {
       if (kindOfKey(entry[0]) === 'links') continue;
       const rows = [await withLinks(entry, old as Store, shard.meta)];
-      const sweptVersion = frontier.rules.plan.sweepVersion;
-      await mergeRows(frontier, { range: rangeOfKey(entry[0]), rows, sweptVersion, storeFormat: STORE_FORMAT });
+      const sweptVersion = rules.plan.sweepVersion;
+      await mergeRows(frontier, rules, { range: rangeOfKey(entry[0]), rows, sweptVersion, storeFormat: STORE_FORMAT });
     }
     await shard.breathe();
   }
   for await (const entries of old ? readableRows(old, HANDOVER_PREFIX, HANDOVER_PREFIX + END) : []) {
-    for (const [key, text] of entries) frontier.writeBuffer.set(key, JSON.parse(text));
+    for (const [key, text] of entries) writeBuffer.set(key, JSON.parse(text));
   }
   await shard.commit();
 }
 
 /** A result whose links are lost goes too. The WARC gives both back. */
-async function withLinks([key, value]: Entry, old: Store, meta: Meta) {
+async function withLinks([key, value]: Entry, old: Store, meta: MetaOwner) {
   if (kindOfKey(key) !== 'record') return { key, value };
   const record: UrlRecord = JSON.parse(value);
-  meta.sequence = Math.max(meta.sequence, record.arrival, record.result?.stamp[1] ?? 0);
+  meta.mark({ sequence: Math.max(meta.now.sequence, record.arrival, record.result?.stamp[1] ?? 0) });
   if (!record.result?.links) return { key, value };
   const [links] = (await unlessDamaged(old.getMany([linksKey(key)]))) ?? [];
   return links === undefined ? { key, value: JSON.stringify(withoutResult(record)) } : { key, value, links };

@@ -8,19 +8,25 @@ import { WarcWriter } from '../../src/warc/writer.js';
 import { RANGE_COUNT } from '../../src/web/url/site.js';
 import { warcFilesIn } from '../folder.js';
 import { Frontier } from '../frontier/frontier.js';
+import { LinkBudget } from '../frontier/link-budget.js';
 import { RangeOwnership } from '../frontier/range-ownership.js';
 import { hostKey, kindOfKey, linksKey, splitRecordKey, TRUTH_END, TRUTH_START } from '../model/keys.js';
 import type { Meta } from '../model/meta.js';
 import type { UrlRecord } from '../model/record.js';
 import { judge } from '../policy/judge.js';
 import { Rules } from '../policy/rules.js';
+import type { MetaOwner } from '../store/meta-owner.js';
 import { WriteBuffer } from '../store/write-buffer.js';
 
 const BATCH_ROWS = 256;
 const ignore = (): void => {};
 
 export class StoppedShard {
-  private constructor(readonly frontier: Frontier) {}
+  private constructor(
+    readonly frontier: Frontier,
+    readonly writeBuffer: WriteBuffer,
+    readonly rules: Rules,
+  ) {}
 
   /** The shard goes on in a new WARC file, so that no repaired one grows. */
   static async on(store: Store, meta: Meta, folder: string, plan: Plan): Promise<StoppedShard> {
@@ -34,33 +40,36 @@ export class StoppedShard {
     ownership.adopt({ epoch: 0, shards: [], ranges: Array(RANGE_COUNT).fill(own) });
     // Offers may be dropped, since the sweep that follows a repair makes them all again.
     const watcher = { laneChanged: ignore, scheduleChanged: ignore, spreadChanged: ignore, send: ignore };
-    return new StoppedShard(new Frontier(writeBuffer, ownership, new Rules(plan), systemClock, watcher));
+    const rules = new Rules(plan);
+    const budget = new LinkBudget(writeBuffer, systemClock);
+    const frontier = new Frontier({ clock: systemClock, writeBuffer, ownership, budget, rules: () => rules }, watcher);
+    return new StoppedShard(frontier, writeBuffer, rules);
   }
 
-  get meta(): Meta {
-    return this.frontier.writeBuffer.meta;
+  get meta(): MetaOwner {
+    return this.writeBuffer.meta;
   }
 
   /** Gives each record to `revise`, and stores what differs. */
   async reviseAll(revise: (record: UrlRecord) => Promise<UrlRecord> | UrlRecord): Promise<void> {
     await this.commit();
-    for await (const rows of scanAll(this.frontier.writeBuffer.store, TRUTH_START, TRUTH_END, BATCH_ROWS)) {
+    for await (const rows of scanAll(this.writeBuffer.store, TRUTH_START, TRUTH_END, BATCH_ROWS)) {
       for (const row of rows) if (kindOfKey(row[0]) === 'record') await this.#revise(row, revise);
       await this.breathe();
     }
   }
 
   async breathe(): Promise<void> {
-    if (this.frontier.writeBuffer.congested) await this.commit();
+    if (this.writeBuffer.congested) await this.commit();
   }
 
   commit(): Promise<void> {
-    this.frontier.writeBuffer.touch();
-    return this.frontier.writeBuffer.committed();
+    this.writeBuffer.touch();
+    return this.writeBuffer.committed();
   }
 
   async close(): Promise<void> {
-    const { writeBuffer } = this.frontier;
+    const { writeBuffer } = this;
     await writeBuffer.close().finally(() => writeBuffer.store.close());
   }
 

@@ -70,26 +70,26 @@ export class TakeBack {
     const key = recordKey(address);
     const { url } = address;
     const { offset, length, header } = record;
-    const place = { file, offset, length, atMs: Date.parse(header('WARC-Date') ?? '') };
-    if (!(await shard.frontier.change([key], (change) => lacks(change.record(key), place)))) return;
-    const stored = await readResponse(files, place).catch(unlessDamaged);
+    const location = { file, offset, length, atMs: Date.parse(header('WARC-Date') ?? '') };
+    if (!(await shard.frontier.change([key], (change) => lacks(change.record(key), location)))) return;
+    const stored = await readResponse(files, location).catch(unlessDamaged);
     if (!stored || stored.head.status === 304) return;
-    const facts = { truncated: stored.truncated, address: header('WARC-IP-Address'), atMs: place.atMs };
+    const facts = { truncated: stored.truncated, address: header('WARC-IP-Address'), atMs: location.atMs };
     const { conclusion } = readAnswer(url, facts, stored, this.rules.settings);
     // Only a new request can tell how these end, or what a plugin makes of them.
     const isFinal = !this.hasSeeds || !(conclusion.mayPass || stored.truncated || this.rules.plan.given.plugin);
 
     await shard.frontier.change([key, hostKey(address)], (change) => {
-      const sequence = ++change.meta.sequence;
-      const { atMs } = place;
+      const sequence = shard.meta.nextSequence();
+      const { atMs } = location;
       const before = change.record(key) ?? {
         url,
         claims: [{ role: 'IMPORTED', seed: url, depth: 0 }],
         arrival: sequence,
       };
       if (outlasts(before, conclusion.observation, atMs)) return;
-      const others = before.captures?.filter((other) => !isAt(other, place));
-      const capture = { ...place, url, status: stored.head.status, digest: header('WARC-Payload-Digest') ?? '' };
+      const others = before.captures?.filter((other) => !isAt(other, location));
+      const capture = { ...location, url, status: stored.head.status, digest: header('WARC-Payload-Digest') ?? '' };
       const isNewest = (others ?? []).every((other) => other.atMs <= atMs);
       const isLatest = isFinal && isNewest;
       const spelling = isLatest ? url : before.url;
@@ -134,16 +134,17 @@ export function withPageCounted(record: UrlRecord): UrlRecord {
   return isPage ? { ...record, counted: true } : record;
 }
 
-type Place = Pick<Capture, 'file' | 'offset' | 'atMs'>;
+type Location = Pick<Capture, 'file' | 'offset' | 'atMs'>;
 
-const isAt = (capture: Capture, { file, offset }: Place): boolean => capture.file === file && capture.offset === offset;
+const isAt = (capture: Capture, { file, offset }: Location): boolean =>
+  capture.file === file && capture.offset === offset;
 
 /** A store leaves some responses out on purpose, but never the latest. */
-function lacks(record: UrlRecord | undefined, place: Place): boolean {
+function lacks(record: UrlRecord | undefined, location: Location): boolean {
   if (!record) return true;
   const { result, retry, checked, captures = [] } = record;
-  if (captures.some((capture) => isAt(capture, place))) return !result && !retry;
-  return !result || result.stamp[0] === TAKEN_BACK || place.atMs > Math.max(result.atMs, checked?.atMs ?? 0);
+  if (captures.some((capture) => isAt(capture, location))) return !result && !retry;
+  return !result || result.stamp[0] === TAKEN_BACK || location.atMs > Math.max(result.atMs, checked?.atMs ?? 0);
 }
 
 function sourceOf({ type, header }: WarcRecord, url: string): Pick<Result, 'warc' | 'duplicateOf'> {

@@ -7,15 +7,15 @@ import type { Note } from '../../src/ports/files.js';
 import type { Meta } from '../model/meta.js';
 
 /** `stopped` is the last commit of the last clean stop. */
-export type Witnessed = Readonly<{ disk: string; latest: number; stopped: number }>;
+export type NotedCommits = Readonly<{ disk: string; latest: number; stopped: number }>;
 
 /** `undefined` where there is no note, or it is damaged itself. */
-export function readWitness(note: Note): Witnessed | undefined {
+export function readCommitNote(note: Note): NotedCommits | undefined {
   const [, text = '', disk = '', latest, stopped, sum] = /^((\S+) (\d+) (\d+)) (\d+)$/.exec(note.read()) ?? [];
   return `${crc32(text)}` === sum ? { disk, latest: Number(latest), stopped: Number(stopped) } : undefined;
 }
 
-export class Witness {
+export class CommitNote {
   #stopped: number;
   /** The store is known to have every commit that it made. */
   readonly vouches: boolean;
@@ -24,7 +24,7 @@ export class Witness {
     private readonly note: Note,
     meta: Meta,
   ) {
-    const noted = readWitness(note);
+    const noted = readCommitNote(note);
     const isOurs = noted?.disk === meta.disk;
     this.#stopped = isOurs ? Math.min(noted.stopped, meta.commit ?? 0) : 0;
     this.vouches = isOurs && noted.latest <= (meta.commit ?? 0);

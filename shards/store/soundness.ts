@@ -4,7 +4,7 @@ import type { Files } from '../../src/ports/files.js';
 import type { Store } from '../../src/ports/store.js';
 import { tailOf } from '../../src/warc/series.js';
 import type { Meta } from '../model/meta.js';
-import type { Witnessed } from './commit-note.js';
+import type { NotedCommits } from './commit-note.js';
 import { firstGapIn } from './commit-numbers.js';
 
 // About ten seconds of a crawl. A plain copy of a running directory takes its files at different moments, and a store
@@ -18,17 +18,16 @@ export function storeDamaged(folder: string, fault: string): ShoalError {
 }
 
 /** What is known of a store from outside it. */
-export type Evidence = Readonly<{ witnessed?: Witnessed; hasWarcFiles: boolean }>;
+export type Evidence = Readonly<{ noted?: NotedCommits; hasWarcFiles: boolean }>;
 
 /** Why the store cannot be used. `store` and `meta` are absent where there are none. */
 export async function faultIn(store: Store | undefined, meta: Meta | undefined, evidence: Evidence) {
-  if (!store || !meta)
-    return evidence.hasWarcFiles || evidence.witnessed?.stopped ? 'it has lost all its rows' : undefined;
+  if (!store || !meta) return evidence.hasWarcFiles || evidence.noted?.stopped ? 'it has lost all its rows' : undefined;
   if (meta.isUnderRepair) return 'its repair was cut short';
   const gap = await firstGapIn(store);
   if (gap !== undefined) return `commit ${gap} of ${meta.commit} is missing`;
   const behind = commitsBehind(meta, evidence);
-  const hadStopped = behind > 0 && (evidence.witnessed?.stopped ?? 0) > (meta.commit ?? 0);
+  const hadStopped = behind > 0 && (evidence.noted?.stopped ?? 0) > (meta.commit ?? 0);
   return hadStopped || behind > MAX_COMMITS_BEHIND ? lacking(behind) : undefined;
 }
 
@@ -42,8 +41,8 @@ export async function lossOf(meta: Meta, files: Files, evidence: Evidence): Prom
   return bytes > 0 ? `it knows nothing of the last ${bytes} bytes of its WARC files` : undefined;
 }
 
-function commitsBehind({ disk, commit = 0 }: Meta, { witnessed }: Evidence): number {
-  return witnessed?.disk === disk ? Math.max(0, witnessed.latest - commit) : 0;
+function commitsBehind({ disk, commit = 0 }: Meta, { noted }: Evidence): number {
+  return noted?.disk === disk ? Math.max(0, noted.latest - commit) : 0;
 }
 
 const lacking = (commits: number): string => `it lacks its last ${commits === 1 ? 'commit' : `${commits} commits`}`;

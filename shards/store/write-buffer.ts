@@ -13,6 +13,7 @@ import type { Meta } from '../model/meta.js';
 import type { UrlRecord } from '../model/record.js';
 import { numbering } from './commit-numbers.js';
 import type { KeyFilter } from './key-filter.js';
+import { MetaOwner } from './meta-owner.js';
 import { RowArena } from './row-arena.js';
 import { RowCache } from './row-cache.js';
 
@@ -53,6 +54,7 @@ const newGroup = (spareBlocks: Buffer[]): Group => ({
 });
 
 export class WriteBuffer {
+  readonly meta: MetaOwner;
   commits = 0;
   onCommit: () => void = () => {};
   /** Set where a write to the WARC has failed. All that lies past this mark is torn, and no record points to it. */
@@ -72,13 +74,14 @@ export class WriteBuffer {
   constructor(
     readonly store: Store,
     readonly warc: WarcWriter,
-    /** Change it in place, then call `touch`. */
-    readonly meta: Meta,
+    meta: Meta,
     private readonly clock: Clock,
     private readonly onFailure: (error: unknown) => void,
     /** Given where the store is empty, so that every row there will ever be passes through this write buffer. */
     private readonly written?: KeyFilter,
-  ) {}
+  ) {
+    this.meta = new MetaOwner(meta, () => this.touch());
+  }
 
   get dirty(): boolean {
     return this.#openIsDirty || this.#oldest !== this.#open;
@@ -217,12 +220,11 @@ export class WriteBuffer {
     this.#openIsDirty = false;
     this.#timer = undefined;
 
-    this.meta.spent.warcBytes += this.warc.pendingBytes;
-    const committedMark = this.meta.warc;
+    const committedMark = this.meta.now.warc;
+    const { pendingBytes } = this.warc;
     const sealed = this.warc.seal();
-    this.meta.warc = sealed.mark;
-    this.meta.commit = (this.meta.commit ?? 0) + 1;
-    const writes: Write[] = [[META_KEY, JSON.stringify(this.meta)], ...numbering(this.meta.commit)];
+    const commit = this.meta.beginCommit(sealed.mark, pendingBytes);
+    const writes: Write[] = [[META_KEY, JSON.stringify(this.meta.now)], ...numbering(commit)];
     for (const [key, value] of group.rows) {
       const text = value === null ? undefined : value instanceof Buffer ? value : JSON.stringify(value);
       writes.push([key, text]);

@@ -3,7 +3,7 @@
 // start names the page that was being read when the process died.
 import { type BodySink, lend } from '../../src/ports/fetcher.js';
 import type { Note } from '../../src/ports/files.js';
-import type { Meta } from '../model/meta.js';
+import type { MetaOwner } from '../store/meta-owner.js';
 
 // A kill can come at any moment, but hardly three times within the reading of one page.
 const CRASHES_TO_CONVICT = 3;
@@ -11,19 +11,23 @@ const MAX_SUSPECTS = 100;
 
 export class CrashGuard {
   readonly #culprits: readonly string[];
+  readonly #isWatchful: boolean;
 
   constructor(
-    meta: Meta,
+    meta: MetaOwner,
     private readonly note: Note,
-    private readonly isWatchful: boolean,
   ) {
-    const suspect = isWatchful ? note.read() : '';
+    this.#isWatchful = meta.now.cleanStop === undefined;
+    const suspect = this.#isWatchful ? note.read() : '';
     if (suspect !== '') {
-      const others = Object.entries(meta.crashes).filter(([rowKey]) => rowKey !== suspect);
-      meta.crashes = Object.fromEntries([...others.slice(-MAX_SUSPECTS), [suspect, (meta.crashes[suspect] ?? 0) + 1]]);
+      const { [suspect]: count = 0, ...others } = meta.now.crashes;
+      meta.mark({
+        crashes: Object.fromEntries([...Object.entries(others).slice(-MAX_SUSPECTS), [suspect, count + 1]]),
+      });
       note.write('');
     }
-    this.#culprits = Object.keys(meta.crashes).filter((rowKey) => (meta.crashes[rowKey] ?? 0) >= CRASHES_TO_CONVICT);
+    const { crashes } = meta.now;
+    this.#culprits = Object.keys(crashes).filter((rowKey) => (crashes[rowKey] ?? 0) >= CRASHES_TO_CONVICT);
   }
 
   isCulprit(rowKey: string): boolean {
@@ -31,7 +35,7 @@ export class CrashGuard {
   }
 
   reading<T>(rowKey: string, read: () => T): T {
-    if (!this.isWatchful) return read();
+    if (!this.#isWatchful) return read();
     this.note.write(rowKey);
     try {
       return read();
@@ -41,7 +45,7 @@ export class CrashGuard {
   }
 
   sinkFor(rowKey: string, sink: BodySink): BodySink {
-    if (!this.isWatchful) return sink;
+    if (!this.#isWatchful) return sink;
     return {
       head: (head) => sink.head(head),
       write: (bytes) => this.reading(rowKey, () => sink.write(bytes)),

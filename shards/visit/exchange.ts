@@ -1,6 +1,8 @@
 // What every request has in common, page or robots.txt: its headers going out, and its traces coming back.
 
-import type { FetchRequest, Response } from '../../src/ports/fetcher.js';
+import type { Exchange, FetchRequest, Response } from '../../src/ports/fetcher.js';
+import type { Settings } from '../../src/settings/settings.js';
+import type { WarcEntry } from '../../src/warc/records.js';
 import type { Cookie } from '../../src/web/http/cookie.js';
 import { storeCookies } from '../../src/web/http/cookie-jar.js';
 import { headerValue, headerValues } from '../../src/web/http/headers.js';
@@ -11,7 +13,7 @@ import { crawlDelayOf } from '../frontier/robots.js';
 import type { Subject } from '../learning/reference-hosts.js';
 import { cookiesKey, hostKey, robotsKey } from '../model/keys.js';
 import { restMs } from '../policy/pace.js';
-import { cookiesForOthers, cookiesForSeed, hasCredentials, headersForSeed } from './credentials.js';
+import { cookiesForOthers, cookiesForSeed, hasCredentials, headersForSeed, withoutSecrets } from './credentials.js';
 import type { Ending } from './requests.js';
 
 const ACCEPT = 'text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8';
@@ -47,7 +49,7 @@ export function subjectOf(change: Change, address: Address): Subject {
 export function noteEnding(change: Change, address: Address, ending: Ending, nowMs: number): void {
   const host = change.editHost(address);
   if (ending && 'awayMs' in ending) {
-    // The host saw nothing, and is owed no rest. It only gives up its place until its turn is near.
+    // The host saw nothing, and is owed no rest. It only gives up its slot until its turn is near.
     host.restUntilMs = Math.max(host.restUntilMs ?? 0, nowMs + ending.awayMs);
     return;
   }
@@ -56,14 +58,25 @@ export function noteEnding(change: Change, address: Address, ending: Ending, now
   host.endedAtMs = nowMs;
   host.restUntilMs = Math.max(host.restUntilMs ?? 0, nowMs + rest);
 
-  change.meta.spent.requests++;
+  change.count({ requests: 1, bytes: response?.body.reduce((sum, chunk) => sum + chunk.length, 0) });
   if (!response) return;
-  for (const chunk of response.body) change.meta.spent.bytes += chunk.length;
   const setCookie = headerValues(response.head.headers, 'set-cookie');
   if (setCookie.length === 0) return;
   const jar = change.read<Cookie[]>(cookiesKey(address)) ?? [];
   const stored = storeCookies(jar, address.url, setCookie, nowMs);
   if (stored !== jar) change.rows.set(cookiesKey(address), stored.length > 0 ? stored : undefined);
+}
+
+/** The exchange as it may be archived. */
+export function entryOf(
+  { url }: Address,
+  atMs: number,
+  exchange: Exchange | undefined,
+  settings: Settings,
+): WarcEntry | undefined {
+  if (!exchange?.response) return undefined;
+  const { requestHead, address, response } = exchange;
+  return { url, atMs, requestHead, address, response: withoutSecrets(response, settings) };
 }
 
 /** Where a 3xx leads, as written. A 304 speaks of the URL itself. */

@@ -1,5 +1,8 @@
 // This shard's share of --max-pages. A page is reserved when its request starts, so the limit is never overshot.
+
+import type { Conclusion } from '../model/conclusion.js';
 import type { Meta } from '../model/meta.js';
+import type { UrlRecord } from '../model/record.js';
 
 export class PageQuota {
   /** A host has been set aside for want of quota. */
@@ -41,4 +44,15 @@ export class PageQuota {
   get #used(): number {
     return this.meta.spent.pages + this.#reserved;
   }
+}
+
+/** Whether the record counts as a page from now on, and what this request adds to the pages spent. */
+export function pageCount(
+  before: UrlRecord,
+  isPage: boolean,
+  { isSignpost }: Conclusion,
+): { counted?: true; pages: number } {
+  const counted = ((isPage || before.counted) && !isSignpost) || undefined;
+  // A record that was merged in meanwhile may be counted already, but this request has used its quota all the same.
+  return { counted, pages: Number(counted ?? false) - Number(!isPage && before.counted === true) };
 }

@@ -17,22 +17,15 @@ export class Requests {
   #fetcher?: Fetcher;
   #network: NetworkSettings = { allowNet: [] };
   readonly #open = new Map<Pick<OpenRequest, 'abort'>, number>();
-  /** Row keys. A better claim can move a URL's queue entry while it is being fetched, and it must not start again. */
-  readonly visiting = new Set<string>();
 
   constructor(
     private readonly newFetcher: (network: NetworkSettings) => Fetcher,
     private readonly limiter: RateLimiter,
     private readonly watch?: NetworkWatch,
-    readonly maxOpen = Number.POSITIVE_INFINITY,
   ) {}
 
   waitMs(host: string): number {
     return this.watch?.waitMs(host) ?? 0;
-  }
-
-  isVisiting(rowKey: string): boolean {
-    return this.visiting.has(rowKey);
   }
 
   async make(range: number, request: FetchRequest, sink: BodySink, subject?: Subject): Promise<Ending> {

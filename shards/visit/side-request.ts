@@ -1,35 +1,45 @@
-// One request on the way to a robots.txt, or for a rendered page's data. It is paced and archived like any other,
+// A side request: one on the way to a robots.txt, or for a rendered page's data. It is paced and archived like any other,
 // but has no record of its own.
-import type { ErrandReply } from '../../proto/generated/shoal/v1/shard.js';
+import type { ErrandReply, ResourceWish } from '../../proto/generated/shoal/v1/shard.js';
 import { BodyReader } from '../../src/content/body/body-reader.js';
+import type { Clock } from '../../src/ports/clock.js';
 import type { BodySink, Exchange, FetchRequest, Response, ResponseHead } from '../../src/ports/fetcher.js';
+import type { WarcWriter } from '../../src/warc/writer.js';
 import { MAX_ROBOTS_BYTES } from '../../src/web/robots/rules.js';
 import type { Address } from '../../src/web/url/address.js';
 import type { Change } from '../frontier/change.js';
+import type { Frontier } from '../frontier/frontier.js';
 import { learn } from '../learning/lessons.js';
-import { withoutSecrets } from './credentials.js';
-import type { Crew } from './crew.js';
-import { exchangeKeys, locationOf, noteEnding, requestFor, subjectOf } from './exchange.js';
-import { exchangeOf } from './requests.js';
+import type { Rules } from '../policy/rules.js';
+import { entryOf, exchangeKeys, locationOf, noteEnding, requestFor, subjectOf } from './exchange.js';
+import { exchangeOf, type Requests } from './requests.js';
 
 const NO_BODY = Buffer.alloc(0);
 
+/** One that waits for its host's next turn. `undefined` means that it was not made, or not whole. */
+export type SideRequest = Readonly<{ address: Address; accept?: string; answer(reply: ErrandReply | undefined): void }>;
+
+/** Has the host's shard make one, be it this shard. Gives `undefined` where it cannot at the moment. */
+export type AskHost = (address: Address, resource?: ResourceWish) => Promise<ErrandReply | undefined>;
+
+type Parts = Readonly<{ clock: Clock; frontier: Frontier; warc: WarcWriter; requests: Requests }>;
+
 /** `accept` is given for a rendered page's request. */
-export async function runErrand(
-  crew: Crew,
+export async function sideRequest(
+  { clock, frontier, warc, requests }: Parts,
   change: Change,
   address: Address,
   accept?: string,
 ): Promise<ErrandReply | undefined> {
-  const { frontier, life } = crew;
-  if (change.rules.policyFor(address.host) === 'block') {
-    return refusedErrand('BLOCKED', `${address.host} is blocked.`);
+  const { rules } = change;
+  if (rules.policyFor(address.host) === 'block') {
+    return refusedReply('BLOCKED', `${address.host} is blocked.`);
   }
-  const atMs = life.clock.nowMs();
+  const atMs = clock.nowMs();
   const chunks: Buffer[] = [];
   const sink: BodySink = { head: () => {}, write: (bytes) => chunks.push(bytes) > 0 };
-  const maxBytes = accept === undefined ? MAX_ROBOTS_BYTES : change.rules.settings.maxSizeBytes;
-  const ending = await crew.requests.make(
+  const maxBytes = accept === undefined ? MAX_ROBOTS_BYTES : rules.settings.maxSizeBytes;
+  const ending = await requests.make(
     address.range,
     accepting(requestFor(change, address, maxBytes, atMs), accept),
     sink,
@@ -38,24 +48,22 @@ export async function runErrand(
   const exchange = exchangeOf(ending);
   const body = Buffer.concat(chunks);
   const isFiltered =
-    accept !== undefined && exchange?.response && matchesFilter(crew, address, exchange.response, body);
+    accept !== undefined && exchange?.response && matchesFilter(rules, address, exchange.response, body);
 
   await frontier.change(exchangeKeys(address), (last) => {
-    if (!frontier.ownership.holds(address.range)) return;
-    noteEnding(last, address, ending, life.clock.nowMs());
-    if (exchange) learn(last, address, exchange, 'robots', undefined, life.clock.nowMs());
-    if (!exchange?.response || isFiltered) return;
-    const { requestHead } = exchange;
-    const response = withoutSecrets(exchange.response, last.rules.settings);
-    frontier.writeBuffer.warc.append({ url: address.url, atMs, requestHead, address: exchange.address, response });
+    if (!last.holds(address.range)) return;
+    noteEnding(last, address, ending, clock.nowMs());
+    if (exchange) learn(last, address, exchange, 'robots', undefined, clock.nowMs());
+    const entry = entryOf(address, atMs, exchange, last.rules.settings);
+    if (entry && !isFiltered) warc.append(entry);
   });
   if (!exchange || accept === undefined) return exchange && replyOf(exchange, body);
-  if (isFiltered) return refusedErrand('FILTERED', 'It matches --filter.');
+  if (isFiltered) return refusedReply('FILTERED', 'It matches --filter.');
   const { response, failure } = exchange;
   return response && !failure ? resourceReply(response.head, body) : { headers: [], body: NO_BODY, failure };
 }
 
-export function refusedErrand(code: string, reason: string): ErrandReply {
+export function refusedReply(code: string, reason: string): ErrandReply {
   return { headers: [], body: NO_BODY, failure: { code, reason, mayPass: false } };
 }
 
@@ -73,8 +81,7 @@ function accepting(request: FetchRequest, accept: string | undefined): FetchRequ
   return { ...request, headers };
 }
 
-function matchesFilter({ frontier }: Crew, { url }: Address, response: Response, body: Buffer): boolean {
-  const { contentFilter } = frontier.rules;
+function matchesFilter({ contentFilter }: Rules, { url }: Address, response: Response, body: Buffer): boolean {
   if (!contentFilter) return false;
   const reader = new BodyReader(url, () => true);
   reader.head(response.head);

@@ -1,226 +1,156 @@
-// One URL's fetch, from its request to the one step that stores its result, its links and the URLs that they lead to.
-// Where those are too many for one step, the spreader offers them.
-
-import { messageOf } from '../../src/base/errors.js';
-import { BodyReader } from '../../src/content/body/body-reader.js';
+// One URL's visit: fetch it, decide what the answer means for its record, and apply that in one step.
+// This is the shell. `attempt.ts` does the fetching, and `decide.ts` the deciding.
+import type { ErrandReply } from '../../proto/generated/shoal/v1/shard.js';
+import type { Clock } from '../../src/ports/clock.js';
+import type { WarcWriter } from '../../src/warc/writer.js';
 import type { Address } from '../../src/web/url/address.js';
 import type { Change } from '../frontier/change.js';
+import type { Frontier } from '../frontier/frontier.js';
+import type { LinkBudget } from '../frontier/link-budget.js';
 import { sitemapsOf } from '../frontier/robots.js';
-import { isEndless, learn } from '../learning/lessons.js';
-import { inferRedirect, noteHabit } from '../learning/redirect-habit.js';
-import { originalOf, withCapture } from '../model/captures.js';
-import { isParked, retryAtMs } from '../model/circuit-breaker.js';
-import type { Conclusion } from '../model/conclusion.js';
+import type { Fresh } from '../frontier/spreader.js';
+import { learn } from '../learning/lessons.js';
+import { Variants } from '../learning/variants.js';
 import { linksKey } from '../model/keys.js';
-import { isAskedAgain, type Result, revised, type UrlRecord } from '../model/record.js';
+import { revised, type UrlRecord } from '../model/record.js';
 import { isLeavingQueue } from '../offers/importance.js';
-import { leadsOn } from '../offers/merge.js';
 import { offersFrom } from '../offers/offers.js';
 import { sameClaims } from '../policy/claims.js';
-import { judge, wantsFamily } from '../policy/judge.js';
-import { backOffMs } from '../policy/pace.js';
-import { isAsset } from '../policy/rules.js';
-import { isForSitemap, maxBytesFor } from '../policy/sitemap-claims.js';
-import { conclude, underClaims } from './conclude.js';
-import { withoutSecrets } from './credentials.js';
-import type { Crew } from './crew.js';
-import { exchangeKeys, noteEnding, requestFor } from './exchange.js';
-import { requestPage } from './page-request.js';
-import { conditional, confirmed, failing, isNotModified, outlasts, renewed } from './recheck.js';
-import { type Ending, exchangeOf } from './requests.js';
+import type { Rules } from '../policy/rules.js';
+import { type Attempt, attempt, type Job } from './attempt.js';
+import { archive } from './copies.js';
+import type { CrashGuard } from './crash-guard.js';
+import { decide, type Effects, effectsOf, type Visited, visitedBy } from './decide.js';
+import { exchangeKeys, noteEnding } from './exchange.js';
+import type { PageQuota } from './page-quota.js';
+import { ReadingLine } from './reading-line.js';
+import { exchangeOf, type Requests } from './requests.js';
+import { isTrial } from './retry.js';
+import { sideRequest } from './side-request.js';
 
-/** `isPage` says that it has yet to be counted against --max-pages. */
-export type Job = Readonly<{ rowKey: string; record: UrlRecord; address: Address; isPage: boolean }>;
-
-type Attempt = Readonly<{ startedAtMs: number; ending?: Ending; conclusion?: Conclusion; linksDropped?: number }>;
+type Parts = Readonly<{
+  clock: Clock;
+  frontier: Frontier;
+  warc: WarcWriter;
+  budget: LinkBudget;
+  requests: Requests;
+  quota: PageQuota;
+  crashGuard: CrashGuard;
+  rules(): Rules;
+  /** Resolves once the links of a page that was stored `unspread` have been offered. */
+  spread(page: Fresh): Promise<void>;
+  /** Called in the transaction that stores a URL's result. */
+  onStored(rowKey: string, record: UrlRecord | undefined): void;
+}>;
 
 /** What the host's rows said as the request began. */
-type Outset = Readonly<{ isSpared: boolean; sitemaps: readonly string[] }>;
+type Outset = Readonly<{ isTrial: boolean; sitemaps: readonly string[] }>;
 
-/** `offered` is set where the links were left to the spreader. */
+/** `offered` is set where the links were too many for one step, and were left to the spreader. */
 type Stored = Readonly<{ offered?: Promise<void> }>;
 
-/** The request starts before this returns, so `change` is only read while its transaction lasts. */
-export async function visit(crew: Crew, change: Change, job: Job): Promise<void> {
-  if (job.isPage) crew.quota.reserve();
-  crew.requests.visiting.add(job.rowKey);
-  // A parked host's trial tests the host, and costs the URL none of its retries.
-  const isSpared = isParked(change.host(job.address).sickness) && change.rules.settings.retries > 0;
-  const outset: Outset = { isSpared, sitemaps: sitemapsOf(change, job.address) };
-  let letGo = (): void => {};
-  const heldUntil = new Promise<void>((resolve) => {
-    letGo = resolve;
-  });
-  let stored: Stored;
-  try {
-    // Not awaited one by one: this frame would keep the body and its links while it waits for the spreader.
-    stored = await attempt(crew, change, job, heldUntil).then((attempted) => store(crew, job, attempted, outset));
-  } finally {
-    letGo();
-    crew.requests.visiting.delete(job.rowKey);
-    if (job.isPage) crew.quota.unreserve();
-  }
-  await stored.offered;
-}
+export class Visitor {
+  /** Row keys. A better claim can move a URL's queue entry while it is being fetched, and it must not start again. */
+  readonly #visiting = new Set<string>();
+  readonly #variants = new Variants();
+  readonly #readingLine: ReadingLine;
 
-async function attempt(
-  crew: Crew,
-  change: Change,
-  { rowKey, record, address }: Job,
-  heldUntil: Promise<void>,
-): Promise<Attempt> {
-  const { settings, contentFilter, plugin } = change.rules;
-  const startedAtMs = crew.life.clock.nowMs();
-  const inferred = inferRedirect(change, record, address);
-  if (inferred) return { startedAtMs, conclusion: inferred };
-  const maxSizeBytes = maxBytesFor(record.claims, address, change.rules);
-  const crashed = (reason: string): Attempt => ({
-    startedAtMs,
-    conclusion: { observation: { outcome: 'CRASHED', reason }, mayPass: false },
-  });
-  if (crew.crashGuard.isCulprit(rowKey))
-    return crashed('shoal died several times while reading it, and leaves it alone.');
-  try {
-    const reader = new BodyReader(address.url, (family) => wantsFamily(record.claims, family, settings), 'later');
-    const request = conditional(requestFor(change, address, maxSizeBytes, startedAtMs), record, change.meta.disk);
-    const ending = await requestPage(
-      crew,
-      change,
-      { address, record },
-      revised(request, { heldUntil }),
-      crew.crashGuard.sinkFor(rowKey, reader),
-    );
-    const exchange = exchangeOf(ending);
-    if (!exchange) return { startedAtMs, ending };
-    if (reader.hasUnread) await crew.readingLine.read(() => crew.crashGuard.reading(rowKey, () => reader.readSlice()));
-    const reading = crew.crashGuard.reading(rowKey, () => reader.end());
-    const kept = crew.crashGuard.reading(rowKey, () => {
-      const found = conclude(address.url, exchange, reading, { maxSizeBytes, atMs: startedAtMs });
-      // One listed URL with a filtered word in it must not cost the site its sitemap.
-      const isExempt = !contentFilter || record.claims.some(isForSitemap);
-      return isExempt ? found : contentFilter.apply(found, exchange.response, reading);
+  constructor(private readonly parts: Parts) {
+    this.#readingLine = new ReadingLine(parts.budget);
+  }
+
+  isVisiting(rowKey: string): boolean {
+    return this.#visiting.has(rowKey);
+  }
+
+  /** The request starts before this returns, so `change` is only read while its transaction lasts. */
+  async visit(change: Change, job: Job): Promise<void> {
+    const { clock, requests, crashGuard, quota } = this.parts;
+    if (job.isPage) quota.reserve();
+    this.#visiting.add(job.rowKey);
+    const outset = {
+      isTrial: isTrial(change.host(job.address), change.rules.settings),
+      sitemaps: sitemapsOf(change, job.address),
+    };
+    let letGoOfBody = (): void => {};
+    const heldUntil = new Promise<void>((resolve) => {
+      letGoOfBody = resolve;
     });
-    const isForPlugin = plugin && !record.claims.every((claim) => isAsset(claim) || isForSitemap(claim));
-    const conclusion = isForPlugin ? await plugin.applyTo(address.url, kept, exchange.response) : kept;
-    if (!conclusion) return { startedAtMs, ending };
-    return {
-      startedAtMs,
-      ending,
-      conclusion: underClaims(conclusion, record.claims),
-      linksDropped: reading.linksDropped,
-    };
-  } catch (error) {
-    return crashed(`shoal failed on it, which is a bug in shoal: ${messageOf(error)}`);
+    let stored: Stored;
+    try {
+      const fetching = attempt({ clock, requests, crashGuard, readingLine: this.#readingLine }, change, job, heldUntil);
+      // Not awaited one by one: this frame would keep the body and its links while it waits for the spreader.
+      stored = await fetching.then((attempted) => this.#store(job, attempted, outset));
+    } finally {
+      letGoOfBody();
+      this.#visiting.delete(job.rowKey);
+      if (job.isPage) quota.unreserve();
+    }
+    await stored.offered;
+  }
+
+  sideRequest(change: Change, address: Address, accept?: string): Promise<ErrandReply | undefined> {
+    return sideRequest(this.parts, change, address, accept);
+  }
+
+  async #store(job: Job, attempted: Attempt, outset: Outset): Promise<Stored> {
+    const { clock, frontier, warc, budget, crashGuard } = this.parts;
+    const { rowKey, address } = job;
+    const rules = this.parts.rules();
+    const visited = visitedBy(job, attempted, outset.isTrial, frontier.nextStamp(address.range), rules.settings);
+    const { result, conclusion } = visited ?? {};
+
+    // The offers come first, since the transaction must name the rows that they lead to.
+    const { claims } = frontier.peek(rowKey) ?? job.record;
+    const offers = offersFrom(revised(job.record, { claims, result }), conclusion?.links, rules, outset.sitemaps);
+    const outgoing = result ? crashGuard.reading(rowKey, () => budget.allAtOnce(offers)) : [];
+
+    let offered: Stored['offered'];
+    await frontier.changeAndOffer([rowKey, ...exchangeKeys(address)], outgoing ?? [], (change) => {
+      if (!change.holds(address.range)) return false;
+      const nowMs = clock.nowMs();
+      noteExchange(change, job, attempted, nowMs);
+      const before = change.record(rowKey);
+      if (!before || !visited) return false;
+
+      const { fate, order } = decide(before, visited, change.disk, nowMs);
+      const copy = order && archive(warc, order);
+      const effects = effectsOf(fate, before, visited, {
+        copy,
+        context: change.contextFor(address),
+        host: change.host(address),
+        habit: change.origin(address)?.habit,
+        nowMs,
+        areLinksLeft: !outgoing,
+        // Claims or a plan that came while the rows were read have not been handed on.
+        areOffersStale: change.rules !== rules || !sameClaims(claims, before.claims),
+      });
+      this.#apply(change, visited, effects);
+
+      if (fate !== 'answered') return false;
+      if (job.isPage) this.#variants.note(change, address, visited.conclusion, visited.entry?.response);
+      if (!outgoing)
+        offered = this.parts.spread({ rowKey, links: result?.links ?? 0, pays: isLeavingQueue(job.record) });
+      return true;
+    });
+    return { offered };
+  }
+
+  #apply(change: Change, { job }: Visited, { record, links, habit, counts, offers = [] }: Effects): void {
+    change.setRecord(job.rowKey, record);
+    if (links) change.rows.set(linksKey(job.rowKey), links.stored);
+    if (habit) change.reviseOrigin(job.address, { habit });
+    if (counts) change.count(counts);
+    for (const offer of offers) change.outbound.push(offer);
+    this.parts.onStored(job.rowKey, change.record(job.rowKey));
   }
 }
 
-async function store(
-  { frontier, life, crashGuard, stored, spread, variants }: Crew,
-  job: Job,
-  attempt: Attempt,
-  { isSpared, sitemaps }: Outset,
-): Promise<Stored> {
-  const { rowKey, address } = job;
-  const { ending, conclusion } = attempt;
+/** Starts the host's rest, and learns from its answer. An inferred redirect has asked the host nothing. */
+function noteExchange(change: Change, { address, record }: Job, { ending, conclusion }: Attempt, nowMs: number): void {
+  if (conclusion?.observation.inferred) return;
+  noteEnding(change, address, ending, nowMs);
   const exchange = exchangeOf(ending);
-  const attempts = (job.record.retry?.attempts ?? 0) + 1;
-  const { retries, timeoutMs } = frontier.rules.settings;
-  const mayPass = conclusion?.mayPass === true && !(exchange && isEndless(exchange, timeoutMs));
-  const willRetry = mayPass && (isSpared || attempts <= retries);
-  const stamp = [frontier.ownership.generationOf(address.range), ++frontier.writeBuffer.meta.sequence] as const;
-  const result: Result | undefined =
-    conclusion && !willRetry
-      ? Object.assign({ stamp, atMs: attempt.startedAtMs, attempts }, conclusion.observation)
-      : undefined;
-  const { claims } = frontier.writeBuffer.peek(rowKey) ?? job.record;
-  const { rules } = frontier;
-  const outgoing = result
-    ? crashGuard.reading(rowKey, () =>
-        frontier.budget.allAtOnce(
-          offersFrom(revised(job.record, { claims, result }), conclusion?.links, rules, sitemaps),
-        ),
-      )
-    : [];
-
-  let offered: Stored['offered'];
-  await frontier.changeAndOffer([rowKey, ...exchangeKeys(address)], outgoing ?? [], (change) => {
-    if (!frontier.ownership.holds(address.range)) return false;
-    const nowMs = life.clock.nowMs();
-    if (!result?.inferred) noteEnding(change, address, ending, nowMs);
-    if (exchange)
-      learn(change, address, exchange, job.record.retry ? 'retry' : 'first', conclusion?.observation.family, nowMs);
-    const before = change.record(rowKey);
-    if (!before || !conclusion) return false;
-    const { outcome, reason = '' } = conclusion.observation;
-    const settle = (record: UrlRecord): void => {
-      change.setRecord(rowKey, judge(record, change.contextFor(address)));
-      stored(rowKey, change.record(rowKey));
-    };
-    const entry = exchange?.response && {
-      url: address.url,
-      atMs: attempt.startedAtMs,
-      requestHead: exchange.requestHead,
-      address: exchange.address,
-      response: withoutSecrets(exchange.response, change.rules.settings),
-    };
-    const isRecheck = isAskedAgain(job.record);
-    if (isRecheck && result && entry && isNotModified(before, exchange)) {
-      settle(confirmed(change, frontier.writeBuffer.warc, before, entry, result));
-      return false;
-    }
-    // Readers take the last capture for the copy, so a failure that the copy outlasts goes into the WARC alone.
-    const keepsCopy = isRecheck && (!result || outlasts(before, result, nowMs));
-    if (keepsCopy && entry) frontier.writeBuffer.warc.append(entry);
-    if (keepsCopy && result) {
-      settle(failing(change, before, reason, attempt.startedAtMs));
-      return false;
-    }
-    if (outcome === 'PRIVATE_ADDRESS') {
-      change.setRecord(rowKey, { ...before, verdict: { outcome, reason } });
-      return false;
-    }
-
-    let { captures } = before;
-    let file: string | undefined;
-    let duplicateOf: string | undefined;
-    let warc: Result['warc'];
-    if (entry && !keepsCopy && outcome !== 'UNWANTED_TYPE' && outcome !== 'FILTERED') {
-      const { place, id, original } = frontier.writeBuffer.warc.appendOnce(entry, originalOf(before, change.meta.disk));
-      captures = withCapture(captures, { atMs: entry.atMs, status: entry.response.head.status, ...place });
-      warc = original ?? id;
-      file = place.file;
-      if (original?.url !== address.url) duplicateOf = original?.url;
-    }
-    const counted = ((job.isPage || before.counted) && !conclusion.isSignpost) || undefined;
-    // A record that was merged in meanwhile may be counted already, but this request has used its quota all the same.
-    change.meta.spent.pages += Number(counted ?? false) - Number(!job.isPage && before.counted === true);
-
-    let changes: Partial<UrlRecord>;
-    if (result) {
-      noteHabit(change, address, before, result);
-      if (job.isPage) variants.note(change, address, conclusion, exchange?.response);
-      // Claims or a plan that came while the rows were read have not been handed on.
-      const isBehind = change.rules !== rules || !sameClaims(claims, before.claims);
-      const unspread = !outgoing || (isBehind && leadsOn(result)) || undefined;
-      if (!outgoing) offered = spread({ rowKey, links: result.links ?? 0, pays: isLeavingQueue(job.record) });
-      const askAgain = before.askAgain && 'done';
-      changes = {
-        captures,
-        counted,
-        result: revised(result, { file, warc, duplicateOf }),
-        retry: undefined,
-        askAgain,
-        unspread,
-      };
-      if (conclusion.links || before.result?.links) change.rows.set(linksKey(rowKey), conclusion.links);
-      change.meta.unrecorded += attempt.linksDropped ?? 0;
-    } else {
-      const atMs = retryAtMs(change.host(address).sickness, nowMs + backOffMs(attempts));
-      changes = { captures, counted, retry: { attempts: isSpared ? attempts - 1 : attempts, atMs, reason } };
-    }
-    const after = revised(before, changes);
-    settle(result ? renewed(change, before, after, conclusion.links) : after);
-    return true;
-  });
-  return { offered };
+  if (exchange)
+    learn(change, address, exchange, record.retry ? 'retry' : 'first', conclusion?.observation.family, nowMs);
 }

@@ -128,3 +128,5 @@ export interface CatalogBus {
   onBeat(answer: (heartbeat: Heartbeat) => Promise<HeartbeatReply | undefined>): void;
   nudge(): void;
 }
+
+export type Gauges = Readonly<{ pid?: number; memoryBytes: number; diskBytes: number; freeBytes?: number }>;

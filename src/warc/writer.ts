@@ -7,9 +7,9 @@ import { exchangeMembers, type Original, type Revisit, type WarcEntry, warcinfoM
 import { fileName, type WarcMark } from './series.js';
 
 /** A response record's gzip member, and its payload digest. */
-type WarcPlace = Readonly<{ file: string; offset: number; length: number; digest: string }>;
+type WarcLocation = Readonly<{ file: string; offset: number; length: number; digest: string }>;
 
-type Appended = Readonly<{ place: WarcPlace; id: string; original?: Original }>;
+type Appended = Readonly<{ location: WarcLocation; id: string; original?: Original }>;
 
 type WarcOptions = Readonly<{
   prefix: string;
@@ -52,9 +52,9 @@ export class WarcWriter {
     return this.#pendingBytes;
   }
 
-  /** Only buffers. The place can be read once the next seal is written. */
-  append(entry: WarcEntry): WarcPlace {
-    return this.#append(entry).place;
+  /** Only buffers. The location can be read once the next seal is written. */
+  append(entry: WarcEntry): WarcLocation {
+    return this.#append(entry).location;
   }
 
   /**
@@ -64,31 +64,31 @@ export class WarcWriter {
   appendOnce(entry: WarcEntry, previous?: Original): Appended {
     const { head, body, cut } = entry.response;
     if (head.status !== 200 || cut || !body.some((chunk) => chunk.length > 0)) return this.#append(entry);
-    const { place, id, original } = this.#append(entry, (digest) => {
+    const { location, id, original } = this.#append(entry, (digest) => {
       const known = previous?.digest === digest ? previous : this.#originals.get(digest);
       return known && { profile: 'identical-payload-digest', original: known };
     });
-    const { digest, file, offset } = place;
+    const { digest, file, offset } = location;
     if (!original && file === this.#file) {
       this.#originals.set(digest, { id, url: entry.url, atMs: entry.atMs, digest, file, offset });
     }
-    return { place, id, original };
+    return { location, id, original };
   }
 
-  /** For a 304. The place reads as the original's response, for as long as that file is beside this one. */
-  appendNotModified(entry: WarcEntry, original: Original): WarcPlace {
-    return this.#append(entry, () => ({ profile: 'server-not-modified', original })).place;
+  /** For a 304. The location reads as the original's response, for as long as that file is beside this one. */
+  appendNotModified(entry: WarcEntry, original: Original): WarcLocation {
+    return this.#append(entry, () => ({ profile: 'server-not-modified', original })).location;
   }
 
   /** For a record that is no exchange. `member` is given the record's id. */
-  appendMember(atMs: number, member: (id: string) => Buffer): Omit<WarcPlace, 'digest'> {
+  appendMember(atMs: number, member: (id: string) => Buffer): Omit<WarcLocation, 'digest'> {
     const { newUuid, info, rollBytes = DEFAULT_ROLL_BYTES } = this.#options;
     if (this.#length === 0) this.#buffer(warcinfoMember(newUuid(), this.#file, atMs, info));
     const bytes = member(newUuid());
-    const place = { file: this.#file, offset: this.#length, length: bytes.length };
+    const location = { file: this.#file, offset: this.#length, length: bytes.length };
     this.#buffer(bytes);
     if (this.#length >= rollBytes) this.roll();
-    return place;
+    return location;
   }
 
   #append(entry: WarcEntry, revisitFor?: (digest: string) => Revisit | undefined): Appended {
@@ -96,11 +96,11 @@ export class WarcWriter {
     if (this.#length === 0) this.#buffer(warcinfoMember(newUuid(), this.#file, entry.atMs, info));
     const id = newUuid();
     const { response, request, digest, revisit } = exchangeMembers(entry, id, newUuid(), revisitFor);
-    const place = { file: this.#file, offset: this.#length, length: response.length, digest };
+    const location = { file: this.#file, offset: this.#length, length: response.length, digest };
     this.#buffer(response);
     this.#buffer(request);
     if (this.#length >= rollBytes) this.roll();
-    return { place, id, original: revisit?.original };
+    return { location, id, original: revisit?.original };
   }
 
   /** Takes all that is buffered. Call `write` once, and commit `mark` when it has resolved. */
@@ -109,7 +109,7 @@ export class WarcWriter {
     this.#pending = new Map();
     this.#pendingBytes = 0;
     const write = (): Promise<void> => {
-      // A failed write leaves a file of unknown length, where later records would miss their places.
+      // A failed write leaves a file of unknown length, where later records would miss their locations.
       // Chaining makes every later write fail with the same error, until the series is opened again.
       this.#lastWrite = this.#lastWrite.then(async () => {
         for (const [file, members] of sealed) await this.#files.append(file, members);

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import test from 'ava';
-import { STINT_RESTS } from '../../shards/hosts/stints.js';
+import { RESTS_PER_SLICE } from '../../shards/hosts/stints.js';
 import { scratchDir } from '../support/scratch.js';
 import { shoalJson } from '../support/shoal.js';
 import { startSite } from '../support/site.js';
@@ -21,7 +21,7 @@ test("a host's first page does not wait for the robots.txt of every other host",
 
 test('with more hosts than places, those that have started go on before the others start', async (t) => {
   const asked: number[] = [];
-  const paths = Array.from({ length: STINT_RESTS + 5 }, (_, at) => `/p${at}`);
+  const paths = Array.from({ length: RESTS_PER_SLICE + 5 }, (_, at) => `/p${at}`);
   const home = paths.map((path) => `<a href="${path}">page</a>`).join('');
   const start = (host: number) => {
     const answer = () => {
@@ -35,5 +35,5 @@ test('with more hosts than places, those that have started go on before the othe
   await shoalJson('crawl', ...sites.map((site) => site.url()), ...flags);
   t.is(asked.length, 5 * (paths.length + 1));
   const lastToStart = Math.max(...sites.map((_, host) => asked.indexOf(host)));
-  t.true(lastToStart > STINT_RESTS / 2, asked.join(''));
+  t.true(lastToStart > RESTS_PER_SLICE / 2, asked.join(''));
 });

@@ -3,11 +3,12 @@ import test from 'ava';
 import { Outbox } from '../../shards/frontier/outbox.js';
 import { RangeOwnership } from '../../shards/frontier/range-ownership.js';
 import { FileTransfer } from '../../shards/membership/file-transfer.js';
+import { Member } from '../../shards/membership/member.js';
 import { RangeTransfer } from '../../shards/membership/range-transfer.js';
 import type { ShardPorts } from '../../shards/ports.js';
 import { shardService } from '../../shards/service.js';
 import { ShardNode } from '../../shards/shard.js';
-import { Witness } from '../../shards/store/commit-note.js';
+import { CommitNote } from '../../shards/store/commit-note.js';
 import { PageQuota } from '../../shards/visit/page-quota.js';
 import type { Files } from '../../src/ports/files.js';
 import type { Plan, ShardBus } from '../../src/rpc/membership.js';
@@ -53,19 +54,18 @@ function inPlans(change: (plan: Plan) => Plan): () => void {
   }));
 }
 
-/** The real method, on a frontier whose write buffer says at once that all is committed. */
+/** The real method, with a write buffer that says at once that all is committed. */
 function answeringBeforeCommit(method: 'offer' | 'merge'): () => void {
   const services = new Map<string, any>();
   const undoOpen = inService((service, id) => services.set(id, service));
   const undoMap = replace(RangeTransfer.prototype, 'mapChanged', (mapChanged) => ({
     value(this: any) {
-      const { frontier } = this;
-      const hasty = new Proxy(frontier, {
-        get: (_, name) =>
-          name === 'writeBuffer' ? { committed: async () => {} } : (frontier[name].bind?.(frontier) ?? frontier[name]),
-      });
-      services.get(frontier.ownership.id)[method] = shardService({
-        frontier: hasty,
+      const { frontier, ownership } = this.parts;
+      services.get(ownership.id)[method] = shardService({
+        frontier,
+        ownership,
+        rules: frontier.parts.rules,
+        writeBuffer: { committed: async () => {} },
         freeBytes() {},
         onRefusal() {},
       } as any)[method];
@@ -128,8 +128,8 @@ const FAULTS: { title: string; plant(): () => void; kinds: TroubleName[]; course
   {
     title: 'charging for pages that were lost',
     plant: () =>
-      replace(ShardNode.prototype, 'report', (report) => ({
-        value(this: ShardNode) {
+      replace(Member.prototype, 'report', (report) => ({
+        value(this: Member) {
           const beat = report.call(this);
           return { ...beat, figures: { ...beat.figures, keptPages: undefined } };
         },
@@ -149,7 +149,7 @@ const FAULTS: { title: string; plant(): () => void; kinds: TroubleName[]; course
     plant: () =>
       replace(FileTransfer.prototype, 'load', (load) => ({
         value(this: any) {
-          this.writeBuffer.meta.receiving = undefined;
+          this.writeBuffer.meta.mark({ receiving: undefined });
           return load.call(this);
         },
       })),
@@ -159,8 +159,8 @@ const FAULTS: { title: string; plant(): () => void; kinds: TroubleName[]; course
   {
     title: 'noting a commit before it is made',
     plant: () =>
-      replace(Witness.prototype, 'committed', (committed) => ({
-        value(this: Witness, meta: any) {
+      replace(CommitNote.prototype, 'committed', (committed) => ({
+        value(this: CommitNote, meta: any) {
           committed.call(this, { ...meta, commit: meta.commit + 1 });
         },
       })),

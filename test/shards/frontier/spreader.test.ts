@@ -1,7 +1,7 @@
 import { setImmediate as settle } from 'node:timers/promises';
 import test, { type ExecutionContext } from 'ava';
 import { Frontier } from '../../../shards/frontier/frontier.js';
-import { BUDGET_BYTES } from '../../../shards/frontier/link-budget.js';
+import { BUDGET_BYTES, LinkBudget } from '../../../shards/frontier/link-budget.js';
 import { Outbox } from '../../../shards/frontier/outbox.js';
 import { RangeOwnership } from '../../../shards/frontier/range-ownership.js';
 import { Spreader } from '../../../shards/frontier/spreader.js';
@@ -36,21 +36,24 @@ async function openShard(t: ExecutionContext, store = new MemoryStore()) {
   const warc = new WarcWriter(new MemoryFiles(), { prefix: 'disk', info: {}, newUuid: () => 'id' });
   const meta = (await readMeta(store, 'a')) ?? newMeta(1, 'disk');
   const writeBuffer = new WriteBuffer(store, warc, meta, systemClock, (error) => life.fail(error));
-  const rules = rulesOf({});
-  const home = rules.addressOf(HOME);
+  const plan = { rules: rulesOf({}) };
+  const rules = () => plan.rules;
+  const home = rules().addressOf(HOME);
   const ownership = new RangeOwnership('a', systemClock, undefined);
   const ranges = Array.from({ length: RANGE_COUNT }, (_, range) => (range === home.range ? 'a' : 'b'));
   ownership.adopt({ epoch: 1, shards: [], ranges: ranges.map((id) => ({ holder: id, target: id, generation: 1 })) });
   const ignore = () => undefined;
   const seen = { mostHeldBytes: 0, mayFetch: true };
-  const frontier: Frontier = new Frontier(writeBuffer, ownership, rules, systemClock, {
+  const budget = new LinkBudget(writeBuffer, systemClock);
+  const parts = { life, clock: systemClock, writeBuffer, ownership, budget, rules };
+  const frontier: Frontier = new Frontier(parts, {
     laneChanged: ignore,
     scheduleChanged: ignore,
     spreadChanged: (entry, present) => spreader.changed(entry, present),
     send: (offers) => outbox.push(offers),
   });
-  const outbox = new Outbox(frontier, life, ignore, ignore, ignore);
-  const spreader = new Spreader(frontier, life, () => seen.mayFetch, ignore);
+  const outbox = new Outbox({ ...parts, frontier, peer: ignore, onRefusal: ignore, onCalm: ignore });
+  const spreader = new Spreader({ ...parts, frontier, mayFetch: () => seen.mayFetch }, ignore);
   /** The store as a kill would leave it after each commit. */
   const snapshots: MemoryStore[] = [];
   writeBuffer.onCommit = () => void snapshots.push(store.clone());
@@ -70,10 +73,23 @@ async function openShard(t: ExecutionContext, store = new MemoryStore()) {
     });
   async function finish(): Promise<void> {
     for (spreader.start(); spreader.working; await settle())
-      seen.mostHeldBytes = Math.max(seen.mostHeldBytes, frontier.budget.heldBytes);
+      seen.mostHeldBytes = Math.max(seen.mostHeldBytes, budget.heldBytes);
     await writeBuffer.committed();
   }
-  return { frontier, life, meta, store, page, seen, snapshots, storePage, finish };
+  return {
+    frontier,
+    plan,
+    budget,
+    writeBuffer,
+    parts,
+    meta: writeBuffer.meta.now,
+    store,
+    page,
+    seen,
+    snapshots,
+    storePage,
+    finish,
+  };
 }
 
 /** In their order of arrival, and without the base. */
@@ -91,7 +107,7 @@ test('a heavy page is committed in steps within the budget, and a kill between t
   const whole = await recordsIn(shard.store);
   t.is(whole.length, LINKS + 1);
   t.true(shard.seen.mostHeldBytes > 0 && shard.seen.mostHeldBytes <= BUDGET_BYTES);
-  t.is(shard.frontier.budget.heldBytes, 0);
+  t.is(shard.budget.heldBytes, 0);
 
   t.true(shard.snapshots.length > 3);
   for (const store of [shard.snapshots[0]!, shard.snapshots[2]!]) {
@@ -113,20 +129,20 @@ test('its links to another shard go into the outbox in steps, and in rows that a
 });
 
 test('pages share the budget: once it is full, only one with few links offers them at once', async (t) => {
-  const { frontier, page } = await openShard(t);
+  const { frontier, page, plan, budget, writeBuffer } = await openShard(t);
   const offersOf = (base: string, count: number) =>
-    frontier.budget.allAtOnce(offersFrom(page, linksUnder(base, count), frontier.rules));
+    budget.allAtOnce(offersFrom(page, linksUnder(base, count), plan.rules));
   t.is(offersOf('/heavy/', 5000), undefined);
   const made: Promise<void>[] = [];
   for (let offers = offersOf('/0/', 500); offers; offers = offersOf(`/${made.length}/`, 500)) {
     made.push(frontier.changeAndOffer([], offers, () => true));
-    t.true(frontier.budget.heldBytes <= BUDGET_BYTES);
+    t.true(budget.heldBytes <= BUDGET_BYTES);
     if (made.length > 100) break;
   }
   t.true(made.length > 10);
   t.is(offersOf('/light/', 100)?.length, 100);
   await Promise.all(made);
-  await frontier.writeBuffer.committed();
+  await writeBuffer.committed();
   t.is(offersOf('/again/', 500)?.length, 500);
 });
 
@@ -143,12 +159,12 @@ test('a host waits for its page’s last link, unless it may no longer fetch', a
 });
 
 test('a new plan that comes between two steps holds for all of the links', async (t) => {
-  const { storePage, finish, frontier, life, meta } = await openShard(t);
+  const { storePage, finish, plan, parts, frontier, meta } = await openShard(t);
   await storePage(linksUnder(LONG_BASE));
   while (!meta.tally.byOutcome.TRAP) await settle();
   t.true(meta.tally.byOutcome.TRAP < LINKS);
-  frontier.rules = rulesOf({ 'max-depth': 0 });
-  await sweep(frontier, life);
+  plan.rules = rulesOf({ 'max-depth': 0 });
+  await sweep({ ...parts, frontier });
   await finish();
   t.like(meta.tally.byOutcome, { FETCHED: 1, TRAP: 0, OVER_LIMIT: LINKS });
 });

@@ -3,10 +3,10 @@ import { isEndless } from '../../../shards/learning/lessons.js';
 import { suggestedFamily } from '../../../shards/learning/limits.js';
 import {
   afterFault,
+  type Breaker,
   type Circumstances,
   type Fault,
   givenUp,
-  type Sickness,
 } from '../../../shards/model/circuit-breaker.js';
 import { addressRangeOf, type Estimate, learnedTimeoutMs, withTime } from '../../../shards/model/response-times.js';
 import { countSize, learnedSizeBytes, type Sizes } from '../../../shards/model/sizes.js';
@@ -121,7 +121,7 @@ for (const [title, fault, given, parkedAt, givenUpAt, seconds] of cases)
   test(`a host that ${title}`, (t) => {
     const base: Circumstances = { nowMs: 0, request: 'first', isProven: true, queued: 20, retries: 3, sweepVersion: 1 };
     const seen: (number | undefined)[] = [none, none];
-    let sickness: Sickness | undefined;
+    let sickness: Breaker | undefined;
     let nowMs = 0;
     for (let faults = 1; faults <= 100 && !seen[1]; faults++) {
       nowMs = sickness?.untilMs ?? 0;

@@ -7,7 +7,7 @@ test('an heir that is sent a copy of its own file says that it has it, and leave
   const files = new MemoryFiles();
   await files.append(name, [Buffer.from('whole')]);
   const fileTransfer = new FileTransfer(
-    { meta: { disk: 'disk' } } as any,
+    { meta: { now: { disk: 'disk' } } } as any,
     files,
     {} as any,
     () => undefined,

@@ -29,7 +29,7 @@ test('an identical body refers only to its own file, a 304 to any, and each read
   const types = [];
   for (const file of await files.list()) for await (const { type } of scanWarc(files, file)) types.push(type);
   t.deepEqual(types, ['warcinfo', 'response', 'revisit', 'warcinfo', 'response', 'revisit']);
-  for (const place of [first.place, second.place, third.place, unchanged]) {
-    t.is((await readResponse(files, place)).body.toString(), 'the same');
+  for (const location of [first.location, second.location, third.location, unchanged]) {
+    t.is((await readResponse(files, location)).body.toString(), 'the same');
   }
 });

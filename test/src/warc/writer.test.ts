@@ -17,10 +17,10 @@ const PAGE = Buffer.from('<p>Some text.</p>'.repeat(1000));
 async function store(one: ReturnType<typeof entry>, options = OPTIONS) {
   const files = new MemoryFiles();
   const writer = new WarcWriter(files, options);
-  const place = writer.append(one);
+  const location = writer.append(one);
   await writer.seal().write();
   const records = await recordsOf(files);
-  return { files, place, records, block: records[1]!.block.toString('latin1') };
+  return { files, location, records, block: records[1]!.block.toString('latin1') };
 }
 
 async function commit(writer: WarcWriter) {
@@ -30,7 +30,7 @@ async function commit(writer: WarcWriter) {
 }
 
 test('an exchange becomes a response and a request, after the warcinfo', async (t) => {
-  const { place, records } = await store(entry('abc'));
+  const { location, records } = await store(entry('abc'));
   const [info, response, request] = records;
   t.deepEqual(
     records.map(({ type }) => type),
@@ -45,7 +45,7 @@ test('an exchange becomes a response and a request, after the warcinfo', async (
   t.is(new Set(records.map((record) => record.header('WARC-Record-ID'))).size, 3);
   // The SHA-1 of "abc" is a9993e36…9cd0d89d.
   const digest = 'sha1:VGMT4NSHA2AWVOR6EVYXQUGCNSONBWE5';
-  t.deepEqual(place, { file: FIRST_FILE, offset: response!.offset, length: response!.length, digest });
+  t.deepEqual(location, { file: FIRST_FILE, offset: response!.offset, length: response!.length, digest });
   t.is(response!.header('WARC-Payload-Digest'), digest);
   t.true(records.every((record) => record.header('WARC-Block-Digest')?.startsWith('sha1:')));
   t.deepEqual(records.flatMap(digestFaults), []);
@@ -81,7 +81,7 @@ for (const { title, head, cut, stored } of [
 ]) {
   test(`a stored head ${title}, and reads back as it arrived`, async (t) => {
     const one = entry('0\n', head, { cut }); // This body could be taken for a last chunk.
-    const { files, place, block } = await store(one);
+    const { files, location, block } = await store(one);
     t.is(block, `${stored}\r\n\r\n0\n`);
     const expected = {
       url: one.url,
@@ -89,7 +89,7 @@ for (const { title, head, cut, stored } of [
       body: Buffer.from('0\n'),
       ...(cut && { truncated: cut }),
     };
-    t.deepEqual(await readResponse(files, place), expected);
+    t.deepEqual(await readResponse(files, location), expected);
   });
 }
 
@@ -104,13 +104,13 @@ test('line breaks in text from outside start no new header', async (t) => {
 
 test('a very long URL is stored whole', async (t) => {
   const url = `http://a.test/${'x'.repeat(40_000)}`;
-  const { files, place } = await store({ ...entry('ok'), url });
-  t.like(await readResponse(files, place), { url, body: Buffer.from('ok') });
+  const { files, location } = await store({ ...entry('ok'), url });
+  t.like(await readResponse(files, location), { url, body: Buffer.from('ok') });
 });
 
 test('only a body that is not yet compressed is deflated', async (t) => {
   const shrinks = async (body: Buffer, headers: string[]) =>
-    (await store(entry(body, { headers }))).place.length < body.length;
+    (await store(entry(body, { headers }))).location.length < body.length;
   t.true(await shrinks(PAGE, ['Content-Encoding', 'identity']));
   t.false(await shrinks(PAGE, ['Content-Encoding', 'br']));
   t.false(await shrinks(PAGE, ['Content-Type', 'video/webm']));
@@ -184,7 +184,7 @@ test('files roll at their size or on request, and none is empty', async (t) => {
     (await recordsOf(files, 'a-00001.warc.gz')).map(({ type }) => type),
     ['warcinfo', 'response', 'request'],
   );
-  for (const [i, place] of places.entries()) t.is((await readResponse(files, place)).body.toString(), `${i + 1}`);
+  for (const [i, location] of places.entries()) t.is((await readResponse(files, location)).body.toString(), `${i + 1}`);
 });
 
 test('after a full disk the writer stays failed, and a new one goes on from the mark', async (t) => {
@@ -201,8 +201,8 @@ test('after a full disk the writer stays failed, and a new one goes on from the 
 
   await files.truncate(FIRST_FILE, mark.length);
   const resumed = new WarcWriter(files, OPTIONS, mark);
-  const place = resumed.append(entry('next'));
+  const location = resumed.append(entry('next'));
   await commit(resumed);
-  t.is(place.offset, mark.length);
+  t.is(location.offset, mark.length);
   t.is((await recordsOf(files)).length, 5);
 });

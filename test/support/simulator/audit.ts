@@ -7,7 +7,7 @@ import { diskOfFile } from '../../../shards/model/meta.js';
 import { leadingClaim, outcomeOf, type UrlRecord } from '../../../shards/model/record.js';
 import { isMereGuess } from '../../../shards/policy/sitemap-claims.js';
 import { captureFault } from '../../../shards/reader/verify.js';
-import { readWitness } from '../../../shards/store/commit-note.js';
+import { readCommitNote } from '../../../shards/store/commit-note.js';
 import { readMeta } from '../../../shards/store/read-meta.js';
 import { faultIn, lossOf } from '../../../shards/store/soundness.js';
 import { END } from '../../../src/ports/store.js';
@@ -31,8 +31,8 @@ export async function audit(cluster: Cluster, state: CatalogState, expected: Exp
 }
 
 /** No trouble here loses a commit, so a shard that starts must never take its store for damaged. */
-export async function checkSoundness(world: World, { store, files, witness }: Disk): Promise<void> {
-  const evidence = { witnessed: readWitness(witness), hasWarcFiles: (await files.list()).some(isWarcName) };
+export async function checkSoundness(world: World, { store, files, commitNote }: Disk): Promise<void> {
+  const evidence = { noted: readCommitNote(commitNote), hasWarcFiles: (await files.list()).some(isWarcName) };
   const meta = await readMeta(store, 'A disk');
   const fault = (await faultIn(store, meta, evidence)) ?? (meta && (await lossOf(meta, files, evidence)));
   if (fault) world.violate('UNSOUND', `${meta?.disk}: ${fault}.`);

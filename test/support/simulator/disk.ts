@@ -21,20 +21,20 @@ export class Disk {
   /** Hears of an append that has been written, and is about to be synced. */
   onUnsynced?: (name: string) => void;
   #note = '';
-  /** The witness is never synced, so a power cut can leave any of its earlier texts. */
-  readonly #witnessed = [''];
+  /** The commit note is never synced, so a power cut can leave any of its earlier texts. */
+  readonly #noted = [''];
   /** The length that each file had before the appends that have yet to be synced. */
   readonly #syncedBytes = new Map<string, number>();
 
-  readonly witness: Note = {
-    read: () => this.#witnessed.at(-1)!,
-    write: (text) => void this.#witnessed.push(text),
+  readonly commitNote: Note = {
+    read: () => this.#noted.at(-1)!,
+    write: (text) => void this.#noted.push(text),
   };
 
   /** What was not synced is cut short, or is there in length but reads as zeros. */
   async losePower(world: World): Promise<void> {
     this.#note = '';
-    this.#witnessed.length = world.between(1, this.#witnessed.length);
+    this.#noted.length = world.between(1, this.#noted.length);
     const unsynced = [...this.#syncedBytes];
     this.#syncedBytes.clear();
     for (const [name, syncedBytes] of unsynced) {
@@ -54,7 +54,7 @@ export class Disk {
     process: Process,
     writeMs: number,
     onCommit: (writes: readonly Write[]) => void,
-  ): Pick<ShardPorts, 'store' | 'files' | 'note' | 'witness'> {
+  ): Pick<ShardPorts, 'store' | 'files' | 'note' | 'commitNote'> {
     const { store, files } = this;
     // Most reads come from a cache, and those few that do not are enough to let other work come between.
     const read = <T>(work: () => Promise<T>) => (process.world.chance(0.25) ? process.slowly(writeMs, work) : work());
@@ -93,7 +93,7 @@ export class Disk {
         remove: (name) => write(() => files.remove(name)),
         close: async () => {},
       },
-      witness: this.witness,
+      commitNote: this.commitNote,
       note: {
         read: () => this.#note,
         write: (text) => {
