@@ -17,7 +17,7 @@ import { leadsOn } from '../offers/merge.js';
 import { type JudgeContext, judge } from '../policy/judge.js';
 import type { Attempt, Job } from './attempt.js';
 import { type ArchiveOrder, type Copy, capturesWith, whereIs } from './copies.js';
-import { entryOf } from './exchange.js';
+import { warcEntryOf } from './exchange.js';
 import { pageCount } from './page-quota.js';
 import { confirmed, failing, outlasts, renewed } from './recheck.js';
 import { exchangeOf } from './requests.js';
@@ -74,7 +74,7 @@ export function visitedBy(
   const result = willRetry(job.record, conclusion, exchange, isTrial, settings)
     ? undefined
     : Object.assign({ stamp, atMs, attempts: attemptNumber(job.record) }, conclusion.observation);
-  return { job, conclusion, result, entry: entryOf(job.address, atMs, exchange, settings), isTrial, linksDropped };
+  return { job, conclusion, result, entry: warcEntryOf(job.address, atMs, exchange, settings), isTrial, linksDropped };
 }
 
 export function decide(

@@ -68,7 +68,7 @@ export function noteEnding(change: Change, address: Address, ending: Ending, now
 }
 
 /** The exchange as it may be archived. */
-export function entryOf(
+export function warcEntryOf(
   { url }: Address,
   atMs: number,
   exchange: Exchange | undefined,

@@ -11,7 +11,7 @@ import type { Change } from '../frontier/change.js';
 import type { Frontier } from '../frontier/frontier.js';
 import { learn } from '../learning/lessons.js';
 import type { Rules } from '../policy/rules.js';
-import { entryOf, exchangeKeys, locationOf, noteEnding, requestFor, subjectOf } from './exchange.js';
+import { exchangeKeys, locationOf, noteEnding, requestFor, subjectOf, warcEntryOf } from './exchange.js';
 import { exchangeOf, type Requests } from './requests.js';
 
 const NO_BODY = Buffer.alloc(0);
@@ -54,7 +54,7 @@ export async function sideRequest(
     if (!last.holds(address.range)) return;
     noteEnding(last, address, ending, clock.nowMs());
     if (exchange) learn(last, address, exchange, 'robots', undefined, clock.nowMs());
-    const entry = entryOf(address, atMs, exchange, last.rules.settings);
+    const entry = warcEntryOf(address, atMs, exchange, last.rules.settings);
     if (entry && !isFiltered) warc.append(entry);
   });
   if (!exchange || accept === undefined) return exchange && replyOf(exchange, body);

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import test, { type ExecutionContext } from 'ava';
 import { packageFile } from '../../src/base/package-file.js';
@@ -33,4 +33,18 @@ for (const [title, file, source, fault] of [
 
 test('the linter lets an import go down', (t) => {
   t.like(lint(t, 'shards/visit/a.ts', "import { b } from '../model/b.js';"), { status: 0, stderr: '' });
+});
+
+test("each step of a URL's way is a function of the file that the architecture names", (t) => {
+  const steps = [
+    ...readFileSync(packageFile('docs/architecture.md'), 'utf8').matchAll(/^\| \d+\. \w+ \| `(\w+)` \| `(.+?)`/gm),
+  ];
+  t.true(steps.length > 10);
+  for (const [, name, file] of steps) {
+    t.regex(
+      readFileSync(packageFile(file!), 'utf8'),
+      new RegExp(`(function\\*? |^  (async )?#?)${name}\\(`, 'm'),
+      name,
+    );
+  }
 });
