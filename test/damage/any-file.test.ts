@@ -1,4 +1,5 @@
-// Damages a finished directory in 200 seeded ways. DAMAGE_SEED replays one, and DAMAGE_WAYS tries more.
+// Damages a finished directory in 200 seeded ways, of which a fifth repeat an earlier one and are passed over.
+// DAMAGE_SEED replays one, and DAMAGE_WAYS tries more.
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import test, { type ExecutionContext } from 'ava';
@@ -61,11 +62,15 @@ test('damage to any file is named or harmless, and a repair and a crawl undo it'
   const sound = await finishedDirectory(t);
   const kinds = [filesIn(sound.dir), filesIn(sound.dir), filesIn(sound.dir, DATA)];
 
+  const tried = new Set<string>();
   async function tryOne(seed: number, dir: string) {
     const { below, pick } = seededRandom(seed);
     cpSync(sound.dir, dir, { recursive: true });
     const file = pick(pick(kinds));
-    const title = `DAMAGE_SEED=${seed}: ${file} ${damage(join(dir, file), below)}`;
+    const way = `${file} ${damage(join(dir, file), below)}`;
+    if (tried.has(way)) return;
+    tried.add(way);
+    const title = `DAMAGE_SEED=${seed}: ${way}`;
     const isVital = SETTINGS_OR_SEEDS.test(file);
     let wasNoticed = false;
     for (const [at, question] of sound.questions.entries()) {
@@ -94,4 +99,5 @@ test('damage to any file is named or harmless, and a repair and a crawl undo it'
     }
   }
   await Promise.all(Array.from({ length: AT_ONCE }, () => work(join(scratchDir(t), 'copy'))));
+  t.log(`${tried.size} different ways`);
 });

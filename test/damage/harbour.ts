@@ -53,11 +53,11 @@ export function flip(path: string, at: number, bit = 0): void {
 /** Says what it did. */
 export function damage(path: string, below: (limit: number) => number): string {
   const { size } = statSync(path);
-  const [way, at] = [size === 0 ? 0 : below(4), below(size)];
+  const [way, at, bit] = [size === 0 ? 0 : below(4), below(size), below(8)];
   if (way === 0) rmSync(path);
   else if (way === 1) truncateSync(path, at);
-  else flip(path, at, below(8));
-  return ['deleted', `cut at ${at}`][way] ?? `flipped at ${at}`;
+  else flip(path, at, bit);
+  return ['deleted', `cut at ${at}`][way] ?? `bit ${bit} flipped at ${at}`;
 }
 
 export async function run(...args: string[]): Promise<string> {
