@@ -94,9 +94,5 @@ export function walk(root: Node, { enter, leave, text }: Visitor): void {
 
 /** The absolute form of `href`, or `undefined` where it is no URL. */
 export function absolute(href: string, base: string): string | undefined {
-  try {
-    return new URL(href, base).href;
-  } catch {
-    return undefined;
-  }
+  return URL.parse(href, base)?.href;
 }

@@ -22,7 +22,7 @@ const MAX_ATTRIBUTES = 64;
 
 class TooCostly extends Error {}
 
-// Loaded on first use, which most crawls never reach.
+// Loaded on first use, which most crawls never reach. parse5 8 is an ES module, which `require` loads from Node 20.19.
 let library: Library | undefined;
 
 /** Gives undefined for a page that would take parse5 worse than linear time. */

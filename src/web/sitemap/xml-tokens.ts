@@ -1,5 +1,6 @@
 // Splits XML into tags and text while it arrives. Sitemaps are often not well-formed, so nothing here is an error.
 // A DTD is skipped: no entity of its own is ever expanded or fetched.
+// htmlparser2 and sax would keep every open element in memory, and the whole of a comment that never ends.
 import { MAX_VALUE_LENGTH } from './listing.js';
 
 export interface TokenSink {
