@@ -1,7 +1,7 @@
 import { wrap } from '../src/text/display.js';
 import { COMMANDS, type CommandRow } from './command-table.js';
 import type { Command, Flag } from './terminal/command.js';
-import type { Look } from './terminal/look.js';
+import type { Style } from './terminal/style.js';
 
 type Pair = readonly [term: string, meaning: string];
 
@@ -23,37 +23,37 @@ const EXIT_CODES: readonly Pair[] = [
   ['130', 'Interrupted; the crawl can be resumed'],
 ];
 
-export function overallHelp(look: Look): string[] {
+export function overallHelp(style: Style): string[] {
   const termWidth = Math.max(...COMMANDS.map(({ name }) => name.length));
   return [
     'shoal: a fast, polite web crawler that keeps a true copy and loses nothing',
     '',
-    `${look.paint('bold', 'Usage:')} shoal COMMAND [arguments] [flags]`,
+    `${style.paint('bold', 'Usage:')} shoal COMMAND [arguments] [flags]`,
     ...grouped(COMMANDS).flatMap(([group, rows]) => {
       const pairs = rows.map(({ name, summary }): Pair => [name.padEnd(termWidth), summary]);
-      return section(group, pairs, look);
+      return section(group, pairs, style);
     }),
-    ...examples(FIRST_STEPS, look),
-    ...section('Exit codes', EXIT_CODES, look),
+    ...examples(FIRST_STEPS, style),
+    ...section('Exit codes', EXIT_CODES, style),
     '',
     'Every command takes --dir DIR and --json. For more, run shoal COMMAND --help.',
     'For the version, run shoal --version.',
   ];
 }
 
-export function commandHelp(row: CommandRow, command: Command, look: Look): string[] {
-  const about = command.about === undefined ? [] : ['', ...wrap(command.about, widthOf(look))];
+export function commandHelp(row: CommandRow, command: Command, style: Style): string[] {
+  const about = command.about === undefined ? [] : ['', ...wrap(command.about, widthOf(style))];
   return [
     `${row.summary}.`,
     '',
-    [look.paint('bold', 'Usage:'), 'shoal', row.name, ...command.args, '[flags]'].join(' '),
+    [style.paint('bold', 'Usage:'), 'shoal', row.name, ...(command.args ?? []), '[flags]'].join(' '),
     ...about,
-    ...examples(command.examples, look),
-    ...grouped(command.flags).flatMap(([group, flags]) => section(group, flags.map(flagPair), look)),
+    ...examples(command.examples, style),
+    ...grouped(command.flags).flatMap(([group, flags]) => section(group, flags.map(flagPair), style)),
   ];
 }
 
-const widthOf = (look: Look): number => Math.min(look.width, MAX_HELP_WIDTH);
+const widthOf = (style: Style): number => Math.min(style.width, MAX_HELP_WIDTH);
 
 function flagPair({ name, value, repeatable, help }: Flag): Pair {
   return [value === undefined ? `--${name}` : `--${name} ${value}`, repeatable ? `${help}; repeatable` : help];
@@ -64,19 +64,19 @@ function grouped<Item extends { group?: string }>(items: readonly Item[]): [stri
   return groups.map((group) => [group ?? 'Flags', items.filter((item) => item.group === group)]);
 }
 
-function examples(pairs: Command['examples'], look: Look): string[] {
-  const lines = pairs.flatMap(([line, meaning]) => [look.paint('dim', `  # ${meaning}`), `  ${line}`]);
-  return ['', look.paint('bold', 'Examples:'), ...lines];
+function examples(pairs: Command['examples'], style: Style): string[] {
+  const lines = pairs.flatMap(([line, meaning]) => [style.paint('dim', `  # ${meaning}`), `  ${line}`]);
+  return ['', style.paint('bold', 'Examples:'), ...lines];
 }
 
-function section(title: string, pairs: readonly Pair[], look: Look): string[] {
+function section(title: string, pairs: readonly Pair[], style: Style): string[] {
   const termWidth = Math.max(0, ...pairs.map(([term]) => term.length).filter((width) => width <= MAX_TERM_WIDTH));
   const indent = ' '.repeat(termWidth + 4);
   const lines = pairs.flatMap(([term, meaning]) => {
-    const [first = '', ...more] = wrap(meaning, Math.max(30, widthOf(look) - indent.length));
-    const lead = `  ${look.paint('cyan', term.padEnd(termWidth))}`;
+    const [first = '', ...more] = wrap(meaning, Math.max(30, widthOf(style) - indent.length));
+    const lead = `  ${style.paint('cyan', term.padEnd(termWidth))}`;
     const head = term.length > termWidth ? [lead, indent + first] : [`${lead}  ${first}`];
     return [...head, ...more.map((line) => indent + line)];
   });
-  return ['', look.paint('bold', `${title}:`), ...lines];
+  return ['', style.paint('bold', `${title}:`), ...lines];
 }

@@ -1,5 +1,5 @@
 import { bodyAs } from '../../cluster/client/body-text.js';
-import { captureToPrint, findPage, outcomeSentence, pageAt, urlsFor } from '../../cluster/client/find-page.js';
+import { captureAt, findPage, outcomeSentence, pageAt, urlsFor } from '../../cluster/client/find-page.js';
 import { ShoalError } from '../../src/base/errors.js';
 import { isoTime, parseTime } from '../../src/base/units.js';
 import { domOf } from '../../src/net/render/copies.js';
@@ -40,7 +40,7 @@ export const command: Command = {
       const page = await pageAt(client, first, atMs);
       if (page !== first) call.err.note(`${first.url} redirects to ${page.url}`);
 
-      const capture = captureToPrint(page, atMs);
+      const capture = captureAt(page, atMs);
       if (capture === page.history.at(-1)) {
         if (page.outcome !== 'FETCHED') call.err.note(`${page.url}: ${outcomeSentence(page)}`);
         if (page.truncated) call.err.note('Only the start of the body was kept.');

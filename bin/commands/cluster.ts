@@ -76,9 +76,19 @@ async function up(call: Call): Promise<number> {
   const serve = SERVE_FLAGS.flatMap(({ name }) => listOf(call.flags, name).map((value) => `--${name}=${value}`));
 
   if (flags.detach === true) {
-    const place = listen === undefined ? [] : [`--listen=${listen}`];
+    const address = listen === undefined ? [] : [`--listen=${listen}`];
     const count = shards === undefined ? [] : [`--shards=${shards}`];
-    await detach(['cluster', 'up', '--no-detach', `--dir=${dir}`, ...count, ...catalog, ...shard, ...place, ...serve]);
+    await detach([
+      'cluster',
+      'up',
+      '--no-detach',
+      `--dir=${dir}`,
+      ...count,
+      ...catalog,
+      ...shard,
+      ...address,
+      ...serve,
+    ]);
     await announce(call, dir, shards);
     return EXIT.done;
   }

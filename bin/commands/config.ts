@@ -14,7 +14,6 @@ const COLUMNS: readonly Column<Described>[] = [
 ];
 
 export const command: Command = {
-  args: [],
   flags: TARGET_FLAGS,
   about:
     'Secrets and the content of files are never shown. The default delay does not apply on loopback. To change a setting, give its flag to crawl or add.',
@@ -29,8 +28,8 @@ export const command: Command = {
       if (call.json) await out.json(Object.fromEntries(described.map(({ name, value }) => [name, value])));
       else {
         // A value is shown nowhere else, so it is never cut to fit.
-        const look = { isTerminal: out.isTerminal, width: Number.POSITIVE_INFINITY, paint: out.paint.bind(out) };
-        await out.lines(tableLines(COLUMNS, described, look));
+        const style = { isTerminal: out.isTerminal, width: Number.POSITIVE_INFINITY, paint: out.paint.bind(out) };
+        await out.lines(tableLines(COLUMNS, described, style));
       }
     }),
 };

@@ -1,30 +1,20 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { statusJson } from '../../cluster/client/status.js';
 import { Directory } from '../../cluster/directory/directory.js';
-import type { EmbeddedCrawl } from '../../cluster/run/embedded/crawl.js';
-import type { SeedBatch, Status } from '../../proto/generated/shoal/v1/catalog.js';
+import type { SeedBatch } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Settings } from '../../src/settings/settings.js';
 import { clean, counted, shellQuote } from '../../src/text/display.js';
-import { readCrawlInput, SEEDS_FLAG, SETTING_FLAGS } from '../options/crawl-input.js';
+import { checkArchive, FRESH_FLAG, readCrawlInput, SEEDS_FLAG, SETTING_FLAGS } from '../options/crawl-input.js';
 import { DIR_FLAGS, dirOf, suggester } from '../options/target.js';
-import { progressLine } from '../print/progress.js';
+import { progressLine, showProgress } from '../print/progress.js';
 import { filesToReadAgain, lastingName } from '../print/unread-seeds.js';
 import type { Ending } from '../summary/ending.js';
 import { exitCodeOf } from '../summary/exit-code.js';
 import { type Call, type Command, EXIT, listOf } from '../terminal/command.js';
 import { abortOnInterrupt } from '../terminal/interrupt.js';
-import type { Output } from '../terminal/output.js';
-
-const PROGRESS_EVERY_MS = 250;
 
 export const command: Command = {
   args: ['[URL…]'],
-  flags: [
-    SEEDS_FLAG,
-    { name: 'fresh', help: 'Delete the crawl in the directory, and start over' },
-    ...DIR_FLAGS,
-    ...SETTING_FLAGS,
-  ],
+  flags: [SEEDS_FLAG, FRESH_FLAG, ...DIR_FLAGS, ...SETTING_FLAGS],
   about:
     'The directory remembers seeds and settings, so shoal crawl alone resumes. ' +
     'Each setting is also a variable (SHOAL_MAX_PAGES) and a key in --config; a flag wins, then the variable. ' +
@@ -47,8 +37,7 @@ async function run(call: Call): Promise<number> {
   });
   const dir = dirOf(call, configDir);
   const suggest = suggester({ dir }, call);
-  if (typeof given.archive === 'string')
-    await (await import('../../src/net/s3/bucket.js')).checkArchive(given.archive, call.env);
+  await checkArchive(given, call);
   const signal = abortOnInterrupt(err);
   const { startCrawl } = await import('../../cluster/run/embedded/crawl.js');
   if (signal.aborted) return EXIT.interrupted;
@@ -71,39 +60,18 @@ async function run(call: Call): Promise<number> {
   try {
     const { client, settings, resumed, wasFinished } = crawl;
     if (resumed && !wasFinished) err.note(`Resuming the crawl in ${dir}.`);
-    const status = await untilEnded(crawl, startedMs, err, () => !allSeedsRead);
+    // Nothing is fetched until the last seed is read.
+    const status = await showProgress(err, crawl, (now) =>
+      allSeedsRead
+        ? progressLine(now, performance.now() - startedMs, settings, err.width)
+        : `${counted(now.seeds, 'seed')} read so far`,
+    );
     const elapsedMs = performance.now() - startedMs;
     const seedFlags = listOf(flags, 'seeds').map((path) => `--seeds ${shellQuote(path)}`);
     const unreadSeeds = allSeedsRead || seedFlags.length === 0 ? undefined : seedFlags.join(' ');
     return await summarise({ status, settings, records: client, elapsedMs, wasFinished, unreadSeeds, suggest }, call);
   } finally {
     await crawl.close();
-  }
-}
-
-async function untilEnded(
-  crawl: EmbeddedCrawl,
-  startedMs: number,
-  err: Output,
-  isLoading: () => boolean,
-): Promise<Status> {
-  let isRunning = true;
-  async function showProgress(): Promise<void> {
-    for (; isRunning; await sleep(PROGRESS_EVERY_MS, undefined, { ref: false })) {
-      // Whatever makes this fail also rejects `ended`, which is where it is reported.
-      const status = await crawl.client.status().catch(() => undefined);
-      if (status === undefined || !isRunning) continue;
-      // Nothing is fetched until the last seed is read.
-      if (isLoading()) err.liveLine(`${counted(status.seeds, 'seed')} read so far`);
-      else err.liveLine(progressLine(status, performance.now() - startedMs, crawl.settings, err.width));
-    }
-  }
-  if (err.canRedraw) void showProgress();
-  try {
-    return await crawl.ended;
-  } finally {
-    isRunning = false;
-    err.liveLine('');
   }
 }
 

@@ -1,12 +1,11 @@
 import type { Group } from '../../cluster/answers/duplicates/grouper.js';
 import { clean, counted, formatCount } from '../../src/text/display.js';
 import { TARGET_FLAGS, withClient } from '../options/target.js';
-import { readingProgress } from '../print/reading.js';
+import { readingProgress } from '../print/progress.js';
 import { type Command, parsedOf } from '../terminal/command.js';
-import type { Look } from '../terminal/look.js';
+import type { Style } from '../terminal/style.js';
 
 export const command: Command = {
-  args: [],
   flags: [
     { name: 'threshold', value: 'SHARE', help: 'The least Jaccard similarity, from 0.7 to 1 (default: 0.9)' },
     ...TARGET_FLAGS,
@@ -38,8 +37,8 @@ export const command: Command = {
   },
 };
 
-function linesOf({ size, pages }: Group, number: number, look: Look): string[] {
+function linesOf({ size, pages }: Group, number: number, style: Style): string[] {
   const rows = pages.map(({ similarity, url, nearest }) => [similarity.toFixed(3), clean(url), clean(nearest)]);
-  if (!look.isTerminal) return rows.map((row) => [number, ...row].join('\t'));
-  return [look.paint('bold', counted(size, 'page')), ...rows.map(([share, url]) => `  ${share}  ${url}`), ''];
+  if (!style.isTerminal) return rows.map((row) => [number, ...row].join('\t'));
+  return [style.paint('bold', counted(size, 'page')), ...rows.map(([share, url]) => `  ${share}  ${url}`), ''];
 }

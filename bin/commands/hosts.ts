@@ -20,7 +20,6 @@ const COLUMNS: readonly Column<Host>[] = [
 ];
 
 export const command: Command = {
-  args: [],
   flags: TARGET_FLAGS,
   about:
     'A pipe gets host, state, pages, queued, response and timeout in milliseconds, faults and why, parted by tabs.',
@@ -28,14 +27,13 @@ export const command: Command = {
     ['shoal hosts', 'See what was learned of each host'],
     ['shoal hosts | grep -w parked', 'List the hosts that keep failing'],
   ],
-  run(call) {
-    return withClient(call, async (client) => {
+  run: (call) =>
+    withClient(call, async (client) => {
       const status = await client.status();
       async function* hosts(): AsyncIterable<Host> {
         for await (const host of client.hosts()) yield hostDuring(status, host);
       }
       const count = await printList(call, hosts(), COLUMNS, hostJson);
       if (count === 0 && call.out.isTerminal) call.err.note('No host has been asked yet.');
-    });
-  },
+    }),
 };

@@ -6,7 +6,6 @@ import type { Command } from '../terminal/command.js';
 import { printList } from '../terminal/table.js';
 
 export const command: Command = {
-  args: [],
   flags: [...FILTER_FLAGS, ...TARGET_FLAGS],
   about: 'A pipe gets outcome, status, bytes, URL, and title or reason, parted by tabs. All filters must hold.',
   examples: [

@@ -3,7 +3,6 @@ import { reportChange } from '../print/change.js';
 import type { Command } from '../terminal/command.js';
 
 export const command: Command = {
-  args: [],
   flags: TARGET_FLAGS,
   about: 'Requests that are open end as usual. The crawl can still be read and steered.',
   examples: [['shoal pause', 'Leave the network alone until shoal resume']],

@@ -1,4 +1,3 @@
-import type { Ranked } from '../../cluster/answers/rank/ranks.js';
 import { counted } from '../../src/text/display.js';
 import { TARGET_FLAGS, withClient } from '../options/target.js';
 import { type Command, textOf, usageError } from '../terminal/command.js';
@@ -14,7 +13,6 @@ const COLUMNS: readonly Column<Row>[] = [
 ];
 
 export const command: Command = {
-  args: [],
   flags: [
     { name: 'limit', value: 'N', help: `List the best N (default: ${TERMINAL_ROWS} on a terminal, else all)` },
     ...TARGET_FLAGS,
@@ -32,12 +30,11 @@ export const command: Command = {
     const limit = Number(asked ?? (call.out.isTerminal && !call.json ? TERMINAL_ROWS : Infinity));
     return withClient(call, async (client) => {
       const ranks = await (await import('../../cluster/answers/rank/ranks.js')).rankPages(client);
-      const rowOf = ({ url, key, score }: Ranked): Row => ({ url, score, inlinks: ranks.inlinksOf(key) });
       function* rows(): Iterable<Row> {
         let count = 0;
-        for (const ranked of ranks) {
+        for (const { url, key, score } of ranks) {
           if (count++ === limit) return;
-          yield rowOf(ranked);
+          yield { url, score, inlinks: ranks.inlinksOf(key) };
         }
       }
       const shown = await printList(call, rows(), COLUMNS, (row) => row);

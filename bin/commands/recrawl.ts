@@ -1,19 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '../../cluster/client/client.js';
-import { stateOf, statusJson } from '../../cluster/client/status.js';
+import { hasEnded, stateOf, statusJson } from '../../cluster/client/status.js';
 import type { RecrawlOrder, Status } from '../../proto/generated/shoal/v1/catalog.js';
 import { parseDuration } from '../../src/base/units.js';
 import { counted, formatCount } from '../../src/text/display.js';
 import { readCrawlInput, SETTING_FLAGS } from '../options/crawl-input.js';
 import { connect, suggester, TARGET_FLAGS, targetOf } from '../options/target.js';
+import { showProgress } from '../print/progress.js';
 import { exitCodeOf } from '../summary/exit-code.js';
 import { type Call, type Command, EXIT, parsedOf, type Suggest, usageError } from '../terminal/command.js';
 import { abortOnInterrupt } from '../terminal/interrupt.js';
 
-const LOOK_EVERY_MS = 250;
+const POLL_EVERY_MS = 250;
+const RESULTS = ['unchanged', 'changed', 'gone', 'failed', 'added'];
 
 export const command: Command = {
-  args: [],
   flags: [
     { name: 'all', help: 'Ask for every page, due or not' },
     { name: 'failed', help: 'Ask only for what failed' },
@@ -32,7 +33,7 @@ export const command: Command = {
   ],
   async run(call) {
     const order = orderOf(call);
-    const { given } = await readCrawlInput(call, () => []);
+    const { given } = await readCrawlInput(call);
     const target = await targetOf(call);
     const suggest = suggester(target, call);
     const signal = abortOnInterrupt(call.err);
@@ -54,16 +55,10 @@ export const command: Command = {
     const { startCrawl } = await import('../../cluster/run/embedded/crawl.js');
     const warn = (message: string): void => call.err.note(message);
     const crawl = await startCrawl({ dir: target.dir, given, recrawl: order, signal, warn });
-    const over = new AbortController();
     try {
       if (order.watch) call.err.note('Asking for each page as it falls due. Ctrl-C stops.');
-      // Whatever makes this fail also rejects `ended`, which is where it is reported.
-      if (call.err.canRedraw) follow(call, crawl.client, over.signal).catch(() => {});
-      const status = await crawl.ended;
-      over.abort();
-      return await summarise(call, before, status, suggest);
+      return await summarise(call, before, await showProgress(call.err, crawl, progressOf), suggest);
     } finally {
-      over.abort();
       await crawl.close();
     }
   },
@@ -78,11 +73,14 @@ function orderOf({ flags }: Call): RecrawlOrder {
   return { pages, watch, everyMs: everyMs === undefined ? undefined : Math.ceil(everyMs) };
 }
 
+const progressOf = ({ queued, rate, state }: Status): string =>
+  `${formatCount(queued)} to ask for, ${rate.toFixed(1)} a second (${state})`;
+
 async function follow({ err }: Call, client: Client, signal: AbortSignal): Promise<Status> {
-  for (; ; await sleep(LOOK_EVERY_MS)) {
+  for (; ; await sleep(POLL_EVERY_MS)) {
     const status = await client.status();
-    if (status.state === 'finished' || status.state === 'stopped' || signal.aborted) return status;
-    err.liveLine(`${formatCount(status.queued)} to ask for, ${status.rate.toFixed(1)} a second (${status.state})`);
+    if (hasEnded(status) || signal.aborted) return status;
+    err.liveLine(progressOf(status));
   }
 }
 
@@ -95,18 +93,11 @@ async function leaveWatching({ out, json }: Call, client: Client, suggest: Sugge
 async function summarise({ out, err, json }: Call, before: Status, status: Status, suggest: Suggest): Promise<number> {
   err.liveLine('');
   const since = (name: string): number => Math.max(0, (status.rechecks[name] ?? 0) - (before.rechecks[name] ?? 0));
-  const recrawl = {
-    unchanged: since('unchanged'),
-    changed: since('changed'),
-    gone: since('gone'),
-    failed: since('failed'),
-    added: since('added'),
-    bytes: status.bytes - before.bytes,
-  };
-  const { bytes, ...counts } = recrawl;
+  const counts = Object.fromEntries(RESULTS.map((name) => [name, since(name)]));
+  const bytes = status.bytes - before.bytes;
   const found = Object.entries(counts).filter(([, count]) => count > 0);
   const told = found.map(([name, count]) => `${formatCount(count)} ${name}`).join(', ');
-  if (json) await out.json({ ...statusJson(status), recrawl });
+  if (json) await out.json({ ...statusJson(status), recrawl: { ...counts, bytes } });
   else if (found.length === 0 && status.state === 'finished')
     await out.lines([`Nothing was due. To ask for every page: ${suggest('recrawl --all')}`]);
   else await out.lines([`The recrawl has ${stateOf(status)}: ${told || 'no answers'}; ${counted(bytes, 'byte')}.`]);

@@ -11,7 +11,6 @@ import { type Command, parsedOf, textOf, usageError } from '../terminal/command.
 const MAX_LIMIT = 1000;
 
 export const command: Command = {
-  args: [],
   flags: [
     { name: 'html', value: 'FILE', help: 'Write one self-contained page with charts; - is standard output' },
     { name: 'limit', value: 'N', help: 'How many pages, domains and examples each list shows (default: 10)' },
@@ -50,8 +49,7 @@ export const command: Command = {
 /** A report can take minutes, so a wrong path is refused first. */
 async function checkWritable(file: string): Promise<void> {
   const existing = await stat(file).catch(() => undefined);
-  if (file === '' || existing?.isDirectory())
-    throw usageError(`--html: "${file}" is not a file. Name one, such as report.html.`);
+  if (existing?.isDirectory()) throw usageError(`--html: "${file}" is not a file. Name one, such as report.html.`);
   await access(existing ? file : dirname(file), constants.W_OK).catch((error) => {
     const cause = codeOf(error) === 'ENOENT' ? `there is no folder ${dirname(file)}` : messageOf(error);
     throw usageError(`--html: ${file} cannot be written: ${cause}. Choose another place.`);

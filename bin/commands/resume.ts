@@ -3,7 +3,6 @@ import { reportChange } from '../print/change.js';
 import type { Command } from '../terminal/command.js';
 
 export const command: Command = {
-  args: [],
   flags: TARGET_FLAGS,
   about: 'This lifts a pause. To go on with a crawl whose process has ended, run shoal crawl.',
   examples: [['shoal resume', 'Go on after shoal pause']],

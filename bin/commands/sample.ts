@@ -1,24 +1,23 @@
 import { MAX_SIZE } from '../../cluster/answers/sample/rule.js';
+import { Directory } from '../../cluster/directory/directory.js';
 import type { EmbeddedCrawl } from '../../cluster/run/embedded/crawl.js';
 import type { SeedBatch, Status } from '../../proto/generated/shoal/v1/catalog.js';
 import { formatCount } from '../../src/text/display.js';
-import { readCrawlInput, SETTING_FLAGS } from '../options/crawl-input.js';
+import { checkArchive, FRESH_FLAG, readCrawlInput, SETTING_FLAGS } from '../options/crawl-input.js';
 import { connect, DIR_FLAGS, dirOf, suggester } from '../options/target.js';
-import { progressLine } from '../print/progress.js';
+import { progressLine, showProgress } from '../print/progress.js';
 import { printPages, printRound, printSample, printTrial } from '../print/sample.js';
 import { exitCodeOf } from '../summary/exit-code.js';
 import { type Call, type Command, EXIT, usageError } from '../terminal/command.js';
 import { abortOnInterrupt } from '../terminal/interrupt.js';
 import type { Output } from '../terminal/output.js';
 
-const PROGRESS_EVERY_MS = 250;
-
 export const command: Command = {
   args: ['[URL]'],
   flags: [
     { name: 'must', value: 'FILE|-', repeatable: true, help: 'URLs that are always in the sample: one a line, or CSV' },
     { name: 'list', help: "Fetch nothing; list the sample's scored pages and its edge" },
-    { name: 'fresh', help: 'Delete the crawl in the directory, and start over' },
+    FRESH_FLAG,
     ...DIR_FLAGS,
     ...SETTING_FLAGS,
   ],
@@ -45,10 +44,8 @@ async function run(call: Call): Promise<number> {
 
   const { given } = input;
   if (given.scope === 'web') throw usageError('A sample models one site. Use --scope prefix, host or site.');
-  if (typeof given.archive === 'string')
-    await (await import('../../src/net/s3/bucket.js')).checkArchive(given.archive, call.env);
+  await checkArchive(given, call);
   const seeds = await gathered(input.seeds?.('host') ?? []);
-  const { Directory } = await import('../../cluster/directory/directory.js');
   if (seeds.length === 0 && (flags.fresh || !Directory.exists(dir))) {
     throw usageError('A new sample needs a URL, as in: shoal sample example.com');
   }
@@ -98,20 +95,9 @@ async function list(call: Call, dir: string): Promise<number> {
   }
 }
 
-async function withProgress(crawl: EmbeddedCrawl, err: Output): Promise<Status> {
+function withProgress(crawl: EmbeddedCrawl, err: Output): Promise<Status> {
   const startedMs = performance.now();
-  let isRunning = true;
-  const timer = setInterval(async () => {
-    // Whatever makes this fail also rejects `ended`, which is where it is reported.
-    const status = await crawl.client.status().catch(() => undefined);
-    if (status && isRunning)
-      err.liveLine(progressLine(status, performance.now() - startedMs, crawl.settings, err.width));
-  }, PROGRESS_EVERY_MS);
-  try {
-    return await crawl.ended;
-  } finally {
-    isRunning = false;
-    clearInterval(timer);
-    err.liveLine('');
-  }
+  return showProgress(err, crawl, (status) =>
+    progressLine(status, performance.now() - startedMs, crawl.settings, err.width),
+  );
 }

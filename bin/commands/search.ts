@@ -2,9 +2,9 @@ import { DEFAULT_LIMIT, MAX_LIMIT, type SearchResult, search } from '../../clust
 import { parseCount } from '../../src/base/units.js';
 import { clean } from '../../src/text/display.js';
 import { TARGET_FLAGS, withClient } from '../options/target.js';
-import { readingProgress } from '../print/reading.js';
+import { readingProgress } from '../print/progress.js';
 import { type Command, parsedOf } from '../terminal/command.js';
-import type { Look } from '../terminal/look.js';
+import type { Style } from '../terminal/style.js';
 
 export const command: Command = {
   args: ['QUERY', '[QUERY…]'],
@@ -35,14 +35,14 @@ export const command: Command = {
   },
 };
 
-function linesOf({ url, title, snippet, highlights, score }: SearchResult, look: Look): string[] {
-  if (!look.isTerminal) return [[score.toFixed(4), url, title, snippet].map(clean).join('\t')];
+function linesOf({ url, title, snippet, highlights, score }: SearchResult, style: Style): string[] {
+  if (!style.isTerminal) return [[score.toFixed(4), url, title, snippet].map(clean).join('\t')];
   let marked = '';
   let from = 0;
   for (const { start, end } of highlights) {
-    marked += clean(snippet.slice(from, start)) + look.paint('yellow', clean(snippet.slice(start, end)));
+    marked += clean(snippet.slice(from, start)) + style.paint('yellow', clean(snippet.slice(start, end)));
     from = end;
   }
   marked += clean(snippet.slice(from));
-  return [look.paint('bold', clean(title) || '(no title)'), look.paint('cyan', clean(url)), marked, ''];
+  return [style.paint('bold', clean(title) || '(no title)'), style.paint('cyan', clean(url)), marked, ''];
 }

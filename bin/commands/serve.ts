@@ -16,7 +16,6 @@ const DEFAULT_LISTEN = '127.0.0.1:7480';
 const LISTEN: Flag = { name: 'listen', value: 'HOST:PORT', help: `Where it listens (default: ${DEFAULT_LISTEN})` };
 
 export const command: Command = {
-  args: [],
   flags: [LISTEN, ...SERVE_FLAGS, ...TARGET_FLAGS],
   about:
     'Prints a link that signs in to the dashboard; /openapi.json describes the API. Where nothing is running, it ' +

@@ -13,7 +13,6 @@ const WATCH_EVERY_MS = 1000;
 const CLEAR_SCREEN = '\x1b[H\x1b[J';
 
 export const command: Command = {
-  args: [],
   flags: [
     { name: 'shard', value: 'ID', help: 'Show only this shard' },
     { name: 'watch', help: 'Show it again each second, until the crawl finishes or stops' },

@@ -10,18 +10,10 @@ import { type Call, type Command, EXIT, type Suggest, usageError } from '../term
 // --json prints one object, which is held in memory. Faults past this number are only counted there.
 const MAX_JSON_FAULTS = 1000;
 
-type Findings = {
-  files: number;
-  records: number;
-  captures: number;
-  faultCount: number;
-  faults: Fault[];
-  missingShards: string[];
-  live: boolean;
-};
+const newTotals = () => ({ files: 0, records: 0, captures: 0, faultCount: 0, faults: [] as Fault[] });
+type Totals = ReturnType<typeof newTotals> & { missingShards: string[]; live: boolean };
 
 export const command: Command = {
-  args: [],
   flags: [
     { name: 'repair', help: 'Set damaged data aside, and queue the URLs that it cost. The crawl must be stopped' },
     ...TARGET_FLAGS,
@@ -72,17 +64,9 @@ function dirToRepair(target: Target): string {
   throw usageError('--repair works on the files of a stopped crawl. Name its directory with --dir.');
 }
 
-async function check(call: Call, target: Target): Promise<Findings> {
+async function check(call: Call, target: Target): Promise<Totals> {
   const { out, err } = call;
-  const found: Findings = {
-    files: 0,
-    records: 0,
-    captures: 0,
-    faultCount: 0,
-    faults: [],
-    missingShards: [],
-    live: false,
-  };
+  const found: Totals = { ...newTotals(), missingShards: [], live: false };
   await withClient(call, async (client, _suggest, missing) => {
     for await (const { files, records, captures, faults } of checksOf(client, target)) {
       found.files += files;
@@ -109,14 +93,14 @@ async function* checksOf(client: Client, target: Target): AsyncIterable<Checked>
   for await (const fault of fileFaults(target.dir)) yield { files: 0, records: 0, captures: 0, faults: [fault] };
 }
 
-const checked = ({ files, records, captures }: Findings): string =>
+const checked = ({ files, records, captures }: Totals): string =>
   `${counted(files, 'WARC file')}, ${counted(records, 'record')}, ${counted(captures, 'capture')}`;
 
-function summary(found: Findings, { out }: Call): string {
+function summary(found: Totals, { out }: Call): string {
   const { faultCount, missingShards } = found;
-  const verdict = faultCount === 0 ? out.paint('green', 'no faults') : out.paint('red', counted(faultCount, 'fault'));
+  const result = faultCount === 0 ? out.paint('green', 'no faults') : out.paint('red', counted(faultCount, 'fault'));
   const gap = missingShards.length === 0 ? '' : ` ${counted(missingShards.length, 'shard')} could not be checked.`;
-  return `Checked ${checked(found)}: ${verdict}.${gap}`;
+  return `Checked ${checked(found)}: ${result}.${gap}`;
 }
 
 function faultLine({ file, offset, url, problem }: Fault): string {

@@ -11,12 +11,11 @@ import { shardNoter } from '../print/shard-notes.js';
 import { exitCodeOf } from '../summary/exit-code.js';
 import { type Command, EXIT, parsedOf } from '../terminal/command.js';
 
-const LOOK_EVERY_MS = 250;
-// However short the timeout, the first look gets this long, so that a crawl that has ended is seen to have.
-const FIRST_LOOK_MS = 5000;
+const POLL_EVERY_MS = 250;
+// However short the timeout, the first poll gets this long, so that a crawl that has ended is seen to have.
+const FIRST_POLL_MS = 5000;
 
 export const command: Command = {
-  args: [],
   flags: [
     { name: 'timeout', value: 'D', help: 'Give up after this long, with exit code 3 (default: never)' },
     ...TARGET_FLAGS,
@@ -35,7 +34,7 @@ export const command: Command = {
     let last: Status | undefined;
 
     async function follow(): Promise<Status | undefined> {
-      for await (const status of watchTarget(target, LOOK_EVERY_MS, (text) => err.note(text))) {
+      for await (const status of watchTarget(target, POLL_EVERY_MS, (text) => err.note(text))) {
         if (status.state === 'paused' && last?.state !== 'paused') {
           err.note(`The crawl is paused. To go on: ${suggest('resume')}`);
         }
@@ -47,8 +46,8 @@ export const command: Command = {
     }
     // A timer of its own, because a call to a catalog that hangs does not come back to look at the clock.
     async function expire(): Promise<undefined> {
-      do await sleep(LOOK_EVERY_MS, undefined, { ref: false });
-      while (performance.now() - startedMs < Math.max(timeoutMs, last === undefined ? FIRST_LOOK_MS : 0));
+      do await sleep(POLL_EVERY_MS, undefined, { ref: false });
+      while (performance.now() - startedMs < Math.max(timeoutMs, last === undefined ? FIRST_POLL_MS : 0));
       return undefined;
     }
 

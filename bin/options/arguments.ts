@@ -35,7 +35,7 @@ export function parseArguments(
       flags[flag.name] = flag.repeatable ? [...listOf(flags, flag.name), value] : value;
     }
   }
-  checkCount(name, syntax.args, args);
+  checkCount(name, syntax.args ?? [], args);
   return { args, flags };
 }
 

@@ -15,6 +15,7 @@ export const SEEDS_FLAG: Flag = {
   repeatable: true,
   help: 'URLs from a file or standard input: one a line, or CSV',
 };
+export const FRESH_FLAG: Flag = { name: 'fresh', help: 'Delete the crawl in the directory, and start over' };
 export const SETTING_FLAGS: readonly Flag[] = SETTINGS.map((setting) => ({ ...setting, clearable: true }));
 
 const MAX_REPORTED_LINES = 20;
@@ -61,6 +62,10 @@ export async function readCrawlInput(
     for (const file of files) for await (const urls of file) yield { urls, allowPrivate: scope !== 'web' };
   }
   return { given: gathered.given, configDir: gathered.dir, seedFiles: paths, seeds: hasSeeds ? seeds : undefined };
+}
+
+export async function checkArchive({ archive }: Given, { env }: Call): Promise<void> {
+  if (typeof archive === 'string') await (await import('../../src/net/s3/bucket.js')).checkArchive(archive, env);
 }
 
 async function* seedsOf(source: AsyncIterable<Buffer>, name: string, { err }: Call): AsyncGenerator<string[]> {

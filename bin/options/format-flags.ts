@@ -12,8 +12,11 @@ export const CHOICE_FLAGS: readonly Flag[] = [
 
 export function oneOf<const Name extends string>(flags: Flags, flag: string, names: readonly Name[]): Name | undefined {
   const typed = textOf(flags, flag)?.toLowerCase();
-  const name = names.find((candidate) => candidate === typed);
-  if (typed === undefined || name !== undefined) return name;
+  return typed === undefined ? undefined : chosen(flag, typed, names);
+}
+
+export function chosen<const Name extends string>(flag: string, typed: string, names: readonly Name[]): Name {
+  if (names.includes(typed as Name)) return typed as Name;
   throw usageError(`--${flag}: "${typed}" is not one of ${names.join(', ')}.${didYouMean(typed, names)}`);
 }
 

@@ -3,7 +3,7 @@ import type { Capture, Page } from '../../proto/generated/shoal/v1/reader.js';
 import { isFailure } from '../../src/base/outcome.js';
 import { formatDuration, formatSize, isoTime } from '../../src/base/units.js';
 import { responsesOf } from '../../src/net/render/copies.js';
-import type { Colour, Look } from '../terminal/look.js';
+import type { Colour, Style } from '../terminal/style.js';
 import { type Column, fieldLines, tableLines } from '../terminal/table.js';
 
 const PHASES = ['dns', 'connect', 'tls', 'wait', 'receive'] as const;
@@ -43,7 +43,7 @@ const CAPTURE_COLUMNS: readonly Column<Capture>[] = [
   { title: 'OFFSET', value: (capture) => capture.offset, format: String },
 ];
 
-export function pageLines(page: Page, look: Look): string[] {
+export function pageLines(page: Page, style: Style): string[] {
   const marks = (['truncated', 'noindex', 'nofollow'] as const).filter((mark) => page[mark]);
   const fields = fieldLines(
     [
@@ -56,7 +56,7 @@ export function pageLines(page: Page, look: Look): string[] {
       ['title', page.title],
       ['type', page.type],
       ['charset', page.charset],
-      ['size', look.isTerminal && page.bytes !== undefined ? formatSize(page.bytes) : page.bytes],
+      ['size', style.isTerminal && page.bytes !== undefined ? formatSize(page.bytes) : page.bytes],
       ['marks', marks.join(', ')],
       ['links', page.links || undefined],
       ['data', page.dataJson],
@@ -68,7 +68,7 @@ export function pageLines(page: Page, look: Look): string[] {
       ['response', page.responseMs === undefined ? undefined : formatDuration(page.responseMs)],
       ['timings', byPhase(page.timings, formatDuration)],
     ],
-    look,
+    style,
   );
-  return page.history.length === 0 ? fields : [...fields, '', ...tableLines(CAPTURE_COLUMNS, responsesOf(page), look)];
+  return page.history.length === 0 ? fields : [...fields, '', ...tableLines(CAPTURE_COLUMNS, responsesOf(page), style)];
 }

@@ -1,9 +1,38 @@
+// The line that a terminal shows while a command works.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client } from '../../cluster/client/client.js';
 import type { Status } from '../../proto/generated/shoal/v1/catalog.js';
 import { formatDuration, formatSize } from '../../src/base/units.js';
 import type { Settings } from '../../src/settings/settings.js';
 import { formatCount, formatRate, widthOf } from '../../src/text/display.js';
+import type { Output } from '../terminal/output.js';
 
 type Limits = Pick<Settings, 'maxPages' | 'maxTimeMs'>;
+
+const REDRAW_EVERY_MS = 250;
+
+/** Shows `lineOf` each status of a crawl in this process, and resolves with its last. */
+export async function showProgress(
+  err: Output,
+  { client, ended }: Readonly<{ client: Client; ended: Promise<Status> }>,
+  lineOf: (status: Status) => string,
+): Promise<Status> {
+  let isRunning = true;
+  async function redraw(): Promise<void> {
+    for (; isRunning; await sleep(REDRAW_EVERY_MS, undefined, { ref: false })) {
+      // Whatever makes this fail also rejects `ended`, which is where it is reported.
+      const status = await client.status().catch(() => undefined);
+      if (status && isRunning) err.liveLine(lineOf(status));
+    }
+  }
+  if (err.canRedraw) void redraw();
+  try {
+    return await ended;
+  } finally {
+    isRunning = false;
+    err.liveLine('');
+  }
+}
 
 /** Counts the URLs that are known now, so it grows while links are still being found. */
 export function timeLeftMs(status: Status, elapsedMs: number, limits: Limits): number | undefined {
@@ -31,4 +60,11 @@ export function progressLine(status: Status, elapsedMs: number, limits: Limits, 
     const line = kept.map(({ text }) => text).join(' · ');
     if (widthOf(line) < width || lastRank === 0) return line;
   }
+}
+
+/** Shows on a terminal how many pages a long pass has read. */
+export function readingProgress(err: Output, doing: string): (pages: number) => void {
+  return (pages) => {
+    if (pages % 100 === 0) err.liveLine(`${doing}: ${formatCount(pages)} pages`);
+  };
 }

@@ -3,7 +3,7 @@ import { atRest, hasEnded, stateOf } from '../../cluster/client/status.js';
 import type { ShardStatus, Status } from '../../proto/generated/shoal/v1/catalog.js';
 import { formatSize } from '../../src/base/units.js';
 import { formatCount, formatRate } from '../../src/text/display.js';
-import type { Colour, Look } from '../terminal/look.js';
+import type { Colour, Style } from '../terminal/style.js';
 import { type Column, type Field, fieldLines, tableLines } from '../terminal/table.js';
 import { byPhase, outcomeColour } from './page.js';
 
@@ -25,13 +25,13 @@ export function ranked(counts: Readonly<Record<string, number>>): [string, numbe
     .sort(([a, aCount], [b, bCount]) => bCount - aCount || (a < b ? -1 : 1));
 }
 
-export function outcomeLines(status: Status, look: Look): string[] {
+export function outcomeLines(status: Status, style: Style): string[] {
   const columns: Column<[string, number]>[] = [
     { title: 'OUTCOME', value: ([outcome]) => outcome, colour: ([outcome]) => outcomeColour(outcome) },
     { title: 'URLS', value: ([, count]) => count, format: formatCount },
   ];
   const rows = ranked(status.byOutcome);
-  return rows.length === 0 ? [] : ['', ...tableLines(columns, rows, look)];
+  return rows.length === 0 ? [] : ['', ...tableLines(columns, rows, style)];
 }
 
 const SHARD_COLUMNS: readonly Column<ShardStatus>[] = [
@@ -52,14 +52,14 @@ const SHARD_COLUMNS: readonly Column<ShardStatus>[] = [
 ];
 
 /** A pipe gets no heading, so there each figure has a line that names it, as all other lines of a status do. */
-function shardTable(shards: readonly ShardStatus[], look: Look): string[] {
-  if (look.isTerminal) return tableLines(SHARD_COLUMNS, shards, look);
+function shardTable(shards: readonly ShardStatus[], style: Style): string[] {
+  if (style.isTerminal) return tableLines(SHARD_COLUMNS, shards, style);
   const fieldsOf = (shard: ShardStatus) =>
     SHARD_COLUMNS.slice(1).map(({ title, value }): Field => [`${shard.id} ${title.toLowerCase()}`, value(shard)]);
-  return fieldLines(shards.flatMap(fieldsOf), look);
+  return fieldLines(shards.flatMap(fieldsOf), style);
 }
 
-export function statusLines(status: Status, look: Look): string[] {
+export function statusLines(status: Status, style: Style): string[] {
   const open = Object.values(status.openRequests).reduce((sum, count) => sum + count, 0);
   const activity: Field[] = [
     ['rate', formatRate(status.rate)],
@@ -72,27 +72,27 @@ export function statusLines(status: Status, look: Look): string[] {
     ['fetched', status.fetched],
     ['queued', status.queued],
     ['failed', status.failed],
-    ['downloaded', look.isTerminal ? formatSize(status.bytes) : status.bytes],
-    ['on disk', look.isTerminal ? formatSize(diskBytes) : diskBytes],
+    ['downloaded', style.isTerminal ? formatSize(status.bytes) : status.bytes],
+    ['on disk', style.isTerminal ? formatSize(diskBytes) : diskBytes],
     ...(hasEnded(status) ? [] : activity),
     ['statuses', answers.join(', ')],
     ['files to upload', status.uploads?.files],
-    ['to upload', status.uploads && (look.isTerminal ? formatSize(status.uploads.bytes) : status.uploads.bytes)],
+    ['to upload', status.uploads && (style.isTerminal ? formatSize(status.uploads.bytes) : status.uploads.bytes)],
     ['upload fault', status.uploads?.fault, 'red'],
     ['moving ranges', status.movingRanges || undefined],
     ['unrecorded links', status.unrecorded || undefined],
   ];
   // One shard that has ended with its crawl only repeats the above, and its "down" reads as a fault.
   const listed = status.shards.length === 1 && hasEnded(status) ? [] : atRest(status).shards;
-  const shards = listed.length === 0 ? [] : ['', ...shardTable(listed, look)];
-  return [...fieldLines(fields, look), ...outcomeLines(status, look), ...shards];
+  const shards = listed.length === 0 ? [] : ['', ...shardTable(listed, style)];
+  return [...fieldLines(fields, style), ...outcomeLines(status, style), ...shards];
 }
 
-export function shardLines(shard: ShardStatus, look: Look): string[] {
+export function shardLines(shard: ShardStatus, style: Style): string[] {
   const fields: Field[] = [
     ['address', shard.address],
     ['pid', shard.pid?.toString()],
-    ['free', look.isTerminal && shard.freeBytes !== undefined ? formatSize(shard.freeBytes) : shard.freeBytes],
+    ['free', style.isTerminal && shard.freeBytes !== undefined ? formatSize(shard.freeBytes) : shard.freeBytes],
   ];
-  return [...shardTable([shard], look), ...fieldLines(fields, look)];
+  return [...shardTable([shard], style), ...fieldLines(fields, style)];
 }

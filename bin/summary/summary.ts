@@ -4,7 +4,7 @@ import { FAILED } from '../../src/base/outcome.js';
 import { formatDuration, formatSize } from '../../src/base/units.js';
 import { clean, counted, formatCount, shellQuote, wrap } from '../../src/text/display.js';
 import { outcomeLines, ranked } from '../print/status.js';
-import type { Look } from '../terminal/look.js';
+import type { Style } from '../terminal/style.js';
 import type { Advice, Ending } from './ending.js';
 import { limitAdvice, stopAdvice } from './limits.js';
 import { scriptAdvice } from './scripts.js';
@@ -24,13 +24,13 @@ export async function adviceFor(ending: Ending): Promise<Advice[]> {
   ];
 }
 
-export function summaryLines(ending: Ending, advice: readonly Advice[], look: Look): string[] {
+export function summaryLines(ending: Ending, advice: readonly Advice[], style: Style): string[] {
   const paragraphs = [...advice, ...readingAdvice(ending)].flatMap(({ text, command }) => [
     '',
-    ...wrap(clean(text), look.width),
-    ...(command === undefined ? [] : [`  ${look.paint('cyan', clean(command))}`]),
+    ...wrap(clean(text), style.width),
+    ...(command === undefined ? [] : [`  ${style.paint('cyan', clean(command))}`]),
   ]);
-  return [look.paint('bold', headline(ending)), ...outcomeLines(ending.status, look), ...paragraphs];
+  return [style.paint('bold', headline(ending)), ...outcomeLines(ending.status, style), ...paragraphs];
 }
 
 function headline({ status, elapsedMs, wasFinished }: Ending): string {

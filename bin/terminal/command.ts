@@ -26,7 +26,7 @@ export type Call = Surroundings & Readonly<{ args: readonly string[]; flags: Fla
 
 export type Command = Readonly<{
   /** As help shows them, and as they are checked: `URL` is needed, `[URL]` is not, `[URL…]` is any number. */
-  args: readonly string[];
+  args?: readonly string[];
   flags: readonly Flag[];
   /** What help says below the summary. */
   about?: string;

@@ -3,13 +3,13 @@
 import type { Writable } from 'node:stream';
 import { codeOf, messageOf, ShoalError } from '../../src/base/errors.js';
 import { cleanLines, fit, jsonLine } from '../../src/text/display.js';
-import { type Colour, type Look, painted } from './look.js';
+import { type Colour, painted, type Style } from './style.js';
 
 type Stream = Writable & { isTTY?: boolean; columns?: number; rows?: number };
 
 const ERASE_LINE = '\r\x1b[K';
 
-export class Output implements Look {
+export class Output implements Style {
   readonly isTerminal: boolean;
   /** The cursor can be moved, so what was written can be replaced. */
   readonly canRedraw: boolean;

@@ -2,7 +2,7 @@
 
 import { clean, fit, formatCount, jsonLine, widthOf } from '../../src/text/display.js';
 import type { Call } from './command.js';
-import type { Colour, Look } from './look.js';
+import type { Colour, Style } from './style.js';
 
 export type Column<Row> = Readonly<{
   title: string;
@@ -20,8 +20,8 @@ const MAX_COLUMN_WIDTH = 60;
 const MIN_LAST_WIDTH = 30;
 const GAP = '  ';
 
-export function tableLines<Row>(columns: readonly Column<Row>[], rows: readonly Row[], look: Look): string[] {
-  const { heading, lineOf } = layOut(columns, rows, look);
+export function tableLines<Row>(columns: readonly Column<Row>[], rows: readonly Row[], style: Style): string[] {
+  const { heading, lineOf } = layOut(columns, rows, style);
   return [...heading, ...rows.map(lineOf)];
 }
 
@@ -51,13 +51,13 @@ export async function printList<Row>(
 }
 
 /** A name and a value on each line. A field without a value is left out. */
-export function fieldLines(fields: readonly Field[], look: Look): string[] {
+export function fieldLines(fields: readonly Field[], style: Style): string[] {
   const present = fields.filter(([, value]) => value !== undefined && value !== '');
   const nameWidth = Math.max(0, ...present.map(([name]) => name.length));
   return present.map(([name, value, colour]) => {
-    if (!look.isTerminal) return `${name}\t${clean(String(value))}`;
+    if (!style.isTerminal) return `${name}\t${clean(String(value))}`;
     const text = typeof value === 'number' ? formatCount(value) : clean(String(value));
-    return look.paint('dim', name.padEnd(nameWidth)) + GAP + look.paint(colour, text);
+    return style.paint('dim', name.padEnd(nameWidth)) + GAP + style.paint(colour, text);
   });
 }
 
@@ -75,13 +75,13 @@ async function* batchesOf<Row>(rows: AsyncIterable<Row> | Iterable<Row>): AsyncI
 
 type Layout<Row> = Readonly<{ heading: readonly string[]; lineOf(row: Row): string }>;
 
-function layOut<Row>(columns: readonly Column<Row>[], sample: readonly Row[], look: Look): Layout<Row> {
+function layOut<Row>(columns: readonly Column<Row>[], sample: readonly Row[], style: Style): Layout<Row> {
   const cellsOf = (row: Row): string[] =>
     columns.map((column) => {
       const value = column.value(row) ?? '';
-      return look.isTerminal && column.format && typeof value === 'number' ? column.format(value) : clean(`${value}`);
+      return style.isTerminal && column.format && typeof value === 'number' ? column.format(value) : clean(`${value}`);
     });
-  if (!look.isTerminal) return { heading: [], lineOf: (row) => cellsOf(row).join('\t') };
+  if (!style.isTerminal) return { heading: [], lineOf: (row) => cellsOf(row).join('\t') };
 
   const titles = columns.map(({ title }) => title);
   const sampled = [titles, ...sample.map(cellsOf)];
@@ -92,10 +92,10 @@ function layOut<Row>(columns: readonly Column<Row>[], sample: readonly Row[], lo
     let used = 0;
     const shown = cells.map((cell, at) => {
       const padding = ' '.repeat(Math.max(0, (widths[at] ?? 0) - widthOf(cell)));
-      const room = Math.max(MIN_LAST_WIDTH, look.width - used);
+      const room = Math.max(MIN_LAST_WIDTH, style.width - used);
       used += widthOf(cell) + padding.length + GAP.length;
-      if (columns[at]?.format) return padding + look.paint(colourAt(at), cell);
-      return look.paint(colourAt(at), at === cells.length - 1 ? fit(cell, room) : cell) + padding;
+      if (columns[at]?.format) return padding + style.paint(colourAt(at), cell);
+      return style.paint(colourAt(at), at === cells.length - 1 ? fit(cell, room) : cell) + padding;
     });
     return shown.join(GAP).trimEnd();
   }

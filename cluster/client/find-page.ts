@@ -58,7 +58,7 @@ export function lastCapture(page: Page, atMs = Number.POSITIVE_INFINITY): Captur
   return responsesOf(page).findLast((capture) => capture.atMs <= atMs);
 }
 
-export function captureToPrint(page: Page, atMs: number | undefined): Capture {
+export function captureAt(page: Page, atMs: number | undefined): Capture {
   const capture = lastCapture(page, atMs);
   const [oldest] = page.history;
   if (capture === undefined && oldest !== undefined) {

@@ -1,7 +1,7 @@
 import { ShoalError } from '../../src/base/errors.js';
 import { openClient, type Whereabouts } from '../client/open.js';
 import { givenOf, seedBatchesOf } from './input.js';
-import { insisting, pageAt, pagesOf } from './pages.js';
+import { pageAt, pagesOf, strict } from './pages.js';
 import type { Cluster, ConnectOptions, Status } from './types.js';
 
 /** Resolves once the crawl has answered. Without options it finds the crawl as the command line does. */
@@ -28,11 +28,11 @@ export async function connect(options?: ConnectOptions): Promise<Cluster> {
     },
     pause: async () => void (await catalog.pause({})),
     resume: async () => void (await catalog.resume({})),
-    pages: (read = {}) => pagesOf(insisting(client), read),
-    page: (url) => pageAt(insisting(client), url),
+    pages: (read = {}) => pagesOf(strict(client), read),
+    page: (url) => pageAt(strict(client), url),
     async search(query, { limit } = {}) {
       if (typeof query !== 'string') throw new ShoalError('BAD_QUERY', 'input', 'Give search() the query as a string.');
-      const hits = await (await import('../answers/search/search.js')).search(insisting(client), query, { limit });
+      const hits = await (await import('../answers/search/search.js')).search(strict(client), query, { limit });
       return hits.map(({ url, title, snippet, score }) => ({ url, title, snippet, score }));
     },
     close: () => client.close(),

@@ -9,7 +9,7 @@ import { outcomesOf } from './input.js';
 import type { Link, Page, ReadOptions } from './types.js';
 
 /** A program cannot see a warning, so an answer that lacks a shard is an error. */
-export const insisting = (client: Client): Client =>
+export const strict = (client: Client): Client =>
   client.alsoTelling((_shardId, error) => {
     throw error;
   });

@@ -5,7 +5,6 @@ import { TARGET_FLAGS } from '../../options/target.js';
 import { type Command, parsedOf } from '../../terminal/command.js';
 
 export const command: Command = {
-  args: [],
   flags: [
     { name: 'since', value: 'TIME', help: 'A date or a duration ago (default: the start of the latest recrawl)' },
     { name: 'diff', help: 'Show how the main text differs' },

@@ -1,4 +1,5 @@
 // The three ways to run `changes`: list a span of time, tell what a cursor has not passed, or keep telling.
+
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -9,12 +10,13 @@ import { Webhook } from '../../../cluster/answers/changes/webhook.js';
 import { CURSORS } from '../../../cluster/directory/layout.js';
 import { usableManifest } from '../../../cluster/directory/manifest.js';
 import { ShoalError } from '../../../src/base/errors.js';
+import { isoTime } from '../../../src/base/units.js';
 import { clean, jsonLine } from '../../../src/text/display.js';
 import { refuseFlags } from '../../options/format-flags.js';
 import { targetOf, withClient } from '../../options/target.js';
 import { type Call, EXIT, textOf, usageError } from '../../terminal/command.js';
 import { abortOnInterrupt } from '../../terminal/interrupt.js';
-import type { Colour } from '../../terminal/look.js';
+import type { Colour } from '../../terminal/style.js';
 
 const DEFAULT_EVERY_MS = 10_000;
 const COLOURS: Readonly<Record<Change['change'], Colour>> = { added: 'green', changed: 'yellow', gone: 'red' };
@@ -38,10 +40,10 @@ export async function runChanges(call: Call, query: ChangeQuery, everyMs = DEFAU
     await out.write(changes.map((change) => textFor(call, change)).join(''));
     await out.flush();
   }
-  const look = (): Promise<number> =>
+  const poll = (): Promise<number> =>
     withClient(call, async (client) => exitCode(call, await tellChanges(client, cursor, { ...query, signal }, tell)));
   try {
-    return await (flags.watch ? watch(call, look, everyMs, signal) : look());
+    return await (flags.watch ? watch(call, poll, everyMs, signal) : poll());
   } catch (error) {
     if (signal.aborted) return EXIT.interrupted;
     throw error;
@@ -65,15 +67,15 @@ function list(call: Call, query: ChangeQuery): Promise<number> {
       }
     }
     await call.out.writeAll(pieces());
-    if (count === 0 && call.out.isTerminal) call.err.note(`No change since ${new Date(sinceMs).toISOString()}.`);
+    if (count === 0 && call.out.isTerminal) call.err.note(`No change since ${isoTime(sinceMs)}.`);
     return exitCode(call, count);
   });
 }
 
-/** Each look connects anew, since a crawl may have started or stopped in the directory. */
-async function watch({ err }: Call, look: () => Promise<number>, everyMs: number, signal: AbortSignal): Promise<never> {
+/** Each poll connects anew, since a crawl may have started or stopped in the directory. */
+async function watch({ err }: Call, poll: () => Promise<number>, everyMs: number, signal: AbortSignal): Promise<never> {
   for (;;) {
-    await look().catch((error: unknown) => {
+    await poll().catch((error: unknown) => {
       if (!(error instanceof ShoalError) || error.blame === 'input' || error.code === 'OUTPUT_FAILED') throw error;
       err.note(error.message);
     });

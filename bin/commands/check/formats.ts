@@ -2,19 +2,23 @@
 import type { Finding, Tally } from '../../../cluster/answers/check/check.js';
 import type { LinkVerdict } from '../../../cluster/answers/check/verdict.js';
 import { clean, counted, formatCount, jsonLine } from '../../../src/text/display.js';
-import type { Colour, Look } from '../../terminal/look.js';
+import type { Colour, Style } from '../../terminal/style.js';
 
 /** `file` is set for the pages of a folder. */
 export type Shown = Omit<Finding, 'from'> & { from: readonly { url: string; text: string; file?: string }[] };
-export type Format = Readonly<{ head?: string; tail?: string; of(finding: Shown, fails: boolean, look: Look): string }>;
+export type Format = Readonly<{
+  head?: string;
+  tail?: string;
+  of(finding: Shown, fails: boolean, style: Style): string;
+}>;
 
 const SHOWN_SOURCES = 5;
 const COLOURS: Record<LinkVerdict, Colour> = { broken: 'red', 'missing-fragment': 'yellow', unverified: 'cyan' };
 
 export const FORMATS: Readonly<Record<string, Format>> = {
   text: {
-    of(finding, _, look) {
-      const heading = `${look.paint(COLOURS[finding.verdict], finding.verdict)}  ${look.paint('bold', clean(finding.url))}`;
+    of(finding, _, style) {
+      const heading = `${style.paint(COLOURS[finding.verdict], finding.verdict)}  ${style.paint('bold', clean(finding.url))}`;
       return `${[heading, causeOf(finding), ...sourceLines(finding)].join('\n    ')}\n`;
     },
   },
@@ -22,9 +26,9 @@ export const FORMATS: Readonly<Record<string, Format>> = {
   github: {
     of(finding, fails) {
       const file = finding.from[0]?.file;
-      const place = file === undefined ? '' : `file=${githubProperty(file)},`;
+      const location = file === undefined ? '' : `file=${githubProperty(file)},`;
       const message = [clean(finding.url), causeOf(finding), ...sourceLines(finding)].join('\n');
-      return `::${fails ? 'error' : 'warning'} ${place}title=Link ${finding.verdict}::${githubText(message)}\n`;
+      return `::${fails ? 'error' : 'warning'} ${location}title=Link ${finding.verdict}::${githubText(message)}\n`;
     },
   },
   junit: {

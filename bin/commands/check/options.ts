@@ -1,7 +1,8 @@
 // The flags of `check` that say what counts as a fault. All are read before the first request.
+
 import { compileIgnore, type Ignores, readIgnoreFile } from '../../../cluster/answers/check/ignore-list.js';
 import { VERDICTS } from '../../../cluster/answers/check/verdict.js';
-import { didYouMean } from '../../../src/text/nearest.js';
+import { chosen } from '../../options/format-flags.js';
 import { type Call, listOf, textOf, usageError } from '../../terminal/command.js';
 import { FORMATS, type Format } from './formats.js';
 
@@ -15,9 +16,9 @@ export type Options = Readonly<{
 export async function readOptions({ flags, json }: Call): Promise<Options> {
   const words = (name: string): string[] =>
     listOf(flags, name).flatMap((list) => list.toLowerCase().match(/[^\s,]+/g) ?? []);
-  const format = oneOf('format', textOf(flags, 'format') ?? (json ? 'json' : 'text'), Object.keys(FORMATS));
+  const format = chosen('format', textOf(flags, 'format') ?? (json ? 'json' : 'text'), Object.keys(FORMATS));
   if (json && format !== 'json') throw usageError(`--json and --format ${format} each name a format. Keep one.`);
-  const failOn = words('fail-on').map((word) => oneOf('fail-on', word, [...VERDICTS, 'none']));
+  const failOn = words('fail-on').map((word) => chosen('fail-on', word, [...VERDICTS, 'none']));
   const ranges = words('accept').map(statusRange);
   const ignores = listOf(flags, 'ignore').map(compileIgnore);
   const fromFiles = await Promise.all(listOf(flags, 'ignore-file').map(readIgnoreFile));
@@ -28,11 +29,6 @@ export async function readOptions({ flags, json }: Call): Promise<Options> {
     ignores: (url) => patterns.some((matches) => matches(url)),
     accepts: (status) => ranges.some(([least, most]) => status >= least && status <= most),
   };
-}
-
-function oneOf(flag: string, word: string, choices: readonly string[]): string {
-  if (choices.includes(word)) return word;
-  throw usageError(`--${flag}: "${word}" is not one of ${choices.join(', ')}.${didYouMean(word, choices)}`);
 }
 
 function statusRange(word: string): [least: number, most: number] {

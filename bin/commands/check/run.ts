@@ -1,15 +1,18 @@
 // `shoal check`, from its flags to its exit code.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Ask, checkLinks, type Finding, newTally } from '../../../cluster/answers/check/check.js';
 import type { FolderSite } from '../../../cluster/answers/check/folder-site.js';
 import { type Phase, ScratchCrawls } from '../../../cluster/answers/check/scratch-crawls.js';
 import type { Client } from '../../../cluster/client/client.js';
+import { EVERY_PAGE } from '../../../cluster/client/documents.js';
 import type { Status } from '../../../proto/generated/shoal/v1/catalog.js';
 import { restMs } from '../../../shards/policy/pace.js';
 import { createGuard } from '../../../src/net/fetch/guard.js';
 import { resolveSettings } from '../../../src/settings/resolve.js';
 import { formatCount } from '../../../src/text/display.js';
 import { UrlFilter } from '../../../src/web/scope/patterns.js';
+import { showProgress } from '../../print/progress.js';
 import { type Call, EXIT } from '../../terminal/command.js';
 import { abortOnInterrupt } from '../../terminal/interrupt.js';
 import type { Output } from '../../terminal/output.js';
@@ -17,7 +20,6 @@ import { type Shown, summaryOf } from './formats.js';
 import { type Options, readOptions } from './options.js';
 import { type Subject, withSubject } from './subject.js';
 
-const PROGRESS_EVERY_MS = 250;
 const PHASES: Record<Phase, string> = { site: 'Crawling the site', links: 'Trying the links that lead out of it' };
 
 export async function runCheck(call: Call): Promise<number> {
@@ -99,7 +101,7 @@ function whyUnasked({ flags }: Call, client: Client): string {
 async function privateOriginsOf(client: Client, isNeeded: boolean): Promise<Set<string>> {
   const isPublic = createGuard([]);
   const origins = new Set<string>();
-  const answered = { outcomes: ['FETCHED', 'REDIRECTED'], statuses: [], hosts: [], include: [], exclude: [] };
+  const answered = { ...EVERY_PAGE, outcomes: ['FETCHED', 'REDIRECTED'] };
   for await (const { url, depth, via, address } of isNeeded ? client.pages(answered) : []) {
     if (depth === 0 && via === undefined && address && !isPublic(address)) origins.add(new URL(url).origin);
   }
@@ -122,19 +124,9 @@ function inFolder(finding: Finding, folder: FolderSite): Shown {
 }
 
 async function watch(err: Output, phase: Phase, client: Client, ended: Promise<Status>): Promise<void> {
-  let isRunning = true;
+  const lineOf = ({ fetched, queued }: Status) =>
+    `${PHASES[phase]}: ${formatCount(fetched)} fetched, ${formatCount(queued)} to go`;
   // A failure is reported by whoever awaits the crawl.
-  void ended
-    .catch(() => undefined)
-    .then((status) => {
-      isRunning = false;
-      err.liveLine('');
-      if (status?.stopReason && status.stopReason !== 'interrupted')
-        err.note(`The crawl was stopped by --${status.stopReason}.`);
-    });
-  for (; isRunning && err.canRedraw; await sleep(PROGRESS_EVERY_MS, undefined, { ref: false })) {
-    const status = await client.status().catch(() => undefined);
-    if (!status || !isRunning) continue;
-    err.liveLine(`${PHASES[phase]}: ${formatCount(status.fetched)} fetched, ${formatCount(status.queued)} to go`);
-  }
+  const stopReason = (await showProgress(err, { client, ended }, lineOf).catch(() => undefined))?.stopReason;
+  if (stopReason && stopReason !== 'interrupted') err.note(`The crawl was stopped by --${stopReason}.`);
 }

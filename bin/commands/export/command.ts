@@ -1,20 +1,15 @@
 import { PassThrough, type Writable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
 import { writeInFolder, writeWhole } from '../../../cluster/answers/export/destination.js';
-import { batchedLines, type Row, type Table } from '../../../cluster/answers/export/table.js';
+import { FORMATS, type Plan, TABLES, writeExport } from '../../../cluster/answers/export/write.js';
 import type { Client } from '../../../cluster/client/client.js';
-import { responsesOf } from '../../../src/net/render/copies.js';
-import { cleanLines, jsonLine } from '../../../src/text/display.js';
+import { cleanLines } from '../../../src/text/display.js';
 import { CHOICE_FLAGS } from '../../options/format-flags.js';
 import { FILTER_FLAGS } from '../../options/page-filter.js';
 import { TARGET_FLAGS, withClient } from '../../options/target.js';
 import type { Call, Command } from '../../terminal/command.js';
-import { FORMATS, type Plan, planOf, TABLES } from './plan.js';
-
-type Pieces = AsyncIterable<string | Buffer>;
+import { planOf } from './plan.js';
 
 export const command: Command = {
-  args: [],
   flags: [
     { name: 'format', value: 'NAME', help: `${FORMATS.join(', ')} (default: by the ending of --out)` },
     { name: 'out', value: 'PATH', help: 'A file, a folder for markdown, or - for standard output (default: -)' },
@@ -47,42 +42,6 @@ export const command: Command = {
     });
   },
 };
-
-async function writeExport(client: Client, plan: Plan, out: Writable): Promise<void> {
-  if (plan.format === 'cdxj')
-    return (await import('../../../cluster/answers/export/cdxj.js')).writeCdxj(withoutDoms(client), plan.filter, out);
-  if (plan.format === 'wacz')
-    return (await import('../../../cluster/answers/export/wacz.js')).writeWacz(withoutDoms(client), plan.filter, out);
-  await pipeline(await encode(await tableOf(client, plan), plan), out, { end: false });
-}
-
-/** An archive replays what servers sent, so its pages' histories have no rendered DOMs. */
-function withoutDoms(client: Client): Client {
-  const view = client.alsoTelling(() => {});
-  view.pages = async function* (filter) {
-    for await (const page of client.pages(filter)) yield { ...page, history: responsesOf(page) };
-  };
-  return view;
-}
-
-async function tableOf(client: Client, plan: Plan): Promise<Table> {
-  switch (plan.table) {
-    case 'pages':
-      return (await import('../../../cluster/answers/export/page-table.js')).pageTable(client, plan.filter, plan);
-    case 'links':
-      return (await import('../../../cluster/answers/export/link-table.js')).linkTable(client, plan.filter);
-    case 'issues':
-      return (await import('../../../cluster/answers/export/issue-table.js')).issueTable(client, plan.filter);
-  }
-}
-
-async function encode(table: Table, { format }: Plan): Promise<Pieces> {
-  if (format === 'csv') return (await import('../../../cluster/answers/export/csv.js')).csvOf(table);
-  if (format === 'parquet') return (await import('../../../cluster/answers/export/parquet.js')).parquetOf(table);
-  const names = Object.keys(table.columns);
-  const line = (row: Row): string => jsonLine(Object.fromEntries(names.map((name) => [name, row[name] ?? null])));
-  return batchedLines('', table.rows, line);
-}
 
 /** A reader that leaves early, as `head` does, ends the export without an error. */
 async function print({ out }: Call, write: (out: Writable) => Promise<void>): Promise<void> {

@@ -9,7 +9,6 @@ const defaultListen = '127.0.0.1:7400';
 const MAX_REPLICAS = 5;
 
 export const command: Command = {
-  args: [],
   flags: [
     { name: 'id', value: 'ID', help: 'Its name in logs (default: catalog)' },
     ...nodeFlags(defaultListen),

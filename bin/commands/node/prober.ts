@@ -6,7 +6,6 @@ import { runNode } from './run.js';
 const defaultListen = '127.0.0.1:0';
 
 export const command: Command = {
-  args: [],
   flags: [
     { name: 'id', value: 'ID', help: 'Its name in its log (default: prober)' },
     ...nodeFlags(defaultListen).filter(({ name }) => name !== 'listen' && name !== 'advertise'),

@@ -6,7 +6,6 @@ import { runNode } from './run.js';
 const defaultListen = '127.0.0.1:0';
 
 export const command: Command = {
-  args: [],
   flags: [
     { name: 'id', value: 'ID', help: "Its name in the cluster, for good (default: the machine's name)" },
     ...nodeFlags(defaultListen),

@@ -17,7 +17,7 @@ type PageOptions = Readonly<{ withText: boolean; choice: Choice; fields: readonl
 /** The types that people read. Style sheets and scripts have no main text. */
 export const PROSE_TYPES = [...HTML_TYPES, 'text/plain', 'text/markdown'];
 
-export const PAGE_COLUMNS: Columns = Object.fromEntries(
+const PAGE_COLUMNS: Columns = Object.fromEntries(
   fieldsIn('export').map(([name, { type }]) => [
     name,
     type === 'outcome' ? 'text' : type === 'timings' ? 'json' : type,

@@ -10,7 +10,7 @@ import { DEFAULT_LIMIT, MAX_LIMIT, search } from '../../answers/search/search.js
 import { isMoving } from '../../catalog/moves.js';
 import { bodyAs } from '../../client/body-text.js';
 import type { Client } from '../../client/client.js';
-import { captureToPrint, findPage, pageAt, urlsFor } from '../../client/find-page.js';
+import { captureAt, findPage, pageAt, urlsFor } from '../../client/find-page.js';
 import { pageJson, wholePageJson } from '../../client/page-row.js';
 import { atRest, hostDuring, hostJson, statusJson } from '../../client/status.js';
 import { readFilter } from '../../client/typed-filter.js';
@@ -57,7 +57,7 @@ export const links = reading(async (client, query) => {
 export const text = reading(async (client, query) => {
   const atMs = timeOf(query, 'at');
   const page = await pageAt(client, await pageAskedFor(client, query), atMs);
-  const capture = captureToPrint(page, atMs);
+  const capture = captureAt(page, atMs);
   return { url: page.url, at: isoTime(capture.atMs), text: await bodyAs(client, 'text', page, capture) };
 });
 

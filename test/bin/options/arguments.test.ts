@@ -22,6 +22,7 @@ for (const { line, args = [], flags } of [
   { line: '--json=false --dir -', flags: { json: false, dir: '-' } },
   { line: '--header a --header=b', flags: { header: ['a', 'b'] } },
   { line: '--header a --no-header', flags: { header: false } },
+  { line: '--dir -x - --header 007', args: ['-'], flags: { dir: '-x', header: ['007'] } },
   { line: '-- --json', args: ['--json'], flags: {} },
 ]) {
   test(`parses ${line}`, (t) => t.deepEqual(parseArguments('x', syntax, line.split(' ')), { args, flags }));
@@ -41,6 +42,7 @@ for (const [line, message] of [
   ['crawl --max-page 3', 'Did you mean --max-pages?'],
   ['crawl --catalog a.test:1', '--catalog is no flag of shoal crawl'],
   ['crawl --dir --json', '--dir needs a value'],
+  ['crawl -json', 'Did you mean --json?'],
   ['crawl --dir=', '--dir needs a value'],
   ['crawl --json=perhaps', '--json is a switch'],
   ['show', 'URL is missing'],

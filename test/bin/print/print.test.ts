@@ -6,7 +6,7 @@ import { PAGE_COLUMNS } from '../../../bin/print/page.js';
 import { progressLine, timeLeftMs } from '../../../bin/print/progress.js';
 import { Output } from '../../../bin/terminal/output.js';
 import { printList } from '../../../bin/terminal/table.js';
-import { captureToPrint } from '../../../cluster/client/find-page.js';
+import { captureAt } from '../../../cluster/client/find-page.js';
 import { pageJson } from '../../../cluster/client/page-row.js';
 import { statusJson } from '../../../cluster/client/status.js';
 import { fit, jsonLine } from '../../../src/text/display.js';
@@ -113,10 +113,10 @@ test('cat takes the last copy at or before the time, or says why there is none',
   const history = [10, 20].map((atMs) => ({ atMs, file: 'f', offset: 0, length: 1, digest: 'd', status: 200 }));
   const page = aPage('http://a.test/', { history });
   t.deepEqual(
-    [undefined, 20, 19].map((atMs) => captureToPrint(page, atMs).atMs),
+    [undefined, 20, 19].map((atMs) => captureAt(page, atMs).atMs),
     [20, 20, 10],
   );
-  t.throws(() => captureToPrint(page, 9), { message: /no copy that old/ });
+  t.throws(() => captureAt(page, 9), { message: /no copy that old/ });
   const refused = aPage('http://a.test/', { outcome: 'BLOCKED', reason: 'The host is blocked.' });
-  t.throws(() => captureToPrint(refused, undefined), { message: /BLOCKED: The host is blocked\.$/ });
+  t.throws(() => captureAt(refused, undefined), { message: /BLOCKED: The host is blocked\.$/ });
 });

@@ -9,13 +9,13 @@ const PAGE_ROWS = 50;
 const waiting = (): Child => html('p', { class: 'loading', role: 'status' }, 'Loading…');
 
 export function loaded(draw: () => Promise<Child>): HTMLElement {
-  const place = html('div', { class: 'stack' });
+  const container = html('div', { class: 'stack' });
   const load = async () => {
-    fill(place, waiting());
-    fill(place, await draw().catch((error) => [failure(error), button('Try again', load)]));
+    fill(container, waiting());
+    fill(container, await draw().catch((error) => [failure(error), button('Try again', load)]));
   };
   void load();
-  return place;
+  return container;
 }
 
 type Listing<Item> = Readonly<{
@@ -28,12 +28,12 @@ type Listing<Item> = Readonly<{
 
 /** One page of a list at a time, so that a list of any length costs the same. */
 export function paged<Item>({ path, query, signal, draw, none }: Listing<Item>): HTMLElement {
-  const place = html('div');
+  const container = html('div');
   const show = (cursors: readonly string[]) => {
     const turn = (to: readonly string[]) => () => {
       show(to);
-      place.tabIndex = -1;
-      place.focus();
+      container.tabIndex = -1;
+      container.focus();
     };
     const page = loaded(async () => {
       const list = await get<List<Item>>(path, { ...query, limit: PAGE_ROWS, cursor: cursors.at(-1) }, signal);
@@ -47,10 +47,10 @@ export function paged<Item>({ path, query, signal, draw, none }: Listing<Item>):
         (back || on) && html('div', { class: 'pager' }, back, `Page ${cursors.length + 1}`, on),
       ];
     });
-    place.replaceChildren(page);
+    container.replaceChildren(page);
   };
   show([]);
-  return place;
+  return container;
 }
 
 function gapsIn({ missingShards, truncated }: List<unknown>): Child {

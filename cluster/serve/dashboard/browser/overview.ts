@@ -19,7 +19,7 @@ const SCOPES = {
 export const overview =
   (live: Live): View =>
   (_, signal) => {
-    const place = html('div', { class: 'stack' }, heading('Overview', 'Waiting for the status of the crawl…'));
+    const container = html('div', { class: 'stack' }, heading('Overview', 'Waiting for the status of the crawl…'));
     const figures = html('div', { class: 'stack' });
     let hadSeeds: boolean | undefined;
     live.watch((status) => {
@@ -31,11 +31,11 @@ export const overview =
           figures,
           card('Add sites or change limits', seedForm(live, true)),
         ];
-        fill(place, hasSeeds ? running() : welcome(live));
+        fill(container, hasSeeds ? running() : welcome(live));
       }
       hadSeeds = hasSeeds;
     }, signal);
-    return place;
+    return container;
   };
 
 const welcome = (live: Live): Child => [

@@ -2,7 +2,7 @@ const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 } as c
 export type Colour = keyof typeof CODES;
 
 /** What formatting needs to know of where its text goes. A pipe's width is infinite. */
-export type Look = Readonly<{
+export type Style = Readonly<{
   isTerminal: boolean;
   width: number;
   paint(colour: Colour | undefined, text: string): string;
