@@ -9,7 +9,7 @@ import { shoalHere } from '../support/shoal.js';
 import { contentOf, damage, filesIn, run, startHarbour } from './harbour.js';
 
 const { DAMAGE_SEED, DAMAGE_WAYS = '200' } = process.env;
-const SEEDS = DAMAGE_SEED ? [Number(DAMAGE_SEED)] : Array.from({ length: Number(DAMAGE_WAYS) }, (_, seed) => seed);
+const WAYS = DAMAGE_SEED ? 1 : Number(DAMAGE_WAYS);
 const AT_ONCE = 4;
 
 const NAMED = /damaged|is missing|cannot be read/;
@@ -91,13 +91,12 @@ test('damage to any file is named or harmless, and a repair and a crawl undo it'
     t.is((await shoalHere('verify', '--dir', dir)).code, 0, title);
   }
 
-  const left = SEEDS.values();
+  let seed = Number(DAMAGE_SEED ?? 0);
   async function work(dir: string) {
-    for (const seed of left) {
-      await tryOne(seed, dir);
+    while (tried.size < WAYS) {
+      await tryOne(seed++, dir);
       rmSync(dir, { recursive: true });
     }
   }
   await Promise.all(Array.from({ length: AT_ONCE }, () => work(join(scratchDir(t), 'copy'))));
-  t.log(`${tried.size} different ways`);
 });
