@@ -6,7 +6,7 @@ import { posix } from 'node:path';
 /** The lowest first. A file is in the longest entry that its path starts with. */
 const LAYERS = `
   proto/
-  src/ports/ src/base/ src/text/
+  src/reasons/ src/ports/ src/base/ src/text/
   src/web/url/ src/web/http/ src/web/scope/ src/web/robots/ src/web/sitemap/
   src/content/links/ src/content/css/ src/content/html/ src/content/body/ src/content/dom/
   src/warc/ src/net/fetch/ src/net/s3/ src/net/render/ src/plugins/ src/seeds/ src/settings/ src/rpc/

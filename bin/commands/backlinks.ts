@@ -101,6 +101,7 @@ function siteJson(site: SiteAnswer): object {
     outcome: page?.outcome,
     status: page?.status,
     reason: reasonOf(site),
+    reasonCode: verdict === 'unverified' ? (page?.reasonCode ?? 'other') : undefined,
   };
 }
 

@@ -54,7 +54,7 @@ export async function limitAdvice(ending: Ending): Promise<Advice[]> {
   const count = status.byOutcome.OVER_LIMIT ?? 0;
   if (count === 0) return [];
   const lead = `${counted(count, 'URL was', 'URLs were')} left out by`;
-  const names = await flagsInReasons(ending);
+  const names = await limitsReached(ending);
   const steps = names.filter((name) => name !== status.stopReason).flatMap((name) => stepOf(name, settings) ?? []);
   if (steps.length === 0) {
     if (names.length === 1 && names[0] === status.stopReason) return []; // `stopAdvice` has said it.
@@ -65,13 +65,13 @@ export async function limitAdvice(ending: Ending): Promise<Advice[]> {
   return [{ text, command: suggest(`crawl ${steps.map(({ raised }) => raised).join(' ')}`) }];
 }
 
-async function flagsInReasons({ status, records }: Ending): Promise<string[]> {
+/** A limit's reason has the name of its flag as its code. */
+async function limitsReached({ status, records }: Ending): Promise<string[]> {
   if (Object.values(status.byOutcome).reduce((sum, count) => sum + count, 0) > MAX_SCANNED_RECORDS) return [];
   const names = new Set<string>();
   let sampled = 0;
-  for await (const { reason = '' } of records.pages({ ...ALL_PAGES, outcomes: ['OVER_LIMIT'] })) {
-    const name = /--([a-z-]+)/.exec(reason)?.[1];
-    if (name !== undefined && settingNamed(name) !== undefined) names.add(name);
+  for await (const { reasonCode = '' } of records.pages({ ...ALL_PAGES, outcomes: ['OVER_LIMIT'] })) {
+    if (settingNamed(reasonCode) !== undefined) names.add(reasonCode);
     if (++sampled === SAMPLE_RECORDS) break;
   }
   return [...names].sort();

@@ -23,7 +23,7 @@ import { UrlReader } from '../../src/web/url/reader.js';
 import { rangeOf, siteOf } from '../../src/web/url/site.js';
 import type { Connection } from './connection.js';
 import { EVERY_PAGE } from './documents.js';
-import { knowsMore, mergePages } from './merge-pages.js';
+import { knowsMore, mergePages, withCodes } from './merge-pages.js';
 import { type OnMissing, Survey } from './survey.js';
 import { isUncounted } from './uncounted.js';
 import { type Checked, verifyCaptures } from './verify-captures.js';
@@ -222,7 +222,7 @@ export class Client {
     for (const shard of shards) {
       const page = (await survey.ask(shard, (reader) => reader.getPage(query)))?.page;
       // The later shard wins a tie, since the earlier is about to delete its rows.
-      if (page && !(found && knowsMore(found.page, page))) found = { page, shard, query, survey };
+      if (page && !(found && knowsMore(found.page, page))) found = { page: withCodes(page), shard, query, survey };
     }
     if (found) return found;
     survey.insistOn(shards);

@@ -2,6 +2,7 @@
 import type { Page, PageFilter, WrittenLink } from '../../proto/generated/shoal/v1/reader.js';
 import { shownCapture, wantsBody } from '../../shards/reader/contents.js';
 import { codeOf, messageOf } from '../../src/base/errors.js';
+import { shown } from '../../src/reasons/reason.js';
 import { decodeWhole } from '../../src/web/http/content-coding.js';
 import type { Address } from '../../src/web/url/address.js';
 import { UrlReader } from '../../src/web/url/reader.js';
@@ -71,8 +72,8 @@ export async function bodyElsewhere(
     if (codeOf(error) === 'UNDECODABLE_BODY') return undefined;
     if (codeOf(error) === 'WARC_LOST') return undefined;
     if (codeOf(error) !== 'WARC_DAMAGED') throw error;
-    page.reason = messageOf(error);
-    client.onDamage(page.reason);
+    Object.assign(page, shown(['warc-damaged', messageOf(error)]));
+    client.onDamage(messageOf(error));
     return undefined;
   }
   return Buffer.concat(parts, Math.min(bytes, MAX_BODY_BYTES));

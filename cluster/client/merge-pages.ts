@@ -1,6 +1,8 @@
 // Merges the shards' sorted lists into one, holding one batch of each.
 import type { Page, PageBatch } from '../../proto/generated/shoal/v1/reader.js';
 import { ANSWERED, NOT_ASKED } from '../../src/base/outcome.js';
+import { explained } from '../../src/reasons/reason.js';
+import type { Sentence } from '../../src/reasons/released.js';
 
 type Cursor = { batches: AsyncIterator<PageBatch>; pages: readonly Page[]; position: number };
 
@@ -28,8 +30,13 @@ async function refill(cursor: Cursor): Promise<void> {
   while (cursor.pages.length === 0) {
     const batch = await cursor.batches.next();
     if (batch.done) return;
-    cursor.pages = batch.value.pages;
+    cursor.pages = batch.value.pages.map(withCodes);
   }
+}
+
+/** A running shard of the released shoal gives only the sentence. */
+export function withCodes(page: Page): Page {
+  return page.reason && !page.reasonCode ? { ...page, ...explained(page.reason as Sentence) } : page;
 }
 
 // Shards are few, so looking at each is as quick as a heap.

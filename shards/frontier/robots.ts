@@ -51,5 +51,5 @@ function permissionBy(robots: Robots, address: Address, source: string): Permiss
   compiled.set(robots, rules);
   const rule = rules.forbiddenBy(address.url);
   if (rule === undefined) return { crawlDelayMs: robots.crawlDelayMs };
-  return { refusal: { outcome: 'ROBOTS_DISALLOWED', reason: `${source} forbids it (${rule.slice(0, 200)}).` } };
+  return { refusal: { outcome: 'ROBOTS_DISALLOWED', reason: ['robots-rule', source, rule.slice(0, 200)] } };
 }

@@ -2,6 +2,7 @@
 // is; meanwhile the origin's host holds no slot.
 import type { ErrandReply } from '../../proto/generated/shoal/v1/shard.js';
 import type { Life } from '../../src/base/life.js';
+import { fromWire, type Reason } from '../../src/reasons/reason.js';
 import { parseRobots, type Robots } from '../../src/web/robots/rules.js';
 import type { Address } from '../../src/web/url/address.js';
 import { absoluteUrl, locationHref } from '../../src/web/url/resolve.js';
@@ -108,8 +109,9 @@ function interpret({ status, body, failure }: ErrandReply, hops: number): Found 
   if (status !== undefined && status < 500 && status !== 429) return { robots: ALLOW_ALL };
   const mayPass = failure?.mayPass ?? true;
   const outcome = hops === 0 ? OWN_OUTCOMES.find((code) => code === failure?.code) : undefined;
-  if (outcome && failure) return { refusal: { outcome, reason: failure.reason }, mayPass };
-  const cause = failure?.reason ?? `The server answered ${status}.`;
-  const reason = `Its robots.txt could not be read, so nothing may be fetched. ${cause} Run the crawl again to retry.`;
-  return { refusal: { outcome: 'ROBOTS_UNREACHABLE', reason }, mayPass };
+  const cause: Reason = failure ? fromWire(failure) : ['http-status', status as number, ''];
+  const refusal: Refusal = outcome
+    ? { outcome, reason: cause }
+    : { outcome: 'ROBOTS_UNREACHABLE', reason: ['robots-unreadable', cause] };
+  return { refusal, mayPass };
 }

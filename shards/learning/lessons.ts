@@ -1,6 +1,7 @@
 // What a shard takes from each exchange: into the host's row, and into the figures that all its hosts share.
 
 import type { Exchange } from '../../src/ports/fetcher.js';
+import type { Reason } from '../../src/reasons/reason.js';
 import type { Family } from '../../src/web/http/family.js';
 import { retryAfterMs } from '../../src/web/http/retry-after.js';
 import type { Address } from '../../src/web/url/address.js';
@@ -84,7 +85,7 @@ function faultOf({ response, failure }: Exchange, nowMs: number): Fault | undefi
   if (response && mayPass(response.head.status)) {
     const { status, headers } = response.head;
     const askedMs = retryAfterMs(headers, nowMs) ?? 0;
-    const cause = `The server answered ${status}${askedMs > 0 ? ', with Retry-After' : ''}.`;
+    const cause: Reason = askedMs > 0 ? ['retry-after', status] : ['http-status', status, ''];
     return { kind: status === 429 ? 'rateLimits' : 'serverErrors', outcome: 'HTTP_ERROR', cause, status, askedMs };
   }
   if (!failure?.mayPass || (response?.decodedBytes ?? 0) > FLOWING_BYTES) return undefined;

@@ -80,9 +80,12 @@ export class SizeGate implements BodySink {
   /** To the fetcher, the sink had merely seen enough. */
   explain(exchange: Observed | undefined): Observed | undefined {
     if (!this.#hasCut || exchange?.response?.cut !== 'unspecified') return exchange;
-    const reason =
-      `The body is larger than ${this.#limitBytes} bytes, the limit learned for ${this.#family}. ` +
-      `Give a --max-size above ${exactSize(this.ceilingBytes)} to keep all of it.`;
+    const reason = [
+      'learned-size',
+      this.#limitBytes as number,
+      `${this.#family}`,
+      exactSize(this.ceilingBytes),
+    ] as const;
     const failure = { code: 'TOO_LARGE', reason, mayPass: false } as const;
     return { ...exchange, response: { ...exchange.response, cut: 'length' }, failure };
   }

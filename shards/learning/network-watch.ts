@@ -4,6 +4,7 @@ import { BoundedCache } from '../../src/base/bounded-cache.js';
 import type { Life } from '../../src/base/life.js';
 import type { Exchange } from '../../src/ports/fetcher.js';
 import type { Prober, ProbeTarget } from '../../src/ports/prober.js';
+import { codesOf } from '../../src/reasons/reason.js';
 import type { Settings } from '../../src/settings/settings.js';
 import { mayPass } from '../policy/pace.js';
 import { Lag } from './lag.js';
@@ -185,5 +186,6 @@ function couldBeOurs({ failure, response }: Exchange, { times }: Subject): boole
   if (!failure?.mayPass) return false;
   if (failure.code === 'TIMEOUT') return true;
   if (response) return false;
-  return times !== undefined || (failure.code !== 'BAD_RESPONSE' && !failure.reason.includes('refused the connection'));
+  const wasTurnedAway = failure.code === 'BAD_RESPONSE' || codesOf(failure.reason).includes('connection-refused');
+  return times !== undefined || !wasTurnedAway;
 }

@@ -19,7 +19,7 @@ export function inferRedirect(habit: Habit | undefined, record: UrlRecord, addre
   const isSpotCheck = habit.redirects >= FIRST_SPOT_CHECK && Number.isInteger(Math.log10(habit.redirects));
   if (isSpotCheck) return undefined;
   const redirectTo = habit.to + address.path;
-  const reason = `Inferred, not asked for: ${address.origin} redirects its URLs to ${habit.to}.`;
+  const reason = ['inferred-redirect', address.origin, habit.to] as const;
   return {
     observation: { outcome: 'REDIRECTED', reason, redirectTo, inferred: true },
     mayPass: false,

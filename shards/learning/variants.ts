@@ -81,8 +81,7 @@ export function variantRefusal(change: Change, address: Address, record: UrlReco
   const limit = Math.max(MIN_STALE_RUN, Math.ceil(trapBudget / TRAP_BUDGET_PER_STALE));
   const family = families.find((each) => staleRunFor(query, each) >= limit);
   if (!family) return undefined;
-  const cause = `${limit} query variants like it in a row named ${family.canonical} as canonical and showed nothing new`;
-  return trap(`${cause}. Give --trap-budget none to fetch it.`);
+  return trap(['query-variants', limit, family.canonical]);
 }
 
 /** Its duplicate key. */

@@ -2,6 +2,8 @@
 // through, and at last gives the host up. One good answer closes it.
 //
 // Invariant: a host that only fails is given up after a bounded number of requests, and in bounded time.
+
+import type { Reason } from '../../src/reasons/reason.js';
 import { MAX_RETRY_AFTER_MS } from '../../src/web/http/retry-after.js';
 import type { Refusal } from './record.js';
 
@@ -10,8 +12,7 @@ export type FaultKind = 'timeouts' | 'serverErrors' | 'rateLimits' | 'connection
 export type Fault = Readonly<{
   kind: FaultKind;
   outcome: Refusal['outcome'];
-  /** A sentence. */
-  cause: string;
+  cause: Reason;
   status?: number;
   /** From Retry-After. */
   askedMs: number;
@@ -25,7 +26,7 @@ export type Breaker = Readonly<{
   /** No page is asked for before this. */
   untilMs: number;
   outcome: Refusal['outcome'];
-  cause: string;
+  cause: Reason;
   /** The sweep under which it was given up. A later one gives it a new chance. */
   givenUpIn?: number;
 }>;
@@ -77,8 +78,7 @@ export function afterFault(stored: Breaker | undefined, fault: Fault, at: Circum
 export function givenUp(breaker: Breaker | undefined, nowMs: number, sweepVersion: number): Refusal | undefined {
   if (breaker?.givenUpIn === undefined || nowMs >= breaker.untilMs + GIVEN_UP_FOR_MS) return undefined;
   if (breaker.givenUpIn !== sweepVersion && nowMs >= breaker.untilMs) return undefined;
-  const reason = `Its host kept failing, and was given up. ${breaker.cause} Run the crawl again to retry.`;
-  return { outcome: breaker.outcome, reason };
+  return { outcome: breaker.outcome, reason: ['host-given-up', breaker.cause] };
 }
 
 export const isOpen = (breaker: Breaker | undefined): boolean =>

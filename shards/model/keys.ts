@@ -20,7 +20,8 @@
 //   o<shard> <serial>      its outbox
 import type { Address } from '../../src/web/url/address.js';
 
-export const STORE_FORMAT = 1;
+/** Format 1 has sentences where 2 has coded reasons. A store takes the present format with its next commit. */
+export const STORE_FORMAT = 2;
 
 /** All that a host's keys are made of. */
 export type HostRef = Pick<Address, 'range' | 'host'>;

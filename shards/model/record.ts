@@ -5,6 +5,7 @@ import type { ChainFault, Claim, Listed } from '../../proto/generated/shoal/v1/s
 import type { Outcome } from '../../src/base/outcome.js';
 import type { LinkRow } from '../../src/content/links/link.js';
 import type { Timings } from '../../src/ports/fetcher.js';
+import type { Reason } from '../../src/reasons/reason.js';
 import type { Original } from '../../src/warc/records.js';
 import type { Family } from '../../src/web/http/family.js';
 import type { Format } from '../../src/web/sitemap/listing.js';
@@ -23,7 +24,7 @@ export type UrlRecord = Readonly<{
   verdict?: Verdict;
   result?: Result;
   /** The attempts that failed in a way that may pass. */
-  retry?: Readonly<{ attempts: number; atMs: number; reason: string }>;
+  retry?: Readonly<{ attempts: number; atMs: number; reason: Reason }>;
   captures?: readonly Capture[];
   chainFault?: ChainFault;
   /** What sitemaps and feeds say of it. Absent where none lists it. */
@@ -48,14 +49,14 @@ export type Checked = Readonly<{
   /** What sitemaps said of it then. */
   lastmodMs?: number;
   /** The checks that have failed in a row. `result` is the last answer before them. */
-  failing?: Readonly<{ checks: number; sinceMs: number; reason: string }>;
+  failing?: Readonly<{ checks: number; sinceMs: number; reason: Reason }>;
 }>;
 
 /** A host's queues. Assets go first and are not counted as pages; `later` is ordered by time. */
 export const LANES = ['asset', 'later', 'page'] as const;
 export type Lane = (typeof LANES)[number];
 
-export type Refusal = Readonly<{ outcome: Exclude<Outcome, 'QUEUED'>; reason: string }>;
+export type Refusal = Readonly<{ outcome: Exclude<Outcome, 'QUEUED'>; reason: Reason }>;
 /** With `again`, the record has its answer, and is shown with that, or with `shown`, until the next is in. */
 export type Verdict =
   Refusal | Readonly<{ outcome: 'QUEUED'; lane: Lane; order: string; again?: true; shown?: Refusal }>;
@@ -63,7 +64,7 @@ export type Verdict =
 /** What came of asking. */
 export type Result = Readonly<{
   outcome: Exclude<Outcome, 'QUEUED'>;
-  reason?: string;
+  reason?: Reason;
   /** The range's generation, then the shard's sequence. The later of two results wins; clocks have no say. */
   stamp: readonly [generation: number, sequence: number];
   atMs: number;
@@ -121,15 +122,16 @@ export function outcomeOf(record: UrlRecord): Outcome {
   return shownVerdict(record)?.outcome ?? record.result?.outcome ?? 'QUEUED';
 }
 
-export function reasonOf(record: UrlRecord): string | undefined {
+export function reasonOf(record: UrlRecord): Reason | undefined {
   const verdict = shownVerdict(record);
   if (verdict === undefined) {
     const failing = record.checked?.failing;
-    if (!failing) return record.result?.reason;
-    return `This is its last answer. Asking again has failed since ${new Date(failing.sinceMs).toISOString()}. ${failing.reason}`;
+    if (failing) return ['recheck-failed', failing.reason, failing.sinceMs];
+    const fault = record.result?.rendered?.fault;
+    return record.result?.reason ?? (fault ? ['render-failed', fault] : undefined);
   }
   if (verdict.outcome !== 'QUEUED') return verdict.reason;
-  return record.retry ? `It will be asked for again. ${record.retry.reason}` : 'It is waiting for its turn.';
+  return record.retry ? ['retry', record.retry.reason] : ['waiting'];
 }
 
 /** The claim that the URL is shown with: its depth, and the page that led to it. */

@@ -1,6 +1,7 @@
 // Whether a claim is enough to have its URL fetched. It depends on the claim, the URL and the plan, and on nothing
 // that has happened in the crawl.
 import type { Claim } from '../../proto/generated/shoal/v1/shard.js';
+import type { Reason } from '../../src/reasons/reason.js';
 import { NO_LIMIT } from '../../src/settings/table.js';
 import { inScope } from '../../src/web/scope/scope.js';
 import type { Address } from '../../src/web/url/address.js';
@@ -12,29 +13,25 @@ import { shapeRefusal } from './traps.js';
 const MAX_ASSET_NESTING = 8;
 
 export function refusalOf(claim: Claim, address: Address, rules: Rules): Refusal | undefined {
-  if (claim.role === 'IMPORTED') return outOfScope('It was imported, and the crawl does not lead to it.');
+  if (claim.role === 'IMPORTED') return outOfScope(['imported']);
   const { maxRedirects } = rules.settings;
   const hostPolicy = rules.policyFor(address.host);
   if (hostPolicy === 'block') {
-    const reason = rules.namedPolicyFor(address.host)
-      ? `Its host is blocked. To lift that, run: shoal policy ${address.host} default`
-      : `Its host is in --block-list. To lift that, run: shoal policy ${address.host} crawl`;
-    return { outcome: 'BLOCKED', reason };
+    return {
+      outcome: 'BLOCKED',
+      reason: [rules.namedPolicyFor(address.host) ? 'blocked-host' : 'block-list', address.host],
+    };
   }
   const matched = rules.patternFor(address);
-  if (matched?.policy === 'block') {
-    const quoted = `'${matched.pattern.replaceAll("'", "'\\''")}'`;
-    return { outcome: 'BLOCKED', reason: `It is blocked. To lift that, run: shoal policy ${quoted} default` };
-  }
+  if (matched?.policy === 'block') return { outcome: 'BLOCKED', reason: ['blocked-pattern', matched.pattern] };
   const policy = matched?.policy ?? hostPolicy;
   const pattern = rules.filter.excludedBy(address);
-  if (pattern !== undefined) return outOfScope(`It matches --exclude ${pattern}.`);
+  if (pattern !== undefined) return outOfScope(['excluded', pattern]);
   const refusal = isAsset(claim)
     ? assetRefusal(claim, address, rules)
     : pageRefusal(claim, address, rules, policy !== undefined);
   if (refusal || hopsOf(claim) <= maxRedirects) return refusal ?? shapeRefusal(claim, address, rules.settings);
-  const reason = `It lies behind more than ${maxRedirects} redirects in a row. Raise --max-redirects to reach it.`;
-  return { outcome: 'OVER_LIMIT', reason };
+  return { outcome: 'OVER_LIMIT', reason: ['max-redirects', maxRedirects] };
 }
 
 /** True only of a link to a page that `refusalOf` refuses, under this claim's scope and under any other that lacks it. */
@@ -46,17 +43,13 @@ export function isOutsideScope(claim: Claim, address: Address, rules: Rules): bo
 function assetRefusal(claim: Claim, address: Address, rules: Rules): Refusal | undefined {
   const { assets, outsideAssets, trapBudget } = rules.settings;
   if (assets === 'none' || (assets === 'code' && claim.role === 'MEDIA')) {
-    const needed = claim.role === 'MEDIA' ? 'all' : 'code';
-    return outOfScope(`It is an asset that --assets ${assets} leaves out. Use --assets ${needed} to fetch it.`);
+    return outOfScope(['unwanted-asset', assets, claim.role === 'MEDIA' ? 'all' : 'code']);
   }
   if (!outsideAssets && !inScope(rules.assetScope, rules.addressOf(claim.seed), address)) {
-    return outOfScope('It is an asset on another host. Use --outside-assets to fetch it.');
+    return outOfScope(['outside-asset']);
   }
   if ((claim.nesting ?? 0) <= MAX_ASSET_NESTING || trapBudget === NO_LIMIT) return undefined;
-  return {
-    outcome: 'TRAP',
-    reason: `It lies behind more than ${MAX_ASSET_NESTING} stylesheets that import each other. Give --trap-budget none to follow them.`,
-  };
+  return { outcome: 'TRAP', reason: ['nested-stylesheets', MAX_ASSET_NESTING] };
 }
 
 function pageRefusal(claim: Claim, address: Address, rules: Rules, hasPolicy: boolean): Refusal | undefined {
@@ -64,17 +57,15 @@ function pageRefusal(claim: Claim, address: Address, rules: Rules, hasPolicy: bo
   const seed = rules.addressOf(claim.seed);
   // Where a seed's redirects lead is fetched for the sake of its links.
   const standsForSeed = claim.depth === 0 && claim.redirects !== undefined;
-  if (!hasPolicy && !standsForSeed && !inScope(scope, seed, address))
-    return outOfScope(`It is outside --scope ${scope} of ${seed.url}.`);
+  if (!hasPolicy && !standsForSeed && !inScope(scope, seed, address)) return outOfScope(['scope', scope, seed.url]);
   // A seed is where the crawl starts, even if only what lies beyond it is wanted.
-  if (claim.depth > 0 && !rules.filter.included(address)) return outOfScope('It matches no --include pattern.');
+  if (claim.depth > 0 && !rules.filter.included(address)) return outOfScope(['not-included']);
   if (claim.role === 'NOFOLLOW' && !(followNofollow && inScope('host', seed, address))) {
-    const reason = "Every link to it is marked nofollow. The site's owner can use --follow-nofollow.";
-    return { outcome: 'NOFOLLOW', reason };
+    return { outcome: 'NOFOLLOW', reason: ['nofollow'] };
   }
   if (maxDepth === undefined || claim.depth <= maxDepth)
     return claim.depth > 0 ? rules.plugin?.refusalOf(address.url) : undefined;
-  return { outcome: 'OVER_LIMIT', reason: `It is deeper than --max-depth ${maxDepth}. Raise that to fetch it.` };
+  return { outcome: 'OVER_LIMIT', reason: ['max-depth', maxDepth] };
 }
 
-const outOfScope = (reason: string): Refusal => ({ outcome: 'OUT_OF_SCOPE', reason });
+const outOfScope = (reason: Reason): Refusal => ({ outcome: 'OUT_OF_SCOPE', reason });

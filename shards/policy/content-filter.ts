@@ -44,19 +44,9 @@ export class ContentFilter {
     const rule = response && !reading.unwanted ? this.ruleAgainst(response, reading) : undefined;
     if (rule === undefined) return conclusion;
     const { timings, address, status, type, family, charset, bytes } = conclusion.observation;
-    const reason = `It matches the rule "${rule.slice(0, 200)}" of --filter, so its body is not kept.`;
-    const observation = {
-      outcome: 'FILTERED',
-      reason,
-      timings,
-      address,
-      status,
-      type,
-      family,
-      charset,
-      bytes,
-    } as const;
-    return { observation, mayPass: conclusion.mayPass };
+    const reason = ['filtered', rule.slice(0, 200)] as const;
+    const kept = { timings, address, status, type, family, charset, bytes };
+    return { observation: { outcome: 'FILTERED', reason, ...kept }, mayPass: conclusion.mayPass };
   }
 
   ruleAgainst({ head, body, decodedBytes }: Response, { family, charset }: Reading): string | undefined {

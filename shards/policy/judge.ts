@@ -37,8 +37,7 @@ export function wantsFamily(claims: readonly Claim[], family: Family, settings: 
 
 export function hostLimitRefusal(hostPages: number, { maxPagesPerHost, scope }: Settings): Refusal | undefined {
   if (maxPagesPerHost === undefined || hostPages < maxPagesPerHost) return undefined;
-  const reason = `Its ${scope === 'web' ? 'site' : 'host'} has reached --max-pages-per-host ${maxPagesPerHost}. Raise that to fetch it.`;
-  return { outcome: 'OVER_LIMIT', reason };
+  return { outcome: 'OVER_LIMIT', reason: ['max-pages-per-host', scope === 'web' ? 'site' : 'host', maxPagesPerHost] };
 }
 
 function verdictOn(record: UrlRecord, { claims, refusal }: Weighed, context: JudgeContext): Verdict | undefined {
@@ -78,11 +77,10 @@ function needsAskingAgain(
 function chainRefusal({ chainFault, result }: UrlRecord, { maxRedirects }: Settings): Refusal | undefined {
   if (!chainFault || result?.redirectTo === undefined) return undefined;
   if (chainFault.loopAt !== undefined) {
-    return { outcome: 'TOO_MANY_REDIRECTS', reason: `Its redirects go round in a loop, back to ${chainFault.loopAt}.` };
+    return { outcome: 'TOO_MANY_REDIRECTS', reason: ['redirect-loop', chainFault.loopAt] };
   }
   if (chainFault.hops <= maxRedirects) return undefined;
-  const reason = `It starts more than ${maxRedirects} redirects in a row. Raise --max-redirects to follow them.`;
-  return { outcome: 'TOO_MANY_REDIRECTS', reason };
+  return { outcome: 'TOO_MANY_REDIRECTS', reason: ['redirect-chain', maxRedirects] };
 }
 
 function withoutLostCaptures(record: UrlRecord, { lostDisks }: Rules): UrlRecord {

@@ -41,7 +41,7 @@ export class LoadedPlugin {
     if (!this.thread.hooks.includes('admit')) return undefined;
     const { value = true, fault } = this.#answerOn('admit', url) ?? {};
     if (fault !== undefined) return failure('admit', fault);
-    return value ? undefined : { outcome: 'OUT_OF_SCOPE', reason: "The plugin's admit hook refuses it." };
+    return value ? undefined : { outcome: 'OUT_OF_SCOPE', reason: ['plugin-refused'] };
   }
 
   /** Text that sorts the highest priority first. */
@@ -93,5 +93,5 @@ export class LoadedPlugin {
 }
 
 function failure(hook: Hook, fault: string): Refusal {
-  return { outcome: 'CRASHED', reason: `The plugin's ${hook} hook failed on it: ${fault}.` };
+  return { outcome: 'CRASHED', reason: ['plugin-failed', hook, fault] };
 }

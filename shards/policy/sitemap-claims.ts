@@ -24,16 +24,13 @@ export function refusalOfAny(claim: Claim, address: Address, rules: Rules): Refu
   if (!isForSitemap(claim)) return refusalOf(claim, address, rules);
   const { sitemaps, sitemapUrls } = rules.settings;
   if (!sitemaps && (isGuess(claim) || (!claim.nesting && sitemapUrls.length === 0))) {
-    return { outcome: 'OUT_OF_SCOPE', reason: 'It is a sitemap, which --no-sitemaps leaves out.' };
+    return { outcome: 'OUT_OF_SCOPE', reason: ['no-sitemaps'] };
   }
   // Many sites send every unknown path to their home page or a login.
   if (isGuess(claim) && !SITEMAP_NAME.test(address.path)) {
-    return { outcome: 'OUT_OF_SCOPE', reason: 'Only a guess led to it.' };
+    return { outcome: 'OUT_OF_SCOPE', reason: ['guessed'] };
   }
-  if ((claim.nesting ?? 0) > MAX_INDEXES) {
-    const reason = `It lies behind more than ${MAX_INDEXES} sitemap indexes. Name it with --sitemap to read it.`;
-    return { outcome: 'TRAP', reason };
-  }
+  if ((claim.nesting ?? 0) > MAX_INDEXES) return { outcome: 'TRAP', reason: ['nested-sitemaps', MAX_INDEXES] };
   return refusalOf({ ...claim, role: 'PAGE', seed: address.url, depth: 0 }, address, rules);
 }
 

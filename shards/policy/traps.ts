@@ -1,5 +1,6 @@
 // URLs that are traps by their shape alone. Those that only may be are in suspects.ts.
 import type { Claim } from '../../proto/generated/shoal/v1/shard.js';
+import type { Reason } from '../../src/reasons/reason.js';
 import type { Settings } from '../../src/settings/settings.js';
 import type { Address } from '../../src/web/url/address.js';
 import type { Refusal } from '../model/record.js';
@@ -7,22 +8,20 @@ import type { Refusal } from '../model/record.js';
 // Bundlers and image services put long lists and signatures in an asset's URL, and an asset leads to no page.
 const ASSET_LENGTH_FACTOR = 4;
 
-export const trap = (reason: string): Refusal => ({ outcome: 'TRAP', reason });
+export const trap = (reason: Reason): Refusal => ({ outcome: 'TRAP', reason });
 
 export function shapeRefusal(claim: Claim, { url, path }: Address, settings: Settings): Refusal | undefined {
   if (claim.depth === 0) return undefined;
   const { maxUrlLength, maxPathRepeats } = settings;
   if (url.length > maxUrlLength * (claim.role === 'CODE' || claim.role === 'MEDIA' ? ASSET_LENGTH_FACTOR : 1)) {
-    return trap(`It has ${url.length} characters, past --max-url-length ${maxUrlLength}. Raise that to fetch it.`);
+    return trap(['max-url-length', url.length, maxUrlLength]);
   }
   if (!hasMoreSlashes(path, maxPathRepeats)) return undefined;
   const counts = new Map<string, number>();
   for (const name of namesIn(path)) {
     const count = (counts.get(name) ?? 0) + 1;
     counts.set(name, count);
-    if (count <= maxPathRepeats) continue;
-    const limit = `--max-path-repeats ${maxPathRepeats}`;
-    return trap(`Its path has "${name.slice(0, 60)}" more often than ${limit} allows. Raise that to fetch it.`);
+    if (count > maxPathRepeats) return trap(['max-path-repeats', name.slice(0, 60), maxPathRepeats]);
   }
   return undefined;
 }

@@ -1,6 +1,7 @@
 // What a shard has learned of each host, and why the host waits.
 import type { Host, HostBatch, HostQuery } from '../../proto/generated/shoal/v1/reader.js';
 import { END, type Store, scanAll } from '../../src/ports/store.js';
+import { worded } from '../../src/reasons/reason.js';
 import { rangeOf, siteOf } from '../../src/web/url/site.js';
 import { timeoutFor } from '../learning/limits.js';
 import { type HostRow, queuedOf } from '../model/host-row.js';
@@ -55,10 +56,11 @@ function hostOf(host: string, row: HostRow, learned: Learned | undefined, ceilin
 }
 
 function stateOf({ sickness, lanes }: HostRow, queued: number, waits: boolean): [state: string, reason?: string] {
-  if (sickness?.givenUpIn !== undefined) return ['given-up', `It kept failing. ${sickness.cause}`];
-  if (queued === 0) return ['done', sickness && `Its last request failed. ${sickness.cause}`];
-  if (sickness?.parks) return ['parked', `It keeps failing, and will be tried with one request. ${sickness.cause}`];
-  if (sickness) return ['slowed', `Its last request failed. ${sickness.cause}`];
+  const cause = sickness && worded(sickness.cause);
+  if (sickness?.givenUpIn !== undefined) return ['given-up', `It kept failing. ${cause}`];
+  if (queued === 0) return ['done', sickness && `Its last request failed. ${cause}`];
+  if (sickness?.parks) return ['parked', `It keeps failing, and will be tried with one request. ${cause}`];
+  if (sickness) return ['slowed', `Its last request failed. ${cause}`];
   if (!waits) return ['ready'];
   return ['resting', queued === lanes.later?.count ? 'Its URLs wait to be tried again.' : 'It rests between requests.'];
 }

@@ -1,4 +1,5 @@
 import type { Page, PageLink } from '../../proto/generated/shoal/v1/reader.js';
+import { explained } from '../../src/reasons/reason.js';
 import { absoluteUrl } from '../../src/web/url/resolve.js';
 import { leadingClaim, outcomeOf, reasonOf, type StoredLinks, type UrlRecord } from '../model/record.js';
 
@@ -6,12 +7,16 @@ import { leadingClaim, outcomeOf, reasonOf, type StoredLinks, type UrlRecord } f
 export function pageOf(key: string, record: UrlRecord): Page {
   const { result } = record;
   const { depth, via } = leadingClaim(record);
-  const fault = result?.rendered?.fault;
+  const reason = reasonOf(record);
+  const why = reason === undefined ? undefined : explained(reason);
   const timings = result?.timings;
   return {
     url: record.url,
     outcome: outcomeOf(record),
-    reason: reasonOf(record) ?? (fault && `It could not be rendered. ${fault}`),
+    reason: why?.reason,
+    reasonCode: why?.reasonCode,
+    causeCode: why?.causeCode,
+    redirectFragment: why?.redirectFragment,
     status: result?.status,
     type: result?.type,
     charset: result?.charset,
@@ -36,7 +41,7 @@ export function pageOf(key: string, record: UrlRecord): Page {
     address: result?.address,
     mayBeShell: result?.mayBeShell,
     rendered: result?.rendered?.dom,
-    renderFault: fault,
+    renderFault: result?.rendered?.fault,
     dataJson: result?.data,
   };
 }

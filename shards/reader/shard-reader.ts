@@ -22,6 +22,7 @@ import { ShoalError } from '../../src/base/errors.js';
 import { readStored } from '../../src/net/render/dom-record.js';
 import type { Files } from '../../src/ports/files.js';
 import { END, type Store, scanAll } from '../../src/ports/store.js';
+import { worded } from '../../src/reasons/reason.js';
 import { decodeWhole } from '../../src/web/http/content-coding.js';
 import { hostRecordsPrefix, linksKey, rangeOfKey, recordKey, recordsPrefix, TRUTH_END } from '../model/keys.js';
 import type { UrlRecord } from '../model/record.js';
@@ -96,7 +97,7 @@ export class ShardReader implements Reader {
     const { head, body } = await readStored(this.#files, capture);
     const maxBytes = body.length + MAX_GROWTH_BYTES;
     const decoded = decodeWhole(head.headers, body, maxBytes, (reason) => {
-      throw new ShoalError('UNDECODABLE_BODY', 'halted', reason);
+      throw new ShoalError('UNDECODABLE_BODY', 'halted', worded(reason));
     });
     for (let start = 0; start < decoded.length; start += BODY_PART_BYTES) {
       yield { bytes: decoded.subarray(start, start + BODY_PART_BYTES) };

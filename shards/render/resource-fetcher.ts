@@ -5,6 +5,7 @@ import type { Claim, ErrandReply, ResourceWish } from '../../proto/generated/sho
 import { codeOf } from '../../src/base/errors.js';
 import type { Life } from '../../src/base/life.js';
 import type { Files } from '../../src/ports/files.js';
+import { UNEXPLAINED } from '../../src/reasons/reason.js';
 import { readResponse } from '../../src/warc/reader.js';
 import { decodeWhole } from '../../src/web/http/content-coding.js';
 import { headerValue } from '../../src/web/http/headers.js';
@@ -82,7 +83,7 @@ export class ResourceFetcher {
       const record = await frontier.change([key], (change) => change.record(key));
       if (record?.verdict?.outcome === 'QUEUED') continue;
       if (!record?.result) return undefined;
-      const { file, outcome, reason = '' } = record.result;
+      const { file, outcome, reason = UNEXPLAINED } = record.result;
       const capture = record.captures?.at(-1);
       if (file === undefined || !capture || outcome === 'TOO_LARGE') return refusedReply(outcome, reason);
       return this.stored(capture);

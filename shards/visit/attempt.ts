@@ -3,6 +3,7 @@ import { messageOf } from '../../src/base/errors.js';
 import { BodyReader } from '../../src/content/body/body-reader.js';
 import type { Clock } from '../../src/ports/clock.js';
 import type { BodySink, FetchRequest } from '../../src/ports/fetcher.js';
+import type { Reason } from '../../src/reasons/reason.js';
 import type { Address } from '../../src/web/url/address.js';
 import type { Change } from '../frontier/change.js';
 import { SizeGate, suggestedFamily, timeoutFor } from '../learning/limits.js';
@@ -41,11 +42,11 @@ export async function attempt(parts: Parts, change: Change, job: Job, heldUntil:
   const inferred = inferRedirect(change.origin(address)?.habit, record, address);
   if (inferred) return { startedAtMs, conclusion: inferred };
   const maxSizeBytes = maxBytesFor(record.claims, address, change.rules);
-  const crashed = (reason: string): Attempt => ({
+  const crashed = (reason: Reason): Attempt => ({
     startedAtMs,
     conclusion: { observation: { outcome: 'CRASHED', reason }, mayPass: false },
   });
-  if (crashGuard.isCulprit(rowKey)) return crashed('shoal died several times while reading it, and leaves it alone.');
+  if (crashGuard.isCulprit(rowKey)) return crashed(['kept-crashing']);
   try {
     const reader = new BodyReader(address.url, (family) => wantsFamily(record.claims, family, settings), 'later');
     const request = conditional(requestFor(change, address, maxSizeBytes, startedAtMs), record, change.disk);
@@ -72,7 +73,7 @@ export async function attempt(parts: Parts, change: Change, job: Job, heldUntil:
     const conclusion = extracted && underClaims(extracted, record.claims);
     return { startedAtMs, ending, conclusion, linksDropped: reading.linksDropped };
   } catch (error) {
-    return crashed(`shoal failed on it, which is a bug in shoal: ${messageOf(error)}`);
+    return crashed(['bug', messageOf(error)]);
   }
 }
 

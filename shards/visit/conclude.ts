@@ -13,7 +13,6 @@ import { ROLES } from '../offers/link-offers.js';
 import { mayPass } from '../policy/pace.js';
 import { isForSitemap, isGuess } from '../policy/sitemap-claims.js';
 import { locationOf } from './exchange.js';
-import { CHALLENGE, redirectReason } from './reasons.js';
 
 // A page that is shown for longer than this before it moves on is meant to be read. Its refresh is only a link.
 const MAX_REDIRECT_DELAY_SECONDS = 60;
@@ -90,38 +89,34 @@ function judgeResponse(
   maxBytes: number,
 ): Judgement {
   const { status, statusText } = response.head;
-  const answered = `The server answered ${`${status} ${statusText.slice(0, 60)}`.trim()}`;
+  const phrase = statusText.slice(0, 60);
   const location = locationOf(response);
   if (location !== undefined) {
     const target = absoluteUrl(locationHref(location), url, undefined, undefined);
     if (target !== undefined)
-      return { outcome: 'REDIRECTED', reason: redirectReason(answered, target), redirectTo: withoutFragment(target) };
-    return { outcome: 'BAD_RESPONSE', reason: `${answered}, but its Location is no URL: ${location.slice(0, 200)}` };
+      return {
+        outcome: 'REDIRECTED',
+        reason: ['redirect', status, phrase, target],
+        redirectTo: withoutFragment(target),
+      };
+    return { outcome: 'BAD_RESPONSE', reason: ['bad-location', status, phrase, location.slice(0, 200)] };
   }
   if (status > 299 && status !== 304) {
     const isChallenge = headerValue(response.head.headers, 'cf-mitigated') === 'challenge';
-    return {
-      outcome: 'HTTP_ERROR',
-      reason: `${answered}${status < 400 ? ', with no Location' : ''}.${isChallenge ? ` ${CHALLENGE}` : ''}`,
-      mayPass: mayPass(status),
-    };
+    const code = isChallenge ? 'challenge' : status < 400 ? 'no-location' : 'http-status';
+    return { outcome: 'HTTP_ERROR', reason: [code, status, phrase], mayPass: mayPass(status) };
   }
-  if (reading.unwanted) {
-    const reason = `It is ${reading.type}, which --types leaves out. Use --types ${reading.family} to download it.`;
-    return { outcome: 'UNWANTED_TYPE', reason };
-  }
+  if (reading.unwanted)
+    return { outcome: 'UNWANTED_TYPE', reason: ['unwanted-type', `${reading.type}`, reading.family] };
   if (failure) {
     const cutAtBytes = failure.code === 'TOO_LARGE' ? maxBytes : undefined;
     return { outcome: failure.code, reason: failure.reason, cutAtBytes, mayPass: failure.mayPass };
   }
-  if (reading.listing?.isCut) {
-    const reason = 'It unpacks to more than the 50 MiB that a sitemap may have. The URLs before that point are taken.';
-    return { outcome: 'TOO_LARGE', reason };
-  }
+  if (reading.listing?.isCut) return { outcome: 'TOO_LARGE', reason: ['sitemap-size'] };
   const redirectTo = refreshTarget(url, reading);
-  if (redirectTo !== undefined) return { outcome: 'REDIRECTED', reason: `It refreshes to ${redirectTo}.`, redirectTo };
+  if (redirectTo !== undefined) return { outcome: 'REDIRECTED', reason: ['refresh', redirectTo], redirectTo };
   const isCut = response.cut !== undefined || response.shortStream;
-  return { outcome: 'FETCHED', reason: isCut ? 'The body ended early; what arrived is kept.' : undefined };
+  return { outcome: 'FETCHED', reason: isCut ? ['short-body'] : undefined };
 }
 
 function refreshTarget(url: string, { refresh, base, charset }: Reading): string | undefined {

@@ -4,6 +4,7 @@
 // and `effectsOf` is told where that went. The policies are in `retry.ts`, `recheck.ts`, `copies.ts`, `page-quota.ts`
 // and `learning/redirect-habit.ts`.
 import type { LinkOffer } from '../../proto/generated/shoal/v1/shard.js';
+import { UNEXPLAINED } from '../../src/reasons/reason.js';
 import type { Settings } from '../../src/settings/settings.js';
 import type { WarcEntry } from '../../src/warc/records.js';
 import { habitAfter, withdrawals } from '../learning/redirect-habit.js';
@@ -102,7 +103,7 @@ export function decide(
 export function effectsOf(fate: Fate, before: UrlRecord, visited: Visited, situation: Situation): Effects {
   const { job, conclusion, isTrial } = visited;
   const { copy, context, host, nowMs } = situation;
-  const { reason = '' } = conclusion.observation;
+  const { reason = UNEXPLAINED } = conclusion.observation;
   const result = visited.result as Result;
   const judged = (effects: Effects): Effects => revised(effects, { record: judge(effects.record, context) });
   switch (fate) {

@@ -1,6 +1,7 @@
 // What asking again does to a record: the copy is confirmed, replaced, or kept through a failure.
 import type { LinkOffer } from '../../proto/generated/shoal/v1/shard.js';
 import type { FetchRequest } from '../../src/ports/fetcher.js';
+import type { Reason } from '../../src/reasons/reason.js';
 import { cacheFactsOf, conditionsOf } from '../model/cache-headers.js';
 import { captureOfResult, originalOf, withReplacedDom } from '../model/captures.js';
 import { DAY_MS, NO_EVIDENCE, observed } from '../model/change-rate.js';
@@ -56,7 +57,7 @@ export function outlasts({ result, checked }: UrlRecord, found: Pick<Observation
   return checks < PATIENCE_CHECKS || atMs - sinceMs < PATIENCE_MS;
 }
 
-export function failing(before: UrlRecord, reason: string, atMs: number, rules: Rules): Rechecked {
+export function failing(before: UrlRecord, reason: Reason, atMs: number, rules: Rules): Rechecked {
   const { checks = 0, sinceMs = atMs } = before.checked?.failing ?? {};
   const checked: Checked = {
     ...before.checked,

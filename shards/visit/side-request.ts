@@ -4,6 +4,7 @@ import type { ErrandReply, ResourceWish } from '../../proto/generated/shoal/v1/s
 import { BodyReader } from '../../src/content/body/body-reader.js';
 import type { Clock } from '../../src/ports/clock.js';
 import type { BodySink, Exchange, FetchRequest, Response, ResponseHead } from '../../src/ports/fetcher.js';
+import { type Reason, toWire } from '../../src/reasons/reason.js';
 import type { WarcWriter } from '../../src/warc/writer.js';
 import { MAX_ROBOTS_BYTES } from '../../src/web/robots/rules.js';
 import type { Address } from '../../src/web/url/address.js';
@@ -33,7 +34,7 @@ export async function sideRequest(
 ): Promise<ErrandReply | undefined> {
   const { rules } = change;
   if (rules.policyFor(address.host) === 'block') {
-    return refusedReply('BLOCKED', `${address.host} is blocked.`);
+    return refusedReply('BLOCKED', ['blocked-detour', address.host]);
   }
   const atMs = clock.nowMs();
   const chunks: Buffer[] = [];
@@ -58,13 +59,17 @@ export async function sideRequest(
     if (entry && !isFiltered) warc.append(entry);
   });
   if (!exchange || accept === undefined) return exchange && replyOf(exchange, body);
-  if (isFiltered) return refusedReply('FILTERED', 'It matches --filter.');
+  if (isFiltered) return refusedReply('FILTERED', ['filtered-resource']);
   const { response, failure } = exchange;
-  return response && !failure ? resourceReply(response.head, body) : { headers: [], body: NO_BODY, failure };
+  return response && !failure ? resourceReply(response.head, body) : failedReply(failure);
 }
 
-export function refusedReply(code: string, reason: string): ErrandReply {
-  return { headers: [], body: NO_BODY, failure: { code, reason, mayPass: false } };
+export function refusedReply(code: string, reason: Reason): ErrandReply {
+  return failedReply({ code, reason, mayPass: false });
+}
+
+function failedReply(failure?: Readonly<{ code: string; reason: Reason; mayPass: boolean }>): ErrandReply {
+  return { headers: [], body: NO_BODY, failure: failure && { ...failure, ...toWire(failure.reason) } };
 }
 
 export function resourceReply(head: ResponseHead, body: Buffer): ErrandReply {
@@ -90,14 +95,10 @@ function matchesFilter({ contentFilter }: Rules, { url }: Address, response: Res
 }
 
 function replyOf({ response, failure }: Exchange, body: Buffer): ErrandReply {
-  if (!response) return { headers: [], body: NO_BODY, failure };
+  if (!response) return failedReply(failure);
   const { status } = response.head;
   if (status > 299) return { status, location: locationOf(response), headers: [], body: NO_BODY };
   // Rules past the size limit are ignored (RFC 9309 §2.5). Rules that were lost on the way may have forbidden anything.
   if (failure?.code === 'TOO_LARGE' || (!failure && response.cut === undefined)) return { status, headers: [], body };
-  return {
-    headers: [],
-    body: NO_BODY,
-    failure: failure ?? { code: 'BAD_RESPONSE', reason: 'Its body ended early.', mayPass: true },
-  };
+  return failedReply(failure ?? { code: 'BAD_RESPONSE', reason: ['short-robots'], mayPass: true });
 }

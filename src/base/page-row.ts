@@ -67,6 +67,8 @@ export const PAGE_FIELDS = {
   rank: { type: 'number', in: ['export'], derived: true },
   /** What the plugin's `extract` returned. */
   data: { type: 'json', in: ['show', 'export', 'library'] },
+  /** What `reason` says, for a program, such as `max-depth`. A later shoal may add codes. */
+  reasonCode: { type: 'text', in: EVERYWHERE },
 } as const satisfies Record<string, PageField>;
 
 export type Fields = typeof PAGE_FIELDS;

@@ -1,4 +1,5 @@
 // One HTTP exchange, with no policy: redirects, retries, cookies and pace are the caller's.
+import type { Reason } from '../reasons/reason.js';
 
 /** Names and values alternate, in wire order and wire spelling. Each character stands for one byte (latin1). */
 export type RawHeaders = readonly string[];
@@ -37,8 +38,8 @@ export const lend = (sink: BodySink, body: Buffer): boolean =>
 export type FailureCode =
   'DNS_FAILED' | 'CONNECT_FAILED' | 'TLS_FAILED' | 'TIMEOUT' | 'BAD_RESPONSE' | 'TOO_LARGE' | 'PRIVATE_ADDRESS';
 
-/** `reason` is a sentence with the cause and the remedy. `mayPass` says that asking again later could work. */
-export type Failure = Readonly<{ code: FailureCode; reason: string; mayPass: boolean }>;
+/** `mayPass` says that asking again later could work. */
+export type Failure = Readonly<{ code: FailureCode; reason: Reason; mayPass: boolean }>;
 
 /** The values of `WARC-Truncated`. `unspecified` means that the sink stopped the download. */
 export type Cut = 'length' | 'time' | 'disconnect' | 'unspecified';

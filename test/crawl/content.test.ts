@@ -80,6 +80,7 @@ test('pages, show and links print the documented JSON', async (t) => {
     url: site.url('/x'),
     outcome: 'FETCHED',
     reason: null,
+    reasonCode: null,
     status: 200,
     type: 'text/html',
     charset: 'windows-1251',
@@ -97,7 +98,12 @@ test('pages, show and links print the documented JSON', async (t) => {
   t.is(typeof page.responseMs, 'number');
   t.is(new Date(page.fetchedAt).toISOString(), page.fetchedAt);
   t.like(pages['/'], { depth: 0, via: null, title: null });
-  t.like(pages['/%D0%B0?q=%E0'], { outcome: 'HTTP_ERROR', status: 404, reason: 'The server answered 404 Not Found.' });
+  t.like(pages['/%D0%B0?q=%E0'], {
+    outcome: 'HTTP_ERROR',
+    status: 404,
+    reason: 'The server answered 404 Not Found.',
+    reasonCode: 'http-status',
+  });
 
   const [shown] = await shoalJson('show', site.url('/x'), '--dir', dir);
   t.like(shown, page);

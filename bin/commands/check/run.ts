@@ -9,6 +9,7 @@ import { EVERY_PAGE } from '../../../cluster/client/documents.js';
 import type { Status } from '../../../proto/generated/shoal/v1/catalog.js';
 import { restMs } from '../../../shards/policy/pace.js';
 import { createGuard } from '../../../src/net/fetch/guard.js';
+import { shown } from '../../../src/reasons/reason.js';
 import { resolveSettings } from '../../../src/settings/resolve.js';
 import { formatCount } from '../../../src/text/display.js';
 import { UrlFilter } from '../../../src/web/scope/patterns.js';
@@ -117,7 +118,7 @@ function inFolder(finding: Finding, folder: FolderSite): Shown {
     ...finding,
     url: folder.published(finding.url),
     finalUrl: finding.finalUrl && folder.published(finding.finalUrl),
-    reason: isAbsent ? 'The folder has no such file.' : finding.reason && folder.published(finding.reason),
+    ...(isAbsent ? shown(['missing-file']) : { reason: finding.reason && folder.published(finding.reason) }),
     from,
     fromCount: finding.fromCount - (sources.length - from.length),
   };

@@ -1,5 +1,7 @@
 // The verdicts on a crawl's links. Three passes: gather the links and answers, ask for what the crawl did not, and
 // read the pages that a fragment points at. The crawl is only read.
+
+import { shown } from '../../../src/reasons/reason.js';
 import type { Address } from '../../../src/web/url/address.js';
 import { UrlReader } from '../../../src/web/url/reader.js';
 import type { Client } from '../../client/client.js';
@@ -7,7 +9,7 @@ import { documentsOf, EVERY_PAGE, HTML_TYPES } from '../../client/documents.js';
 import { hasFragment, idsIn } from './fragments.js';
 import { type Known, LinkTable, type Source, type Target } from './link-table.js';
 import { Recorder } from './recorder.js';
-import { type Answer, type LinkVerdict, UNASKED, verdictOn } from './verdict.js';
+import { type LinkVerdict, UNASKED, verdictOn } from './verdict.js';
 
 /** As many as browsers follow. */
 export const MAX_REDIRECTS = 20;
@@ -16,7 +18,8 @@ const MAX_SOURCES = 1000;
 // A seed list can be of any length. The origins past this many are judged as outside ones, which is the milder way.
 const MAX_OWN_ORIGINS = 100_000;
 
-export type Finding = Answer &
+type Why = Pick<Known, 'reason' | 'reasonCode'>;
+export type Finding = Pick<Known, 'outcome' | 'status' | keyof Why> &
   Readonly<{
     /** With its fragment only where that is what is missing. As written where it is no URL. */
     url: string;
@@ -152,17 +155,18 @@ class Check {
       this.tally[first === 'ignored' ? 'ignored' : 'unasked']++;
       return;
     }
-    const { outcome, status, reason, key: endKey, url: endUrl } = first.known;
-    const found = (verdict: LinkVerdict, url: string, reason: string | null, fragments: string[]): Finding => {
+    const { outcome, status, key: endKey, url: endUrl } = first.known;
+    const found = (verdict: LinkVerdict, url: string, { reason, reasonCode }: Why, fragments: string[]): Finding => {
       this.tally[verdict]++;
       const finalUrl = endKey === key ? null : endUrl;
-      return { url, verdict, outcome, status, reason, finalUrl, ...this.table.sources(key, fragments, MAX_SOURCES) };
+      const sources = this.table.sources(key, fragments, MAX_SOURCES);
+      return { url, verdict, outcome, status, reason, reasonCode, finalUrl, ...sources };
     };
     const isOwn = !first.known.probed && this.#ownOrigins.has(this.urls.parse(endUrl)?.origin ?? '');
     const verdict = status !== null && this.options.accepts?.(status) ? 'alive' : verdictOn(first.known, isOwn);
     if (verdict !== 'alive') {
       const fragments = targets.map(({ fragment }) => fragment);
-      yield found(verdict, url, reason, fragments);
+      yield found(verdict, url, first.known, fragments);
       return;
     }
     for (const target of targets) {
@@ -170,7 +174,7 @@ class Check {
       if (end === 'ignored' || end.fragment === '' || !this.table.isMissing(endKey, end.fragment)) continue;
       const whole = target.fragment === '' ? url : `${url}#${target.fragment}`;
       if (this.options.ignores?.(whole)) continue;
-      yield found('missing-fragment', whole, `The page has no #${end.fragment}.`, [target.fragment]);
+      yield found('missing-fragment', whole, shown(['missing-fragment', end.fragment]), [target.fragment]);
     }
   }
 
@@ -184,14 +188,14 @@ class Check {
       key = known.next;
       fragment = known.nextFragment ?? fragment;
     }
-    const reason = `Its redirects go round in a loop, or on for more than ${MAX_REDIRECTS} steps.`;
-    return { known: { ...first, outcome: 'TOO_MANY_REDIRECTS', reason }, fragment };
+    const why = shown(['endless-redirects', MAX_REDIRECTS]);
+    return { known: { ...first, outcome: 'TOO_MANY_REDIRECTS', ...why }, fragment };
   }
 
   /** A URL has no record where it was rerouted, where a limit dropped it, or where it is newer than our pass. */
   #known(key: string, url: string): Known {
     if (this.#last?.key !== key) this.#last = { key, known: this.table.known(key) };
-    const none = { status: null, reason: null, next: null, nextFragment: null };
+    const none = { status: null, reason: null, reasonCode: null, causeCode: null, next: null, nextFragment: null };
     return this.#last.known ?? { key, url, outcome: 'OUT_OF_SCOPE', ...none };
   }
 

@@ -10,6 +10,8 @@ export type Known = Answer &
   Readonly<{
     key: string;
     url: string;
+    reason: string | null;
+    reasonCode: string | null;
     /** The key of the URL that it redirects to. */
     next: string | null;
     /** Replaces the link's fragment. Null keeps it. */
@@ -24,7 +26,7 @@ export type Target = Pick<Link, 'key' | 'fragment' | 'url'>;
 export type Source = Readonly<{ url: string; text: string }>;
 
 const COLUMNS = {
-  known: ['key', 'url', 'outcome', 'status', 'reason', 'next', 'nextFragment', 'probed'],
+  known: ['key', 'url', 'outcome', 'status', 'reason', 'reasonCode', 'causeCode', 'next', 'nextFragment', 'probed'],
   links: ['key', 'fragment', 'source', 'text'],
   targets: ['key', 'fragment', 'url'],
   asks: ['key', 'fragment', 'url'],

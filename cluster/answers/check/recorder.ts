@@ -1,5 +1,5 @@
 // Writes a page's answer and links into the table, as the rows that a check judges.
-import { redirectFragment } from '../../../shards/visit/reasons.js';
+import { shown } from '../../../src/reasons/reason.js';
 import type { Address } from '../../../src/web/url/address.js';
 import type { UrlReader } from '../../../src/web/url/reader.js';
 import { absoluteUrl } from '../../../src/web/url/resolve.js';
@@ -7,7 +7,8 @@ import type { Document } from '../../client/documents.js';
 import { fragmentOf, neededPart } from './fragments.js';
 import type { LinkTable } from './link-table.js';
 
-const INVALID = { outcome: 'INVALID_URL', status: null, reason: 'It is not a URL.', next: null, nextFragment: null };
+const NOTHING = { status: null, causeCode: null, next: null, nextFragment: null };
+const INVALID = { outcome: 'INVALID_URL', ...shown(['invalid-url']), ...NOTHING };
 
 export class Recorder {
   constructor(
@@ -18,13 +19,14 @@ export class Recorder {
 
   /** `probed` is 1 for the answer to a probe. */
   noteAnswer({ page, address }: Document, probed = 0): void {
-    const { outcome, status = null, reason = null, redirectTo } = page;
+    const { outcome, status = null, reason = null, reasonCode = null, causeCode = reasonCode, redirectTo } = page;
     const next = redirectTo === undefined ? undefined : this.#rerouted(this.urls.parse(redirectTo));
     // A refresh is a navigation of its own, and takes no fragment along.
-    const written = (status ?? 0) < 300 ? '' : redirectFragment(reason ?? '', redirectTo ?? '');
+    const written = (status ?? 0) < 300 ? '' : page.redirectFragment;
     const nextFragment = written === undefined ? null : neededPart(written);
     const { key, url } = address;
-    this.table.add('known', { key, url, outcome, status, reason, next: next?.key ?? null, nextFragment, probed });
+    const answer = { outcome, status, reason, reasonCode, causeCode };
+    this.table.add('known', { key, url, ...answer, next: next?.key ?? null, nextFragment, probed });
   }
 
   noteLinks({ page, base, links }: Document): void {

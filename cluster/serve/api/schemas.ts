@@ -122,7 +122,7 @@ export const SCHEMAS: Fields = {
     ...all('url outcome', text),
     verdict: oneOf(VERDICTS),
     status: orNull(count),
-    ...all('reason finalUrl', orNull(text)),
+    ...all('reason reasonCode finalUrl', orNull(text)),
     from: arrayOf(object(all('url text', text))),
     fromCount: count,
   }),

@@ -196,7 +196,7 @@ export class Body implements Holder {
       }
     } catch (error) {
       if (error instanceof OverCap) this.stop(this.#overCap());
-      else if (error instanceof Undecodable) this.stop({ cut: this.#ending?.cut, failure: undecodable(error.message) });
+      else if (error instanceof Undecodable) this.stop({ cut: this.#ending?.cut, failure: undecodable(error.reason) });
       else if (BAD_TAIL.test(messageOf(error))) await this.#deliverDespiteTail();
       else this.stop({ cut: this.#ending ? this.#ending.cut : 'disconnect', failure: corruptCoding(error) });
     }

@@ -5,6 +5,7 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { ShoalError } from '../../base/errors.js';
 import { DIRECT, type Failure } from '../../ports/fetcher.js';
+import { worded } from '../../reasons/reason.js';
 import { proxyUnusable } from './failures.js';
 import { exemptionsOf } from './no-proxy.js';
 import { parseTarget, type Target } from './target.js';
@@ -20,7 +21,7 @@ const NO_PROXY: Route = {};
 export function createRouter(given: string | undefined, env: NodeJS.ProcessEnv): (target: Target) => Route {
   if (given === DIRECT) return () => NO_PROXY;
   const byFlag = given === undefined ? undefined : routeThrough(given, '--proxy');
-  if (byFlag?.failure) throw new ShoalError('BAD_PROXY', 'input', byFlag.failure.reason);
+  if (byFlag?.failure) throw new ShoalError('BAD_PROXY', 'input', worded(byFlag.failure.reason));
   const byVariable = (...names: string[]): Route => {
     const name = [...names, 'all_proxy', 'ALL_PROXY'].find((each) => env[each]?.trim());
     return name === undefined ? NO_PROXY : routeThrough(env[name] as string, name);

@@ -11,8 +11,7 @@ export async function openTunnel(socket: Socket, proxy: HttpProxy, target: Targe
   socket.write(`CONNECT ${authority} HTTP/1.1\r\nHost: ${authority}\r\n${credentials}\r\n`);
 
   const status = await readStatus(socket).catch((error: unknown) => {
-    const reason = `The proxy opened no tunnel (${briefly(error)}). Check that ${proxy.source} names an HTTP proxy.`;
-    throw new FailureError(passing('CONNECT_FAILED', reason));
+    throw new FailureError(passing('CONNECT_FAILED', ['proxy-no-tunnel', proxy.source, briefly(error)]));
   });
   if (status >= 300) throw new FailureError(proxyRefused(proxy.source, status));
 }

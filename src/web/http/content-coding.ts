@@ -2,6 +2,7 @@
 import type { Transform } from 'node:stream';
 import zlib from 'node:zlib';
 import type { RawHeaders } from '../../ports/fetcher.js';
+import { type Reason, worded } from '../../reasons/reason.js';
 import { headerValue, headerValues } from './headers.js';
 import { MAX_SYNC_OUTPUT_BYTES } from './quick-gunzip.js';
 import { HAS_ZSTD, startsZstd, unzstd, ZSTD_PARTIAL_FLUSH } from './zstd.js';
@@ -21,14 +22,10 @@ const TEXT_TYPE = /^\s*(?:text\/|[^;]*(?:xml|json|javascript)\s*(?:;|$))/i;
 /** Enough for compressed data to show a byte that text never has. */
 const SNIFFED_BYTES = 512;
 
-/** The body is in a coding that cannot be undone here. The message has the cause and the remedy. */
+/** The body is in a coding that cannot be undone here. */
 export class Undecodable extends Error {
-  constructor(coding: Coding) {
-    super(
-      coding === 'zstd'
-        ? `The body has Content-Encoding: zstd, which Node ${process.versions.node} cannot decode. Use Node 22.15 or later.`
-        : `The body has Content-Encoding: ${coding.slice(0, 40)}, which shoal cannot decode. The WARC has it as it came.`,
-    );
+  constructor(readonly reason: Reason) {
+    super(worded(reason));
   }
 }
 
@@ -87,7 +84,9 @@ export function formatOf(coding: Coding, lead: Buffer): Format | undefined {
   if (coding === 'gzip' || (coding === 'zstd' && !startsZstd(lead))) return undefined;
   if (coding === 'zstd' && HAS_ZSTD) return ZSTD;
   if (coding !== 'deflate') {
-    if (coding === 'zstd' || lead.subarray(0, SNIFFED_BYTES).some(isNeverInText)) throw new Undecodable(coding);
+    if (coding === 'zstd') throw new Undecodable(['no-zstd', process.versions.node]);
+    if (lead.subarray(0, SNIFFED_BYTES).some(isNeverInText))
+      throw new Undecodable(['unknown-coding', coding.slice(0, 40)]);
     return undefined;
   }
   // "deflate" should have the zlib header of RFC 1950 §2.2, but many servers leave it out.
@@ -123,7 +122,7 @@ export function decodeWhole(
   headers: RawHeaders,
   body: Buffer,
   maxBytes: number,
-  onUndecodable?: (reason: string) => void,
+  onUndecodable?: (reason: Reason) => void,
 ): Buffer {
   let bytes = body;
   try {
@@ -133,7 +132,7 @@ export function decodeWhole(
     }
   } catch (error) {
     if (!(error instanceof Undecodable)) throw error;
-    onUndecodable?.(error.message);
+    onUndecodable?.(error.reason);
     return Buffer.alloc(0);
   }
   return bytes.length > maxBytes ? bytes.subarray(0, maxBytes) : bytes;

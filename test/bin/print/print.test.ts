@@ -43,7 +43,7 @@ test('JSON escapes what a terminal would act on, and loses nothing', (t) => {
 test('JSON has the documented keys, null where absent', (t) => {
   const json = JSON.parse(jsonLine(pageJson(aPage('http://a.test/'))));
   const keys = 'url outcome reason status type charset depth via title bytes responseMs fetchedAt redirectTo';
-  t.is(Object.keys(json).join(' '), `${keys} duplicateOf truncated noindex inSitemap lastmod`);
+  t.is(Object.keys(json).join(' '), `${keys} duplicateOf truncated noindex inSitemap lastmod reasonCode`);
   t.is(json.fetchedAt, null);
   t.is(statusJson(aStatus()).stopReason, null);
 });

@@ -32,7 +32,7 @@ async function summaryOf({ status, given = {}, seed, linked = [], wasFinished = 
 const refused = (url: string, outcome: string, reason?: string) => aPage(url, { outcome, reason });
 const redirect = (redirectTo: string) => ({ outcome: 'REDIRECTED', redirectTo });
 const elsewhere = ['http://c.test/', 'http://b.test/1', 'http://b.test/2'].map((url) => refused(url, 'OUT_OF_SCOPE'));
-const inner = (outcome: string, reason?: string) => [refused(`${HOME}x`, outcome, reason), ...elsewhere];
+const inner = (outcome: string) => [refused(`${HOME}x`, outcome), ...elsewhere];
 
 const CASES: [title: string, crawl: Crawl, expected: RegExp][] = [
   ['counts, size and time', {}, /^Finished in 1\.5s: 1 URL fetched \(5kB\)\.\n\nFETCHED\t1\n/],
@@ -47,7 +47,7 @@ const CASES: [title: string, crawl: Crawl, expected: RegExp][] = [
   [
     'the depth limit',
     {
-      linked: inner('OVER_LIMIT', 'Deeper than --max-depth 0.'),
+      linked: [aPage(`${HOME}x`, { outcome: 'OVER_LIMIT', reasonCode: 'max-depth' }), ...elsewhere],
       given: { 'max-depth': 0 },
       status: { byOutcome: { OVER_LIMIT: 1 } },
     },

@@ -94,11 +94,11 @@ test('addresses fall into ranges, and paths suggest types', (t) => {
 const answer = (status: number, askedMs = 0): Fault => ({
   kind: 'serverErrors',
   outcome: 'HTTP_ERROR',
-  cause: '',
+  cause: ['http-status', 503, ''],
   status,
   askedMs,
 });
-const TIMEOUT: Fault = { kind: 'timeouts', outcome: 'TIMEOUT', cause: '', askedMs: 0 };
+const TIMEOUT: Fault = { kind: 'timeouts', outcome: 'TIMEOUT', cause: ['timeout', 'wait', 1000], askedMs: 0 };
 const cases: [
   string,
   Fault,

@@ -33,7 +33,10 @@ function randomRecord({ below, pick }: ReturnType<typeof seededRandom>, id: numb
     askAgain: pick([undefined, undefined, 'due', 'done'] as const),
     chainFault: pick([undefined, { hops: 3 + below(3), loopAt: pick([undefined, ...URLS]) }]),
   };
-  const failing: Partial<UrlRecord> = { retry: { attempts: 1 + below(2), atMs: id, reason: `${id}` }, counted: true };
+  const failing: Partial<UrlRecord> = {
+    retry: { attempts: 1 + below(2), atMs: id, reason: ['timeout', 'wait', id] },
+    counted: true,
+  };
   return judge(
     { url: pick(URLS), claims: [claim(), claim()], arrival: below(9), ...pick([{}, answered, failing]) },
     context,

@@ -2,6 +2,7 @@ import test from 'ava';
 import { Change } from '../../../shards/frontier/change.js';
 import { newMeta } from '../../../shards/model/meta.js';
 import { hostLimitRefusal } from '../../../shards/policy/judge.js';
+import { worded } from '../../../src/reasons/reason.js';
 import { rulesOf } from './rules-of.js';
 
 const SEED = 'http://a.test/';
@@ -64,6 +65,6 @@ test('under --scope web, the pages of one subdomain count against the next', (t)
 });
 
 test("under --scope web, the limit on pages is said to be the site's", (t) => {
-  t.regex(hostLimitRefusal(5, { maxPagesPerHost: 5, scope: 'web' }).reason, /^Its site /);
-  t.regex(hostLimitRefusal(5, { maxPagesPerHost: 5, scope: 'site' }).reason, /^Its host /);
+  t.regex(worded(hostLimitRefusal(5, { maxPagesPerHost: 5, scope: 'web' }).reason), /^Its site /);
+  t.regex(worded(hostLimitRefusal(5, { maxPagesPerHost: 5, scope: 'site' }).reason), /^Its host /);
 });

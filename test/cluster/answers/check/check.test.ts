@@ -196,6 +196,7 @@ test('text from the web stays text', (t) => {
     outcome: 'HTTP_ERROR',
     status: 404,
     reason: 'No.',
+    reasonCode: 'other',
     finalUrl: null,
     from,
     fromCount: 1,

@@ -9,6 +9,6 @@ for (const [code, verdict] of [
 ]) {
   test(`a link that fails with ${code} is ${verdict}`, (t) => {
     const { reason } = tlsFailed('a.test', Object.assign(new Error('refused'), { code }));
-    t.is(verdictOn({ outcome: 'TLS_FAILED', status: null, reason }, false), verdict);
+    t.is(verdictOn({ outcome: 'TLS_FAILED', status: null, causeCode: reason[0] }, false), verdict);
   });
 }

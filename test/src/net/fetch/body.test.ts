@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { brotliCompressSync, constants, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
 import test, { type ExecutionContext } from 'ava';
+import { worded } from '../../../../src/reasons/reason.js';
 import { decodeWhole } from '../../../../src/web/http/content-coding.js';
 import { seededRandom } from '../../../support/random.js';
 import { bytes, closed, okResponse, startRawServer } from '../../../support/raw-server.js';
@@ -108,7 +109,7 @@ for (const { title, coding, encode } of CODINGS.slice(0, 6)) {
 test('a corrupt stream is a bad response', async (t) => {
   const { failure, response } = await fetchCoded(t, 'gzip', bytes(gzipSync(SMALL).subarray(0, 10), '\xFF'.repeat(50)));
   t.like(failure, { code: 'BAD_RESPONSE', mayPass: false });
-  t.regex(failure!.reason, /Content-Encoding/);
+  t.regex(worded(failure!.reason), /Content-Encoding/);
   t.is(response?.head.status, 200);
 });
 
@@ -125,7 +126,7 @@ for (const { title, coding, body } of [
     const maxBytes = 100_000;
     const { chunks, wire, response, failure } = await fetchCoded(t, coding, body, { maxBytes });
     t.like(failure, { code: 'TOO_LARGE', mayPass: false });
-    t.regex(failure!.reason, /100000 bytes.*--max-size/);
+    t.regex(worded(failure!.reason), /100000 bytes.*--max-size/);
     t.like(response, { cut: 'length', decodedBytes: maxBytes });
     t.true(Buffer.concat(chunks).length === maxBytes && wire.length <= maxBytes);
     t.true(decodeWhole(response!.head.headers, body, maxBytes).equals(ZEROS.subarray(0, maxBytes)));
@@ -165,7 +166,7 @@ test('an endless body ends at the deadline, with its response', async (t) => {
   // On a busy machine a short deadline passes before the body starts.
   for (let timeoutMs = 50; !result?.text; timeoutMs *= 2) result = await get(server.url, { timeoutMs });
   t.like(result, { failure: { code: 'TIMEOUT' }, response: { cut: 'time', head: { status: 200 } } });
-  t.regex(result.failure!.reason, /receiving the body/);
+  t.regex(worded(result.failure!.reason), /receiving the body/);
   t.true(result.timings.receiveMs > 0);
   await Promise.all(server.sockets.map(closed));
 });
@@ -194,7 +195,7 @@ for (const method of ['head', 'write']) {
     };
     const { failure, response } = await fetchCoded(t, 'gzip', gzipSync(SMALL), { [method]: thrower });
     t.deepEqual([failure?.code, response?.head.status], ['BAD_RESPONSE', 200]);
-    t.regex(failure!.reason, /sink broke/);
+    t.regex(worded(failure!.reason), /sink broke/);
   });
 }
 

@@ -1,5 +1,6 @@
 import { createServer } from 'node:net';
 import test from 'ava';
+import { worded } from '../../../../src/reasons/reason.js';
 import { bytes, closed, listen, okResponse, startRawServer } from '../../../support/raw-server.js';
 import { startFetcher, until } from './harness.js';
 
@@ -53,7 +54,7 @@ test('a request that HTTP does not allow is not sent, and its secret is not show
     get(`${server.url}a b`),
     get('ftp://site.test/'),
   ]);
-  for (const { failure } of results) t.regex(failure!.reason, /was not sent/);
+  for (const { failure } of results) t.regex(worded(failure!.reason), /was not sent/);
   t.notRegex(JSON.stringify(results), /hush/);
   t.is(server.sockets.length, 0);
 });
@@ -113,7 +114,7 @@ test('a refused connection names its cause', async (t) => {
   const { get } = await startFetcher(t);
   const { failure } = await get(`http://127.0.0.2:${port}/`);
   t.like(failure, { code: 'CONNECT_FAILED', mayPass: true });
-  t.regex(failure!.reason, /127\.0\.0\.2:\d+: it refused/);
+  t.regex(worded(failure!.reason), /127\.0\.0\.2:\d+: it refused/);
 });
 
 test('a private address is refused before any connection, however it is written', async (t) => {
@@ -122,7 +123,7 @@ test('a private address is refused before any connection, however it is written'
   for (const host of ['127.0.0.1', '0x7f.1', '[::ffff:127.0.0.1]', 'localhost', 'a.localhost', 'site.test']) {
     const { failure } = await get(`http://${host}:${server.port}/`, { allowPrivate: false });
     t.like(failure, { code: 'PRIVATE_ADDRESS', mayPass: false }, host);
-    t.regex(failure!.reason, /--allow-net/);
+    t.regex(worded(failure!.reason), /--allow-net/);
   }
   t.is(server.sockets.length, 0);
 });
@@ -180,7 +181,7 @@ test('the deadline covers the lookup', async (t) => {
   const { get, fetcher } = await startFetcher(t, { answer: () => new Promise(() => {}) });
   const { failure, timings } = await get('http://silent.test/', { timeoutMs: 20 });
   t.like(failure, { code: 'TIMEOUT', mayPass: true });
-  t.regex(failure!.reason, /looking up.*20ms.*--timeout/);
+  t.regex(worded(failure!.reason), /looking up.*20ms.*--timeout/);
   t.true(timings.dnsMs > 0 && timings.connectMs === 0);
   t.deepEqual(fetcher.openRequests(), NONE_OPEN);
 });

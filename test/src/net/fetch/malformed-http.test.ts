@@ -4,6 +4,7 @@ import { gzipSync } from 'node:zlib';
 import test from 'ava';
 import { framingOf } from '../../../../src/net/fetch/lenient-framing.js';
 import { HeadParser } from '../../../../src/net/fetch/lenient-head.js';
+import { worded } from '../../../../src/reasons/reason.js';
 import { bytes, okResponse, startRawServer, wire } from '../../../support/raw-server.js';
 import { startFetcher, until } from './harness.js';
 
@@ -173,7 +174,7 @@ for (const { title, sent, reason, mayPass = false } of [
     const server = await startRawServer(t, (socket) => socket.end(wire(sent)));
     const { failure, response, heads } = await (await startFetcher(t)).get(server.url);
     t.like(failure, { code: 'BAD_RESPONSE', mayPass });
-    t.regex(failure!.reason, reason);
+    t.regex(worded(failure!.reason), reason);
     t.deepEqual([response, heads], [undefined, []]);
   });
 }

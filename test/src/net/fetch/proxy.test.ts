@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import test from 'ava';
 import { createRouter } from '../../../../src/net/fetch/proxy.js';
 import { parseTarget } from '../../../../src/net/fetch/target.js';
+import { worded } from '../../../../src/reasons/reason.js';
 import { scratchDir } from '../../../support/scratch.js';
 import { outcomes, startShoal } from '../../../support/shoal.js';
 import { linksTo, startSite } from '../../../support/site.js';
@@ -48,8 +49,8 @@ for (const value of ['socks5://me:hush@127.0.0.1:1', 'http://hush.test:1/x@127.0
   test(`ALL_PROXY=${value} is named, and is neither quoted nor passed by`, async (t) => {
     const site = await startSite(t, {});
     const { failure } = await (await startFetcher(t, { env: { ALL_PROXY: value } })).get(site.url());
-    t.regex(failure!.reason, /^ALL_PROXY must have the form/);
-    t.notRegex(failure!.reason, /hush/);
+    t.regex(worded(failure!.reason), /^ALL_PROXY must have the form/);
+    t.notRegex(worded(failure!.reason), /hush/);
     t.deepEqual(site.asked, []);
   });
 }

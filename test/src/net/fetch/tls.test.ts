@@ -9,7 +9,7 @@ import type { TLSSocket } from 'node:tls';
 import { gzipSync } from 'node:zlib';
 import test, { type ExecutionContext } from 'ava';
 import { HttpFetcher } from '../../../../src/net/fetch/http-fetcher.js';
-import { isIncompleteChain } from '../../../../src/net/fetch/tls-failures.js';
+import { worded } from '../../../../src/reasons/reason.js';
 import { makeAuthority, makeCertificate } from '../../../support/certificates.js';
 import { bytes, listen, okResponse, startRawServer } from '../../../support/raw-server.js';
 import { scratchDir } from '../../../support/scratch.js';
@@ -69,8 +69,8 @@ for (const { title, identity, reason } of [
     const { get } = await startFetcher(t, { ca, legacyTls: true });
     for (const { failure, address } of [await get(url), await get(url)]) {
       t.like({ ...failure, address }, { code: 'TLS_FAILED', mayPass: false, address: '127.0.0.1' });
-      t.regex(failure!.reason, reason);
-      t.false(isIncompleteChain(failure!.reason));
+      t.regex(worded(failure!.reason), reason);
+      t.not(failure!.reason[0], 'tls-incomplete-chain');
     }
     t.is(seen.length, 0);
   });
@@ -81,7 +81,7 @@ test('an incomplete chain is named, and loads once the intermediate is given', a
   const { url } = await startHttps(t, makeCertificate(['site.test'], { issuer: intermediate }));
   const { failure } = await (await startFetcher(t, { ca })).get(url);
   t.is(failure?.code, 'TLS_FAILED');
-  t.true(isIncompleteChain(failure!.reason));
+  t.is(failure!.reason[0], 'tls-incomplete-chain');
   t.is((await (await startFetcher(t, { ca: ca + intermediate.cert })).get(url)).text, 'ok');
 });
 
@@ -97,7 +97,7 @@ test('a server that prefers DHE is offered it only with legacyTls', async (t) =>
 test('a server with only TLS 1.0 needs legacyTls', async (t) => {
   const old = { minVersion: 'TLSv1', maxVersion: 'TLSv1', ciphers: 'DEFAULT:@SECLEVEL=0' } as const;
   const { url } = await startHttps(t, { ...rsaSite, ...old });
-  t.regex((await (await startFetcher(t, { ca })).get(url)).failure!.reason, /old server, pass --legacy-tls/);
+  t.regex(worded((await (await startFetcher(t, { ca })).get(url)).failure!.reason), /old server, pass --legacy-tls/);
   t.is((await (await startFetcher(t, { ca, legacyTls: true })).get(url)).text, 'ok');
 });
 
@@ -110,15 +110,18 @@ test('a server without secure renegotiation is named, and legacyTls accepts its 
     createServer((socket) => socket.once('data', () => socket.end(hello))),
   );
   const url = `https://site.test:${port}/`;
-  t.regex((await (await startFetcher(t)).get(url)).failure!.reason, /secure renegotiation.*--legacy-tls/);
+  t.regex(worded((await (await startFetcher(t)).get(url)).failure!.reason), /secure renegotiation.*--legacy-tls/);
   const { failure } = await (await startFetcher(t, { legacyTls: true })).get(url);
-  t.regex(failure!.reason, /ECONNRESET/);
+  t.regex(worded(failure!.reason), /ECONNRESET/);
   t.true(failure!.mayPass);
 });
 
 test('https to a plain port says so', async (t) => {
   const { port } = await listen(t, http.createServer());
-  t.regex((await (await startFetcher(t)).get(`https://site.test:${port}/`)).failure!.reason, /does not speak TLS/);
+  t.regex(
+    worded((await (await startFetcher(t)).get(`https://site.test:${port}/`)).failure!.reason),
+    /does not speak TLS/,
+  );
 });
 
 function answerHttp2(request: http2.Http2ServerRequest, response: http2.Http2ServerResponse) {
@@ -235,7 +238,7 @@ for (const { url, answer, mayPass } of [
     const proxy = await startRawServer(t, (socket) => socket.end(answer));
     const result = await (await startFetcher(t, { proxy: proxyUrl(proxy.port) })).get(url);
     t.like(result, { failure: { code: 'CONNECT_FAILED', mayPass }, response: undefined });
-    t.regex(result.failure!.reason, /--proxy/);
+    t.regex(worded(result.failure!.reason), /--proxy/);
     t.notRegex(JSON.stringify(result), /hush|Basic/);
   });
 }
@@ -245,7 +248,7 @@ test('a proxy that is down, or is not an http URL, is blamed without its passwor
   const { get } = await startFetcher(t, { proxy: `http://me:hush@127.0.0.2:${port}` });
   const { reason } = (await get('http://site.test/')).failure!;
   const { message } = t.throws(() => new HttpFetcher({ allowNet: [], proxy: 'socks5://me:hush@127.0.0.1:1' }));
-  for (const text of [reason, message]) t.true(text.includes('--proxy') && !text.includes('hush'), text);
+  for (const text of [worded(reason), message]) t.true(text.includes('--proxy') && !text.includes('hush'), text);
 });
 
 test('through a proxy, the guard refuses what it can see is private', async (t) => {

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import zlib from 'node:zlib';
 import test, { type ExecutionContext } from 'ava';
+import { worded } from '../../../../src/reasons/reason.js';
 import { decodeWhole } from '../../../../src/web/http/content-coding.js';
 import { crawler } from '../../../support/crawled.js';
 import { bytes, okResponse, startRawServer } from '../../../support/raw-server.js';
@@ -42,7 +43,7 @@ withZstd('zstd that is cut, too large or corrupt says so', async (t) => {
   const bomb = await fetchCoded(t, 'zstd', zstd!(Buffer.alloc(50_000_000)), { maxBytes: 100_000 });
   t.like(bomb, { failure: { code: 'TOO_LARGE' }, response: { decodedBytes: 100_000 } });
   const corrupt = await fetchCoded(t, 'zstd', zstd!('<p>A short page').fill(0xff, 9).fill(0x7d, 6, 7));
-  t.regex(corrupt.failure!.reason, /does not match its Content-Encoding/);
+  t.regex(worded(corrupt.failure!.reason), /does not match its Content-Encoding/);
 });
 
 test('a coding that cannot be undone is named, and a false label on text is passed over', async (t) => {
@@ -50,7 +51,9 @@ test('a coding that cannot be undone is named, and a false label on text is pass
   for (const coding of ['compress', 'x-secret']) {
     const { failure, response, wire, text } = await fetchCoded(t, coding, packed);
     t.like(failure, { code: 'BAD_RESPONSE', mayPass: false });
-    t.true(failure!.reason.includes(coding) && wire.equals(packed) && text === '' && response!.cut === undefined);
+    t.true(
+      worded(failure!.reason).includes(coding) && wire.equals(packed) && text === '' && response!.cut === undefined,
+    );
     t.like(await fetchCoded(t, coding, bytes('<p>Plain')), { failure: undefined, text: '<p>Plain' });
   }
   t.is((await fetchCoded(t, 'x-secret\r\nContent-Type: image/png', packed)).failure, undefined);
