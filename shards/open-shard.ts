@@ -8,16 +8,17 @@ import { Chromium } from '../src/net/render/chromium.js';
 import { systemClock } from '../src/ports/clock.js';
 import { commitNoteIn, FolderGauges, openFolder } from './folder.js';
 import type { ShardPorts } from './ports.js';
-import { ShardReader } from './reader/shard-reader.js';
+import { shardReader } from './reader/shard-reader.js';
 import { openSearch } from './search/service.js';
 import { ShardNode } from './shard.js';
 import { NoteFile } from './store/note-file.js';
+import { type Reader } from '../proto/generated/shoal/v1/reader.js';
 
 export type ShardOptions = Pick<ShardPorts, 'id' | 'bus' | 'heartbeatMs' | 'peer' | 'prober' | 'handover' | 'warn'> &
   Readonly<{ folder: string }>;
 
 /** After `node.stop()`, the reader works until `close`. */
-export type OpenShard = Readonly<{ node: ShardNode; reader: ShardReader; search: Search; close(): Promise<void> }>;
+export type OpenShard = Readonly<{ node: ShardNode; reader: Reader; search: Search; close(): Promise<void> }>;
 
 export async function openShard({ folder, ...links }: ShardOptions): Promise<OpenShard> {
   const { store, files, warning, close: closeFolder } = await openFolder(folder, 'write');
@@ -50,7 +51,7 @@ export async function openShard({ folder, ...links }: ShardOptions): Promise<Ope
         openBucket: async (archive) => new (await import('../src/net/s3/bucket.js')).S3Bucket(archive, process.env),
       },
     });
-    return { node, reader: new ShardReader(store, files), search: search.service, close };
+    return { node, reader: shardReader(store, files), search: search.service, close };
   } catch (error) {
     await close();
     throw error;

@@ -1,5 +1,5 @@
 // Tells what a status's totals do not: that a shard's part of them is old or is not there, or why a move waits.
-import { isUncounted } from '../../cluster/client/uncounted.js';
+import { isUncounted } from '../../cluster/client/status.js';
 import type { ShardStatus, Status } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Suggest } from '../terminal/command.js';
 import type { Output } from '../terminal/output.js';

@@ -25,7 +25,7 @@ import { forgotten } from './steering.js';
 type CatalogPorts = Readonly<{
   clock: Clock;
   bus: CatalogBus;
-  peer(place: ShardPlace): Shard;
+  peer(shard: ShardPlace): Shard;
   leaseMs: number;
   lostAfterMs: number;
   /** Who this is, in a cluster. Without it, the directory's lock must keep every other catalog and shard away. */
@@ -76,7 +76,6 @@ export class CatalogNode {
     this.service = catalogService({
       state: () => register.state,
       status: async () => this.status(),
-      map: async () => mapOf(register.state),
       register: async () => register,
       nowMs: () => clock.nowMs(),
     });
@@ -174,11 +173,8 @@ export class CatalogNode {
     if (beats.length < ids.length) return state;
     const { maxPages } = this.#settings;
     // Not what is granted: a shard may have yet to hear of its last grant.
-    const spent = spentPages(
-      state,
-      beats.map(({ figures }) => figures),
-    );
-    const pagesAreSpent = spent - (state.refundedPages ?? 0) >= (maxPages ?? Infinity);
+    const spent = beats.map(({ figures }) => figures);
+    const pagesAreSpent = spentPages(state, spent) - (state.refundedPages ?? 0) >= (maxPages ?? Infinity);
     const ended = endingOf(state, beats, { timeIsUp: this.#timeIsUp(), pagesAreSpent });
     if (!ended) return state.ended ? { ...state, ended } : state;
 
@@ -216,8 +212,8 @@ export class CatalogNode {
       const hasPlan = this.#roll.get(id)?.beat.planVersion === state.plan.version;
       return hasPlan && !this.#roll.isSilent(id) && state.ranges.some(({ holder }) => holder === id);
     });
-    const place = ready[this.#deliveries++ % ready.length];
-    return place && this.ports.peer(place);
+    const shard = ready[this.#deliveries++ % ready.length];
+    return shard && this.ports.peer(shard);
   }
 
   /** Silence brings no heartbeat to act on. */

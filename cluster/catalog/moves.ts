@@ -6,6 +6,7 @@ import type { RangeState } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Heartbeat } from '../../src/rpc/membership.js';
 import { targetsOf } from './ring.js';
 import type { CatalogState, Member } from './state.js';
+import { memoize } from '../../src/base/memoize.js';
 
 /** Changes one member, and aims the ranges at those that are now active. */
 export function withMember(state: CatalogState, id: string, member: Member): CatalogState {
@@ -58,11 +59,7 @@ export function withoutRowsOf(state: CatalogState, id: string): CatalogState {
 }
 
 // Every heartbeat asks, and a map stays the same for thousands of them.
-const moving = new WeakMap<CatalogState['ranges'], boolean>();
-
-export function hasMoves({ ranges }: CatalogState): boolean {
-  if (!moving.has(ranges)) moving.set(ranges, ranges.some(isMoving));
-  return moving.get(ranges) === true;
-}
+const anyMoving = memoize((ranges: CatalogState['ranges']) => ranges.some(isMoving));
+export const hasMoves = ({ ranges }: CatalogState): boolean => anyMoving(ranges);
 
 export const isMoving = ({ holder, target, source }: RangeState): boolean => holder !== target || source !== undefined;

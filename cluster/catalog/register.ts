@@ -7,16 +7,13 @@ export class Register {
   onChange: (state: CatalogState, before: CatalogState) => void = () => {};
   /** Called once. A save that failed may have landed, so only a new register can know the state. */
   onFailure: (error: unknown) => void = () => {};
-  #saved: Saved;
   #failure?: Readonly<{ error: unknown }>;
   #lastTurn: Promise<unknown> = Promise.resolve();
 
   private constructor(
     readonly store: CatalogStore,
-    saved: Saved,
-  ) {
-    this.#saved = saved;
-  }
+    private saved: Saved,
+  ) {}
 
   /** `blank` is the state where none has been saved. */
   static async open(store: CatalogStore, blank: CatalogState): Promise<Register> {
@@ -24,7 +21,7 @@ export class Register {
   }
 
   get state(): CatalogState {
-    return this.#saved.state;
+    return this.saved.state;
   }
 
   /** Runs `turn` when those before it have ended. Only a turn may call `save`. */
@@ -42,17 +39,17 @@ export class Register {
   }
 
   async save(state: CatalogState): Promise<void> {
-    const before = this.#saved;
+    const before = this.saved;
     if (state === before.state) return;
     const revision = await this.store.save(state, before.revision).catch((error: unknown) => this.#fail(error));
-    this.#saved = { state, revision: revision ?? this.#fail(deposed()) };
+    this.saved = { state, revision: revision ?? this.#fail(deposed()) };
     this.onChange(state, before.state);
   }
 
   /** Throws unless the state here is still the one that is stored. */
   async confirm(): Promise<void> {
     const revision = await this.store.revision().catch((error: unknown) => this.#fail(error));
-    if (revision !== this.#saved.revision) this.#fail(deposed());
+    if (revision !== this.saved.revision) this.#fail(deposed());
   }
 
   /** Waits for the turns that have been asked for, and takes no more. */

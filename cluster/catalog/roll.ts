@@ -3,6 +3,7 @@
 import type { Clock } from '../../src/ports/clock.js';
 import type { Heartbeat } from '../../src/rpc/membership.js';
 import type { CatalogState } from './state.js';
+import { memoize } from '../../src/base/memoize.js';
 
 export type Heard = {
   beat: Heartbeat;
@@ -87,12 +88,9 @@ const isBehind = ({ disk, boot, beat }: Heartbeat, last: Heartbeat | undefined):
   last?.disk === disk && (boot - last.boot || beat - last.beat) <= 0;
 
 // Every heartbeat asks, and the members stay the same for thousands of them.
-const working = new WeakMap<CatalogState['members'], readonly string[]>();
+const workingAmong = memoize((members: CatalogState['members']) =>
+  Object.keys(members).filter((id) => members[id]?.state === 'active' || members[id]?.state === 'draining'),
+);
 
 /** The members that hold ranges, or may still have rows to hand over. */
-export function workingIds({ members }: CatalogState): string[] {
-  const isWorking = (id: string): boolean => members[id]?.state === 'active' || members[id]?.state === 'draining';
-  const ids = working.get(members) ?? Object.keys(members).filter(isWorking);
-  working.set(members, ids);
-  return [...ids];
-}
+export const workingIds = ({ members }: CatalogState): string[] => [...workingAmong(members)];

@@ -1,21 +1,28 @@
 // What the catalog answers to clients. The same calls work on a directory where nothing runs.
-import type { Catalog, RangeMap, Status } from '../../proto/generated/shoal/v1/catalog.js';
+import type { Catalog, Status } from '../../proto/generated/shoal/v1/catalog.js';
 import { describeSettings } from '../../src/settings/describe.js';
 import { checkGiven, resolveSettings } from '../../src/settings/resolve.js';
 import type { Register } from './register.js';
 import { logSeeds } from './seed-log.js';
 import type { CatalogState } from './state.js';
-import { gotNowhere } from './status.js';
+import { gotNowhere, mapOf } from './status.js';
 import { configured, draining, forgotten, newRun, recrawling, withPolicy } from './steering.js';
+import { memoize } from '../../src/base/memoize.js';
 
 type Sources = Readonly<{
   state(): CatalogState;
   status(): Promise<Status>;
-  map(): Promise<RangeMap>;
   /** Asked for only by calls that change something. */
   register(): Promise<Register>;
   nowMs(): number;
 }>;
+
+// Each look-up of a page asks for the settings, and describing them costs more than the look-up.
+const settingsView = memoize(({ given, policies }: CatalogState['plan']) => {
+  const { stripParams, ignoreQuery, timeoutMs } = resolveSettings(given);
+  const describedJson = JSON.stringify(describeSettings(given));
+  return { describedJson, stripParams: [...stripParams], ignoreQuery, timeoutMs, policies: [...policies] };
+});
 
 export function catalogService(sources: Sources): Catalog {
   const update = async (change: (state: CatalogState) => CatalogState): Promise<Record<string, never>> => {
@@ -24,14 +31,8 @@ export function catalogService(sources: Sources): Catalog {
   };
   return {
     getStatus: () => sources.status(),
-    getMap: () => sources.map(),
-
-    async getSettings() {
-      const { given, policies } = sources.state().plan;
-      const { stripParams, ignoreQuery, timeoutMs } = resolveSettings(given);
-      const describedJson = JSON.stringify(describeSettings(given));
-      return { describedJson, stripParams: [...stripParams], ignoreQuery, timeoutMs, policies: [...policies] };
-    },
+    getMap: async () => mapOf(sources.state()),
+    getSettings: async () => settingsView(sources.state().plan),
 
     async configure({ givenJson, retryUnreachable }) {
       const given = checkGiven(givenJson);

@@ -25,7 +25,7 @@ import type { Connection } from './connection.js';
 import { EVERY_PAGE } from './documents.js';
 import { knowsMore, mergePages, withCodes } from './merge-pages.js';
 import { type OnMissing, Survey } from './survey.js';
-import { isUncounted } from './uncounted.js';
+import { isUncounted } from './status.js';
 import { type Checked, verifyCaptures } from './verify-captures.js';
 
 // A catalog that has just started hears from every shard that is up within a heartbeat or two.
@@ -45,12 +45,11 @@ export class Client {
   readonly catalog: Catalog;
   readonly shard: Connection['shard'];
   readonly warnings: readonly string[];
-  readonly #connection: Connection;
   readonly #onMissing: OnMissing;
 
   /** `onMissing` hears, once for each shard, that an answer may lack that shard's part. */
   constructor(
-    connection: Connection,
+    private readonly connection: Connection,
     onMissing?: OnMissing,
     /** Hears of each piece of damage that an answer has gone round. */
     readonly onDamage: OnDamage = () => {},
@@ -58,7 +57,6 @@ export class Client {
     this.live = connection.live;
     this.catalog = connection.catalog;
     this.shard = connection.shard;
-    this.#connection = connection;
     this.warnings = connection.warnings ?? [];
     const told = new Set<string>();
     this.#onMissing = (shardId, error) => {
@@ -174,7 +172,7 @@ export class Client {
   /** Checks every store and WARC file, then every capture. Each report counts what was checked since the last. */
   async *verify(): AsyncIterable<Checked> {
     const damage = [...this.warnings];
-    const survey = new Survey(this.#connection, await this.catalog.getMap({}), (shardId, error) => {
+    const survey = new Survey(this.connection, await this.catalog.getMap({}), (shardId, error) => {
       if (codeOf(error) === 'STORE_DAMAGED') damage.push(messageOf(error));
       else this.#onMissing(shardId, error);
     });
@@ -189,11 +187,11 @@ export class Client {
   }
 
   close(): Promise<void> {
-    return this.#connection.close();
+    return this.connection.close();
   }
 
   index(shard: ShardPlace): Search {
-    return this.#connection.index(shard);
+    return this.connection.index(shard);
   }
 
   /** The same crawl, for a task that must know which shards its own answers lacked. It needs no closing. */
@@ -202,14 +200,14 @@ export class Client {
       onMissing(shardId, error);
       this.#onMissing(shardId, error);
     };
-    return new Client(this.#connection, tellMissing, (message) => {
+    return new Client(this.connection, tellMissing, (message) => {
       onDamage?.(message);
       this.onDamage(message);
     });
   }
 
   async survey(): Promise<Survey> {
-    return new Survey(this.#connection, await this.catalog.getMap({}), this.#onMissing);
+    return new Survey(this.connection, await this.catalog.getMap({}), this.#onMissing);
   }
 
   async #find(url: string): Promise<Found | undefined> {

@@ -69,8 +69,7 @@ export async function bodyElsewhere(
       if (bytes >= MAX_BODY_BYTES) break;
     }
   } catch (error) {
-    if (codeOf(error) === 'UNDECODABLE_BODY') return undefined;
-    if (codeOf(error) === 'WARC_LOST') return undefined;
+    if (codeOf(error) === 'UNDECODABLE_BODY' || codeOf(error) === 'WARC_LOST') return undefined;
     if (codeOf(error) !== 'WARC_DAMAGED') throw error;
     Object.assign(page, shown(['warc-damaged', messageOf(error)]));
     client.onDamage(messageOf(error));

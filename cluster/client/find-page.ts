@@ -62,11 +62,8 @@ export function captureAt(page: Page, atMs: number | undefined): Capture {
   const capture = lastCapture(page, atMs);
   const [oldest] = page.history;
   if (capture === undefined && oldest !== undefined) {
-    throw new ShoalError(
-      'NO_BODY',
-      'input',
-      `${page.url} has no copy that old. The first is of ${isoTime(oldest.atMs)}.`,
-    );
+    const message = `${page.url} has no copy that old. The first is of ${isoTime(oldest.atMs)}.`;
+    throw new ShoalError('NO_BODY', 'input', message);
   }
   const leadsNowhere = ['REDIRECTED', 'TOO_MANY_REDIRECTS'].includes(page.outcome) && capture === page.history.at(-1);
   if (capture !== undefined && !leadsNowhere) return capture;

@@ -44,10 +44,8 @@ function leastOf(cursors: readonly Cursor[]): Page | undefined {
   let least: Page | undefined;
   for (const { pages, position } of cursors) {
     const page = pages[position];
-    if (!page) continue;
-    if (!least || page.sortKey < least.sortKey || (page.sortKey === least.sortKey && knowsMore(page, least))) {
-      least = page;
-    }
+    if (!page || (least && page.sortKey > least.sortKey)) continue;
+    if (page.sortKey !== least?.sortKey || knowsMore(page, least)) least = page;
   }
   return least;
 }

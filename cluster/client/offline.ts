@@ -1,9 +1,9 @@
 // A directory where nothing runs. Its stores are opened read-only; only a call that steers takes the lock.
-import type { RangeMap, Uploads } from '../../proto/generated/shoal/v1/catalog.js';
+import type { Uploads } from '../../proto/generated/shoal/v1/catalog.js';
 import { uploadsIn } from '../../shards/archive/receipts.js';
 import { bytesIn, type OpenFolder, openFolder } from '../../shards/folder.js';
 import { figuresOf } from '../../shards/model/meta.js';
-import { ShardReader } from '../../shards/reader/shard-reader.js';
+import { shardReader } from '../../shards/reader/shard-reader.js';
 import { type OpenSearch, openSearch } from '../../shards/search/service.js';
 import { codeOf } from '../../src/base/errors.js';
 import { catalogService } from '../catalog/service.js';
@@ -49,6 +49,12 @@ export async function connectOffline(directory: Directory): Promise<Connection> 
     };
   }
 
+  function folderOf(id: string): OpenFolder {
+    const folder = folders.get(id);
+    if (!folder) throw absences.get(id);
+    return folder;
+  }
+
   async function lock(): Promise<LockedDirectory> {
     const held = await Directory.lock(directory.path, { create: false });
     register = await openRegister(held.directory);
@@ -58,7 +64,6 @@ export async function connectOffline(directory: Directory): Promise<Connection> 
   const catalog = catalogService({
     state: () => register.state,
     status: async () => statusOf(register.state, reportOf, false),
-    map: async (): Promise<RangeMap> => mapOf(register.state),
     async register() {
       locked ??= lock();
       await locked;
@@ -71,15 +76,9 @@ export async function connectOffline(directory: Directory): Promise<Connection> 
     live: false,
     warnings: [...folders.values()].flatMap(({ warning }) => warning ?? []),
     catalog,
-    reader({ id }) {
-      const folder = folders.get(id);
-      if (!folder) throw absences.get(id);
-      return new ShardReader(folder.store, folder.files);
-    },
+    reader: ({ id }) => shardReader(folderOf(id).store, folderOf(id).files),
     index({ id }) {
-      const folder = folders.get(id);
-      if (!folder) throw absences.get(id);
-      const search = searches.get(id) ?? openSearch(directory.shardFolder(id), folder.store, 'here');
+      const search = searches.get(id) ?? openSearch(directory.shardFolder(id), folderOf(id).store, 'here');
       searches.set(id, search);
       return search.service;
     },

@@ -1,5 +1,5 @@
 // The state of a crawl and of its hosts, as the commands and the API both give it.
-import type { Status } from '../../proto/generated/shoal/v1/catalog.js';
+import type { ShardStatus, Status } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Host } from '../../proto/generated/shoal/v1/reader.js';
 import { isoTime } from '../../src/base/units.js';
 
@@ -53,3 +53,8 @@ export const hostJson = (host: Host): Record<string, unknown> => ({
   faults: host.faults,
   disturbed: host.disturbed,
 });
+
+/** Whether a status lacks this shard's URLs: it has not reported, or its folder is elsewhere. Any store takes some disk. */
+export function isUncounted({ state, diskBytes }: ShardStatus): boolean {
+  return (state === 'silent' || state === 'down') && diskBytes === 0;
+}

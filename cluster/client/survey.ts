@@ -19,24 +19,17 @@ const MISSING_CODES: ReadonlySet<string | undefined> = new Set([
 const DOUBT_MS = 3000;
 
 export class Survey {
-  readonly #connection: Connection;
-  readonly #map: RangeMap;
-  readonly #onMissing: OnMissing;
   readonly #missing = new Map<string, unknown>();
 
-  constructor(connection: Connection, map: RangeMap, onMissing: OnMissing) {
-    this.#connection = connection;
-    this.#map = map;
-    this.#onMissing = onMissing;
-  }
+  constructor(private readonly connection: Connection, private readonly map: RangeMap, private readonly onMissing: OnMissing) {}
 
   get shards(): readonly ShardPlace[] {
-    return this.#map.shards;
+    return this.map.shards;
   }
 
   /** The id of each range's holder. */
   get holders(): string[] {
-    return this.#map.ranges.map(({ holder }) => holder);
+    return this.map.ranges.map(({ holder }) => holder);
   }
 
   /**
@@ -44,23 +37,23 @@ export class Survey {
    * A crawl can stop with rows anywhere, since a move is not atomic.
    */
   withRange(range: number): ShardPlace[] {
-    const { holder, source } = this.#map.ranges[range] ?? {};
-    if (!this.#connection.live) return [...this.shards];
+    const { holder, source } = this.map.ranges[range] ?? {};
+    if (!this.connection.live) return [...this.shards];
     return [source, holder].flatMap((wanted) => this.shards.filter(({ id }) => id === wanted));
   }
 
   /** The ranges whose rows may have gone from one shard to another since the question began. */
   async movedRanges(): Promise<number[]> {
-    if (!this.#connection.live) return [];
+    if (!this.connection.live) return [];
     const now = await this.#mapNow();
-    return this.#map.ranges.flatMap(({ holder, source }, range) => {
+    return this.map.ranges.flatMap(({ holder, source }, range) => {
       const later = now.ranges[range];
       return source !== undefined || later?.source !== undefined || later?.holder !== holder ? [range] : [];
     });
   }
 
   async hasChangedHands(range: number): Promise<boolean> {
-    return (await this.#mapNow()).ranges[range]?.holder !== this.#map.ranges[range]?.holder;
+    return (await this.#mapNow()).ranges[range]?.holder !== this.map.ranges[range]?.holder;
   }
 
   withDisk(disk: string): ShardPlace[] {
@@ -73,10 +66,9 @@ export class Survey {
 
   /** `undefined` where the shard is missing. It is not asked twice, as each try could take a whole deadline. */
   async ask<T>(shard: ShardPlace, question: (reader: Reader) => Promise<T>): Promise<T | undefined> {
+    if (this.isMissing(shard)) return undefined;
     try {
-      return this.isMissing(shard)
-        ? undefined
-        : await this.#unlessSilent(shard, question(this.#connection.reader(shard)));
+      return await this.#unlessSilent(shard, question(this.connection.reader(shard)));
     } catch (error) {
       this.#noteMissing(shard, error);
       return undefined;
@@ -88,7 +80,7 @@ export class Survey {
     if (this.isMissing(shard)) return;
     let parts: AsyncIterator<T> | undefined;
     try {
-      parts = question(this.#connection.reader(shard))[Symbol.asyncIterator]();
+      parts = question(this.connection.reader(shard))[Symbol.asyncIterator]();
       for (;;) {
         const part = await this.#unlessSilent(shard, parts.next());
         if (part.done) return;
@@ -120,18 +112,18 @@ export class Survey {
 
   async #mapNow(): Promise<RangeMap> {
     try {
-      return await this.#connection.catalog.getMap({});
+      return await this.connection.catalog.getMap({});
     } catch (error) {
       if (codeOf(error) !== 'UNREACHABLE') throw error;
-      return this.#map; // No range changes hands without a catalog.
+      return this.map; // No range changes hands without a catalog.
     }
   }
 
   #unlessSilent<T>(shard: ShardPlace, reply: Promise<T>): Promise<T> {
-    if (!this.#connection.live) return reply;
+    if (!this.connection.live) return reply;
     return new Promise((resolve, reject) => {
       const doubt = setInterval(async () => {
-        const status = await this.#connection.catalog.getStatus({}).catch(() => undefined);
+        const status = await this.connection.catalog.getStatus({}).catch(() => undefined);
         const state = status?.shards.find(({ id }) => id === shard.id)?.state;
         if (state !== 'silent' && state !== 'lost') return;
         clearInterval(doubt);
@@ -145,6 +137,6 @@ export class Survey {
   #noteMissing(shard: ShardPlace, error: unknown): void {
     if (!MISSING_CODES.has(codeOf(error))) throw error;
     this.#missing.set(shard.id, error);
-    this.#onMissing(shard.id, error);
+    this.onMissing(shard.id, error);
   }
 }

@@ -17,7 +17,7 @@ export type Fate = Exclude<ImportReply_Fate, 'NOT_OWNER'> | 'TOO_LARGE';
 
 export type Destination = Readonly<{
   catalog: Catalog;
-  shard(place: ShardPlace): Shard;
+  shard(shard: ShardPlace): Shard;
   /** The largest capture that can be sent. */
   maxBytes: number;
   close(): Promise<void>;
@@ -61,11 +61,11 @@ async function send(batch: readonly Routed[], destination: Destination, onFate: 
   };
   while (left.size > 0) {
     const map = await destination.catalog.getMap({}).catch(noteFailure);
-    const sendTo = async (place: ShardPlace): Promise<void> => {
-      const share = [...left].filter(({ range }) => map?.ranges[range]?.holder === place.id);
+    const sendTo = async (shard: ShardPlace): Promise<void> => {
+      const share = [...left].filter(({ range }) => map?.ranges[range]?.holder === shard.id);
       if (share.length === 0) return;
       const captures = share.map(({ capture }) => capture);
-      const reply = await destination.shard(place).import({ captures }).catch(noteFailure);
+      const reply = await destination.shard(shard).import({ captures }).catch(noteFailure);
       reply?.fates.forEach((fate, index) => {
         if (fate !== 'NOT_OWNER' && left.delete(share[index] as Routed)) onFate(fate);
       });

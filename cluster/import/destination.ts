@@ -20,8 +20,7 @@ async function startShards(dir: string): Promise<Destination> {
   const { directory, release } = await Directory.lock(dir, { create: true });
   try {
     const { catalog, nodes, close } = await startPaused(directory);
-    const shard: Destination['shard'] = (place) => nodes.shard(place).node.service;
-    return { catalog, shard, maxBytes: Infinity, close: () => close().finally(release) };
+    return { catalog, shard: nodes.peer, maxBytes: Infinity, close: () => close().finally(release) };
   } catch (error) {
     await release();
     throw error;

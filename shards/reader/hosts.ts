@@ -5,10 +5,10 @@ import { worded } from '../../src/reasons/reason.js';
 import { rangeOf, siteOf } from '../../src/web/url/site.js';
 import { timeoutFor } from '../learning/limits.js';
 import { type HostRow, queuedOf } from '../model/host-row.js';
-import { rangeOfKey, rangePrefix, TRUTH_END } from '../model/keys.js';
+import { rangePrefix } from '../model/keys.js';
 import type { Learned } from '../model/meta.js';
 import { readMeta } from '../store/read-meta.js';
-import { laterKey, startAfter } from './page-filter.js';
+import { laterKey, rangesFrom, startAfter } from './page-filter.js';
 
 const BATCH_SIZE = 256;
 
@@ -19,10 +19,7 @@ export const hostSortKey = (host: string): string => `${rangePrefix(rangeOf(site
 export async function* listHosts(store: Store, { timeoutMs, after }: HostQuery): AsyncIterable<HostBatch> {
   const learned = (await readMeta(store, "this shard's folder"))?.learned;
   const start = startAfter(after);
-  for (let from = start; from < TRUTH_END; ) {
-    const [first] = await store.scan(from, TRUTH_END, 1);
-    if (!first) return;
-    const range = rangePrefix(rangeOfKey(first[0]));
+  for await (const range of rangesFrom(store, start, rangePrefix)) {
     for await (const rows of scanAll(store, laterKey(start, `${range}h`), `${range}h${END}`, BATCH_SIZE)) {
       const hosts = rows.flatMap(([key, text]) => {
         const row = JSON.parse(text) as HostRow;
@@ -31,7 +28,6 @@ export async function* listHosts(store: Store, { timeoutMs, after }: HostQuery):
       });
       yield { hosts };
     }
-    from = range + END;
   }
 }
 

@@ -2,6 +2,7 @@
 import type { LinkTargets, Page, WrittenLinks } from '../../proto/generated/shoal/v1/reader.js';
 import type { Address } from '../../src/web/url/address.js';
 import { UrlReader } from '../../src/web/url/reader.js';
+import { memoize } from '../../src/base/memoize.js';
 
 export function targetTest({ keys, hosts }: Pick<LinkTargets, 'keys' | 'hosts'>): (address: Address) => boolean {
   const wanted = new Set(keys);
@@ -20,15 +21,7 @@ const PLAIN_HOST = /^https?:\/\/((?:[a-z\d-]+\.)+[a-z]+)(?:[/?#]|$)/;
 type LinkFilter = (page: Page, written: WrittenLinks) => WrittenLinks;
 
 // One scan asks for its filter batch after batch, and the filter's cache of resolved links is what makes it quick.
-const filters = new WeakMap<LinkTargets, LinkFilter>();
-
-export function linkFilter(targets: LinkTargets): LinkFilter {
-  const filter = filters.get(targets) ?? newFilter(targets);
-  filters.set(targets, filter);
-  return filter;
-}
-
-function newFilter(targets: LinkTargets): LinkFilter {
+export const linkFilter = memoize((targets: LinkTargets): LinkFilter => {
   const urls = new UrlReader(targets);
   const isTarget = targetTest(targets);
   const hosts = new Set([
@@ -45,4 +38,4 @@ function newFilter(targets: LinkTargets): LinkFilter {
     const leadsThere = (address: Address | undefined): boolean => address !== undefined && isTarget(address);
     return { base, links: links.filter(({ href }) => mayLeadThere(href) && leadsThere(resolve(href))) };
   };
-}
+});

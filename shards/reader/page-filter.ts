@@ -2,11 +2,11 @@
 import type { Page, PageFilter } from '../../proto/generated/shoal/v1/reader.js';
 import { ShoalError } from '../../src/base/errors.js';
 import { OUTCOMES } from '../../src/base/outcome.js';
-import { keyAfter } from '../../src/ports/store.js';
+import { END, keyAfter, type Store } from '../../src/ports/store.js';
 import { UrlFilter } from '../../src/web/scope/patterns.js';
 import type { Address } from '../../src/web/url/address.js';
 import { UrlReader } from '../../src/web/url/reader.js';
-import { TRUTH_START } from '../model/keys.js';
+import { rangeOfKey, TRUTH_END, TRUTH_START } from '../model/keys.js';
 
 const STATUS = /^[1-9](?:\d\d|xx)$/;
 
@@ -16,6 +16,17 @@ export const laterKey = (a: string, b: string): string => [a, b].sort()[1] as st
 
 /** The least key that a list may have. A client's `after` cannot lead it to rows that are no part of the crawl. */
 export const startAfter = (after = ''): string => (after < TRUTH_START ? TRUTH_START : keyAfter(after));
+
+/** A prefix for each range from `start` on. It skips from row to row, so a range that has none costs nothing. */
+export async function* rangesFrom(store: Store, start: string, prefixOf: (range: number) => string) {
+  for (let from = start; from < TRUTH_END; ) {
+    const [first] = await store.scan(from, TRUTH_END, 1);
+    if (!first) return;
+    const prefix = prefixOf(rangeOfKey(first[0]));
+    yield prefix;
+    from = prefix + END;
+  }
+}
 
 /** The root of each host named, which may be written as a URL or with a port. */
 export function hostsOf(filter: PageFilter): Address[] {

@@ -1,39 +1,21 @@
 // Answers questions from what a shard has committed. It never writes, so the shard may be running or stopped.
-import type {
-  BodyPart,
-  Capture,
-  CaptureBatch,
-  Fault,
-  HostBatch,
-  HostQuery,
-  LinkBatch,
-  PageBatch,
-  PageFilter,
-  PageLink,
-  PageQuery,
-  PageReply,
-  Reader,
-  RecordPart,
-  RecordQuery,
-  Verified,
-  VerifyQuery,
-} from '../../proto/generated/shoal/v1/reader.js';
+import type { PageLink, PageQuery, Reader } from '../../proto/generated/shoal/v1/reader.js';
 import { ShoalError } from '../../src/base/errors.js';
 import { readStored } from '../../src/net/render/dom-record.js';
 import type { Files } from '../../src/ports/files.js';
 import { END, type Store, scanAll } from '../../src/ports/store.js';
 import { worded } from '../../src/reasons/reason.js';
 import { decodeWhole } from '../../src/web/http/content-coding.js';
-import { hostRecordsPrefix, linksKey, rangeOfKey, recordKey, recordsPrefix, TRUTH_END } from '../model/keys.js';
+import { hostRecordsPrefix, linksKey, recordKey, recordsPrefix } from '../model/keys.js';
 import type { UrlRecord } from '../model/record.js';
 import { isMereGuess } from '../policy/sitemap-claims.js';
 import { readMeta } from '../store/read-meta.js';
 import { withContents } from './contents.js';
 import { listHosts } from './hosts.js';
 import { linksOf, pageOf } from './page.js';
-import { hostsOf, laterKey, pageTest, plainUrlReader, rowTest, startAfter } from './page-filter.js';
+import { hostsOf, laterKey, pageTest, plainUrlReader, rangesFrom, rowTest, startAfter } from './page-filter.js';
 import { readRecords } from './records.js';
-import { captureFault, verifyFiles, verifyStore } from './verify.js';
+import { verifyCaptures, verifyFiles, verifyStore } from './verify.js';
 
 // A stream holds one batch at a time, and a batch is small enough not to hold up the crawl beside it.
 const BATCH_SIZE = 256;
@@ -42,47 +24,35 @@ const BODY_PART_BYTES = 256 * 1024;
 // sent up to there, and then its stream fails.
 const MAX_GROWTH_BYTES = 128 * 1024 * 1024;
 
-export class ShardReader implements Reader {
-  readonly #store: Store;
-  readonly #files: Files;
-
-  constructor(store: Store, files: Files) {
-    this.#store = store;
-    this.#files = files;
-  }
-
+export const shardReader = (store: Store, files: Files): Reader => ({
   /** A batch is sent even where no page passed, so that a client never takes a long scan for silence. */
-  async *listPages(filter: PageFilter): AsyncIterable<PageBatch> {
+  async *listPages(filter) {
     const passes = pageTest(filter);
     const mayPass = rowTest(filter);
     const hostPrefixes = [...new Set(hostsOf(filter).map(hostRecordsPrefix))].sort();
     const start = startAfter(filter.after);
-    for await (const prefix of hostPrefixes.length > 0 ? hostPrefixes : this.#rangePrefixes(start)) {
+    for await (const prefix of hostPrefixes.length > 0 ? hostPrefixes : rangesFrom(store, start, recordsPrefix)) {
       if (start >= prefix + END) continue;
-      for await (const rows of scanAll(this.#store, laterKey(start, prefix), prefix + END, BATCH_SIZE)) {
+      for await (const rows of scanAll(store, laterKey(start, prefix), prefix + END, BATCH_SIZE)) {
         const pages = rows.flatMap(([key, row]) => {
           if (!mayPass(row)) return [];
           const record: UrlRecord = JSON.parse(row);
           return isMereGuess(record) ? [] : pageOf(key, record);
         });
-        yield* withContents(pages.filter(passes), filter, this.#store, this.#files);
+        yield* withContents(pages.filter(passes), filter, store, files);
       }
     }
-  }
+  },
 
-  listHosts(query: HostQuery): AsyncIterable<HostBatch> {
-    return listHosts(this.#store, query);
-  }
-
-  async getPage(query: PageQuery): Promise<PageReply> {
+  async getPage(query) {
     const key = rowKeyOf(query);
-    const [row] = await this.#store.getMany([key]);
+    const [row] = await store.getMany([key]);
     return row === undefined ? {} : { page: pageOf(key, JSON.parse(row)) };
-  }
+  },
 
-  async *listLinks(query: PageQuery): AsyncIterable<LinkBatch> {
+  async *listLinks(query) {
     const key = rowKeyOf(query);
-    const [row, linksRow] = await this.#store.getMany([key, linksKey(key)]);
+    const [row, linksRow] = await store.getMany([key, linksKey(key)]);
     if (row === undefined) return;
     let links: PageLink[] = [];
     for (const link of linksOf(JSON.parse(row), linksRow === undefined ? undefined : JSON.parse(linksRow))) {
@@ -91,10 +61,10 @@ export class ShardReader implements Reader {
       links = [];
     }
     if (links.length > 0) yield { links };
-  }
+  },
 
-  async *readCapture(capture: Capture): AsyncIterable<BodyPart> {
-    const { head, body } = await readStored(this.#files, capture);
+  async *readCapture(capture) {
+    const { head, body } = await readStored(files, capture);
     const maxBytes = body.length + MAX_GROWTH_BYTES;
     const decoded = decodeWhole(head.headers, body, maxBytes, (reason) => {
       throw new ShoalError('UNDECODABLE_BODY', 'halted', worded(reason));
@@ -105,38 +75,18 @@ export class ShardReader implements Reader {
     if (decoded.length < maxBytes) return;
     const message = `The body was cut at ${maxBytes} decoded bytes. Read the rest with a WARC tool, from ${capture.file} at offset ${capture.offset}.`;
     throw new ShoalError('BODY_TOO_LARGE', 'halted', message);
-  }
+  },
 
-  readRecords(query: RecordQuery): AsyncIterable<RecordPart> {
-    return readRecords(this.#files, query);
-  }
+  async *verifyFiles() {
+    const meta = await readMeta(store, "this shard's folder");
+    if (meta) yield* verifyStore(store, meta);
+    yield* verifyFiles(files, meta);
+  },
 
-  async *verifyFiles(_query: VerifyQuery): AsyncIterable<Verified> {
-    const meta = await readMeta(this.#store, "this shard's folder");
-    if (meta) yield* verifyStore(this.#store, meta);
-    yield* verifyFiles(this.#files, meta);
-  }
-
-  async verifyCaptures({ captures }: CaptureBatch): Promise<Verified> {
-    const faults: Fault[] = [];
-    for (const capture of captures) {
-      const fault = await captureFault(this.#files, capture);
-      if (fault) faults.push(fault);
-    }
-    return { files: 0, records: captures.length, faults };
-  }
-
-  /** Where the records of each range start. It skips from row to row, so a range that has none costs nothing. */
-  async *#rangePrefixes(start: string): AsyncIterable<string> {
-    for (let from = start; from < TRUTH_END; ) {
-      const [first] = await this.#store.scan(from, TRUTH_END, 1);
-      if (!first) return;
-      const prefix = recordsPrefix(rangeOfKey(first[0]));
-      yield prefix;
-      from = prefix + END;
-    }
-  }
-}
+  verifyCaptures: ({ captures }) => verifyCaptures(files, captures),
+  listHosts: (query) => listHosts(store, query),
+  readRecords: (query) => readRecords(files, query),
+});
 
 /** Only the client knows the crawl's key rules. One that sends no key, as by hand, gets the default rules. */
 function rowKeyOf({ url, key }: PageQuery): string {

@@ -57,20 +57,24 @@ async function* verifyFile(files: Files, span: Span): AsyncIterable<Verified> {
   yield report;
 }
 
-export async function captureFault(files: Files, capture: Capture): Promise<Fault | undefined> {
-  const problem = await mismatchOf(files, capture).catch(damageIn);
-  return problem === undefined ? undefined : { file: capture.file, offset: capture.offset, url: capture.url, problem };
+export async function verifyCaptures(files: Files, captures: readonly Capture[]): Promise<Verified> {
+  const faults: Fault[] = [];
+  for (const capture of captures) {
+    const problem = await problemWith(files, capture);
+    if (problem !== undefined) faults.push({ file: capture.file, offset: capture.offset, url: capture.url, problem });
+  }
+  return { files: 0, records: captures.length, faults };
 }
 
-async function mismatchOf(files: Files, capture: Capture): Promise<string | undefined> {
-  const { url, body } = await readStored(files, capture);
-  if (url !== capture.url) return `The record there is of another URL, ${url}.`;
-  if (contradicts(capture.digest, body)) return 'The body there does not have the digest that the store has.';
-  return undefined;
-}
-
-/** Any other error says nothing about the file, and ends the check. */
-function damageIn(error: unknown): string {
-  if (codeOf(error) !== 'WARC_DAMAGED') throw error;
-  return messageOf(error);
+async function problemWith(files: Files, capture: Capture): Promise<string | undefined> {
+  try {
+    const { url, body } = await readStored(files, capture);
+    if (url !== capture.url) return `The record there is of another URL, ${url}.`;
+    if (contradicts(capture.digest, body)) return 'The body there does not have the digest that the store has.';
+    return undefined;
+  } catch (error) {
+    // Any other error says nothing about the file, and ends the check.
+    if (codeOf(error) !== 'WARC_DAMAGED') throw error;
+    return messageOf(error);
+  }
 }

@@ -35,10 +35,7 @@ export async function askSites({ target, seeds, given, signal }: SiteQuestion): 
   const { batches, listed } = await readList(seeds);
   const { path: dir, remove } = temporaryFolder('shoal-backlinks-');
   try {
-    async function* replay(): AsyncIterable<SeedBatch> {
-      yield* batches;
-    }
-    const crawl = await startCrawl({ dir, given: { ...given, ...PAGES_ALONE }, seeds: replay, signal });
+    const crawl = await startCrawl({ dir, given: { ...given, ...PAGES_ALONE }, seeds: () => batches, signal });
     try {
       await crawl.ended;
       return await answersFor(crawl.client, listed, target);

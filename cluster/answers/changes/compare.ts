@@ -95,13 +95,8 @@ function isRespelling({ url, duplicateOf }: Page): boolean {
 
 async function contentTypeIn(client: Client, { url }: Page, capture: Capture): Promise<string | undefined> {
   let contentType: string | undefined;
-  for await (const { head } of client.records({
-    file: capture.file,
-    places: [{ ...capture, url }],
-    withBytes: false,
-  })) {
-    contentType ??= head?.contentType;
-  }
+  const query = { file: capture.file, places: [{ ...capture, url }], withBytes: false };
+  for await (const { head } of client.records(query)) contentType ??= head?.contentType;
   return contentType;
 }
 

@@ -1,6 +1,9 @@
 // What each URL of a crawl is, and so which node a link to it reaches. URLs are known by their `UrlIds` numbers.
 import { Column } from './column.js';
 import { UrlIds } from './url-ids.js';
+import { isVote } from '../../../src/content/links/votes.js';
+import { type UrlReader } from '../../../src/web/url/reader.js';
+import { type Document, HTML_TYPES } from '../../client/documents.js';
 
 // Longer than any chain that a browser follows. Past it, the chain is taken for a loop.
 const MAX_HOPS = 32;
@@ -10,6 +13,7 @@ const KINDS = { other: 0, page: 1, file: 2, redirect: 3, unread: 4 } as const;
 const KIND_BITS = 3;
 
 export class LinkGraph {
+  readonly ids = new UrlIds();
   /** For each host, how many of its URLs wait to be read. */
   readonly unread: number[] = [];
   readonly #hosts = new UrlIds();
@@ -18,24 +22,30 @@ export class LinkGraph {
   /** The target of a redirect, or a page's canonical URL. */
   readonly #onward = new Column();
 
-  addPage(id: number, host: string, canonical = 0): void {
-    this.#add(id, KINDS.page, this.#hostNumber(host));
-    this.#onward.set(id, canonical);
+  constructor(private readonly urls: UrlReader) {}
+
+  /** Gives the URL's number, or 0 where a link to it leads nowhere. */
+  add({ page, address: { key, host }, links }: Document): number {
+    if (page.outcome === 'QUEUED' || page.outcome === 'OVER_LIMIT') {
+      const number = this.#hostNumber(host);
+      this.unread[number] = (this.unread[number] as number) + 1;
+      return this.#set(key, KINDS.unread, number);
+    }
+    const target = page.outcome === 'REDIRECTED' && page.redirectTo ? this.urls.parse(page.redirectTo) : undefined;
+    if (target) return this.#set(key, KINDS.redirect, 0, target.key);
+    if (page.outcome !== 'FETCHED') return 0;
+    if (!HTML_TYPES.includes(page.type ?? '')) return this.#set(key, KINDS.file, this.#hostNumber(host));
+    const canonical = links.find((link) => link.kind === 'canonical')?.address;
+    return this.#set(key, KINDS.page, this.#hostNumber(host), canonical?.key);
   }
 
-  addFile(id: number, host: string): void {
-    this.#add(id, KINDS.file, this.#hostNumber(host));
-  }
-
-  addRedirect(id: number, target: number): void {
-    this.#add(id, KINDS.redirect, 0);
-    this.#onward.set(id, target);
-  }
-
-  addUnread(id: number, host: string): void {
-    const number = this.#hostNumber(host);
-    this.#add(id, KINDS.unread, number);
-    this.unread[number] = (this.unread[number] as number) + 1;
+  /** The URLs that a page votes for, each once. */
+  votesOf({ page, links }: Document): number[] {
+    const targets = new Set<number>();
+    for (const { address, kind, rel } of page.nofollow ? [] : links) {
+      if (address && isVote(kind, rel)) targets.add(this.ids.add(address.key));
+    }
+    return [...targets];
   }
 
   is(id: number, kind: keyof typeof KINDS): boolean {
@@ -68,8 +78,11 @@ export class LinkGraph {
     return end;
   }
 
-  #add(id: number, kind: number, host: number): void {
+  #set(key: string, kind: number, host: number, onwardKey?: string): number {
+    const id = this.ids.add(key);
     this.#facts.set(id, (host << KIND_BITS) | kind);
+    if (onwardKey !== undefined) this.#onward.set(id, this.ids.add(onwardKey));
+    return id;
   }
 
   #hostNumber(host: string): number {

@@ -6,7 +6,7 @@
 // With nothing unread, this is plain PageRank.
 import { estimateReturns } from './returns.js';
 
-const DAMPING = 0.85;
+export const DAMPING = 0.85;
 // The sum of all changes in a round. Each round shrinks it by DAMPING or better, so 150 rounds are always enough.
 const TOLERANCE = 1e-10;
 
@@ -72,7 +72,7 @@ function follow(block: Int32Array, heldBy: (page: number) => number, next: Float
   return followed;
 }
 
-function add(values: Float64Array, index: number, amount: number): void {
+export function add(values: Float64Array, index: number, amount: number): void {
   values[index] = (values[index] as number) + amount;
 }
 

@@ -1,16 +1,14 @@
 // Ranks a crawl's pages. Memory holds the URL of each fetched page and a few numbers for each known URL; the links
 // go to temporary files.
 
-import { isVote } from '../../../src/content/links/votes.js';
 import { UrlReader } from '../../../src/web/url/reader.js';
 import type { Client } from '../../client/client.js';
-import { type Document, documentsOf, EVERY_PAGE, HTML_TYPES } from '../../client/documents.js';
+import { type Document, documentsOf, EVERY_PAGE } from '../../client/documents.js';
 import { Column } from './column.js';
 import { LinkGraph } from './link-graph.js';
 import { pageRank } from './page-rank.js';
 import { RowFile } from './row-file.js';
 import { TextList } from './text-list.js';
-import { UrlIds } from './url-ids.js';
 
 export type Ranked = Readonly<{ url: string; key: string; score: number }>;
 
@@ -25,9 +23,6 @@ interface Ranks extends Iterable<Ranked> {
   inlinksOf(key: string): number;
 }
 
-/** `fetched` has the id of each fetched page, and `fetchedUrls` its URL. */
-type Survey = Readonly<{ ids: UrlIds; graph: LinkGraph; fetched: number[]; fetchedUrls: TextList }>;
-
 export async function rankPages(client: Client): Promise<Ranks> {
   const urls = new UrlReader(await client.catalog.getSettings({}));
   return rankDocuments(documentsOf(client, EVERY_PAGE, { links: true }), urls);
@@ -38,66 +33,49 @@ export async function rankDocuments(documents: AsyncIterable<Document>, urls: Ur
   let resolved: RowFile | undefined;
   try {
     resolved = await RowFile.create();
-    return await rank(await survey(documents, urls, written), urls, written, resolved);
+    return await rank(documents, urls, written, resolved);
   } finally {
     await Promise.all([written.close(), resolved?.close()]);
   }
 }
 
-async function survey(documents: AsyncIterable<Document>, urls: UrlReader, written: RowFile): Promise<Survey> {
-  const ids = new UrlIds();
-  const graph = new LinkGraph();
+async function rank(documents: AsyncIterable<Document>, urls: UrlReader, written: RowFile, resolved: RowFile) {
+  const graph = new LinkGraph(urls);
+  const { ids } = graph;
+  // The id of each fetched page, and its URL.
   const fetched: number[] = [];
   const fetchedUrls = new TextList();
-  for await (const { page, address, links } of documents) {
-    const { key, host } = address;
-    if (page.outcome === 'QUEUED' || page.outcome === 'OVER_LIMIT') graph.addUnread(ids.add(key), host);
-    const target = page.outcome === 'REDIRECTED' && page.redirectTo ? urls.parse(page.redirectTo) : undefined;
-    if (target) graph.addRedirect(ids.add(key), ids.add(target.key));
-    if (page.outcome !== 'FETCHED') continue;
-
-    const id = ids.add(key);
+  for await (const document of documents) {
+    const id = graph.add(document);
+    if (document.page.outcome !== 'FETCHED') continue;
     fetched.push(id);
-    fetchedUrls.push(address.url);
-    if (!HTML_TYPES.includes(page.type ?? '')) {
-      graph.addFile(id, host);
-      continue;
-    }
-    const canonical = links.find((link) => link.kind === 'canonical')?.address;
-    graph.addPage(id, host, canonical && ids.add(canonical.key));
-    if (page.nofollow) continue;
-    const targets = new Set<number>();
-    for (const link of links) if (link.address && isVote(link.kind, link.rel)) targets.add(ids.add(link.address.key));
-    await written.append(id, [...targets]);
+    fetchedUrls.push(document.address.url);
+    if (graph.is(id, 'page') && !document.page.nofollow) await written.append(id, graph.votesOf(document));
   }
-  return { ids, graph, fetched, fetchedUrls };
-}
 
-async function rank(survey: Survey, urls: UrlReader, written: RowFile, resolved: RowFile): Promise<Ranks> {
-  const { ids, graph, fetched, fetchedUrls } = survey;
   const inlinks = await countInlinks(graph, written);
   const isRanked = (id: number): boolean => (graph.is(id, 'page') ? graph.endOf(id) === id : inlinks.get(id) > 0);
   const pages = fetched.filter(isRanked);
   const urlOfPage = Int32Array.from(fetched.keys()).filter((at) => isRanked(fetched[at] as number));
   // One more than the page's node, since a column's 0 says that there is none.
-  const places = new Column();
-  for (const [node, id] of pages.entries()) places.set(id, node + 1);
+  const nodeOf = new Column();
+  for (const [node, id] of pages.entries()) nodeOf.set(id, node + 1);
 
   for await (const [source, targets] of written.rows()) {
-    if (places.get(source) === 0) continue;
+    if (nodeOf.get(source) === 0) continue;
     const nodes: number[] = [];
     for (const end of endsOf(graph, source, targets)) {
-      if (places.get(end) > 0) nodes.push(places.get(end) - 1);
+      if (nodeOf.get(end) > 0) nodes.push(nodeOf.get(end) - 1);
       else if (graph.is(end, 'unread')) nodes.push(pages.length + graph.hostOf(end));
     }
-    await resolved.append(places.get(source) - 1, nodes);
+    await resolved.append(nodeOf.get(source) - 1, nodes);
   }
   const hostOfPage = Int32Array.from(pages, (id) => graph.hostOf(id));
   const scores = await pageRank({ hostOfPage, unread: graph.unread, rows: () => resolved.blocks() });
   return {
     size: pages.length,
     unread: graph.unread.reduce((sum, count) => sum + count, 0),
-    scoreOf: (key) => scores[places.get(ids.find(key)) - 1],
+    scoreOf: (key) => scores[nodeOf.get(ids.find(key)) - 1],
     inlinksOf: (key) => inlinks.get(ids.find(key)),
     *[Symbol.iterator]() {
       const nodes = Array.from(pages.keys()).sort((a, b) => (scores[b] as number) - (scores[a] as number));
@@ -106,7 +84,7 @@ async function rank(survey: Survey, urls: UrlReader, written: RowFile, resolved:
         yield { url, key: urls.parse(url)?.key ?? url, score: scores[node] as number };
       }
     },
-  };
+  } satisfies Ranks;
 }
 
 async function countInlinks(graph: LinkGraph, written: RowFile): Promise<Column> {

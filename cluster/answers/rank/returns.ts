@@ -1,6 +1,7 @@
 // Estimates which read pages the unread ones link back to. A chapter's sections link up to it, while the pages in an
 // index do not link to the index; how many of a page's read targets link back tells the two apart.
 import type { Graph } from './page-rank.js';
+import { rowsIn } from './row-file.js';
 
 // These two, and the square below, were fitted to the three manuals that docs/links.md reports on. A link back weighs
 // more than one link of an average page, since leaves have fewer links and pass score among themselves first.
@@ -49,13 +50,7 @@ export async function estimateReturns(graph: Graph, read: Float64Array): Promise
 }
 
 async function forEachRow({ rows }: Graph, use: (source: number, targets: Int32Array) => void): Promise<void> {
-  for await (const block of rows()) {
-    for (let at = 0; at < block.length; ) {
-      const end = at + 2 + (block[at + 1] as number);
-      use(block[at] as number, block.subarray(at + 2, end));
-      at = end;
-    }
-  }
+  for await (const block of rows()) for (const [source, targets] of rowsIn(block)) use(source, targets);
 }
 
 class LinkSet {

@@ -45,16 +45,19 @@ export class RowFile {
   }
 
   async *rows(): AsyncIterable<readonly [source: number, targets: Int32Array]> {
-    for await (const block of this.blocks()) {
-      for (let at = 0; at < block.length; ) {
-        const end = at + 2 + (block[at + 1] as number);
-        yield [block[at] as number, block.subarray(at + 2, end)];
-        at = end;
-      }
-    }
+    for await (const block of this.blocks()) yield* rowsIn(block);
   }
 
   close(): Promise<void> {
     return this.file.close();
+  }
+}
+
+/** A block holds whole rows, one after another: a source, how many targets it has, and those targets. */
+export function* rowsIn(block: Int32Array): Iterable<readonly [source: number, targets: Int32Array]> {
+  for (let at = 0; at < block.length; ) {
+    const end = at + 2 + (block[at + 1] as number);
+    yield [block[at] as number, block.subarray(at + 2, end)];
+    at = end;
   }
 }

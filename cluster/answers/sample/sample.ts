@@ -129,14 +129,11 @@ class Sampler {
     const isFirst = this.#crawl === undefined;
     await this.#crawl?.close();
     this.#crawl = undefined;
-    async function* seeds(): AsyncIterable<SeedBatch> {
-      yield* batches;
-    }
     const crawl = await startCrawl({
       dir,
       fresh: fresh && isFirst,
       given: { order: 'importance', ...given, 'max-pages': size },
-      seeds: batches.length > 0 ? seeds : undefined,
+      seeds: batches.length > 0 ? () => batches : undefined,
       signal: AbortSignal.any([this.#stopping.signal, ...(signal ? [signal] : [])]),
     });
     this.#crawl = crawl;

@@ -1,8 +1,8 @@
 // Estimates the PageRank that a sample's pages have in the whole site. Each URL of the edge is a node with guessed
 // links: some lead back to the pages that link to it, and the rest go where many of the read pages' links go.
 import type { SampleGraph } from './graph.js';
+import { add, DAMPING } from '../rank/page-rank.js';
 
-const DAMPING = 0.85;
 // Leaves an error of 0.85 ** 60, far below that of the guesses.
 const ITERATIONS = 60;
 // These two, and the square in `linkBackChances`, were fitted to the sites that docs/sample.md names.
@@ -105,7 +105,3 @@ function linkTest({ links }: SampleGraph): LinksTo {
 
 const at = (values: Float64Array, index: number): number => values[index] as number;
 const sumOf = (values: Float64Array): number => values.reduce((sum, value) => sum + value, 0);
-
-function add(values: Float64Array, index: number, amount: number): void {
-  values[index] = at(values, index) + amount;
-}

@@ -1,11 +1,9 @@
 // Reads what a crawl knows of its site into a `SampleGraph`. Links count as they do in `shoal rank`.
 
-import { isVote } from '../../../src/content/links/votes.js';
 import { UrlReader } from '../../../src/web/url/reader.js';
 import type { Client } from '../../client/client.js';
-import { documentsOf, EVERY_PAGE, HTML_TYPES } from '../../client/documents.js';
+import { documentsOf, EVERY_PAGE } from '../../client/documents.js';
 import { LinkGraph } from '../rank/link-graph.js';
-import { UrlIds } from '../rank/url-ids.js';
 import type { SampleGraph } from './graph.js';
 
 export type Site = Readonly<{
@@ -24,37 +22,27 @@ type Read = Readonly<{ id: number; url: string; atMs: number; votes: Int32Array;
 
 export async function readSite(client: Client, mustUrls: readonly string[]): Promise<Site> {
   const reader = new UrlReader(await client.catalog.getSettings({}));
-  const ids = new UrlIds();
-  const kinds = new LinkGraph();
+  const kinds = new LinkGraph(reader);
+  const { ids } = kinds;
   const read: Read[] = [];
   const edge: { id: number; url: string; isQueued: boolean }[] = [];
   const recorded = new Set<number>();
-  for await (const { page, address, links } of documentsOf(client, EVERY_PAGE, { links: true })) {
-    const { url, host } = address;
-    const id = ids.add(address.key);
+  for await (const document of documentsOf(client, EVERY_PAGE, { links: true })) {
+    const { page, address, links } = document;
+    const { url } = address;
+    const id = kinds.add(document) || ids.add(address.key);
     recorded.add(id);
     const isQueued = page.outcome === 'QUEUED';
-    if (isQueued || page.outcome === 'OVER_LIMIT') edge.push({ id, url, isQueued });
-    const target = page.outcome === 'REDIRECTED' && page.redirectTo ? reader.parse(page.redirectTo) : undefined;
-    if (target) kinds.addRedirect(id, ids.add(target.key));
+    if (kinds.is(id, 'unread')) edge.push({ id, url, isQueued });
     if (page.outcome !== 'FETCHED') continue;
 
-    const isHtml = HTML_TYPES.includes(page.type ?? '');
-    const canonical = links.find((link) => link.kind === 'canonical')?.address;
-    if (isHtml) kinds.addPage(id, host, canonical && ids.add(canonical.key));
-    const votes: number[] = [];
+    const isHtml = kinds.is(id, 'page');
+    const votes = Int32Array.from(isHtml ? kinds.votesOf(document) : []);
     const needs: number[] = [];
-    for (const { address: to, kind, rel, hreflang } of isHtml ? links : []) {
-      if (to && !page.nofollow && isVote(kind, rel)) votes.push(ids.add(to.key));
+    for (const { address: to, kind, hreflang } of isHtml ? links : []) {
       if (to && (kind === 'canonical' || (kind === 'alternate' && hreflang))) needs.push(ids.add(to.key));
     }
-    read.push({
-      id,
-      url,
-      atMs: page.history[0]?.atMs ?? page.fetchedAtMs ?? 0,
-      votes: Int32Array.from(new Set(votes)),
-      needs,
-    });
+    read.push({ id, url, atMs: page.history[0]?.atMs ?? page.fetchedAtMs ?? 0, votes, needs });
   }
 
   const linked = new Set<number>();

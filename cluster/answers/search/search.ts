@@ -6,6 +6,7 @@ import { codeOf, ShoalError } from '../../../src/base/errors.js';
 import type { Client } from '../../client/client.js';
 import { nextPassAtMs } from '../../client/rest.js';
 import { Indexes } from './indexes.js';
+import { memoize } from '../../../src/base/memoize.js';
 
 export type SearchResult = Omit<SearchHit, 'digest'>;
 
@@ -26,7 +27,7 @@ export const MAX_LIMIT = 1000;
 
 type Upkeep = { running?: Promise<void>; runningFor?: string; restsUntilMs: number };
 // By catalog, which a client shares with those that `alsoTelling` makes of it.
-const upkeeps = new WeakMap<Client['catalog'], Upkeep>();
+const upkeepOf = memoize<Client['catalog'], Upkeep>(() => ({ restsUntilMs: 0 }));
 
 export async function search(client: Client, text: string, options: SearchOptions = {}): Promise<SearchResult[]> {
   const { limit = DEFAULT_LIMIT } = options;
@@ -44,8 +45,7 @@ export async function search(client: Client, text: string, options: SearchOption
 async function keepUp(indexes: Indexes, { catchUp = 'wait', onProgress }: SearchOptions): Promise<void> {
   const { client } = indexes;
   const { crawlVersion, isCurrent, isBuilt } = await indexes.freshness();
-  const upkeep = upkeeps.get(client.catalog) ?? { restsUntilMs: 0 };
-  upkeeps.set(client.catalog, upkeep);
+  const upkeep = upkeepOf(client.catalog);
   const waits = catchUp === 'wait' || !isBuilt;
   if (isCurrent || (!waits && (catchUp === 'never' || performance.now() < upkeep.restsUntilMs))) return;
 

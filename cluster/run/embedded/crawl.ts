@@ -1,12 +1,6 @@
 // `shoal crawl`: one run of a directory's crawl, from its lock to its last commit.
 import { once } from 'node:events';
-import type {
-  Catalog,
-  RecrawlOrder,
-  SeedBatch,
-  SettingsView,
-  Status,
-} from '../../../proto/generated/shoal/v1/catalog.js';
+import type { RecrawlOrder, SeedBatch, Status } from '../../../proto/generated/shoal/v1/catalog.js';
 import type { Handover, HandoverWish } from '../../../shards/hosts/handover.js';
 import { ShoalError } from '../../../src/base/errors.js';
 import { undiciClient } from '../../../src/net/fetch/undici-client.js';
@@ -25,12 +19,14 @@ import { setUnreadSeedFiles } from '../../directory/unread-seeds.js';
 import { Nodes } from './nodes.js';
 import { SeedGate } from './seed-gate.js';
 
+type Batches = AsyncIterable<SeedBatch> | Iterable<SeedBatch>;
+
 export type CrawlOptions = Readonly<{
   dir: string;
   fresh?: boolean;
   /** Laid over the settings that the directory remembers. */
   given: Given;
-  seeds?: (settings: Settings) => AsyncIterable<SeedBatch>;
+  seeds?: (settings: Settings) => Batches;
   /** Where `seeds` come from. The directory keeps these names until all are read. */
   seedFiles?: readonly string[];
   /** Asks again for what has been fetched. */
@@ -141,32 +137,16 @@ async function run(options: CrawlOptions, register: Register, nodes: Nodes): Pro
   ended.catch(() => {});
   const client = new Client({
     live: true,
-    catalog: withKeptSettings(catalog.service, register),
-    reader: (place) => nodes.shard(place).reader,
-    index: (place) => nodes.shard(place).search,
+    catalog: catalog.service,
+    reader: (shard) => nodes.shard(shard).reader,
+    index: (shard) => nodes.shard(shard).search,
     close: async () => {},
   });
   const handovers = [...nodes.shards.values()].flatMap(({ node }) => node.handover ?? []);
   return { client, settings, resumed: before.seeds.count > 0, wasFinished, ended, handovers };
 }
 
-/** Each look-up of a page asks for the settings, and describing them costs more than the look-up. */
-function withKeptSettings(service: Catalog, register: Register): Catalog {
-  let kept: Readonly<{ version: number; view: Promise<SettingsView> }> | undefined;
-  return {
-    ...service,
-    getSettings(request) {
-      const { version } = register.state.plan;
-      if (kept?.version !== version) kept = { version, view: service.getSettings(request) };
-      return kept.view;
-    },
-  };
-}
-
-async function* newBatches(
-  batches: AsyncIterable<SeedBatch> | SeedBatch[],
-  gate: SeedGate,
-): AsyncGenerator<SeedBatch, undefined> {
+async function* newBatches(batches: Batches, gate: SeedGate): AsyncGenerator<SeedBatch, undefined> {
   for await (const batch of batches) if (await gate.isNew(batch)) yield batch;
 }
 

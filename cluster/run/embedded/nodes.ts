@@ -34,6 +34,7 @@ function haltingOnFullDisk(bus: ShardBus): ShardBus {
 
 export class Nodes {
   readonly shards = new Map<string, OpenShard>();
+  readonly peer = (shard: ShardPlace) => this.shard(shard).node.service;
   readonly #bus = new LocalBus();
   readonly #prober = new ChildProber();
   readonly #servers: RpcServer[] = [];
@@ -46,30 +47,18 @@ export class Nodes {
   ) {}
 
   async openShards({ handover, warn }: Pick<ShardOptions, 'handover' | 'warn'> = {}): Promise<void> {
+    const bus = haltingOnFullDisk(this.#bus);
+    const shared = { bus, heartbeatMs: HEARTBEAT_MS, peer: this.peer, prober: this.#prober, handover, warn };
     for (const id of this.#shardIds()) {
-      const folder = this.directory.shardFolder(id);
-      const peer = (place: ShardPlace) => this.shard(place).node.service;
-      this.shards.set(
-        id,
-        await openShard({
-          id,
-          folder,
-          bus: haltingOnFullDisk(this.#bus),
-          heartbeatMs: HEARTBEAT_MS,
-          peer,
-          prober: this.#prober,
-          handover,
-          warn,
-        }),
-      );
+      this.shards.set(id, await openShard({ ...shared, id, folder: this.directory.shardFolder(id) }));
     }
   }
 
-  async start(onChange: (state: CatalogState) => void): Promise<CatalogNode> {
+  async start(onChange?: (state: CatalogState) => void): Promise<CatalogNode> {
     const catalog = await CatalogNode.open(this.register, {
       clock: systemClock,
       bus: this.#bus,
-      peer: (place) => this.shard(place).node.service,
+      peer: this.peer,
       leaseMs: LEASE_MS,
       lostAfterMs: Number.POSITIVE_INFINITY,
       onChange,

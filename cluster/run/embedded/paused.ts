@@ -46,7 +46,7 @@ export async function startPaused(directory: Directory): Promise<PausedCrawl> {
   try {
     await nodes.openShards();
     await register.update((state) => ({ ...state, paused: true }));
-    const catalog = await nodes.start(() => {});
+    const catalog = await nodes.start();
     async function untilCalm(): Promise<void> {
       const failures = [catalog.failed, ...[...nodes.shards.values()].map(({ node }) => node.ended)];
       let failure: Readonly<{ error: unknown }> | undefined;

@@ -1,5 +1,6 @@
 // One supervised process. It is started again whenever it ends, after a wait that doubles while it keeps failing.
 import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { closeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../../src/base/errors.js';
@@ -79,9 +80,7 @@ export class Child {
       stdio: ['ignore', file, file, isShoal ? 'ipc' : 'ignore'],
     });
     closeSync(file);
-    const exit = new Promise<number | string | null>((resolve, reject) => {
-      child.on('error', reject).on('exit', (code, signal) => resolve(signal ?? code));
-    });
+    const exit = once(child, 'exit').then(([code, signal]) => signal ?? code);
     if (child.pid === undefined) return exit;
     child.on('message', ({ http }: { http?: string }) => {
       this.http = http;

@@ -12,7 +12,6 @@ import { openRegister } from '../../directory/open-register.js';
 import type { Log } from '../log.js';
 import { Bucket } from '../nats/bucket.js';
 import { findLeader, type Leader, NatsCatalogBus } from '../nats/bus.js';
-import { KvCatalogStore } from '../nats/kv-catalog-store.js';
 import { CopiedStore } from './copied-store.js';
 import { type NodeOptions, type Station, withStation } from './station.js';
 import type { Vitals } from './vitals.js';
@@ -59,21 +58,15 @@ class CatalogProcess {
   async run(): Promise<void> {
     const { id, log, signal, tls, isSupervised } = this.options;
     const { nats, serve, stopping } = this.station;
-    const address = await serve({
-      Catalog: relayTo(
-        () => this.#service,
-        () => this.#fault,
-      ),
-    });
+    const address = await serve({ Catalog: this.#relay() });
     if (!isSupervised)
       this.directory.keepEndpoint({ catalog: address, pid: process.pid, kind: 'cluster', ca: tls?.ca });
     this.options.showVitals(() => this.#vitals());
     while (!signal.aborted && !nats.isClosed()) {
       try {
-        const kv = new KvCatalogStore(await Bucket.create(nats, this.options.replicas));
-        const store = await CopiedStore.open(kv, this.directory.path);
+        const store = await CopiedStore.open(await Bucket.create(nats, this.options.replicas), this.directory.path);
         await this.#standBy(store);
-        if (!signal.aborted) await this.#lead({ id, address }, store, kv);
+        if (!signal.aborted) await this.#lead({ id, address }, store);
       } catch (error) {
         if (error instanceof ShoalError && error.blame === 'input') throw error;
         const fault = messageOf(error);
@@ -84,6 +77,16 @@ class CatalogProcess {
       }
     }
     await stopping;
+  }
+
+  #relay(): Catalog {
+    return new Proxy({} as Catalog, {
+      get: (_, name: keyof Catalog) => (request: never) => {
+        if (this.#service) return this.#service[name](request);
+        const why = this.#fault ?? 'It is starting, or waiting for NATS. Try again.';
+        throw new ShoalError('UNREACHABLE', 'halted', `The catalog takes no calls at present. ${why}`);
+      },
+    });
   }
 
   /** A standby shows no figures of the crawl, so that they stand once. */
@@ -108,11 +111,11 @@ class CatalogProcess {
     }
   }
 
-  async #lead(leader: Leader, store: CopiedStore, kv: KvCatalogStore): Promise<void> {
+  async #lead(leader: Leader, store: CopiedStore): Promise<void> {
     const { leaseMs, lostAfterMs, log } = this.options;
     const { nats, clients, stopping } = this.station;
     const register = await openRegister(this.directory, store);
-    const bus = new NatsCatalogBus(nats, leader, (plan) => kv.parcelOf(plan));
+    const bus = new NatsCatalogBus(nats, leader, (plan) => store.parcelOf(plan));
     const node = await CatalogNode.open(register, {
       clock: systemClock,
       bus,
@@ -135,17 +138,6 @@ class CatalogProcess {
       await node.stop();
     }
   }
-}
-
-function relayTo(service: () => Catalog | undefined, fault: () => string | undefined): Catalog {
-  return new Proxy({} as Catalog, {
-    get: (_, name: keyof Catalog) => (request: never) => {
-      const catalog = service();
-      if (catalog) return catalog[name](request);
-      const why = fault() ?? 'It is starting, or waiting for NATS. Try again.';
-      throw new ShoalError('UNREACHABLE', 'halted', `The catalog takes no calls at present. ${why}`);
-    },
-  });
 }
 
 function logChange({ members, epoch, ended }: CatalogState, before: CatalogState, log: Log): void {

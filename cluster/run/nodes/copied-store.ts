@@ -2,30 +2,29 @@
 //
 // Invariant: a save is acknowledged only once the copy has it too, with every seed that it counts. So the directory
 // alone can be read, crawled on, or fill an empty bucket.
-import type { SeedBatch } from '../../../proto/generated/shoal/v1/catalog.js';
 import { ShoalError } from '../../../src/base/errors.js';
-import type { CatalogState, CatalogStore, Saved } from '../../catalog/state.js';
+import type { CatalogState, Saved } from '../../catalog/state.js';
 import { withoutAddresses } from '../../catalog/steering.js';
 import { FileCatalogStore } from '../../directory/file-catalog-store.js';
+import { type Bucket } from '../nats/bucket.js';
+import { KvCatalogStore } from '../nats/kv-catalog-store.js';
 
-export class CopiedStore implements CatalogStore {
+export class CopiedStore extends KvCatalogStore {
   readonly #copy: FileCatalogStore;
   #copiedBatches = 0;
   #copiedRevision = 0;
 
-  private constructor(
-    private readonly store: CatalogStore,
-    folder: string,
-  ) {
+  private constructor(bucket: Bucket, folder: string) {
+    super(bucket);
     this.#copy = new FileCatalogStore(folder);
   }
 
   /** Fills a store that is empty or was set back. Refuses a copy that the store's state must not overwrite. */
-  static async open(store: CatalogStore, folder: string): Promise<CopiedStore> {
-    const copied = new CopiedStore(store, folder);
+  static async open(bucket: Bucket, folder: string): Promise<CopiedStore> {
+    const copied = new CopiedStore(bucket, folder);
     const own = (await copied.#copy.load())?.state;
     if (!own) return copied;
-    const saved = await store.load();
+    const saved = await copied.load();
     const stored = saved?.state;
     if (stored) refuseMismatch(own, stored, folder);
     // NATS does not sync each write, so a power cut can take saves from it that the copy has.
@@ -34,38 +33,22 @@ export class CopiedStore implements CatalogStore {
     return copied;
   }
 
-  load(): Promise<Saved | undefined> {
-    return this.store.load();
-  }
-
-  revision(): Promise<number> {
-    return this.store.revision();
-  }
-
-  putSeeds(index: number, batch: SeedBatch): Promise<boolean> {
-    return this.store.putSeeds(index, batch);
-  }
-
-  getSeeds(index: number): Promise<SeedBatch | undefined> {
-    return this.store.getSeeds(index);
-  }
-
-  async save(state: CatalogState, expected: number): Promise<number | undefined> {
-    const revision = await this.store.save(state, expected);
+  override async save(state: CatalogState, expected: number): Promise<number | undefined> {
+    const revision = await super.save(state, expected);
     if (revision !== undefined) await this.#write({ state, revision });
     return revision;
   }
 
   /** Copies what another catalog has saved. */
   async catchUp(): Promise<void> {
-    if ((await this.store.revision()) === this.#copiedRevision) return;
-    const saved = await this.store.load();
+    if ((await this.revision()) === this.#copiedRevision) return;
+    const saved = await this.load();
     if (saved) await this.#write(saved);
   }
 
   async #write(saved: Saved): Promise<void> {
     for (; this.#copiedBatches < saved.state.seeds.batches; this.#copiedBatches++) {
-      const batch = await this.store.getSeeds(this.#copiedBatches);
+      const batch = await this.getSeeds(this.#copiedBatches);
       if (batch) await this.#copy.overwriteSeeds(this.#copiedBatches, batch);
     }
     await this.#copy.overwrite(saved);
@@ -76,9 +59,9 @@ export class CopiedStore implements CatalogStore {
   async #fillStore(state: CatalogState, revision: number): Promise<void> {
     for (let index = 0; index < state.seeds.batches; index++) {
       const batch = await this.#copy.getSeeds(index);
-      if (batch) await this.store.putSeeds(index, batch);
+      if (batch) await this.putSeeds(index, batch);
     }
-    await this.store.save(withoutAddresses(state), revision);
+    await super.save(withoutAddresses(state), revision);
   }
 }
 

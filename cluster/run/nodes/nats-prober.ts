@@ -34,15 +34,10 @@ export async function runProber({ nats: options, log, signal, showVitals }: Node
   let wasUp = true;
   const probes = { up: 0, down: 0, unknown: 0 };
   showVitals(async () => {
-    const silence = sleep(NATS_WAIT_MS, false, { ref: false });
-    const isHeard = await Promise.race([
-      nats.flush().then(
-        () => true,
-        () => false,
-      ),
-      silence,
-    ]);
-    return { probes, trouble: isHeard ? undefined : 'NATS does not answer.' };
+    const trouble = 'NATS does not answer.';
+    const flushed = nats.flush().then(() => undefined);
+    const silence = sleep(NATS_WAIT_MS, trouble, { ref: false });
+    return { probes, trouble: await Promise.race([flushed, silence]).catch(() => trouble) };
   });
   async function answer(message: Msg): Promise<void> {
     const isUp = await probe.isUp(message.json<ProbeQuestion>());

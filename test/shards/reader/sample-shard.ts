@@ -1,7 +1,7 @@
 import { hostKey, linksKey, META_KEY, recordKey, STORE_FORMAT } from '../../../shards/model/keys.js';
 import { newMeta } from '../../../shards/model/meta.js';
 import type { Result, StoredLinks, UrlRecord } from '../../../shards/model/record.js';
-import { ShardReader } from '../../../shards/reader/shard-reader.js';
+import { shardReader } from '../../../shards/reader/shard-reader.js';
 import { WarcWriter } from '../../../src/warc/writer.js';
 import { UrlReader } from '../../../src/web/url/reader.js';
 import { entry, OPTIONS } from '../../src/warc/samples.js';
@@ -39,5 +39,5 @@ export async function sampleShard(disk: string) {
     return capture;
   }
 
-  return { store, files, warc, queue, fetch, reader: new ShardReader(store, files) };
+  return { store, files, warc, queue, fetch, reader: shardReader(store, files) };
 }

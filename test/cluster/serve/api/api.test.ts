@@ -9,7 +9,7 @@ import addFormats from 'ajv-formats';
 import test from 'ava';
 import { EVERY_PAGE } from '../../../../cluster/client/documents.js';
 import { openFolder } from '../../../../shards/folder.js';
-import { ShardReader } from '../../../../shards/reader/shard-reader.js';
+import { shardReader } from '../../../../shards/reader/shard-reader.js';
 import { scratchDir } from '../../../support/scratch.js';
 import { shoalJson, startShoal, until } from '../../../support/shoal.js';
 import { linksTo, startSite } from '../../../support/site.js';
@@ -160,7 +160,7 @@ test('serve crawls what it is given, twice, and every route answers as its OpenA
   };
   const keysAfter = async (after) => {
     const keys = [];
-    for await (const { pages } of new ShardReader(watched, files).listPages({ ...EVERY_PAGE, after }))
+    for await (const { pages } of shardReader(watched, files).listPages({ ...EVERY_PAGE, after }))
       keys.push(...pages.map(({ sortKey }) => sortKey));
     return keys;
   };
