@@ -1,6 +1,7 @@
 // A shard on real parts: RocksDB, WARC files and the network.
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
+import type { Reader } from '../proto/generated/shoal/v1/reader.js';
 import type { Search } from '../proto/generated/shoal/v1/search.js';
 import { HttpFetcher } from '../src/net/fetch/http-fetcher.js';
 import { FILE_SHARES } from '../src/net/fetch/open-files.js';
@@ -12,7 +13,6 @@ import { shardReader } from './reader/shard-reader.js';
 import { openSearch } from './search/service.js';
 import { ShardNode } from './shard.js';
 import { NoteFile } from './store/note-file.js';
-import { type Reader } from '../proto/generated/shoal/v1/reader.js';
 
 export type ShardOptions = Pick<ShardPorts, 'id' | 'bus' | 'heartbeatMs' | 'peer' | 'prober' | 'handover' | 'warn'> &
   Readonly<{ folder: string }>;

@@ -91,7 +91,7 @@ export async function withClient(
     missing.add(shardId);
   });
   const damage = damageNotes(call.err);
-  const client = opened.alsoTelling(() => {}, damage.note);
+  const client = opened.withListeners(() => {}, damage.note);
   for (const warning of client.warnings) call.err.note(warning);
   try {
     const code = await use(client, suggester(target, call), missing);

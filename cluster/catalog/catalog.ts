@@ -10,12 +10,12 @@ import type { CatalogBus, Heartbeat, HeartbeatReply, Lease } from '../../src/rpc
 import { resolveSettings } from '../../src/settings/resolve.js';
 import type { Settings } from '../../src/settings/settings.js';
 import { Confirmations, FEW_SHARDS } from './confirmations.js';
-import { endingOf, Inquiry } from './finish.js';
+import type { DurableState } from './durable-state.js';
+import { endingOf, TerminationDetector } from './finish.js';
+import { type Heard, HeartbeatTracker, workingIds } from './heartbeat-tracker.js';
 import { beyond, enrol, heirOf, lose, objectionTo, retire } from './members.js';
 import { advanceMoves } from './moves.js';
 import { freePages, lostPages, nextQuota, spentPages } from './quota.js';
-import type { Register } from './register.js';
-import { type Heard, Roll, workingIds } from './roll.js';
 import { deliverSeeds } from './seed-log.js';
 import { catalogService } from './service.js';
 import type { CatalogState } from './state.js';
@@ -41,23 +41,23 @@ export class CatalogNode {
   /** Rejects once the store has failed or another catalog has taken over. Then call `stop`, and open a new one. */
   readonly failed: Promise<never>;
   readonly #life: Life;
-  readonly #roll: Roll;
-  readonly #inquiry: Inquiry;
+  readonly #tracker: HeartbeatTracker;
+  readonly #termination: TerminationDetector;
   readonly #confirmations: Confirmations;
-  readonly #courier: Chore;
+  readonly #seedDelivery: Chore;
   #settings: Settings;
   #deliveries = 0;
   #holdUntilMs = Number.NEGATIVE_INFINITY;
 
   /** Takes over from whichever catalog was in charge. */
-  static async open(register: Register, ports: CatalogPorts): Promise<CatalogNode> {
+  static async open(durable: DurableState, ports: CatalogPorts): Promise<CatalogNode> {
     const { leader } = ports;
-    await register.update((state) => (leader || state.leader ? { ...state, leader } : state));
-    return new CatalogNode(register, ports);
+    await durable.update((state) => (leader || state.leader ? { ...state, leader } : state));
+    return new CatalogNode(durable, ports);
   }
 
   private constructor(
-    private readonly register: Register,
+    private readonly durable: DurableState,
     private readonly ports: CatalogPorts,
   ) {
     const { clock, bus } = ports;
@@ -68,26 +68,26 @@ export class CatalogNode {
     this.failed.catch(() => {});
     const life = new Life(clock, fail);
     this.#life = life;
-    this.#roll = new Roll(clock, ports.leaseMs, ports.leader === undefined);
-    this.#inquiry = new Inquiry(clock.nowMs());
-    this.#confirmations = new Confirmations(register, clock, ports.leaseMs);
-    this.#courier = new Chore(life, () => deliverSeeds(register, life, () => this.#nextCourier()));
-    this.#settings = resolveSettings(register.state.plan.given);
+    this.#tracker = new HeartbeatTracker(clock, ports.leaseMs, ports.leader === undefined);
+    this.#termination = new TerminationDetector(clock.nowMs());
+    this.#confirmations = new Confirmations(durable, clock, ports.leaseMs);
+    this.#seedDelivery = new Chore(life, () => deliverSeeds(durable, life, () => this.#nextSeedShard()));
+    this.#settings = resolveSettings(durable.state.plan.given);
     this.service = catalogService({
-      state: () => register.state,
+      state: () => durable.state,
       status: async () => this.status(),
-      register: async () => register,
+      durable: async () => durable,
       nowMs: () => clock.nowMs(),
     });
 
-    register.onFailure = (error) => life.fail(error);
-    register.onChange = (state, before) => this.#changed(state, before);
+    durable.onFailure = (error) => life.fail(error);
+    durable.onChange = (state, before) => this.#changed(state, before);
     bus.onBeat(async (beat) => {
       if (life.ended) return undefined;
       const arrival = this.#confirmations.arrive();
-      if (ports.leader && workingIds(register.state).length > FEW_SHARDS) await this.#confirmations.gather();
+      if (ports.leader && workingIds(durable.state).length > FEW_SHARDS) await this.#confirmations.gather();
       if (life.ended) return undefined;
-      return register.inTurn(() => this.#hear(beat, arrival)).catch((error: unknown) => void life.fail(error));
+      return durable.inTurn(() => this.#hear(beat, arrival)).catch((error: unknown) => void life.fail(error));
     });
     bus.nudge();
     life.watch(this.#keepWatch());
@@ -95,31 +95,31 @@ export class CatalogNode {
 
   status(): Status {
     const reportOf = (id: string): Report => {
-      const { figures, heldBy, stall } = this.#roll.get(id)?.beat ?? {};
-      return { presence: this.#roll.isSilent(id) ? 'silent' : 'up', figures, heldBy, stall };
+      const { figures, heldBy, stall } = this.#tracker.get(id)?.beat ?? {};
+      return { presence: this.#tracker.isSilent(id) ? 'silent' : 'up', figures, heldBy, stall };
     };
-    return statusOf(this.register.state, reportOf, true);
+    return statusOf(this.durable.state, reportOf, true);
   }
 
   async stop(): Promise<void> {
     this.#life.end();
-    await this.register.close();
+    await this.durable.close();
   }
 
   async #hear(beat: Heartbeat, arrival: number): Promise<HeartbeatReply | undefined> {
-    const { register, ports } = this;
-    const known = register.state.members[beat.id];
-    const objection = objectionTo(beat, register.state);
+    const { durable, ports } = this;
+    const known = durable.state.members[beat.id];
+    const objection = objectionTo(beat, durable.state);
     if (objection !== undefined) return { kind: 'refused', reason: objection };
-    if (this.#roll.isStale(beat)) return undefined;
+    if (this.#tracker.isStale(beat)) return undefined;
     // Its former self may still be fetching, or may be a second shard that was given the same id.
-    const isUsurper = known !== undefined && known.disk !== beat.disk && !this.#roll.leaseIsOver(beat.id);
+    const isUsurper = known !== undefined && known.disk !== beat.disk && !this.#tracker.leaseIsOver(beat.id);
     if (isUsurper || known?.state === 'forgotten') return WAIT;
 
-    const isKnown = this.#inquiry.knows(beat);
-    const heard = this.#roll.hear(beat, isKnown || known?.disk !== beat.disk);
-    let state = beyond(register.state, beat);
-    if (state !== register.state && ports.leader) this.#holdUntilMs = ports.clock.monotonicMs() + ports.leaseMs;
+    const isKnown = this.#termination.knows(beat);
+    const heard = this.#tracker.hear(beat, isKnown || known?.disk !== beat.disk);
+    let state = beyond(durable.state, beat);
+    if (state !== durable.state && ports.leader) this.#holdUntilMs = ports.clock.monotonicMs() + ports.leaseMs;
     state = enrol(state, beat);
     if (isKnown) state = advanceMoves(state, beat);
     const heir = isKnown ? heirOf(state, beat) : undefined;
@@ -128,23 +128,23 @@ export class CatalogNode {
     const goesOn = beat.working && !state.ended && state.members[beat.id]?.state === 'active';
     if (!goesOn) state = this.#withEnding(state);
 
-    if (state !== register.state) await register.save(state);
+    if (state !== durable.state) await durable.save(state);
     else if (ports.leader) await this.#confirmations.confirmSince(arrival);
-    if (state.seeds.delivered < state.seeds.batches) this.#courier.ask();
+    if (state.seeds.delivered < state.seeds.batches) this.#seedDelivery.ask();
     if (state.members[beat.id]?.state === 'drained') return { kind: 'drained' };
-    this.#roll.leased(beat.id);
+    this.#tracker.leased(beat.id);
     return { ...this.#leaseFor(heard, isKnown), heir };
   }
 
   #leaseFor(heard: Heard, isKnown: boolean): Lease {
-    const { state } = this.register;
+    const { state } = this.durable;
     const { beat } = heard;
     const { maxPages } = this.#settings;
     const others = workingIds(state).filter((id) => id !== beat.id);
     const pageQuota =
       maxPages === undefined
         ? undefined
-        : nextQuota(heard, freePages(state, this.#roll, maxPages) ?? 0, others.length + 1);
+        : nextQuota(heard, freePages(state, this.#tracker, maxPages) ?? 0, others.length + 1);
     // What is taken back may be spent already. It is free only once the shard says that it holds less.
     heard.pageQuota = Math.max(heard.pageQuota, pageQuota ?? 0);
     const timeUp = this.#timeIsUp();
@@ -158,10 +158,10 @@ export class CatalogNode {
       hold: isHeld(state) || timeUp || isSetBack,
       timeUp,
       ended: state.ended && true,
-      round: this.#inquiry.round,
+      round: this.#termination.round,
       pageQuota,
       bytesElsewhere: others.reduce(
-        (sum, id) => sum + (this.#roll.get(id)?.beat.figures.bytes ?? 0),
+        (sum, id) => sum + (this.#tracker.get(id)?.beat.figures.bytes ?? 0),
         state.retired.bytes - (state.recrawl?.bytesBefore ?? 0),
       ),
     };
@@ -169,7 +169,9 @@ export class CatalogNode {
 
   #withEnding(state: CatalogState): CatalogState {
     const ids = workingIds(state);
-    const beats = ids.flatMap((id) => this.#roll.get(id)?.beat ?? []).filter((beat) => this.#inquiry.knows(beat));
+    const beats = ids
+      .flatMap((id) => this.#tracker.get(id)?.beat ?? [])
+      .filter((beat) => this.#termination.knows(beat));
     if (beats.length < ids.length) return state;
     const { maxPages } = this.#settings;
     // Not what is granted: a shard may have yet to hear of its last grant.
@@ -178,9 +180,9 @@ export class CatalogNode {
     const ended = endingOf(state, beats, { timeIsUp: this.#timeIsUp(), pagesAreSpent });
     if (!ended) return state.ended ? { ...state, ended } : state;
 
-    const { round } = this.#inquiry;
-    const isSure = this.#inquiry.confirms(beats);
-    if (this.#inquiry.round !== round) this.ports.bus.nudge();
+    const { round } = this.#termination;
+    const isSure = this.#termination.confirms(beats);
+    if (this.#termination.round !== round) this.ports.bus.nudge();
     const isNews = !state.ended || state.ended.stopReason !== ended.stopReason;
     if (!isSure) return state;
     const refundedPages = ended.stopReason === 'max-pages' ? lostPages(state, beats) : 0;
@@ -192,13 +194,13 @@ export class CatalogNode {
   }
 
   #timeIsUp(): boolean {
-    const { seeds, runStartedAtMs } = this.register.state;
+    const { seeds, runStartedAtMs } = this.durable.state;
     return seeds.count > 0 && this.ports.clock.nowMs() - runStartedAtMs >= (this.#settings.maxTimeMs ?? Infinity);
   }
 
   #changed(state: CatalogState, before: CatalogState): void {
     if (state.plan !== before.plan) this.#settings = resolveSettings(state.plan.given);
-    if (state.seeds.delivered < state.seeds.batches) this.#courier.ask();
+    if (state.seeds.delivered < state.seeds.batches) this.#seedDelivery.ask();
     const concernsShards =
       state.epoch !== before.epoch || state.plan !== before.plan || isHeld(state) !== isHeld(before);
     if (concernsShards) this.ports.bus.nudge();
@@ -206,11 +208,11 @@ export class CatalogNode {
   }
 
   /** The shards that are ready for seeds take turns. */
-  #nextCourier(): Shard | undefined {
-    const { state } = this.register;
+  #nextSeedShard(): Shard | undefined {
+    const { state } = this.durable;
     const ready = mapOf(state).shards.filter(({ id }) => {
-      const hasPlan = this.#roll.get(id)?.beat.planVersion === state.plan.version;
-      return hasPlan && !this.#roll.isSilent(id) && state.ranges.some(({ holder }) => holder === id);
+      const hasPlan = this.#tracker.get(id)?.beat.planVersion === state.plan.version;
+      return hasPlan && !this.#tracker.isSilent(id) && state.ranges.some(({ holder }) => holder === id);
     });
     const shard = ready[this.#deliveries++ % ready.length];
     return shard && this.ports.peer(shard);
@@ -219,10 +221,10 @@ export class CatalogNode {
   /** Silence brings no heartbeat to act on. */
   async #keepWatch(): Promise<void> {
     for (;;) {
-      await this.register.update((before) => {
-        let state = this.#roll.overdue(before, this.ports.lostAfterMs).reduce(forgotten, before);
+      await this.durable.update((before) => {
+        let state = this.#tracker.overdue(before, this.ports.lostAfterMs).reduce(forgotten, before);
         for (const [id, member] of Object.entries(state.members)) {
-          if (member.state === 'forgotten' && this.#roll.leaseIsOver(id)) state = lose(state, id);
+          if (member.state === 'forgotten' && this.#tracker.leaseIsOver(id)) state = lose(state, id);
         }
         return state;
       });

@@ -1,7 +1,7 @@
 // Asks the store whether this catalog is still in charge, for as many heartbeats at once as it can.
 // Invariant: a confirmation serves only the heartbeats that had come when it was asked for.
 import type { Clock } from '../../src/ports/clock.js';
-import type { Register } from './register.js';
+import type { DurableState } from './durable-state.js';
 
 // To ask the store costs more than all else about a heartbeat. In a larger cluster than this, heartbeats wait a little,
 // and one confirmation serves them all.
@@ -15,7 +15,7 @@ export class Confirmations {
   #gathering?: Promise<void>;
 
   constructor(
-    private readonly register: Register,
+    private readonly durable: DurableState,
     private readonly clock: Clock,
     private readonly leaseMs: number,
   ) {}
@@ -38,7 +38,7 @@ export class Confirmations {
   async confirmSince(arrival: number): Promise<void> {
     if (arrival <= this.#confirmedArrivals) return;
     const arrivals = this.#arrivals;
-    await this.register.confirm();
+    await this.durable.confirm();
     this.#confirmedArrivals = arrivals;
   }
 }

@@ -35,7 +35,7 @@ function reasonToStop({ heldBy, waiting, wantsPages }: Heartbeat, limits: Limits
 }
 
 /** The two rounds of heartbeats. */
-export class Inquiry {
+export class TerminationDetector {
   /** Goes out with every lease, and comes back in the next heartbeat. */
   round: number;
   #asked?: string;

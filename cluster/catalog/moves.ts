@@ -3,10 +3,10 @@
 // Invariant: the ring sets only a range's target. Its holder changes once the old holder has said, under a map that
 // told it to, that it has stopped fetching there; or once that holder is lost.
 import type { RangeState } from '../../proto/generated/shoal/v1/catalog.js';
+import { memoize } from '../../src/base/memoize.js';
 import type { Heartbeat } from '../../src/rpc/membership.js';
 import { targetsOf } from './ring.js';
 import type { CatalogState, Member } from './state.js';
-import { memoize } from '../../src/base/memoize.js';
 
 /** Changes one member, and aims the ranges at those that are now active. */
 export function withMember(state: CatalogState, id: string, member: Member): CatalogState {

@@ -3,16 +3,16 @@
 // Invariant: the quotas of all shards, with what the drained ones fetched, never come to more than the limit and
 // the pages that were paid for and then lost.
 import type { Figures, Heartbeat } from '../../src/rpc/membership.js';
-import { type Heard, type Roll, workingIds } from './roll.js';
+import { type Heard, type HeartbeatTracker, workingIds } from './heartbeat-tracker.js';
 import type { CatalogState } from './state.js';
 
 const MAX_BLOCK = 1000;
 
 /** Pages that nobody has been granted. `undefined` while some shard has not said what it holds. */
-export function freePages(state: CatalogState, roll: Roll, maxPages: number): number | undefined {
+export function freePages(state: CatalogState, tracker: HeartbeatTracker, maxPages: number): number | undefined {
   let free = maxPages - state.retired.pages + (state.refundedPages ?? 0);
   for (const id of workingIds(state)) {
-    const heard = roll.get(id);
+    const heard = tracker.get(id);
     if (!heard?.isQuotaSure) return undefined;
     free -= heard.pageQuota;
   }

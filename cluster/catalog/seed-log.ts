@@ -5,13 +5,13 @@ import { ShoalError } from '../../src/base/errors.js';
 import type { Life } from '../../src/base/life.js';
 import { MAX_BATCH_SEEDS } from '../../src/seeds/batches.js';
 import { UrlReader } from '../../src/web/url/reader.js';
-import type { Register } from './register.js';
+import type { DurableState } from './durable-state.js';
 import { type CatalogState, lostForGood } from './state.js';
 
 const FIRST_SEEDS_SHOWN = 10;
 const RETRY_MS = 200;
 
-export async function logSeeds(register: Register, { urls, allowPrivate }: SeedBatch): Promise<void> {
+export async function logSeeds(durable: DurableState, { urls, allowPrivate }: SeedBatch): Promise<void> {
   if (urls.length > MAX_BATCH_SEEDS) throw badSeeds(`A batch has at most ${MAX_BATCH_SEEDS} seeds. Send several.`);
   const reader = new UrlReader({ stripParams: [], ignoreQuery: false });
   const parsed = urls.map((url) => {
@@ -21,23 +21,27 @@ export async function logSeeds(register: Register, { urls, allowPrivate }: SeedB
   });
   if (parsed.length === 0) return;
   const batch = { urls: parsed, allowPrivate };
-  await register.inTurn(async () => {
-    let { state } = register;
+  await durable.inTurn(async () => {
+    let { state } = durable;
     // A catalog that died between logging a batch and counting it has left that batch in the way.
-    while (!(await register.store.putSeeds(state.seeds.batches, batch))) {
-      state = counting(state, await batchAt(register, state.seeds.batches));
+    while (!(await durable.store.putSeeds(state.seeds.batches, batch))) {
+      state = counting(state, await batchAt(durable, state.seeds.batches));
     }
-    await register.save(counting(state, batch));
+    await durable.save(counting(state, batch));
   });
 }
 
 /** Any shard takes a batch, and sends on what belongs elsewhere. `nextShard` is asked for each try. */
-export async function deliverSeeds(register: Register, life: Life, nextShard: () => Shard | undefined): Promise<void> {
-  while (register.state.seeds.delivered < register.state.seeds.batches && !life.ended) {
+export async function deliverSeeds(
+  durable: DurableState,
+  life: Life,
+  nextShard: () => Shard | undefined,
+): Promise<void> {
+  while (durable.state.seeds.delivered < durable.state.seeds.batches && !life.ended) {
     const shard = nextShard();
     if (!shard) return;
-    const { seeds, plan } = register.state;
-    const { urls, allowPrivate } = await batchAt(register, seeds.delivered);
+    const { seeds, plan } = durable.state;
+    const { urls, allowPrivate } = await batchAt(durable, seeds.delivered);
     const offers = urls.map((url): LinkOffer => {
       return { url, claim: { role: 'PAGE', seed: url, depth: 0 }, seedAllowsPrivate: allowPrivate };
     });
@@ -46,7 +50,7 @@ export async function deliverSeeds(register: Register, life: Life, nextShard: ()
       await life.sleep(RETRY_MS);
       continue;
     }
-    await register.update((state) => {
+    await durable.update((state) => {
       // The shard that took them may have been lost since.
       if (state.plan.sweepVersion !== plan.sweepVersion) return state;
       return { ...state, seeds: { ...state.seeds, delivered: seeds.delivered + 1 } };
@@ -54,7 +58,7 @@ export async function deliverSeeds(register: Register, life: Life, nextShard: ()
   }
 }
 
-export async function batchAt({ store }: Register, index: number): Promise<SeedBatch> {
+export async function batchAt({ store }: DurableState, index: number): Promise<SeedBatch> {
   const batch = await store.getSeeds(index);
   if (batch) return batch;
   throw lostForGood(`Batch ${index} of the seed log`, 'is missing');

@@ -1,19 +1,19 @@
 // What the catalog answers to clients. The same calls work on a directory where nothing runs.
 import type { Catalog, Status } from '../../proto/generated/shoal/v1/catalog.js';
+import { memoize } from '../../src/base/memoize.js';
 import { describeSettings } from '../../src/settings/describe.js';
 import { checkGiven, resolveSettings } from '../../src/settings/resolve.js';
-import type { Register } from './register.js';
+import type { DurableState } from './durable-state.js';
 import { logSeeds } from './seed-log.js';
 import type { CatalogState } from './state.js';
 import { gotNowhere, mapOf } from './status.js';
 import { configured, draining, forgotten, newRun, recrawling, withPolicy } from './steering.js';
-import { memoize } from '../../src/base/memoize.js';
 
 type Sources = Readonly<{
   state(): CatalogState;
   status(): Promise<Status>;
   /** Asked for only by calls that change something. */
-  register(): Promise<Register>;
+  durable(): Promise<DurableState>;
   nowMs(): number;
 }>;
 
@@ -26,7 +26,7 @@ const settingsView = memoize(({ given, policies }: CatalogState['plan']) => {
 
 export function catalogService(sources: Sources): Catalog {
   const update = async (change: (state: CatalogState) => CatalogState): Promise<Record<string, never>> => {
-    await (await sources.register()).update(change);
+    await (await sources.durable()).update(change);
     return {};
   };
   return {
@@ -40,14 +40,14 @@ export function catalogService(sources: Sources): Catalog {
     },
 
     async addSeeds(batch) {
-      const register = await sources.register();
+      const durable = await sources.durable();
       // A seed's own host is asked anew when the seed reaches it. But the fault may lie at the end of a redirect.
-      const { ended, seeds } = register.state;
+      const { ended, seeds } = durable.state;
       if (ended && seeds.count > 0 && gotNowhere(await sources.status()))
         await update((state) => configured(state, {}, true));
       // A cluster may have stood idle for days, and that must not count against --max-time.
-      await register.update((state) => (ended || state.seeds.count === 0 ? newRun(state, sources.nowMs()) : state));
-      await logSeeds(register, batch);
+      await durable.update((state) => (ended || state.seeds.count === 0 ? newRun(state, sources.nowMs()) : state));
+      await logSeeds(durable, batch);
       return {};
     },
 

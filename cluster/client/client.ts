@@ -23,21 +23,21 @@ import { UrlReader } from '../../src/web/url/reader.js';
 import { rangeOf, siteOf } from '../../src/web/url/site.js';
 import type { Connection } from './connection.js';
 import { EVERY_PAGE } from './documents.js';
+import { FanOut, type OnMissing } from './fan-out.js';
 import { knowsMore, mergePages, withCodes } from './merge-pages.js';
-import { type OnMissing, Survey } from './survey.js';
 import { isUncounted } from './status.js';
 import { type Checked, verifyCaptures } from './verify-captures.js';
 
 // A catalog that has just started hears from every shard that is up within a heartbeat or two.
-const ROLL_CALL_MS = 3000;
-const ROLL_CALL_STEP_MS = 200;
+const HEARTBEAT_WAIT_MS = 3000;
+const POLL_MS = 200;
 
 export type OnDamage = (message: string) => void;
 
 /** Places in one WARC file. A `url` names the page that damage there costs. */
 type Places = Omit<RecordQuery, 'places'> & Readonly<{ places: readonly (RecordPlace & { url?: string })[] }>;
 
-type Found = Readonly<{ page: Page; shard: ShardPlace; query: PageQuery; survey: Survey }>;
+type Found = Readonly<{ page: Page; shard: ShardPlace; query: PageQuery; fanOut: FanOut }>;
 
 export class Client {
   /** False where nothing is running. */
@@ -68,10 +68,10 @@ export class Client {
 
   /** Waits a little for shards that the catalog has yet to hear from, so that the totals do not dip as it restarts. */
   async status(): Promise<Status> {
-    for (let waitedMs = 0; ; waitedMs += ROLL_CALL_STEP_MS) {
+    for (let waitedMs = 0; ; waitedMs += POLL_MS) {
       const status = await this.catalog.getStatus({});
-      if (!this.live || waitedMs >= ROLL_CALL_MS || !status.shards.some(isUncounted)) return status;
-      await sleep(ROLL_CALL_STEP_MS);
+      if (!this.live || waitedMs >= HEARTBEAT_WAIT_MS || !status.shards.some(isUncounted)) return status;
+      await sleep(POLL_MS);
     }
   }
 
@@ -89,20 +89,20 @@ export class Client {
   async *pages(filter: PageFilter): AsyncIterable<Page> {
     // A wrong filter is refused here too, so that the refusal does not depend on a shard being up.
     pageTest(filter);
-    yield* pagesIn(await this.survey(), filter);
+    yield* pagesIn(await this.fanOut(), filter);
   }
 
   /** Shard by shard. While a range moves, its hosts are taken from its new holder. */
   async *hosts(): AsyncIterable<Host> {
-    const survey = await this.survey();
+    const fanOut = await this.fanOut();
     const query = { timeoutMs: (await this.catalog.getSettings({})).timeoutMs };
-    for (const shard of survey.shards) {
+    for (const shard of fanOut.shards) {
       const isHere = ({ host }: Host): boolean =>
-        !this.live || survey.withRange(rangeOf(siteOf(host))).at(-1)?.id === shard.id;
-      for await (const { hosts } of survey.stream(shard, (reader) => reader.listHosts(query)))
+        !this.live || fanOut.withRange(rangeOf(siteOf(host))).at(-1)?.id === shard.id;
+      for await (const { hosts } of fanOut.stream(shard, (reader) => reader.listHosts(query)))
         yield* hosts.filter(isHere);
     }
-    survey.insistOnAny(survey.shards);
+    fanOut.insistOnAny(fanOut.shards);
   }
 
   /** `undefined` where the crawl has never seen the URL. */
@@ -113,9 +113,9 @@ export class Client {
   async *links(url: string): AsyncIterable<PageLink> {
     const found = await this.#find(url);
     if (!found) return;
-    const { survey } = found;
-    for await (const batch of survey.stream(found.shard, (reader) => reader.listLinks(found.query))) yield* batch.links;
-    survey.insistOn([found.shard]);
+    const { fanOut } = found;
+    for await (const batch of fanOut.stream(found.shard, (reader) => reader.listLinks(found.query))) yield* batch.links;
+    fanOut.insistOn([found.shard]);
   }
 
   /** The body, content coding undone. */
@@ -146,18 +146,18 @@ export class Client {
   }
 
   async *#fromFile<Part>(file: string, question: (reader: Reader) => AsyncIterable<Part>): AsyncIterable<Part> {
-    const survey = await this.survey();
-    const shards = survey.withDisk(diskOfFile(file));
+    const fanOut = await this.fanOut();
+    const shards = fanOut.withDisk(diskOfFile(file));
     const message = `No shard has ${file}; it was on a disk that is lost. Crawl the page again.`;
     let failure: unknown = new ShoalError('WARC_LOST', 'halted', message);
     for (const shard of shards) {
       let hasBegun = false;
       try {
-        for await (const part of survey.stream(shard, question)) {
+        for await (const part of fanOut.stream(shard, question)) {
           hasBegun = true;
           yield part;
         }
-        if (!survey.isMissing(shard)) return;
+        if (!fanOut.isMissing(shard)) return;
       } catch (error) {
         // During a drain one of two shards may lack the file.
         if (codeOf(error) !== 'WARC_DAMAGED') throw error;
@@ -165,24 +165,24 @@ export class Client {
       }
       if (hasBegun) break;
     }
-    survey.insistOn(shards);
+    fanOut.insistOn(shards);
     throw failure;
   }
 
   /** Checks every store and WARC file, then every capture. Each report counts what was checked since the last. */
   async *verify(): AsyncIterable<Checked> {
     const damage = [...this.warnings];
-    const survey = new Survey(this.connection, await this.catalog.getMap({}), (shardId, error) => {
+    const fanOut = new FanOut(this.connection, await this.catalog.getMap({}), (shardId, error) => {
       if (codeOf(error) === 'STORE_DAMAGED') damage.push(messageOf(error));
       else this.#onMissing(shardId, error);
     });
-    for (const shard of survey.shards) {
-      for await (const report of survey.stream(shard, (reader) => reader.verifyFiles({}))) {
+    for (const shard of fanOut.shards) {
+      for await (const report of fanOut.stream(shard, (reader) => reader.verifyFiles({}))) {
         yield { ...report, captures: 0 };
       }
     }
-    if (damage.length === 0 || !survey.shards.every((shard) => survey.isMissing(shard)))
-      yield* verifyCaptures(survey, pagesIn(survey, EVERY_PAGE));
+    if (damage.length === 0 || !fanOut.shards.every((shard) => fanOut.isMissing(shard)))
+      yield* verifyCaptures(fanOut, pagesIn(fanOut, EVERY_PAGE));
     yield { files: 0, records: 0, captures: 0, faults: damage.map((problem) => ({ file: 'store', problem })) };
   }
 
@@ -195,7 +195,7 @@ export class Client {
   }
 
   /** The same crawl, for a task that must know which shards its own answers lacked. It needs no closing. */
-  alsoTelling(onMissing: OnMissing, onDamage?: OnDamage): Client {
+  withListeners(onMissing: OnMissing, onDamage?: OnDamage): Client {
     const tellMissing: OnMissing = (shardId, error) => {
       onMissing(shardId, error);
       this.#onMissing(shardId, error);
@@ -206,38 +206,38 @@ export class Client {
     });
   }
 
-  async survey(): Promise<Survey> {
-    return new Survey(this.connection, await this.catalog.getMap({}), this.#onMissing);
+  async fanOut(): Promise<FanOut> {
+    return new FanOut(this.connection, await this.catalog.getMap({}), this.#onMissing);
   }
 
   async #find(url: string): Promise<Found | undefined> {
-    const survey = await this.survey();
+    const fanOut = await this.fanOut();
     const address = new UrlReader(await this.catalog.getSettings({})).parse(url);
     if (!address) throw new ShoalError('BAD_URL', 'input', `"${url}" is not an http or https URL. Write it in full.`);
     const query: PageQuery = { url: address.url, key: address.key };
-    const shards = survey.withRange(address.range);
+    const shards = fanOut.withRange(address.range);
     let found: Found | undefined;
     for (const shard of shards) {
-      const page = (await survey.ask(shard, (reader) => reader.getPage(query)))?.page;
+      const page = (await fanOut.ask(shard, (reader) => reader.getPage(query)))?.page;
       // The later shard wins a tie, since the earlier is about to delete its rows.
-      if (page && !(found && knowsMore(found.page, page))) found = { page: withCodes(page), shard, query, survey };
+      if (page && !(found && knowsMore(found.page, page))) found = { page: withCodes(page), shard, query, fanOut };
     }
     if (found) return found;
-    survey.insistOn(shards);
-    return (await survey.hasChangedHands(address.range)) ? this.#find(url) : undefined;
+    fanOut.insistOn(shards);
+    return (await fanOut.hasChangedHands(address.range)) ? this.#find(url) : undefined;
   }
 }
 
 const unreadable = (url: string | undefined, error: unknown): string =>
   `The stored copy of ${url ?? 'a page'} cannot be read. ${messageOf(error)}`;
 
-async function* pagesIn(survey: Survey, filter: PageFilter): AsyncIterable<Page> {
+async function* pagesIn(fanOut: FanOut, filter: PageFilter): AsyncIterable<Page> {
   const hosts = hostsOf(filter);
-  const shards = hosts.length > 0 ? [...new Set(hosts.flatMap(({ range }) => survey.withRange(range)))] : survey.shards;
-  yield* mergePages(shards.map((shard) => survey.stream(shard, (reader) => reader.listPages(filter))));
-  survey.insistOnAny(shards);
+  const shards = hosts.length > 0 ? [...new Set(hosts.flatMap(({ range }) => fanOut.withRange(range)))] : fanOut.shards;
+  yield* mergePages(shards.map((shard) => fanOut.stream(shard, (reader) => reader.listPages(filter))));
+  fanOut.insistOnAny(shards);
   // A row can leave one shard ahead of its list, and reach the other behind its list.
-  const moved = (await survey.movedRanges()).filter(
+  const moved = (await fanOut.movedRanges()).filter(
     (range) => hosts.length === 0 || hosts.some((host) => host.range === range),
   );
   if (moved.length === 0) return;

@@ -9,11 +9,11 @@ import { codeOf } from '../../src/base/errors.js';
 import { catalogService } from '../catalog/service.js';
 import { mapOf, type Report, statusOf } from '../catalog/status.js';
 import { Directory, type LockedDirectory } from '../directory/directory.js';
-import { openRegister } from '../directory/open-register.js';
+import { openState } from '../directory/open-state.js';
 import type { Connection } from './connection.js';
 
 export async function connectOffline(directory: Directory): Promise<Connection> {
-  let register = await openRegister(directory);
+  let durable = await openState(directory);
   let locked: Promise<LockedDirectory> | undefined;
   const folders = new Map<string, OpenFolder>();
   const searches = new Map<string, OpenSearch>();
@@ -24,7 +24,7 @@ export async function connectOffline(directory: Directory): Promise<Connection> 
     await (await locked?.catch(() => undefined))?.release();
   }
 
-  for (const { id } of mapOf(register.state).shards) {
+  for (const { id } of mapOf(durable.state).shards) {
     try {
       folders.set(id, await openFolder(directory.shardFolder(id), 'read'));
     } catch (error) {
@@ -37,7 +37,7 @@ export async function connectOffline(directory: Directory): Promise<Connection> 
 
   const uploads = new Map<string, Uploads | undefined>();
   for (const [id, { files }] of folders) {
-    uploads.set(id, await uploadsIn(directory.shardFolder(id), files, register.state.plan.given.archive));
+    uploads.set(id, await uploadsIn(directory.shardFolder(id), files, durable.state.plan.given.archive));
   }
 
   function reportOf(id: string): Report {
@@ -57,17 +57,17 @@ export async function connectOffline(directory: Directory): Promise<Connection> 
 
   async function lock(): Promise<LockedDirectory> {
     const held = await Directory.lock(directory.path, { create: false });
-    register = await openRegister(held.directory);
+    durable = await openState(held.directory);
     return held;
   }
 
   const catalog = catalogService({
-    state: () => register.state,
-    status: async () => statusOf(register.state, reportOf, false),
-    async register() {
+    state: () => durable.state,
+    status: async () => statusOf(durable.state, reportOf, false),
+    async durable() {
       locked ??= lock();
       await locked;
-      return register;
+      return durable;
     },
     nowMs: () => Date.now(),
   });

@@ -4,16 +4,16 @@ import type { ClientOptions } from '../../src/rpc/client.js';
 import { Directory } from '../directory/directory.js';
 import { Client } from './client.js';
 import type { Connection } from './connection.js';
-import type { Patience } from './remote.js';
-import type { OnMissing } from './survey.js';
+import type { OnMissing } from './fan-out.js';
+import type { RetryPolicy } from './remote.js';
 
-export type Whereabouts = Readonly<{ dir: string } | ({ catalog: string } & ClientOptions)>;
+export type CrawlLocation = Readonly<{ dir: string } | ({ catalog: string } & ClientOptions)>;
 
 // Long enough for a supervisor to start a catalog again, and short enough to sit through without a word.
 const OUTAGE_MS = 15_000;
 
 /** A call waits up to `outageMs` for a cluster's catalog that is restarting. */
-export async function openClient(where: Whereabouts, onMissing?: OnMissing, outageMs = OUTAGE_MS): Promise<Client> {
+export async function openClient(where: CrawlLocation, onMissing?: OnMissing, outageMs = OUTAGE_MS): Promise<Client> {
   if ('dir' in where) return new Client(await connectToDirectory(where.dir, outageMs), onMissing);
   // An address that has never answered is more likely mistyped than restarting.
   const comesBackAt = (hasAnswered: boolean) => (hasAnswered ? where.catalog : undefined);
@@ -41,6 +41,6 @@ async function connectToDirectory(dir: string, outageMs: number): Promise<Connec
   return (await import('./offline.js')).connectOffline(directory);
 }
 
-async function connectTo(address: string, options: ClientOptions, patience?: Patience): Promise<Connection> {
-  return (await import('./remote.js')).connectRemote(address, options, patience);
+async function connectTo(address: string, options: ClientOptions, retry?: RetryPolicy): Promise<Connection> {
+  return (await import('./remote.js')).connectRemote(address, options, retry);
 }

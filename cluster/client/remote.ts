@@ -5,7 +5,7 @@ import { codeOf } from '../../src/base/errors.js';
 import { type ClientOptions, RpcClients } from '../../src/rpc/client.js';
 import type { Connection } from './connection.js';
 
-export type Patience = Readonly<{
+export type RetryPolicy = Readonly<{
   /** How long a call is tried again. */
   outageMs: number;
   /** Where the catalog is expected back, or `undefined` where it is not. */
@@ -15,7 +15,7 @@ export type Patience = Readonly<{
 const RETRY_MS = 200;
 
 /** `address` is the catalog's HOST:PORT. Nothing is sent until the first call. */
-export function connectRemote(address: string, options: ClientOptions, patience?: Patience): Connection {
+export function connectRemote(address: string, options: ClientOptions, retry?: RetryPolicy): Connection {
   const clients = new RpcClients(options);
   let current = address;
   let hasAnswered = false;
@@ -29,9 +29,9 @@ export function connectRemote(address: string, options: ClientOptions, patience?
         hasAnswered = true;
         return reply;
       } catch (error) {
-        if (!patience || isClosed || codeOf(error) !== 'UNREACHABLE') throw error;
-        const next = patience.comesBackAt(hasAnswered);
-        if (next === undefined || performance.now() - startedMs >= patience.outageMs) throw error;
+        if (!retry || isClosed || codeOf(error) !== 'UNREACHABLE') throw error;
+        const next = retry.comesBackAt(hasAnswered);
+        if (next === undefined || performance.now() - startedMs >= retry.outageMs) throw error;
         current = next;
       }
     }

@@ -2,7 +2,7 @@
 // lists a capture is often not the one that can check it.
 import type { Capture, Fault, Page, Verified } from '../../proto/generated/shoal/v1/reader.js';
 import { diskOfFile } from '../../shards/model/meta.js';
-import type { Survey } from './survey.js';
+import type { FanOut } from './fan-out.js';
 
 export type Checked = Verified & { captures: number };
 
@@ -10,7 +10,7 @@ export type Checked = Verified & { captures: number };
 const BATCH_CAPTURES = 200;
 const BATCH_BYTES = 32 * 1024 * 1024;
 
-export async function* verifyCaptures(survey: Survey, pages: AsyncIterable<Page>): AsyncIterable<Checked> {
+export async function* verifyCaptures(fanOut: FanOut, pages: AsyncIterable<Page>): AsyncIterable<Checked> {
   const batches = new Map<string, { captures: Capture[]; bytes: number }>();
   for await (const page of pages) {
     for (const capture of page.rendered ? [...page.history, page.rendered] : page.history) {
@@ -21,28 +21,28 @@ export async function* verifyCaptures(survey: Survey, pages: AsyncIterable<Page>
       batch.bytes += capture.length;
       if (batch.captures.length < BATCH_CAPTURES && batch.bytes < BATCH_BYTES) continue;
       batches.delete(disk);
-      yield await verifyBatch(survey, disk, batch.captures);
+      yield await verifyBatch(fanOut, disk, batch.captures);
     }
   }
-  for (const [disk, { captures }] of batches) yield await verifyBatch(survey, disk, captures);
+  for (const [disk, { captures }] of batches) yield await verifyBatch(fanOut, disk, captures);
 }
 
 /** A capture is sound if any shard with its disk has it. One that a missing shard may have is left uncounted. */
-async function verifyBatch(survey: Survey, disk: string, captures: Capture[]): Promise<Checked> {
-  const shards = survey.withDisk(disk);
+async function verifyBatch(fanOut: FanOut, disk: string, captures: Capture[]): Promise<Checked> {
+  const shards = fanOut.withDisk(disk);
   let doubted = captures;
   let faults = captures.map(
     ({ file, offset, url }): Fault => ({ file, offset, url, problem: 'No shard has the file.' }),
   );
   for (const shard of shards) {
     if (doubted.length === 0) break;
-    const reply = await survey.ask(shard, (reader) => reader.verifyCaptures({ captures: doubted }));
+    const reply = await fanOut.ask(shard, (reader) => reader.verifyCaptures({ captures: doubted }));
     if (!reply) continue;
     faults = reply.faults;
     const faulty = new Set(faults.map(placeOf));
     doubted = doubted.filter((capture) => faulty.has(placeOf(capture)));
   }
-  return shards.some((shard) => survey.isMissing(shard))
+  return shards.some((shard) => fanOut.isMissing(shard))
     ? { files: 0, records: 0, captures: captures.length - doubted.length, faults: [] }
     : { files: 0, records: 0, captures: captures.length, faults };
 }

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Status } from '../../proto/generated/shoal/v1/catalog.js';
 import { ShoalError } from '../../src/base/errors.js';
 import type { Client } from './client.js';
-import type { Whereabouts } from './open.js';
+import type { CrawlLocation } from './open.js';
 import { hasEnded } from './status.js';
 
 type WatchPorts = Readonly<{
@@ -45,7 +45,7 @@ export async function* watchStatus(ports: WatchPorts): AsyncIterable<Status> {
 }
 
 export function watchTarget(
-  where: Whereabouts,
+  where: CrawlLocation,
   everyMs: number,
   note: (message: string) => void,
 ): AsyncIterable<Status> {

@@ -1,5 +1,5 @@
 // Where an import goes: to the shards of a running crawl, or else to the directory's own, started for the purpose.
-import { openClient, type Whereabouts } from '../client/open.js';
+import { type CrawlLocation, openClient } from '../client/open.js';
 import { Directory } from '../directory/directory.js';
 import { startPaused } from '../run/embedded/paused.js';
 import type { Destination } from './deliver.js';
@@ -7,7 +7,7 @@ import type { Destination } from './deliver.js';
 // A capture travels in one gRPC message, of at most 64 MiB.
 const MAX_REMOTE_BYTES = 60e6;
 
-export async function openDestination(where: Whereabouts): Promise<Destination> {
+export async function openDestination(where: CrawlLocation): Promise<Destination> {
   if ('dir' in where && !Directory.exists(where.dir)) return startShards(where.dir);
   const client = await openClient(where);
   const { catalog, shard } = client;

@@ -1,12 +1,12 @@
 import { ShoalError } from '../../src/base/errors.js';
-import { openClient, type Whereabouts } from '../client/open.js';
+import { type CrawlLocation, openClient } from '../client/open.js';
 import { givenOf, seedBatchesOf } from './input.js';
 import { pageAt, pagesOf, strict } from './pages.js';
 import type { Cluster, ConnectOptions, Status } from './types.js';
 
 /** Resolves once the crawl has answered. Without options it finds the crawl as the command line does. */
 export async function connect(options?: ConnectOptions): Promise<Cluster> {
-  const client = await openClient(whereaboutsOf(options, process.env));
+  const client = await openClient(locationOf(options, process.env));
   const { catalog } = client;
   try {
     await catalog.getSettings({});
@@ -39,7 +39,7 @@ export async function connect(options?: ConnectOptions): Promise<Cluster> {
   };
 }
 
-function whereaboutsOf(given: ConnectOptions | undefined, env: NodeJS.ProcessEnv): Whereabouts {
+function locationOf(given: ConnectOptions | undefined, env: NodeJS.ProcessEnv): CrawlLocation {
   const options = given ?? (env.SHOAL_CATALOG ? { catalog: env.SHOAL_CATALOG, token: env.SHOAL_TOKEN ?? '' } : {});
   if (typeof options !== 'object') throw badTarget('Give connect() either { dir } or { catalog, token }.');
   if (!('catalog' in options)) return { dir: options.dir ?? (env.SHOAL_DIR || './shoal-data') };

@@ -10,7 +10,7 @@ import type { Link, Page, ReadOptions } from './types.js';
 
 /** A program cannot see a warning, so an answer that lacks a shard is an error. */
 export const strict = (client: Client): Client =>
-  client.alsoTelling((_shardId, error) => {
+  client.withListeners((_shardId, error) => {
     throw error;
   });
 

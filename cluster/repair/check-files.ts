@@ -9,15 +9,15 @@ import { codeOf, messageOf } from '../../src/base/errors.js';
 import { batchAt } from '../catalog/seed-log.js';
 import { Directory } from '../directory/directory.js';
 import { REPAIRING, SEED_LOG } from '../directory/layout.js';
-import { openRegister } from '../directory/open-register.js';
+import { openState } from '../directory/open-state.js';
 
 export async function* fileFaults(dir: string): AsyncIterable<Fault> {
   const directory = await Directory.open(dir);
   if (existsSync(join(directory.path, REPAIRING))) yield { file: REPAIRING, problem: 'A repair was cut short.' };
   // The seed log is read only when records must be found again, and by then it is too late to notice damage.
-  const register = await openRegister(directory);
-  for (let index = 0; index < register.state.seeds.batches; index++) {
-    yield* await batchAt(register, index).then(() => [], faultIn(SEED_LOG, 'CATALOG_DAMAGED'));
+  const durable = await openState(directory);
+  for (let index = 0; index < durable.state.seeds.batches; index++) {
+    yield* await batchAt(durable, index).then(() => [], faultIn(SEED_LOG, 'CATALOG_DAMAGED'));
   }
   for (const id of directory.shardIds()) yield* await tableFaults(storeFolderIn(directory.shardFolder(id)));
 }

@@ -22,12 +22,12 @@ import { RocksStore } from '../../shards/store/rocks-store.js';
 import { ShoalError } from '../../src/base/errors.js';
 import type { Files } from '../../src/ports/files.js';
 import { isWarcName } from '../../src/warc/series.js';
-import { workingIds } from '../catalog/roll.js';
+import { workingIds } from '../catalog/heartbeat-tracker.js';
 import { batchAt } from '../catalog/seed-log.js';
 import type { CatalogState, Member } from '../catalog/state.js';
 import { Directory } from '../directory/directory.js';
 import { REPAIRING } from '../directory/layout.js';
-import { openRegister } from '../directory/open-register.js';
+import { openState } from '../directory/open-state.js';
 import { replaceFile } from '../directory/safe-files.js';
 import { startPaused } from '../run/embedded/paused.js';
 
@@ -55,8 +55,8 @@ export async function repair(dir: string): Promise<Repairs> {
 }
 
 async function repairLocked(directory: Directory): Promise<Repairs> {
-  const register = await openRegister(directory);
-  const { state } = register;
+  const durable = await openState(directory);
+  const { state } = durable;
   const ids = shardsOf(directory, state);
   const done: Repairs = { bytesSetAside: 0, storesRebuilt: 0, oldStores: [], takenBack: 0, lostPages: 0 };
   const files = ids.map((id) => warcFilesIn(directory.shardFolder(id)));
@@ -67,7 +67,7 @@ async function repairLocked(directory: Directory): Promise<Repairs> {
     done.bytesSetAside += await patchWarcFiles(files[at] as (typeof files)[number]);
     if (!(await hasLostRows(folder))) continue;
     // Lost records are found again from the seeds, so those must be whole.
-    for (let batch = 0; batch < state.seeds.batches; batch++) await batchAt(register, batch);
+    for (let batch = 0; batch < state.seeds.batches; batch++) await batchAt(durable, batch);
     const old = await rebuildStore(folder, { ...state, disk: (state.members[id] as Member).disk });
     done.storesRebuilt++;
     if (old) done.oldStores.push(old);
@@ -81,17 +81,17 @@ async function repairLocked(directory: Directory): Promise<Repairs> {
   await withShards(directory, state, async (shards) => {
     for (const shard of shards.values()) done.lostPages += await dropLostCaptures(shard, files);
     if (done.storesRebuilt > 0) done.takenBack = await takeBack(shards, files, state);
-    await register.update((before) => {
+    await durable.update((before) => {
       if (needsSweep) return offeringAllAgain(before);
       return done.lostPages > 0 ? { ...before, ended: undefined } : before;
     });
     for (const shard of shards.values()) shard.meta.mark({ isUnderRepair: undefined });
   });
-  await register.close();
+  await durable.close();
   if (!needsSweep) return done;
 
   const paused = await startPaused(directory);
-  await paused.untilCalm().finally(paused.close);
+  await paused.untilIdle().finally(paused.close);
   await withShards(directory, state, countPages);
   await rm(marker);
   return done;

@@ -1,8 +1,8 @@
 // Picks the links that lead to given URLs or hosts, so that a shard sends only those.
 import type { LinkTargets, Page, WrittenLinks } from '../../proto/generated/shoal/v1/reader.js';
+import { memoize } from '../../src/base/memoize.js';
 import type { Address } from '../../src/web/url/address.js';
 import { UrlReader } from '../../src/web/url/reader.js';
-import { memoize } from '../../src/base/memoize.js';
 
 export function targetTest({ keys, hosts }: Pick<LinkTargets, 'keys' | 'hosts'>): (address: Address) => boolean {
   const wanted = new Set(keys);

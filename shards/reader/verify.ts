@@ -60,21 +60,22 @@ async function* verifyFile(files: Files, span: Span): AsyncIterable<Verified> {
 export async function verifyCaptures(files: Files, captures: readonly Capture[]): Promise<Verified> {
   const faults: Fault[] = [];
   for (const capture of captures) {
-    const problem = await problemWith(files, capture);
-    if (problem !== undefined) faults.push({ file: capture.file, offset: capture.offset, url: capture.url, problem });
+    const fault = await captureFault(files, capture);
+    if (fault) faults.push(fault);
   }
   return { files: 0, records: captures.length, faults };
 }
 
-async function problemWith(files: Files, capture: Capture): Promise<string | undefined> {
+export async function captureFault(files: Files, capture: Capture): Promise<Fault | undefined> {
+  const fault = (problem: string): Fault => ({ file: capture.file, offset: capture.offset, url: capture.url, problem });
   try {
     const { url, body } = await readStored(files, capture);
-    if (url !== capture.url) return `The record there is of another URL, ${url}.`;
-    if (contradicts(capture.digest, body)) return 'The body there does not have the digest that the store has.';
+    if (url !== capture.url) return fault(`The record there is of another URL, ${url}.`);
+    if (contradicts(capture.digest, body)) return fault('The body there does not have the digest that the store has.');
     return undefined;
   } catch (error) {
     // Any other error says nothing about the file, and ends the check.
     if (codeOf(error) !== 'WARC_DAMAGED') throw error;
-    return messageOf(error);
+    return fault(messageOf(error));
   }
 }

@@ -1,7 +1,7 @@
 // Where a node listens, and where it finds NATS. Beyond loopback each needs TLS, or else --insecure.
 import { BlockList, isIP } from 'node:net';
 import type { NatsOptions } from '../../../cluster/run/nats/connection.js';
-import type { NodeOptions } from '../../../cluster/run/nodes/station.js';
+import type { NodeOptions } from '../../../cluster/run/nodes/node-context.js';
 import { joinHostPort, splitHostPort } from '../../../src/base/host-port.js';
 import { type Flags, textOf, usageError } from '../../terminal/command.js';
 

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { TOKEN } from '../../../cluster/directory/layout.js';
 import { readText } from '../../../cluster/directory/safe-files.js';
 import { jsonLog } from '../../../cluster/run/log.js';
-import type { NodeOptions } from '../../../cluster/run/nodes/station.js';
-import type { AskVitals } from '../../../cluster/run/nodes/vitals.js';
+import type { HealthCheck } from '../../../cluster/run/nodes/health.js';
+import type { NodeOptions } from '../../../cluster/run/nodes/node-context.js';
 import { ShoalError } from '../../../src/base/errors.js';
 import { traceOf } from '../../../src/base/trace.js';
 import { bearer } from '../../../src/rpc/token.js';
@@ -29,17 +29,17 @@ export async function runNode(
 
   const log = jsonLog(name);
   const signal = stopSignal(call);
-  let askVitals: AskVitals = () => ({ trouble: 'It is starting, or waiting for NATS.' });
-  const showVitals = (ask: AskVitals): void => {
-    askVitals = ask;
+  let checkHealth: HealthCheck = () => ({ trouble: 'It is starting, or waiting for NATS.' });
+  const reportHealth = (ask: HealthCheck): void => {
+    checkHealth = ask;
   };
   try {
-    const { serveVitals } = await import('../../../cluster/run/nodes/vitals.js');
-    const vitals = await serveVitals(textOf(flags, 'metrics') ?? '127.0.0.1:0', () => askVitals());
-    log('info', 'Serving /metrics and /healthz', { url: `http://${vitals.address}` });
-    tellSupervisor(call, vitals.address);
-    await run({ dir, token, nats: { ...servers, token }, ...addresses, tls, log, signal, showVitals }).finally(
-      vitals.close,
+    const { serveHealth } = await import('../../../cluster/run/nodes/health.js');
+    const health = await serveHealth(textOf(flags, 'metrics') ?? '127.0.0.1:0', () => checkHealth());
+    log('info', 'Serving /metrics and /healthz', { url: `http://${health.address}` });
+    tellSupervisor(call, health.address);
+    await run({ dir, token, nats: { ...servers, token }, ...addresses, tls, log, signal, reportHealth }).finally(
+      health.close,
     );
     log('info', 'Stopped');
     return EXIT.done;

@@ -7,7 +7,7 @@ import { DOM_HEAD } from '../../../src/net/render/dom-record.js';
 import type { Client } from '../../client/client.js';
 import { bodyElsewhere } from '../../client/documents.js';
 import { textDiff } from './text-diff.js';
-import { isAsset, type Lens, type Version, versionOf } from './version.js';
+import { isAsset, type TextFilter, type Version, versionOf } from './version.js';
 
 export type Change = Readonly<{
   url: string;
@@ -21,7 +21,7 @@ export type Change = Readonly<{
   diff?: string;
 }>;
 
-export type Comparison = Lens & Readonly<{ diff?: boolean }>;
+export type Comparison = TextFilter & Readonly<{ diff?: boolean }>;
 
 const isGone = ({ status }: Capture): boolean => status === 404 || status === 410;
 const isThere = ({ status }: Capture): boolean => status >= 200 && status < 300;
@@ -100,7 +100,12 @@ async function contentTypeIn(client: Client, { url }: Page, capture: Capture): P
   return contentType;
 }
 
-async function readVersion(client: Client, page: Page, capture: Capture, lens: Lens): Promise<Version | undefined> {
+async function readVersion(
+  client: Client,
+  page: Page,
+  capture: Capture,
+  filter: TextFilter,
+): Promise<Version | undefined> {
   // A copy on a lost disk is known only by its digest. A false alarm is better than silence.
   const lost: Version = { fingerprint: capture.digest };
   let contentType: string | undefined;
@@ -111,5 +116,5 @@ async function readVersion(client: Client, page: Page, capture: Capture, lens: L
     throw error;
   }
   const body = await bodyElsewhere(client, { ...page, history: [capture], rendered: undefined });
-  return body ? versionOf(body, contentType, page, lens) : lost;
+  return body ? versionOf(body, contentType, page, filter) : lost;
 }

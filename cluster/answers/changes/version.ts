@@ -12,7 +12,7 @@ import { metaCharsetOf, PRESCAN_BYTES } from '../../../src/text/meta-prescan.js'
 import { contentTypeOf } from '../../../src/web/http/content-type.js';
 import { withoutNoise } from './noise.js';
 
-export type Lens = Choice & Readonly<{ ignoreText?: readonly RegExp[] }>;
+export type TextFilter = Choice & Readonly<{ ignoreText?: readonly RegExp[] }>;
 export type Line = Readonly<{ shown: string; compared: string }>;
 /** A body without text has no `lines`, and is compared by its bytes. */
 export type Version = Readonly<{ fingerprint: string; lines?: readonly Line[] }>;
@@ -26,18 +26,18 @@ export function versionOf(
   body: Buffer,
   contentType: string | undefined,
   page: Source,
-  lens: Lens,
+  filter: TextFilter,
 ): Version | undefined {
   const declared = contentTypeOf(contentType === undefined ? [] : [contentType]);
   const type = declared?.essence ?? page.type;
   const start = body.toString('latin1', 0, PRESCAN_BYTES);
   if (isAsset(type) || SITEMAP.test(start)) return undefined;
-  if (!hasText({ type })) return { fingerprint: hashOf(lens.select ? '' : body) };
+  if (!hasText({ type })) return { fingerprint: hashOf(filter.select ? '' : body) };
 
   const stated = bomCharsetOf(body) ?? charsetOf(declared?.label ?? '') ?? charsetFromWithin(metaCharsetOf(start));
-  const lines = comparedText(body, { url: page.url, type, charset: stated ?? page.charset }, lens)
+  const lines = comparedText(body, { url: page.url, type, charset: stated ?? page.charset }, filter)
     .split(/\r?\n/)
-    .map((shown) => ({ shown, compared: withoutNoise(shown, lens.ignoreText) }))
+    .map((shown) => ({ shown, compared: withoutNoise(shown, filter.ignoreText) }))
     .filter(({ compared }) => compared !== '');
   return { fingerprint: hashOf(lines.map(({ compared }) => compared).join('\n')), lines };
 }

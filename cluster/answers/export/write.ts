@@ -31,7 +31,7 @@ export async function writeExport(client: Client, plan: Plan, out: Writable): Pr
 
 /** An archive replays what servers sent, so its pages' histories have no rendered DOMs. */
 function withoutDoms(client: Client): Client {
-  const view = client.alsoTelling(() => {});
+  const view = client.withListeners(() => {});
   view.pages = async function* (filter) {
     for await (const page of client.pages(filter)) yield { ...page, history: responsesOf(page) };
   };

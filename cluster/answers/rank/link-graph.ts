@@ -1,9 +1,10 @@
 // What each URL of a crawl is, and so which node a link to it reaches. URLs are known by their `UrlIds` numbers.
+
+import { isVote } from '../../../src/content/links/votes.js';
+import type { UrlReader } from '../../../src/web/url/reader.js';
+import { type Document, HTML_TYPES } from '../../client/documents.js';
 import { Column } from './column.js';
 import { UrlIds } from './url-ids.js';
-import { isVote } from '../../../src/content/links/votes.js';
-import { type UrlReader } from '../../../src/web/url/reader.js';
-import { type Document, HTML_TYPES } from '../../client/documents.js';
 
 // Longer than any chain that a browser follows. Past it, the chain is taken for a loop.
 const MAX_HOPS = 32;

@@ -1,7 +1,8 @@
 // Estimates the PageRank that a sample's pages have in the whole site. Each URL of the edge is a node with guessed
 // links: some lead back to the pages that link to it, and the rest go where many of the read pages' links go.
-import type { SampleGraph } from './graph.js';
+
 import { add, DAMPING } from '../rank/page-rank.js';
+import type { SampleGraph } from './graph.js';
 
 // Leaves an error of 0.85 ** 60, far below that of the guesses.
 const ITERATIONS = 60;

@@ -17,13 +17,13 @@ export async function catchUp(
   const missing = new Set<string>();
   // An index that lacks a damaged page is never current, so each search names the page again.
   let reached = crawlVersion;
-  const client = asker.alsoTelling(
+  const client = asker.withListeners(
     (shardId) => missing.add(shardId),
     () => {
       reached = 'incomplete';
     },
   );
-  const indexes = new Indexes(client, await client.survey());
+  const indexes = new Indexes(client, await client.fanOut());
   const feeds = new Map<string | undefined, Feed>();
   const counts = await indexes.askAll(async (index, shard) => {
     const { pass, pages } = await index.beginPass({});
@@ -31,7 +31,7 @@ export async function catchUp(
     return pages;
   });
   const missingAtFirst = missing.size;
-  const { holders } = indexes.survey;
+  const { holders } = indexes.fanOut;
   const feedOf = ({ range }: Document['address']): Feed | undefined => feeds.get(holders[range]);
 
   const ranks = await rankPages(client);

@@ -3,10 +3,10 @@ import type { SearchHit } from '../../../proto/generated/shoal/v1/search.js';
 import { bestOf } from '../../../shards/search/hits.js';
 import { parseQuery } from '../../../shards/search/query.js';
 import { codeOf, ShoalError } from '../../../src/base/errors.js';
+import { memoize } from '../../../src/base/memoize.js';
 import type { Client } from '../../client/client.js';
 import { nextPassAtMs } from '../../client/rest.js';
 import { Indexes } from './indexes.js';
-import { memoize } from '../../../src/base/memoize.js';
 
 export type SearchResult = Omit<SearchHit, 'digest'>;
 
@@ -26,7 +26,7 @@ export const DEFAULT_LIMIT = 10;
 export const MAX_LIMIT = 1000;
 
 type Upkeep = { running?: Promise<void>; runningFor?: string; restsUntilMs: number };
-// By catalog, which a client shares with those that `alsoTelling` makes of it.
+// By catalog, which a client shares with those that `withListeners` makes of it.
 const upkeepOf = memoize<Client['catalog'], Upkeep>(() => ({ restsUntilMs: 0 }));
 
 export async function search(client: Client, text: string, options: SearchOptions = {}): Promise<SearchResult[]> {
@@ -35,7 +35,7 @@ export async function search(client: Client, text: string, options: SearchOption
     throw new ShoalError('BAD_LIMIT', 'input', `A search gives from 1 to ${MAX_LIMIT} results. Choose such a limit.`);
   }
   parseQuery(text); // A mistake is refused before any index is built.
-  const indexes = new Indexes(client, await client.survey());
+  const indexes = new Indexes(client, await client.fanOut());
   await keepUp(indexes, options);
   const replies = await indexes.askAll((index) => index.find({ text, limit }));
   const hits = replies.flatMap((reply) => reply.hits);

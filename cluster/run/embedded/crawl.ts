@@ -7,14 +7,14 @@ import { undiciClient } from '../../../src/net/fetch/undici-client.js';
 import { needBrowser } from '../../../src/net/render/find-browser.js';
 import { mergeGiven, resolveSettings } from '../../../src/settings/resolve.js';
 import type { Given, Settings } from '../../../src/settings/settings.js';
-import type { Register } from '../../catalog/register.js';
+import type { DurableState } from '../../catalog/durable-state.js';
 import { logSeeds } from '../../catalog/seed-log.js';
 import type { CatalogState } from '../../catalog/state.js';
 import { gotNowhere, statusOf } from '../../catalog/status.js';
 import { configured, newRun, recrawling, unwatched, withoutAddresses } from '../../catalog/steering.js';
 import { Client } from '../../client/client.js';
 import { Directory } from '../../directory/directory.js';
-import { openRegister } from '../../directory/open-register.js';
+import { openState } from '../../directory/open-state.js';
 import { setUnreadSeedFiles } from '../../directory/unread-seeds.js';
 import { Nodes } from './nodes.js';
 import { SeedGate } from './seed-gate.js';
@@ -70,10 +70,10 @@ export async function startCrawl(options: CrawlOptions): Promise<EmbeddedCrawl> 
     await release();
   };
   try {
-    const register = await openRegister(directory);
-    if (!seeds && register.state.seeds.count === 0) throw noSeeds(dir, false);
-    nodes = new Nodes(directory, register);
-    const crawl = await run({ ...options, signal }, register, nodes);
+    const durable = await openState(directory);
+    if (!seeds && durable.state.seeds.count === 0) throw noSeeds(dir, false);
+    nodes = new Nodes(directory, durable);
+    const crawl = await run({ ...options, signal }, durable, nodes);
     ended = crawl.ended;
     return { ...crawl, close };
   } catch (error) {
@@ -82,13 +82,13 @@ export async function startCrawl(options: CrawlOptions): Promise<EmbeddedCrawl> 
   }
 }
 
-async function run(options: CrawlOptions, register: Register, nodes: Nodes): Promise<Omit<EmbeddedCrawl, 'close'>> {
+async function run(options: CrawlOptions, durable: DurableState, nodes: Nodes): Promise<Omit<EmbeddedCrawl, 'close'>> {
   const { signal = new AbortController().signal } = options;
   const interrupted = (signal.aborted ? Promise.resolve() : once(signal, 'abort')).then(() => undefined);
-  const before = register.state;
+  const before = durable.state;
   const settings = resolveSettings(mergeGiven(before.plan.given, options.given));
   if (settings.render !== 'never') needBrowser();
-  const batches = newBatches(options.seeds?.(settings) ?? [], new SeedGate(register, options.dir));
+  const batches = newBatches(options.seeds?.(settings) ?? [], new SeedGate(durable, options.dir));
   const nextBatch = async () => (await unlessAborted(() => batches.next(), signal))?.value;
   // Seeds of another site are refused before anything has changed.
   let batch = await nextBatch();
@@ -96,7 +96,7 @@ async function run(options: CrawlOptions, register: Register, nodes: Nodes): Pro
   await nodes.openShards(options);
   const finalStatus = (): Status => {
     const figuresOf = (id: string) => nodes.shards.get(id)?.node.report().figures;
-    return statusOf(register.state, (id) => ({ presence: 'down', figures: figuresOf(id) }), false);
+    return statusOf(durable.state, (id) => ({ presence: 'down', figures: figuresOf(id) }), false);
   };
   const { recrawl } = options;
   const set = configured(before, options.given, before.seeds.count > 0 && deservesRetry(finalStatus()));
@@ -105,7 +105,7 @@ async function run(options: CrawlOptions, register: Register, nodes: Nodes): Pro
   // An interrupt can come while the seeds that are logged already are being skipped.
   const isLoading = batch !== undefined || (signal.aborted && before.seeds.loading === true);
   // `ended` is found anew, since a shard's folder may have changed.
-  await register.update(() => ({
+  await durable.update(() => ({
     ...loading(withoutAddresses(newRun(planned, Date.now())), isLoading),
     paused: false,
     ended: undefined,
@@ -125,10 +125,10 @@ async function run(options: CrawlOptions, register: Register, nodes: Nodes): Pro
   over.catch(() => {});
 
   async function loadSeeds(): Promise<void> {
-    for (; batch; batch = await nextBatch()) await logSeeds(register, batch);
+    for (; batch; batch = await nextBatch()) await logSeeds(durable, batch);
     if (signal.aborted) return;
     await setUnreadSeedFiles(options.dir, []);
-    await register.update((state) => loading(state, false));
+    await durable.update((state) => loading(state, false));
   }
   const ended = loadSeeds()
     .then(() => over)

@@ -7,8 +7,8 @@ import { serveLazily } from '../../../src/rpc/lazy-server.js';
 import type { ShardBus } from '../../../src/rpc/membership.js';
 import type { RpcServer, Services } from '../../../src/rpc/services.js';
 import { CatalogNode } from '../../catalog/catalog.js';
-import type { Register } from '../../catalog/register.js';
-import { workingIds } from '../../catalog/roll.js';
+import type { DurableState } from '../../catalog/durable-state.js';
+import { workingIds } from '../../catalog/heartbeat-tracker.js';
 import type { CatalogState } from '../../catalog/state.js';
 import type { Directory } from '../../directory/directory.js';
 import { ChildProber } from '../prober/child-prober.js';
@@ -43,7 +43,7 @@ export class Nodes {
 
   constructor(
     private readonly directory: Directory,
-    private readonly register: Register,
+    private readonly durable: DurableState,
   ) {}
 
   async openShards({ handover, warn }: Pick<ShardOptions, 'handover' | 'warn'> = {}): Promise<void> {
@@ -55,7 +55,7 @@ export class Nodes {
   }
 
   async start(onChange?: (state: CatalogState) => void): Promise<CatalogNode> {
-    const catalog = await CatalogNode.open(this.register, {
+    const catalog = await CatalogNode.open(this.durable, {
       clock: systemClock,
       bus: this.#bus,
       peer: this.peer,
@@ -103,7 +103,7 @@ export class Nodes {
   }
 
   #shardIds(): string[] {
-    const { state } = this.register;
+    const { state } = this.durable;
     const working = workingIds(state);
     const here = this.directory.shardIds();
     if (!working.some((id) => state.members[id]?.state === 'active')) working.push(FIRST_SHARD);

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Catalog } from '../../../proto/generated/shoal/v1/catalog.js';
 import type { Directory } from '../../directory/directory.js';
-import { openRegister } from '../../directory/open-register.js';
+import { openState } from '../../directory/open-state.js';
 import { Nodes } from './nodes.js';
 
 const LOOK_EVERY_MS = 20;
@@ -11,22 +11,22 @@ export type PausedCrawl = Readonly<{
   catalog: Catalog;
   nodes: Nodes;
   /** Resolves once every seed and link has been offered and judged. */
-  untilCalm(): Promise<void>;
+  untilIdle(): Promise<void>;
   close(): Promise<void>;
 }>;
 
 export async function startPaused(directory: Directory): Promise<PausedCrawl> {
-  const register = await openRegister(directory);
-  const { paused, ended } = register.state;
-  const nodes = new Nodes(directory, register);
+  const durable = await openState(directory);
+  const { paused, ended } = durable.state;
+  const nodes = new Nodes(directory, durable);
   const reports = () => [...nodes.shards.values()].map(({ node }) => node.report());
 
   async function close(): Promise<void> {
     try {
       await nodes.stop();
       const isIdle = reports().every(({ figures }) => !figures.byOutcome.QUEUED);
-      // Only once the shards have stopped, which closed the first register.
-      const after = await openRegister(directory);
+      // Only once the shards have stopped, which closed the first `DurableState`.
+      const after = await openState(directory);
       await after.update((state) => {
         const isFinished = isIdle && (ended !== undefined || state.seeds.count === 0);
         return { ...state, paused, ended: ended?.stopReason ? ended : isFinished ? {} : undefined };
@@ -37,26 +37,26 @@ export async function startPaused(directory: Directory): Promise<PausedCrawl> {
     }
   }
 
-  function isCalm(): boolean {
-    const { seeds, plan } = register.state;
+  function hasSettled(): boolean {
+    const { seeds, plan } = durable.state;
     const isDone = reports().every(({ working, planVersion }) => !working && planVersion === plan.version);
     return isDone && seeds.delivered === seeds.batches;
   }
 
   try {
     await nodes.openShards();
-    await register.update((state) => ({ ...state, paused: true }));
+    await durable.update((state) => ({ ...state, paused: true }));
     const catalog = await nodes.start();
-    async function untilCalm(): Promise<void> {
+    async function untilIdle(): Promise<void> {
       const failures = [catalog.failed, ...[...nodes.shards.values()].map(({ node }) => node.ended)];
       let failure: Readonly<{ error: unknown }> | undefined;
       Promise.all(failures).catch((error: unknown) => {
         failure = { error };
       });
-      while (!failure && !isCalm()) await sleep(LOOK_EVERY_MS);
+      while (!failure && !hasSettled()) await sleep(LOOK_EVERY_MS);
       if (failure) throw failure.error;
     }
-    return { catalog: catalog.service, nodes, untilCalm, close };
+    return { catalog: catalog.service, nodes, untilIdle, close };
   } catch (error) {
     await nodes.close();
     throw error;

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import type { SeedBatch } from '../../../proto/generated/shoal/v1/catalog.js';
 import { ShoalError } from '../../../src/base/errors.js';
 import { siteOf } from '../../../src/web/url/site.js';
-import type { Register } from '../../catalog/register.js';
+import type { DurableState } from '../../catalog/durable-state.js';
 import { batchAt } from '../../catalog/seed-log.js';
 
 // The sites are one bit each, in 16 MiB. With a million of them, under 1% of other sites pass for known.
@@ -16,10 +16,10 @@ export class SeedGate {
   #sites?: Uint8Array;
 
   constructor(
-    private readonly register: Register,
+    private readonly durable: DurableState,
     private readonly dir: string,
   ) {
-    const { batches, loading } = register.state.seeds;
+    const { batches, loading } = durable.state.seeds;
     this.#batches = batches;
     this.#takesAnySite = batches === 0 || loading === true;
   }
@@ -39,7 +39,7 @@ export class SeedGate {
       const bit = bitOf(url);
       if (((this.#sites[bit >>> 3] as number) & (1 << (bit & 7))) !== 0) continue;
       const message =
-        `${this.dir} holds a crawl of ${this.register.state.seeds.first[0]}, and ${url} is another site. ` +
+        `${this.dir} holds a crawl of ${this.durable.state.seeds.first[0]}, and ${url} is another site. ` +
         'Give it a directory of its own with --dir, put it in this crawl with `shoal add`, or start over with --fresh.';
       throw new ShoalError('OTHER_SITE', 'input', message);
     }
@@ -55,7 +55,7 @@ export class SeedGate {
   }
 
   async *#log(): AsyncIterable<SeedBatch> {
-    for (let index = 0; index < this.#batches; index++) yield await batchAt(this.register, index);
+    for (let index = 0; index < this.#batches; index++) yield await batchAt(this.durable, index);
   }
 }
 

@@ -79,13 +79,13 @@ export async function addShard(directory: Directory): Promise<string> {
   return id;
 }
 
-type Onlooker = Readonly<{ onStatus(status: Status): void; onOutage(why: string): void }>;
+type Observer = Readonly<{ onStatus(status: Status): void; onOutage(why: string): void }>;
 
 /** Waits through restarts of the catalog, until the shard has left the crawl. */
-export async function awaitLeaving(client: Client, id: string, onlooker: Onlooker): Promise<string> {
+export async function awaitLeaving(client: Client, id: string, observer: Observer): Promise<string> {
   let told: string | undefined;
   const tell = (why: string): void => {
-    if (why !== told) onlooker.onOutage(why);
+    if (why !== told) observer.onOutage(why);
     told = why;
   };
   for (let heardAtMs = performance.now(); performance.now() - heardAtMs < JOIN_WAIT_MS; await sleep(LOOK_EVERY_MS)) {
@@ -94,7 +94,7 @@ export async function awaitLeaving(client: Client, id: string, onlooker: Onlooke
     heardAtMs = performance.now();
     const state = status.shards.find((shard) => shard.id === id)?.state;
     if (state === 'drained' || state === 'lost') return state;
-    onlooker.onStatus(status);
+    observer.onStatus(status);
   }
   throw new ShoalError('UNREACHABLE', 'halted', 'The catalog no longer answers. The drain goes on when it is back.');
 }

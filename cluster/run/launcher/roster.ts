@@ -3,7 +3,7 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf, ShoalError } from '../../../src/base/errors.js';
-import { workingIds } from '../../catalog/roll.js';
+import { workingIds } from '../../catalog/heartbeat-tracker.js';
 import type { CatalogState } from '../../catalog/state.js';
 import { type Directory, isShardId } from '../../directory/directory.js';
 

@@ -11,8 +11,8 @@ import { Directory } from '../../directory/directory.js';
 import { identify, inodeOf } from '../../directory/identity.js';
 import { MANIFEST } from '../../directory/layout.js';
 import { jsonLog, type Log } from '../log.js';
-import { Anchor } from './anchor.js';
 import { Child, GRACE_MS, type Program } from './child.js';
+import { DirectoryHandle } from './directory-handle.js';
 import { freeAddress } from './free-port.js';
 import { logPath, openLog, trimLog } from './log-files.js';
 import { findNatsServer, natsProgram } from './nats-server.js';
@@ -54,12 +54,12 @@ export async function supervise(options: SupervisorOptions): Promise<void> {
 async function superviseWhereverItMoves(first: Directory, options: SupervisorOptions): Promise<void> {
   const api = options.listen ?? (await freeAddress());
   const addresses = { nats: await freeAddress(), catalog: await freeAddress(), api };
-  const anchor = new Anchor(first.path);
+  const handle = new DirectoryHandle(first.path);
   let directory = first;
   try {
     for (let onStarted = (): void => options.onStarted(first); ; onStarted = () => {}) {
-      await new Supervisor(directory, options, addresses, anchor).run(onStarted);
-      const path = anchor.isAt(directory.path) ? directory.path : anchor.find();
+      await new Supervisor(directory, options, addresses, handle).run(onStarted);
+      const path = handle.isAt(directory.path) ? directory.path : handle.find();
       if (path === undefined) {
         const message = `${directory.path} has been moved or deleted, so the cluster has stopped. Start it where it is now.`;
         throw new ShoalError('STORE_GONE', 'halted', message);
@@ -69,8 +69,8 @@ async function superviseWhereverItMoves(first: Directory, options: SupervisorOpt
       rmSync(natsFolder(directory), { recursive: true, force: true });
     }
   } finally {
-    if (anchor.isAt(directory.path)) await endOrphans(directory);
-    anchor.close();
+    if (handle.isAt(directory.path)) await endOrphans(directory);
+    handle.close();
   }
 }
 
@@ -110,7 +110,7 @@ class Supervisor {
     private readonly directory: Directory,
     private readonly options: SupervisorOptions,
     private readonly addresses: Addresses,
-    private readonly anchor: Anchor,
+    private readonly handle: DirectoryHandle,
   ) {
     this.#inode = inodeOf(directory.path);
     this.#roster = new Roster(directory);
@@ -138,7 +138,7 @@ class Supervisor {
       onStarted();
       while (!options.signal.aborted) {
         await sleep(LOOK_EVERY_MS);
-        if (!this.anchor.isAt(directory.path)) break;
+        if (!this.handle.isAt(directory.path)) break;
         evenOnFullDisk(() => this.#restoreFiles(shardIds()));
         await this.#followRoster(shardIds()).catch((error: unknown) => this.#log('error', messageOf(error)));
         for (const name of ['supervisor', ...this.#children.keys()])
@@ -205,7 +205,7 @@ class Supervisor {
       nodes: Object.fromEntries(running),
       http: Object.fromEntries([...this.#children].flatMap(([name, { http }]) => (http ? [[name, http]] : []))),
     };
-    if (this.anchor.isAt(this.directory.path)) evenOnFullDisk(() => writeProcesses(this.directory, processes));
+    if (this.handle.isAt(this.directory.path)) evenOnFullDisk(() => writeProcesses(this.directory, processes));
   }
 }
 

@@ -1,4 +1,4 @@
-// The JetStream KV bucket, as JSON values. One that may pass the 1 MiB of a message is written in parts, as a parcel.
+// The JetStream KV bucket, as JSON values. One that may pass the 1 MiB of a message is written in parts, as a blob.
 import { randomUUID } from 'node:crypto';
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
@@ -13,7 +13,7 @@ const TIMEOUT_MS = 3000;
 const API_ERRORS = { noMessage: 10_037, wrongRevision: 10_071 } as const;
 
 /** Its parts are the keys `KEY.0`, `KEY.1` and so on. They never change. */
-export type Parcel = Readonly<{ key: string; parts: number }>;
+export type BlobRef = Readonly<{ key: string; parts: number }>;
 
 export class Bucket {
   private constructor(
@@ -29,7 +29,7 @@ export class Bucket {
     return new Bucket(kv, manager, (await kv.status()).replicas > 1);
   }
 
-  /** For reading parcels. */
+  /** For reading blobs. */
   static async bind(connection: NatsConnection): Promise<Bucket> {
     const manager = await connection.jetstreamManager({ timeout: TIMEOUT_MS, checkAPI: false });
     return new Bucket(await connection.jetstream().views.kv(BUCKET, { bindOnly: true }), manager, false);
@@ -52,17 +52,17 @@ export class Bucket {
     return unless(API_ERRORS.wrongRevision, this.kv.put(key, await encode(value), { previousSeq: expected }));
   }
 
-  async putParcel(under: string, value: unknown): Promise<Parcel> {
+  async putBlob(under: string, value: unknown): Promise<BlobRef> {
     const bytes = await encode(value);
-    const parcel = { key: `${under}.${randomUUID()}`, parts: Math.ceil(bytes.length / PART_BYTES) };
-    for (let part = 0; part < parcel.parts; part++) {
-      await this.kv.put(`${parcel.key}.${part}`, bytes.subarray(part * PART_BYTES, (part + 1) * PART_BYTES));
+    const blob = { key: `${under}.${randomUUID()}`, parts: Math.ceil(bytes.length / PART_BYTES) };
+    for (let part = 0; part < blob.parts; part++) {
+      await this.kv.put(`${blob.key}.${part}`, bytes.subarray(part * PART_BYTES, (part + 1) * PART_BYTES));
     }
-    return parcel;
+    return blob;
   }
 
   /** `undefined` where it has been removed. */
-  async getParcel<Value>({ key, parts }: Parcel): Promise<Value | undefined> {
+  async getBlob<Value>({ key, parts }: BlobRef): Promise<Value | undefined> {
     const chunks: Uint8Array[] = [];
     for (let part = 0; part < parts; part++) {
       const entry = await this.#entry(`${key}.${part}`);
@@ -72,14 +72,14 @@ export class Bucket {
     return decode<Value>(Buffer.concat(chunks));
   }
 
-  /** The keys of the parcels that lie anywhere below `under`, whole or not. */
-  async parcelsUnder(under: string): Promise<string[]> {
+  /** The keys of the blobs that lie anywhere below `under`, whole or not. */
+  async blobsUnder(under: string): Promise<string[]> {
     const { state } = await this.manager.streams.info(STREAM, { subjects_filter: `${PREFIX}${under}.>` });
     const subjects = Object.keys(state.subjects ?? {});
     return [...new Set(subjects.map((subject) => subject.slice(PREFIX.length, subject.lastIndexOf('.'))))];
   }
 
-  async removeParcel(key: string): Promise<void> {
+  async removeBlob(key: string): Promise<void> {
     await this.manager.streams.purge(STREAM, { filter: `${PREFIX}${key}.*` });
   }
 

@@ -1,16 +1,16 @@
 // Heartbeats, leases and nudges over NATS, as JSON. A plan can be far larger than a message, so a lease names the
-// plan's parcel, and the shard reads that from the bucket.
+// plan's blob, and the shard reads that from the bucket.
 import type { Msg, NatsConnection, Subscription } from 'nats';
 import type { CatalogBus, Heartbeat, HeartbeatReply, Plan, ShardBus } from '../../../src/rpc/membership.js';
 import type { CatalogState } from '../../catalog/state.js';
-import { Bucket, type Parcel } from './bucket.js';
+import { type BlobRef, Bucket } from './bucket.js';
 
 const BEAT = 'shoal.v1.beat';
 const NUDGE = 'shoal.v1.nudge';
 const LEADER = 'shoal.v1.leader';
 
 export type Leader = NonNullable<CatalogState['leader']>;
-type Envelope = Readonly<{ reply: HeartbeatReply; plan?: Parcel }>;
+type Envelope = Readonly<{ reply: HeartbeatReply; plan?: BlobRef }>;
 
 export class NatsShardBus implements ShardBus {
   constructor(
@@ -29,8 +29,8 @@ export class NatsShardBus implements ShardBus {
     this.connection.subscribe(NUDGE, { callback: () => listener() });
   }
 
-  async #read(parcel: Parcel): Promise<Plan | undefined> {
-    return (await Bucket.bind(this.connection)).getParcel<Plan>(parcel);
+  async #read(blob: BlobRef): Promise<Plan | undefined> {
+    return (await Bucket.bind(this.connection)).getBlob<Plan>(blob);
   }
 }
 
@@ -41,7 +41,7 @@ export class NatsCatalogBus implements CatalogBus {
   constructor(
     private readonly connection: NatsConnection,
     private readonly leader: Leader,
-    private readonly parcelOf: (plan: Plan) => Parcel | undefined,
+    private readonly blobOf: (plan: Plan) => BlobRef | undefined,
   ) {}
 
   onBeat(answer: (heartbeat: Heartbeat) => Promise<HeartbeatReply | undefined>): void {
@@ -62,7 +62,7 @@ export class NatsCatalogBus implements CatalogBus {
 
   #envelopeOf(reply: HeartbeatReply): Envelope {
     if (reply.kind !== 'lease' || !reply.plan) return { reply };
-    const plan = this.parcelOf(reply.plan);
+    const plan = this.blobOf(reply.plan);
     return plan ? { reply: { ...reply, plan: undefined }, plan } : { reply };
   }
 

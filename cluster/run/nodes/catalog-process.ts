@@ -8,13 +8,13 @@ import { systemClock } from '../../../src/ports/clock.js';
 import { CatalogNode } from '../../catalog/catalog.js';
 import type { CatalogState } from '../../catalog/state.js';
 import { Directory } from '../../directory/directory.js';
-import { openRegister } from '../../directory/open-register.js';
+import { openState } from '../../directory/open-state.js';
 import type { Log } from '../log.js';
 import { Bucket } from '../nats/bucket.js';
 import { findLeader, type Leader, NatsCatalogBus } from '../nats/bus.js';
 import { CopiedStore } from './copied-store.js';
-import { type NodeOptions, type Station, withStation } from './station.js';
-import type { Vitals } from './vitals.js';
+import type { Health } from './health.js';
+import { type NodeContext, type NodeOptions, withNodeContext } from './node-context.js';
 
 type CatalogProcessOptions = NodeOptions &
   Readonly<{
@@ -34,7 +34,7 @@ export async function runCatalog(options: CatalogProcessOptions): Promise<void> 
   const locked = isSupervised ? undefined : await Directory.lock(dir, { create: true });
   const directory = locked?.directory ?? (await Directory.open(dir));
   try {
-    await withStation(options, (station) => new CatalogProcess(options, directory, station).run());
+    await withNodeContext(options, (context) => new CatalogProcess(options, directory, context).run());
   } finally {
     // A supervisor that was killed has left its endpoint behind.
     if (!isSupervised || !process.connected) directory.removeEndpoint();
@@ -52,16 +52,16 @@ class CatalogProcess {
   constructor(
     private readonly options: CatalogProcessOptions,
     private readonly directory: Directory,
-    private readonly station: Station,
+    private readonly context: NodeContext,
   ) {}
 
   async run(): Promise<void> {
     const { id, log, signal, tls, isSupervised } = this.options;
-    const { nats, serve, stopping } = this.station;
+    const { nats, serve, stopping } = this.context;
     const address = await serve({ Catalog: this.#relay() });
     if (!isSupervised)
       this.directory.keepEndpoint({ catalog: address, pid: process.pid, kind: 'cluster', ca: tls?.ca });
-    this.options.showVitals(() => this.#vitals());
+    this.options.reportHealth(() => this.#health());
     while (!signal.aborted && !nats.isClosed()) {
       try {
         const store = await CopiedStore.open(await Bucket.create(nats, this.options.replicas), this.directory.path);
@@ -90,7 +90,7 @@ class CatalogProcess {
   }
 
   /** A standby shows no figures of the crawl, so that they stand once. */
-  async #vitals(): Promise<Vitals> {
+  async #health(): Promise<Health> {
     if (!this.#service) return { trouble: 'It is neither in charge nor standing by. See its log.' };
     return this.#isInCharge ? { status: await this.#service.getStatus({}) } : {};
   }
@@ -100,8 +100,8 @@ class CatalogProcess {
     const { leaseMs, log, signal } = this.options;
     let last: Leader | undefined;
     while (!signal.aborted) {
-      const leader = await findLeader(this.station.nats, leaseMs);
-      this.#service = leader && this.station.clients.catalog(leader.address);
+      const leader = await findLeader(this.context.nats, leaseMs);
+      this.#service = leader && this.context.clients.catalog(leader.address);
       if (!leader) return;
       this.#fault = undefined;
       if (leader.address !== last?.address) log('info', 'Standing by', { leader });
@@ -113,10 +113,10 @@ class CatalogProcess {
 
   async #lead(leader: Leader, store: CopiedStore): Promise<void> {
     const { leaseMs, lostAfterMs, log } = this.options;
-    const { nats, clients, stopping } = this.station;
-    const register = await openRegister(this.directory, store);
-    const bus = new NatsCatalogBus(nats, leader, (plan) => store.parcelOf(plan));
-    const node = await CatalogNode.open(register, {
+    const { nats, clients, stopping } = this.context;
+    const durable = await openState(this.directory, store);
+    const bus = new NatsCatalogBus(nats, leader, (plan) => store.blobOf(plan));
+    const node = await CatalogNode.open(durable, {
       clock: systemClock,
       bus,
       peer: ({ address }) => clients.shard(address),
@@ -128,7 +128,7 @@ class CatalogProcess {
     this.#service = node.service;
     this.#isInCharge = true;
     this.#fault = undefined;
-    log('info', 'In charge', { epoch: register.state.epoch });
+    log('info', 'In charge', { epoch: durable.state.epoch });
     try {
       await Promise.race([node.failed, stopping]);
     } finally {

@@ -6,7 +6,7 @@ import { ShoalError } from '../../../src/base/errors.js';
 import type { CatalogState, Saved } from '../../catalog/state.js';
 import { withoutAddresses } from '../../catalog/steering.js';
 import { FileCatalogStore } from '../../directory/file-catalog-store.js';
-import { type Bucket } from '../nats/bucket.js';
+import type { Bucket } from '../nats/bucket.js';
 import { KvCatalogStore } from '../nats/kv-catalog-store.js';
 
 export class CopiedStore extends KvCatalogStore {

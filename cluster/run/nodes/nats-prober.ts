@@ -6,7 +6,7 @@ import type { Msg, NatsConnection } from 'nats';
 import type { ProbeQuestion, Prober } from '../../../src/ports/prober.js';
 import { closureOf, connectNats } from '../nats/connection.js';
 import { Probe, REPLY_WAIT_MS } from '../prober/probe.js';
-import type { NodeOptions } from './station.js';
+import type { NodeOptions } from './node-context.js';
 
 // How long a health check waits for NATS.
 const NATS_WAIT_MS = 2000;
@@ -25,7 +25,7 @@ export function natsProber(nats: NatsConnection, fallback: Prober): Prober {
 }
 
 /** `shoal prober`. Resolves once it has been asked to stop. */
-export async function runProber({ nats: options, log, signal, showVitals }: NodeOptions): Promise<void> {
+export async function runProber({ nats: options, log, signal, reportHealth }: NodeOptions): Promise<void> {
   const nats = await connectNats(options, log, signal).catch((error: unknown) => {
     if (!signal.aborted) throw error;
   });
@@ -33,7 +33,7 @@ export async function runProber({ nats: options, log, signal, showVitals }: Node
   const probe = new Probe();
   let wasUp = true;
   const probes = { up: 0, down: 0, unknown: 0 };
-  showVitals(async () => {
+  reportHealth(async () => {
     const trouble = 'NATS does not answer.';
     const flushed = nats.flush().then(() => undefined);
     const silence = sleep(NATS_WAIT_MS, trouble, { ref: false });

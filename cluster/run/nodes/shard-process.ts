@@ -8,7 +8,7 @@ import type { Log } from '../log.js';
 import { NatsShardBus } from '../nats/bus.js';
 import { ChildProber } from '../prober/child-prober.js';
 import { natsProber } from './nats-prober.js';
-import { type NodeOptions, withStation } from './station.js';
+import { type NodeOptions, withNodeContext } from './node-context.js';
 
 type ShardProcessOptions = NodeOptions & Readonly<{ id: string; heartbeatMs: number }>;
 
@@ -19,7 +19,7 @@ const MIN_REPLY_WAIT_MS = 1000;
 export function runShard(options: ShardProcessOptions): Promise<void> {
   const { id, heartbeatMs } = options;
   const folder = shardFolderIn(options.dir, id);
-  return withStation(options, async ({ nats, clients, serve, stopping }) => {
+  return withNodeContext(options, async ({ nats, clients, serve, stopping }) => {
     const bus = watched(new NatsShardBus(nats, Math.max(2 * heartbeatMs, MIN_REPLY_WAIT_MS)), options);
     const peer = ({ address }: { address: string }) => clients.shard(address);
     const prober = natsProber(nats, new ChildProber());
@@ -46,8 +46,8 @@ const NEWS: Readonly<Record<HeartbeatReply['kind'] | 'silence', Parameters<Log>>
   silence: ['warn', 'No catalog answers'],
 };
 
-/** Logs each change in the catalog's answer and in what a move waits for, and shows the last heartbeat as the shard's vitals. */
-function watched(bus: ShardBus, { log, showVitals }: NodeOptions): ShardBus {
+/** Logs each change in the catalog's answer and in what a move waits for, and shows the last heartbeat as the shard's health. */
+function watched(bus: ShardBus, { log, reportHealth }: NodeOptions): ShardBus {
   let lastStall: Stall | undefined;
   let last: keyof typeof NEWS | undefined;
   return {
@@ -61,7 +61,7 @@ function watched(bus: ShardBus, { log, showVitals }: NodeOptions): ShardBus {
       const kind = reply?.kind ?? 'silence';
       if (kind !== last) log(...NEWS[kind]);
       last = kind;
-      showVitals(() => ({ figures: heartbeat.figures, trouble: kind === 'lease' ? undefined : NEWS[kind][1] }));
+      reportHealth(() => ({ figures: heartbeat.figures, trouble: kind === 'lease' ? undefined : NEWS[kind][1] }));
       return reply;
     },
   };

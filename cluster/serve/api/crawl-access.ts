@@ -1,7 +1,7 @@
 // The server's way to a crawl, which may start, end or be replaced while the server runs.
 import { statSync } from 'node:fs';
 import type { Client } from '../../client/client.js';
-import { openClient, type Whereabouts } from '../../client/open.js';
+import { type CrawlLocation, openClient } from '../../client/open.js';
 import { Directory } from '../../directory/directory.js';
 
 // A dashboard should hear of an outage, not sit through it.
@@ -20,7 +20,7 @@ export function runningIn(directory: Directory): string | undefined {
 export class CrawlAccess {
   #shared?: Shared;
 
-  constructor(private readonly where: Whereabouts) {}
+  constructor(private readonly where: CrawlLocation) {}
 
   /** Asks again where the crawl started or ended under the question. `missing` gathers the shards that gave no answer. */
   async read<Answer>(question: (client: Client, missing: ReadonlySet<string>) => Promise<Answer>): Promise<Answer> {
@@ -30,7 +30,7 @@ export class CrawlAccess {
         tries === MAX_TRIES || (await this.#generation()) === shared.generation;
       const missing = new Set<string>();
       try {
-        const client = (await shared.client).alsoTelling((shardId) => missing.add(shardId));
+        const client = (await shared.client).withListeners((shardId) => missing.add(shardId));
         const answer = await question(client, missing);
         if (missing.size === 0 || (await isFinal())) return answer;
       } catch (error) {

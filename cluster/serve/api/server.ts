@@ -2,7 +2,7 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { Histogram } from 'prom-client';
 import { traceOf } from '../../../src/base/trace.js';
-import type { Whereabouts } from '../../client/open.js';
+import type { CrawlLocation } from '../../client/open.js';
 import type { Log } from '../../run/log.js';
 import { type Listening, listenOn } from '../../run/nodes/listen.js';
 import { processRegistry } from '../../run/nodes/metrics.js';
@@ -15,7 +15,7 @@ import { ROUTES } from './routes.js';
 import { Runner } from './runner.js';
 
 type ServerOptions = Readonly<{
-  target: Whereabouts;
+  target: CrawlLocation;
   listen: string;
   token: string;
   /** Names that the server goes by, beside localhost and addresses. */

@@ -1,6 +1,6 @@
 import test from 'ava';
 import { CatalogNode } from '../../../cluster/catalog/catalog.js';
-import { Register } from '../../../cluster/catalog/register.js';
+import { DurableState } from '../../../cluster/catalog/durable-state.js';
 import { type CatalogStore, newState } from '../../../cluster/catalog/state.js';
 import { FileCatalogStore } from '../../../cluster/directory/file-catalog-store.js';
 import { figuresOf, newMeta } from '../../../shards/model/meta.js';
@@ -19,7 +19,7 @@ const beatOf = (id: string, beat: number): Heartbeat => ({
 test('heartbeats share a confirmation, but never one that was asked for before they came', async (t) => {
   const store: CatalogStore = new FileCatalogStore(scratchDir(t));
   let answer = async (_beat: Heartbeat): Promise<HeartbeatReply | undefined> => undefined;
-  const node = await CatalogNode.open(await Register.open(store, newState('crawl', 'list', 0)), {
+  const node = await CatalogNode.open(await DurableState.open(store, newState('crawl', 'list', 0)), {
     clock: systemClock,
     bus: { onBeat: (listener) => (answer = listener), nudge() {} },
     peer: () => t.fail('There are no seeds to deliver'),

@@ -15,7 +15,7 @@ async function cluster(t: ExecutionContext, live = true) {
     const shard = await sampleShard(id);
     const server = await serve({ listen, token, services: { Reader: shard.reader } });
     t.teardown(server.close);
-    return { ...shard, stop: server.close, place: { id, address: server.address, disks: [id] } };
+    return { ...shard, stop: server.close, member: { id, address: server.address, disks: [id] } };
   };
   const [a, b, c] = [await start('a'), await start('b'), await start('c')];
   const crawl = { range: { holder: 'a', source: 'b' } as object, afterMap() {}, shards: [] as object[] };
@@ -23,7 +23,7 @@ async function cluster(t: ExecutionContext, live = true) {
     async getMap() {
       const ranges = Array(1024).fill(crawl.range);
       crawl.afterMap();
-      return { ranges, shards: [a.place, b.place, c.place] };
+      return { ranges, shards: [a.member, b.member, c.member] };
     },
     getStatus: async () => ({ shards: crawl.shards }),
     getSettings: async () => RULES,
@@ -110,14 +110,14 @@ test('a capture is read and checked on whichever shard has its file', async (t) 
   const url = 'http://x.test/moved';
   const capture = await c.fetch(url, { body: 'herring' });
   await a.store.commit(await c.store.scan('0', ':', 9));
-  b.place.disks.push('c');
+  b.member.disks.push('c');
   t.is(String(Buffer.concat(await all(client.body(capture)))), 'herring');
   t.deepEqual(await verified(client), { files: 1, captures: 1, faulty: [] });
 
-  c.place.disks = [];
+  c.member.disks = [];
   await t.throwsAsync(all(client.body(capture)), { code: 'WARC_DAMAGED' });
   t.deepEqual((await verified(client)).faulty, [url]);
-  b.place.disks = [];
+  b.member.disks = [];
   await t.throwsAsync(all(client.body(capture)), { code: 'WARC_LOST' });
   t.deepEqual((await verified(client)).faulty, [url]);
 });
@@ -143,7 +143,7 @@ test('a shard that hangs is missing as soon as the catalog finds it silent', asy
   const connection = connectRemote(catalog.address, { token });
   const frozen: any = { listPages: () => ({ [Symbol.asyncIterator]: () => ({ next: () => new Promise(() => {}) }) }) };
   const missing: string[] = [];
-  const reader = (shard: typeof a.place) => (shard.id === 'a' ? frozen : connection.reader(shard));
+  const reader = (shard: typeof a.member) => (shard.id === 'a' ? frozen : connection.reader(shard));
   const client = new Client({ ...connection, reader }, (id) => missing.push(id));
   t.teardown(() => client.close());
   t.like(await all(client.pages(EVERY)), [{ url: 'http://x.test/' }]);

@@ -1,5 +1,5 @@
 // What must be true of the disks at a moment when the catalog says that the crawl has ended.
-import { workingIds } from '../../../cluster/catalog/roll.js';
+import { workingIds } from '../../../cluster/catalog/heartbeat-tracker.js';
 import type { CatalogState } from '../../../cluster/catalog/state.js';
 import { checkRows } from '../../../shards/frontier/check-rows.js';
 import { kindOfKey, OUTBOX_PREFIX, rangeOfKey, TRUTH_END, TRUTH_START } from '../../../shards/model/keys.js';

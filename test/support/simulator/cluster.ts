@@ -1,6 +1,6 @@
 // The real catalog and shards on simulated ports, under a supervisor that starts again whatever dies.
 import { CatalogNode } from '../../../cluster/catalog/catalog.js';
-import { Register } from '../../../cluster/catalog/register.js';
+import { DurableState } from '../../../cluster/catalog/durable-state.js';
 import { type CatalogState, newState } from '../../../cluster/catalog/state.js';
 import type { Catalog } from '../../../proto/generated/shoal/v1/catalog.js';
 import type { ShardPorts } from '../../../shards/ports.js';
@@ -111,7 +111,7 @@ export class Cluster {
     world.log(`${leader.id} starts`);
     const run = async (): Promise<void> => {
       const blank = newState('crawl', SUFFIX_LIST_VERSION, process.clock.nowMs());
-      entry.node = await CatalogNode.open(await Register.open(this.#catalogDisk.storeFor(process), blank), {
+      entry.node = await CatalogNode.open(await DurableState.open(this.#catalogDisk.storeFor(process), blank), {
         clock: process.clock,
         bus: network.catalogBus(process),
         peer: ({ address }) => network.peer(process, address),

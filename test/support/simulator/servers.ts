@@ -33,7 +33,7 @@ export class Servers {
     private readonly world: World,
     private readonly web: Web,
     /** No lease can run out in this run, so no request may be given up. */
-    private readonly isCalm: boolean,
+    private readonly hasSettled: boolean,
     /** The least --delay that any shard may still be going by. */
     public delayMs: number,
   ) {}
@@ -133,7 +133,7 @@ export class Servers {
     if (!last || last.status === 503) return;
     const disks = [...(this.#committed.get(url) ?? [])];
     if ([last.disk, ...disks].some((disk) => disk.isInDoubt())) return;
-    const wasGivenUp = last.status === undefined && !this.isCalm;
+    const wasGivenUp = last.status === undefined && !this.hasSettled;
     if (disks.length > 0) this.world.violate('REPEAT', `${url} was fetched again after its result was committed.`);
     else if (!wasCutOff(last) && !wasGivenUp) this.world.violate('REPEAT', `${url} was fetched again for no reason.`);
   }

@@ -1,5 +1,5 @@
 // One run: the seed makes a web, a cluster, its settings and its troubles, and the crawl runs until it has ended.
-import { workingIds } from '../../../cluster/catalog/roll.js';
+import { workingIds } from '../../../cluster/catalog/heartbeat-tracker.js';
 import type { CatalogState } from '../../../cluster/catalog/state.js';
 import { audit } from './audit.js';
 import { Cluster, type Machine } from './cluster.js';
@@ -26,10 +26,10 @@ export async function simulate(seed: number, kinds?: readonly TroubleName[], giv
   const web = makeWeb(world);
   const allKinds = Object.keys(TROUBLES) as TroubleName[];
   const chosen = kinds ?? (world.chance(0.15) ? PLAIN_MOVES : [pick(PLAIN_MOVES), ...shuffled(allKinds).slice(0, 4)]);
-  const isCalm = chosen.every((kind) => PLAIN_MOVES.includes(kind));
+  const hasSettled = chosen.every((kind) => PLAIN_MOVES.includes(kind));
   const tuning = { diskMs: pick([1, 5, 40]), lostAfterMs: pick([2000, 3_600_000]) };
   const delay = pick([0, 1000, 1000]);
-  const cluster = new Cluster(world, new Servers(world, web, isCalm, delay), tuning);
+  const cluster = new Cluster(world, new Servers(world, web, hasSettled, delay), tuning);
   const course = given ?? pick<Course>(['whole', 'whole', 'limited', 'recrawled']);
   const maxPages = course === 'limited' ? world.between(3, 20) : undefined;
   const maxDepth = world.chance(0.25) ? world.between(2, 4) : undefined;

@@ -55,21 +55,21 @@ test.serial('a plan larger than a message is stored once, reaches a shard, and g
   const { nats, bucket, store } = await setUp(t);
   const state = withGiven({ 'block-list': noise(2_500_000) });
   const first = (await store.save(state, 0)) as number;
-  const parcels = await bucket.parcelsUnder('plan');
+  const blobs = await bucket.blobsUnder('plan');
   const second = (await store.save({ ...state, paused: true }, first)) as number;
-  t.deepEqual(await bucket.parcelsUnder('plan'), parcels);
+  t.deepEqual(await bucket.blobsUnder('plan'), blobs);
   t.true((await new KvCatalogStore(bucket).load())?.state.plan.given['block-list'] === state.plan.given['block-list']);
 
   const shardBus = new NatsShardBus(nats, 60_000);
   t.is(await shardBus.beat({} as Heartbeat), undefined);
-  const catalogBus = new NatsCatalogBus(nats, { id: 'a', address: 'a:1' }, (plan) => store.parcelOf(plan));
+  const catalogBus = new NatsCatalogBus(nats, { id: 'a', address: 'a:1' }, (plan) => store.blobOf(plan));
   catalogBus.onBeat(async () => ({ kind: 'lease', plan: state.plan }) as Lease);
   nats.publish('shoal.v1.beat', 'not JSON');
   const lease = (await shardBus.beat({} as Heartbeat)) as Lease;
   t.true(lease.plan?.given['block-list'] === state.plan.given['block-list']);
 
   await store.save(blank, second);
-  t.deepEqual(await bucket.parcelsUnder('plan'), [store.parcelOf(blank.plan)?.key]);
+  t.deepEqual(await bucket.blobsUnder('plan'), [store.blobOf(blank.plan)?.key]);
 });
 
 test.serial('a batch of seeds is written once, whatever its size', async (t) => {
@@ -90,7 +90,7 @@ test.serial('the copy fills a bucket that is empty or was set back, and then fol
     return folder;
   };
   const folder = await folderWith(withSeeds(1));
-  const copied = await CopiedStore.open(store, folder);
+  const copied = await CopiedStore.open(bucket, folder);
   t.deepEqual(await store.getSeeds(0), batchOf('http://a.test/'));
   await copied.putSeeds(1, batchOf('http://b.test/'));
   await copied.save(withSeeds(2), await store.revision());
@@ -98,13 +98,13 @@ test.serial('the copy fills a bucket that is empty or was set back, and then fol
   t.deepEqual(await new FileCatalogStore(folder).getSeeds(1), batchOf('http://b.test/'));
 
   const behind = await folderWith(withSeeds(1));
-  await (await CopiedStore.open(store, behind)).catchUp();
+  await (await CopiedStore.open(bucket, behind)).catchUp();
   t.deepEqual((await store.load())?.state, withSeeds(2));
   t.deepEqual(await new FileCatalogStore(behind).getSeeds(1), batchOf('http://b.test/'));
 
-  await t.throwsAsync(CopiedStore.open(store, await folderWith({ ...blank, crawlId: 'b' })), { code: 'OTHER_CRAWL' });
-  await t.throwsAsync(CopiedStore.open(store, await folderWith({ ...blank, epoch: 9 })), { code: 'STALE_BUCKET' });
-  await CopiedStore.open(store, await folderWith({ ...blank, epoch: 9, leader: { id: 'catalog', address: '' } }));
+  await t.throwsAsync(CopiedStore.open(bucket, await folderWith({ ...blank, crawlId: 'b' })), { code: 'OTHER_CRAWL' });
+  await t.throwsAsync(CopiedStore.open(bucket, await folderWith({ ...blank, epoch: 9 })), { code: 'STALE_BUCKET' });
+  await CopiedStore.open(bucket, await folderWith({ ...blank, epoch: 9, leader: { id: 'catalog', address: '' } }));
   t.is((await store.load())?.state.epoch, 9);
 });
 

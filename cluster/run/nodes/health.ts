@@ -6,24 +6,24 @@ import { type Listening, listenOn } from './listen.js';
 import type { Readings } from './metrics.js';
 
 /** `trouble` says why the node cannot do its job at the moment. */
-export type Vitals = Readings & Readonly<{ trouble?: string }>;
-export type AskVitals = () => Vitals | Promise<Vitals>;
+export type Health = Readings & Readonly<{ trouble?: string }>;
+export type HealthCheck = () => Health | Promise<Health>;
 
-export function serveVitals(listen: string, ask: AskVitals): Promise<Listening> {
+export function serveHealth(listen: string, ask: HealthCheck): Promise<Listening> {
   let registry: Registry | undefined;
 
   async function answer(path: string | undefined, response: ServerResponse): Promise<void> {
     if (path !== '/healthz' && path !== '/metrics')
       return sendProblem(response, 404, 'NO_ROUTE', 'Ask for /healthz or /metrics.');
-    const vitals = await ask();
+    const health = await ask();
     if (path === '/healthz') {
-      if (vitals.trouble !== undefined) return sendProblem(response, 503, 'UNHEALTHY', vitals.trouble);
+      if (health.trouble !== undefined) return sendProblem(response, 503, 'UNHEALTHY', health.trouble);
       return void response.writeHead(200, { 'content-type': 'application/json' }).end('{"status":"ok"}');
     }
     // A node that nobody scrapes never loads prom-client.
     const { METRICS_TYPE, metricsText, processRegistry } = await import('./metrics.js');
     registry ??= processRegistry();
-    const text = await metricsText(registry, vitals);
+    const text = await metricsText(registry, health);
     response.writeHead(200, { 'content-type': METRICS_TYPE }).end(text);
   }
 

@@ -1,9 +1,9 @@
 // What this catalog has heard from each shard. None of it is stored: a new catalog hears it all within a heartbeat.
 
+import { memoize } from '../../src/base/memoize.js';
 import type { Clock } from '../../src/ports/clock.js';
 import type { Heartbeat } from '../../src/rpc/membership.js';
 import type { CatalogState } from './state.js';
-import { memoize } from '../../src/base/memoize.js';
 
 export type Heard = {
   beat: Heartbeat;
@@ -14,7 +14,7 @@ export type Heard = {
   isQuotaSure: boolean;
 };
 
-export class Roll {
+export class HeartbeatTracker {
   readonly #heard = new Map<string, Heard>();
   readonly #leasedAtMs = new Map<string, number>();
   /** How long each shard has been silent while most others were not. */

@@ -18,10 +18,14 @@ const MISSING_CODES: ReadonlySet<string | undefined> = new Set([
 // A frozen shard takes a call and never answers. After this long, the catalog is asked whether it still hears from it.
 const DOUBT_MS = 3000;
 
-export class Survey {
+export class FanOut {
   readonly #missing = new Map<string, unknown>();
 
-  constructor(private readonly connection: Connection, private readonly map: RangeMap, private readonly onMissing: OnMissing) {}
+  constructor(
+    private readonly connection: Connection,
+    private readonly map: RangeMap,
+    private readonly onMissing: OnMissing,
+  ) {}
 
   get shards(): readonly ShardPlace[] {
     return this.map.shards;

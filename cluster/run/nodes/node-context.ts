@@ -7,7 +7,7 @@ import { serve } from '../../../src/rpc/server.js';
 import type { Services } from '../../../src/rpc/services.js';
 import type { Log } from '../log.js';
 import { closureOf, connectNats, type NatsOptions } from '../nats/connection.js';
-import type { AskVitals } from './vitals.js';
+import type { HealthCheck } from './health.js';
 
 export type NodeOptions = Readonly<{
   dir: string;
@@ -22,10 +22,10 @@ export type NodeOptions = Readonly<{
   /** Asks for a clean stop. */
   signal: AbortSignal;
   /** Gives /healthz and /metrics their source. */
-  showVitals(ask: AskVitals): void;
+  reportHealth(ask: HealthCheck): void;
 }>;
 
-export type Station = Readonly<{
+export type NodeContext = Readonly<{
   nats: NatsConnection;
   clients: RpcClients;
   /** Resolves when the node is asked to stop, and rejects when NATS has turned it away for good. */
@@ -34,7 +34,10 @@ export type Station = Readonly<{
   serve(services: Partial<Services>): Promise<string>;
 }>;
 
-export async function withStation(options: NodeOptions, work: (station: Station) => Promise<void>): Promise<void> {
+export async function withNodeContext(
+  options: NodeOptions,
+  work: (context: NodeContext) => Promise<void>,
+): Promise<void> {
   const { token, tls, listen, log, signal } = options;
   const nats = await connectNats(options.nats, log, signal).catch((error: unknown) => {
     if (!signal.aborted) throw error;

@@ -2,10 +2,10 @@
 import { ShoalError } from '../../src/base/errors.js';
 import type { CatalogState, CatalogStore, Saved } from './state.js';
 
-export class Register {
+export class DurableState {
   /** Called after each change has been saved. */
   onChange: (state: CatalogState, before: CatalogState) => void = () => {};
-  /** Called once. A save that failed may have landed, so only a new register can know the state. */
+  /** Called once. A save that failed may have landed, so only a new instance can know the state. */
   onFailure: (error: unknown) => void = () => {};
   #failure?: Readonly<{ error: unknown }>;
   #lastTurn: Promise<unknown> = Promise.resolve();
@@ -16,8 +16,8 @@ export class Register {
   ) {}
 
   /** `blank` is the state where none has been saved. */
-  static async open(store: CatalogStore, blank: CatalogState): Promise<Register> {
-    return new Register(store, (await store.load()) ?? { state: blank, revision: 0 });
+  static async open(store: CatalogStore, blank: CatalogState): Promise<DurableState> {
+    return new DurableState(store, (await store.load()) ?? { state: blank, revision: 0 });
   }
 
   get state(): CatalogState {

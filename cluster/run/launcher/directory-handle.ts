@@ -2,7 +2,7 @@
 import { closeSync, openSync, readlinkSync } from 'node:fs';
 import { inodeOf } from '../../directory/identity.js';
 
-export class Anchor {
+export class DirectoryHandle {
   readonly #descriptor: number;
   readonly #inode: string | undefined;
 
