@@ -82,7 +82,7 @@ test.serial('a batch of seeds is written once, whatever its size', async (t) => 
 });
 
 test.serial('the copy fills a bucket that is empty or was set back, and then follows it', async (t) => {
-  const { store } = await setUp(t);
+  const { store, bucket } = await setUp(t);
   const folderWith = async (state: CatalogState) => {
     const folder = scratchDir(t);
     await new FileCatalogStore(folder).putSeeds(0, batchOf('http://a.test/'));
