@@ -2,8 +2,9 @@
 import { createRequire } from 'node:module';
 import { pipeline, type Transform } from 'node:stream';
 
-// The encoding is told from this much. A file that is ASCII so far is most likely UTF-8.
-const OPTIONS = { consumeSize: 256 * 1024, defaultEncoding: 'utf-8' };
+// The encoding is told from the first read of at least this size, which for a file is 64 KiB. Waiting for more would
+// hold up seeds from a slow pipe. What is ASCII so far is most likely UTF-8.
+const OPTIONS = { consumeSize: 512, defaultEncoding: 'utf-8' };
 
 /** Yields the text without its byte order mark. */
 export function decodeText(source: AsyncIterable<Buffer>): AsyncIterable<string> {
