@@ -29,7 +29,7 @@ export type ShardPorts = Readonly<{
   newFetcher(network: NetworkSettings): Fetcher;
   /** What the process's limit on open files allows. It holds over --concurrency. */
   maxOpenRequests?: number;
-  peer(place: ShardPlace): Shard;
+  peer(shard: ShardPlace): Shard;
   newUuid(): string;
   /** Read before each heartbeat. It throws where the shard's disk is gone. */
   gauges(): Gauges;

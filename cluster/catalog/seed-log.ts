@@ -13,7 +13,7 @@ const RETRY_MS = 200;
 
 export async function logSeeds(durable: DurableState, { urls, allowPrivate }: SeedBatch): Promise<void> {
   if (urls.length > MAX_BATCH_SEEDS) throw badSeeds(`A batch has at most ${MAX_BATCH_SEEDS} seeds. Send several.`);
-  const reader = new UrlReader({ stripParams: [], ignoreQuery: false });
+  const reader = new UrlReader();
   const parsed = urls.map((url) => {
     const address = reader.parse(url);
     if (!address) throw badSeeds(`${JSON.stringify(url.slice(0, 200))} is not an http or https URL. Write it in full.`);

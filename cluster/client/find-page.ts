@@ -54,7 +54,7 @@ export async function pageAt(source: PageSource, first: Page, atMs: number | und
   return wasPage ? first : followRedirects(source, first);
 }
 
-export function lastCapture(page: Page, atMs = Number.POSITIVE_INFINITY): Capture | undefined {
+function lastCapture(page: Page, atMs = Number.POSITIVE_INFINITY): Capture | undefined {
   return responsesOf(page).findLast((capture) => capture.atMs <= atMs);
 }
 

@@ -39,12 +39,12 @@ async function verifyBatch(fanOut: FanOut, disk: string, captures: Capture[]): P
     const reply = await fanOut.ask(shard, (reader) => reader.verifyCaptures({ captures: doubted }));
     if (!reply) continue;
     faults = reply.faults;
-    const faulty = new Set(faults.map(placeOf));
-    doubted = doubted.filter((capture) => faulty.has(placeOf(capture)));
+    const faulty = new Set(faults.map(locationOf));
+    doubted = doubted.filter((capture) => faulty.has(locationOf(capture)));
   }
   return shards.some((shard) => fanOut.isMissing(shard))
     ? { files: 0, records: 0, captures: captures.length - doubted.length, faults: [] }
     : { files: 0, records: 0, captures: captures.length, faults };
 }
 
-const placeOf = ({ file, offset, url }: Capture | Fault): string => `${file} ${offset} ${url}`;
+const locationOf = ({ file, offset, url }: Capture | Fault): string => `${file} ${offset} ${url}`;

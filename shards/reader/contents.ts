@@ -32,9 +32,9 @@ export async function* withContents(
   const narrow = filter.linksTo && linkFilter(filter.linksTo);
   let batch: Page[] = [];
   let bytes = 0;
-  const linksRowOf = linksReader(filter.withLinks ? pages.filter(({ links }) => links > 0) : [], store);
+  const linksRows = linksRowsOf(filter.withLinks ? pages.filter(({ links }) => links > 0) : [], store);
   for (const page of pages) {
-    const row = filter.withLinks && page.links > 0 ? await linksRowOf() : undefined;
+    const row = filter.withLinks && page.links > 0 ? (await linksRows.next()).value : undefined;
     if (row !== undefined) page.written = writtenOf(JSON.parse(row));
     if (narrow && page.written) page.written = narrow(page, page.written);
     if (!narrow || page.written?.links.length) {
@@ -50,20 +50,17 @@ export async function* withContents(
   yield { pages: batch };
 }
 
-/** Each call gives the next page's row of links. A trip to the store costs more than a row does, so it reads ahead. */
-function linksReader(pages: Page[], store: Store): () => Promise<string | undefined> {
-  let rows: (string | undefined)[] = [];
-  return async () => {
-    if (rows.length > 0) return rows.shift();
+/** Each page's row of links. A trip to the store costs more than a row does, so it reads ahead. */
+async function* linksRowsOf(pages: Page[], store: Store): AsyncGenerator<string | undefined, undefined> {
+  while (pages.length > 0) {
     const keys: string[] = [];
     for (let links = 0; links < LINKS_PER_READ && pages.length > 0; ) {
       const page = pages.shift() as Page;
       keys.push(linksKey(page.sortKey));
       links += page.links;
     }
-    rows = await store.getMany(keys);
-    return rows.shift();
-  };
+    yield* await store.getMany(keys);
+  }
 }
 
 export function wantsBody({ withBodies }: PageFilter, { outcome, type = '' }: Page): boolean {

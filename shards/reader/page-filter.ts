@@ -10,8 +10,6 @@ import { rangeOfKey, TRUTH_END, TRUTH_START } from '../model/keys.js';
 
 const STATUS = /^[1-9](?:\d\d|xx)$/;
 
-export const plainUrlReader = (): UrlReader => new UrlReader({ stripParams: [], ignoreQuery: false });
-
 export const laterKey = (a: string, b: string): string => [a, b].sort()[1] as string;
 
 /** The least key that a list may have. A client's `after` cannot lead it to rows that are no part of the crawl. */
@@ -30,7 +28,7 @@ export async function* rangesFrom(store: Store, start: string, prefixOf: (range:
 
 /** The root of each host named, which may be written as a URL or with a port. */
 export function hostsOf(filter: PageFilter): Address[] {
-  const urls = plainUrlReader();
+  const urls = new UrlReader();
   return filter.hosts.map((host) => {
     const address = host.includes('*') ? undefined : urls.parse(host.includes('://') ? host : `http://${host}`);
     if (address) return address;
@@ -54,7 +52,7 @@ export function pageTest(filter: PageFilter): (page: Page) => boolean {
   const statuses = new Set(filter.statuses.map(checkedStatus));
   const patterns = new UrlFilter(filter.include, filter.exclude);
   const hasPatterns = filter.include.length + filter.exclude.length > 0;
-  const urls = plainUrlReader();
+  const urls = new UrlReader();
   const hasStatus = (status: number | undefined): boolean =>
     status !== undefined && (statuses.has(String(status)) || statuses.has(`${Math.floor(status / 100)}xx`));
 

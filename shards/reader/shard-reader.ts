@@ -6,6 +6,7 @@ import type { Files } from '../../src/ports/files.js';
 import { END, type Store, scanAll } from '../../src/ports/store.js';
 import { worded } from '../../src/reasons/reason.js';
 import { decodeWhole } from '../../src/web/http/content-coding.js';
+import { UrlReader } from '../../src/web/url/reader.js';
 import { hostRecordsPrefix, linksKey, recordKey, recordsPrefix } from '../model/keys.js';
 import type { UrlRecord } from '../model/record.js';
 import { isMereGuess } from '../policy/sitemap-claims.js';
@@ -13,7 +14,7 @@ import { readMeta } from '../store/read-meta.js';
 import { withContents } from './contents.js';
 import { listHosts } from './hosts.js';
 import { linksOf, pageOf } from './page.js';
-import { hostsOf, laterKey, pageTest, plainUrlReader, rangesFrom, rowTest, startAfter } from './page-filter.js';
+import { hostsOf, laterKey, pageTest, rangesFrom, rowTest, startAfter } from './page-filter.js';
 import { readRecords } from './records.js';
 import { verifyCaptures, verifyFiles, verifyStore } from './verify.js';
 
@@ -90,7 +91,7 @@ export const shardReader = (store: Store, files: Files): Reader => ({
 
 /** Only the client knows the crawl's key rules. One that sends no key, as by hand, gets the default rules. */
 function rowKeyOf({ url, key }: PageQuery): string {
-  const address = plainUrlReader().parse(url);
+  const address = new UrlReader().parse(url);
   if (!address) throw new ShoalError('BAD_URL', 'input', `"${url}" is not an http or https URL. Write it in full.`);
   return recordKey({ ...address, key: key || address.key });
 }

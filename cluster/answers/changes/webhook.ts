@@ -15,9 +15,11 @@ type Failure = Readonly<{ why: string; mayPass: boolean; retryAfterMs?: number }
 export class Webhook {
   readonly #url: URL;
   readonly #headers: Record<string, string> = { 'content-type': 'application/json', 'user-agent': 'shoal' };
-  readonly #waitsMs: readonly number[];
 
-  constructor(text: string, waitsMs: readonly number[] = RETRY_WAITS_MS) {
+  constructor(
+    text: string,
+    private readonly waitsMs: readonly number[] = RETRY_WAITS_MS,
+  ) {
     const url = URL.canParse(text) ? new URL(text) : undefined;
     if (url?.protocol !== 'http:' && url?.protocol !== 'https:') {
       throw new ShoalError('BAD_URL', 'input', 'The webhook is not an http or https URL. Write it in full.');
@@ -29,7 +31,6 @@ export class Webhook {
       url.password = '';
     }
     this.#url = url;
-    this.#waitsMs = waitsMs;
   }
 
   /** Resolves once the endpoint has answered 2xx. */
@@ -38,7 +39,7 @@ export class Webhook {
     for (let attempt = 0; ; attempt++) {
       const failure = await this.#post(body, signal);
       if (!failure) return;
-      const waitMs = this.#waitsMs[attempt];
+      const waitMs = this.waitsMs[attempt];
       if (!failure.mayPass || waitMs === undefined) {
         const message = `The webhook at ${this.#url.host} ${failure.why}. Check its URL and its server; the changes are kept, and the next run sends them.`;
         throw new ShoalError('WEBHOOK_FAILED', 'halted', message);

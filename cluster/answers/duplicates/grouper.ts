@@ -60,8 +60,8 @@ export class Grouper {
     const db = this.#db;
     db.exec(`CREATE TABLE found AS SELECT family, count(*) AS size, min(similarity) AS similarity
       FROM pages GROUP BY family HAVING size > 1 ORDER BY size DESC, family`);
-    for (let place = 1; ; place++) {
-      const group = db.one<Group & { family: number }>('SELECT * FROM found WHERE rowid = ?', place);
+    for (let row = 1; ; row++) {
+      const group = db.one<Group & { family: number }>('SELECT * FROM found WHERE rowid = ?', row);
       if (!group) return;
       const pages = db.allAsJson<Member>(
         `SELECT json_object('url', url, 'similarity', similarity, 'nearest', nearest) AS row

@@ -7,7 +7,7 @@ export class TextList {
   length = 0;
   readonly #blocks: Buffer[] = [];
   /** Three numbers for each text: its block, its start and its end. */
-  readonly #places = new Column();
+  readonly #spans = new Column();
   #used = 0;
 
   push(text: string): void {
@@ -19,14 +19,14 @@ export class TextList {
       this.#used = 0;
     }
     const at = 3 * this.length++;
-    this.#places.set(at, this.#blocks.length - 1);
-    this.#places.set(at + 1, this.#used);
+    this.#spans.set(at, this.#blocks.length - 1);
+    this.#spans.set(at + 1, this.#used);
     this.#used += block.write(text, this.#used);
-    this.#places.set(at + 2, this.#used);
+    this.#spans.set(at + 2, this.#used);
   }
 
   get(index: number): string {
-    const place = (field: number): number => this.#places.get(3 * index + field);
-    return (this.#blocks[place(0)] as Buffer).toString('utf8', place(1), place(2));
+    const span = (field: number): number => this.#spans.get(3 * index + field);
+    return (this.#blocks[span(0)] as Buffer).toString('utf8', span(1), span(2));
   }
 }

@@ -10,12 +10,12 @@ export type SampleGraph = Readonly<{
 /** What a crawl of only `pages` would have seen. `original` gives each of its nodes' number in `graph`. */
 export function partOf(graph: SampleGraph, pages: readonly number[]): { graph: SampleGraph; original: number[] } {
   const original = [...pages];
-  const places = new Map(pages.map((page, place) => [page, place]));
-  const placeOf = (node: number): number => {
-    if (!places.has(node)) places.set(node, original.push(node) - 1);
-    return places.get(node) as number;
+  const indexes = new Map(pages.map((page, index) => [page, index]));
+  const indexOf = (node: number): number => {
+    if (!indexes.has(node)) indexes.set(node, original.push(node) - 1);
+    return indexes.get(node) as number;
   };
-  const links = pages.map((page) => Int32Array.from(graph.links[page] ?? [], placeOf));
+  const links = pages.map((page) => Int32Array.from(graph.links[page] ?? [], indexOf));
   return { graph: { links, nodes: original.length }, original };
 }
 

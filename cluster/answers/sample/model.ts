@@ -16,9 +16,9 @@ export function modelOf(site: Site, size = Number.POSITIVE_INFINITY): Model {
   const pages = firstPages(Math.min(size, read), ifRead(site.must), (page) => ifRead(site.needs[page]));
   const scores = scorePages(pages.length === read ? site.graph : partOf(site.graph, pages).graph);
   const inSample = new Set(pages);
-  const urlOf = (place: number): string => site.urls[pages[place] as number] as string;
+  const urlOf = (index: number): string => site.urls[pages[index] as number] as string;
   return {
-    scored: bestFirst(scores).map((place) => ({ url: urlOf(place), score: scores[place] as number })),
+    scored: bestFirst(scores).map((index) => ({ url: urlOf(index), score: scores[index] as number })),
     spare: site.urls.slice(0, read).filter((_, page) => !inSample.has(page)),
     edge: site.urls.slice(read),
   };

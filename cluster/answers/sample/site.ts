@@ -22,22 +22,22 @@ type Read = Readonly<{ id: number; url: string; atMs: number; votes: Int32Array;
 
 export async function readSite(client: Client, mustUrls: readonly string[]): Promise<Site> {
   const reader = new UrlReader(await client.catalog.getSettings({}));
-  const kinds = new LinkGraph(reader);
-  const { ids } = kinds;
+  const graph = new LinkGraph(reader);
+  const { ids } = graph;
   const read: Read[] = [];
   const edge: { id: number; url: string; isQueued: boolean }[] = [];
   const recorded = new Set<number>();
   for await (const document of documentsOf(client, EVERY_PAGE, { links: true })) {
     const { page, address, links } = document;
     const { url } = address;
-    const id = kinds.add(document) || ids.add(address.key);
+    const id = graph.add(document) || ids.add(address.key);
     recorded.add(id);
     const isQueued = page.outcome === 'QUEUED';
-    if (kinds.is(id, 'unread')) edge.push({ id, url, isQueued });
+    if (graph.is(id, 'unread')) edge.push({ id, url, isQueued });
     if (page.outcome !== 'FETCHED') continue;
 
-    const isHtml = kinds.is(id, 'page');
-    const votes = Int32Array.from(isHtml ? kinds.votesOf(document) : []);
+    const isHtml = graph.is(id, 'page');
+    const votes = Int32Array.from(isHtml ? graph.votesOf(document) : []);
     const needs: number[] = [];
     for (const { address: to, kind, hreflang } of isHtml ? links : []) {
       if (to && (kind === 'canonical' || (kind === 'alternate' && hreflang))) needs.push(ids.add(to.key));
@@ -46,15 +46,15 @@ export async function readSite(client: Client, mustUrls: readonly string[]): Pro
   }
 
   const linked = new Set<number>();
-  for (const { votes } of read) for (const id of votes) linked.add(kinds.endOf(id));
+  for (const { votes } of read) for (const id of votes) linked.add(graph.endOf(id));
   const pages = read
-    .filter(({ id }) => (kinds.is(id, 'page') ? kinds.endOf(id) === id : linked.has(id)))
+    .filter(({ id }) => (graph.is(id, 'page') ? graph.endOf(id) === id : linked.has(id)))
     .sort((a, b) => a.atMs - b.atMs);
   const nodes = [...pages, ...edge];
-  const places = new Map(nodes.map(({ id }, node) => [id, node]));
+  const nodeOf = new Map(nodes.map(({ id }, node) => [id, node]));
   const nodesOf = (targets: Iterable<number>, but?: number): number[] => {
-    const ends = new Set(Array.from(targets, (id) => kinds.endOf(id)));
-    return [...ends].flatMap((id) => (id === but ? [] : (places.get(id) ?? [])));
+    const ends = new Set(Array.from(targets, (id) => graph.endOf(id)));
+    return [...ends].flatMap((id) => (id === but ? [] : (nodeOf.get(id) ?? [])));
   };
 
   const mustIds = mustUrls.map((url) => ids.add(reader.parse(url)?.key ?? url));

@@ -1,4 +1,5 @@
 // A node's connection to NATS. It waits for a server that is not there yet, and never gives up on one that has gone.
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type ConnectionOptions, connect, ErrorCode, Events, type NatsConnection } from 'nats';
 import { codeOf, messageOf, ShoalError } from '../../../src/base/errors.js';
@@ -34,10 +35,22 @@ export async function connectNats(options: NatsOptions, log: Log, signal: AbortS
   }
 }
 
-/** Rejects once the connection has closed for good, as it does when a restarted server has another token. */
-export async function closureOf(connection: NatsConnection): Promise<never> {
-  const why = messageOf((await connection.closed()) ?? 'closed');
-  throw new ShoalError('NATS_CLOSED', 'halted', `NATS has ended the connection (${why}). Check its log and its token.`);
+/**
+ * `undefined` where `signal` aborts first. `stopping` resolves when it aborts later, and rejects once the connection has
+ * closed for good, as it does when a restarted server has another token.
+ */
+export async function joinNats(options: NatsOptions, log: Log, signal: AbortSignal) {
+  const nats = await connectNats(options, log, signal).catch((error: unknown) => {
+    if (!signal.aborted) throw error;
+  });
+  if (!nats) return undefined;
+  const closed = nats.closed().then((error) => {
+    const message = `NATS has ended the connection (${messageOf(error ?? 'closed')}). Check its log and its token.`;
+    throw new ShoalError('NATS_CLOSED', 'halted', message);
+  });
+  const stopping = Promise.race([signal.aborted || once(signal, 'abort'), closed]).then(() => {});
+  stopping.catch(() => {});
+  return { nats, stopping };
 }
 
 function settingsOf({ servers, token, tls }: NatsOptions): ConnectionOptions {

@@ -1,10 +1,9 @@
 // A machine's prober, and how that machine's shards ask it.
-import { once } from 'node:events';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Msg, NatsConnection } from 'nats';
 import type { ProbeQuestion, Prober } from '../../../src/ports/prober.js';
-import { closureOf, connectNats } from '../nats/connection.js';
+import { joinNats } from '../nats/connection.js';
 import { Probe, REPLY_WAIT_MS } from '../prober/probe.js';
 import type { NodeOptions } from './node-context.js';
 
@@ -26,10 +25,9 @@ export function natsProber(nats: NatsConnection, fallback: Prober): Prober {
 
 /** `shoal prober`. Resolves once it has been asked to stop. */
 export async function runProber({ nats: options, log, signal, reportHealth }: NodeOptions): Promise<void> {
-  const nats = await connectNats(options, log, signal).catch((error: unknown) => {
-    if (!signal.aborted) throw error;
-  });
-  if (!nats) return;
+  const joined = await joinNats(options, log, signal);
+  if (!joined) return;
+  const { nats, stopping } = joined;
   const probe = new Probe();
   let wasUp = true;
   const probes = { up: 0, down: 0, unknown: 0 };
@@ -48,9 +46,5 @@ export async function runProber({ nats: options, log, signal, reportHealth }: No
   }
   nats.subscribe(subject(), { queue: 'probers', callback: (_error, message) => void answer(message).catch(() => {}) });
   log('info', 'Answering', { subject: subject() });
-  try {
-    await Promise.race([signal.aborted || once(signal, 'abort'), closureOf(nats)]);
-  } finally {
-    await nats.close();
-  }
+  await stopping.finally(() => nats.close());
 }

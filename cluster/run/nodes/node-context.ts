@@ -1,12 +1,11 @@
 // What every node has, whatever its job: a port to be called on, clients to call with, and NATS.
-import { once } from 'node:events';
 import type { NatsConnection } from 'nats';
 import { joinHostPort, splitHostPort } from '../../../src/base/host-port.js';
 import { RpcClients } from '../../../src/rpc/client.js';
 import { serve } from '../../../src/rpc/server.js';
 import type { Services } from '../../../src/rpc/services.js';
 import type { Log } from '../log.js';
-import { closureOf, connectNats, type NatsOptions } from '../nats/connection.js';
+import { joinNats, type NatsOptions } from '../nats/connection.js';
 import type { HealthCheck } from './health.js';
 
 export type NodeOptions = Readonly<{
@@ -39,14 +38,10 @@ export async function withNodeContext(
   work: (context: NodeContext) => Promise<void>,
 ): Promise<void> {
   const { token, tls, listen, log, signal } = options;
-  const nats = await connectNats(options.nats, log, signal).catch((error: unknown) => {
-    if (!signal.aborted) throw error;
-  });
-  if (!nats) return;
+  const joined = await joinNats(options.nats, log, signal);
+  if (!joined) return;
   const clients = new RpcClients({ token, ca: tls?.ca });
   const servers: { close(): Promise<void> }[] = [];
-  const stopping = Promise.race([signal.aborted || once(signal, 'abort'), closureOf(nats)]).then(() => {});
-  stopping.catch(() => {});
 
   async function listenWith(services: Partial<Services>): Promise<string> {
     const server = await serve({ listen, token, tls: tls && { cert: tls.cert, key: tls.key }, services });
@@ -58,9 +53,9 @@ export async function withNodeContext(
   }
 
   try {
-    await work({ nats, clients, stopping, serve: listenWith });
+    await work({ ...joined, clients, serve: listenWith });
   } finally {
     clients.close();
-    await Promise.all([...servers.map((server) => server.close()), nats.close()]);
+    await Promise.all([...servers.map((server) => server.close()), joined.nats.close()]);
   }
 }

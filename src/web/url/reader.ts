@@ -27,7 +27,7 @@ export class UrlReader {
   readonly #tables = new Map<string, Table>();
   #tableBytes = 0;
 
-  constructor(rules: KeyRules) {
+  constructor(rules: KeyRules = { stripParams: [], ignoreQuery: false }) {
     this.#pathKey = pathKeyFor(rules);
   }
 
