@@ -11,7 +11,7 @@ import { packageFile } from '../src/base/package-file.js';
 import { IS_TESTED_NODE } from '../src/base/tested-node.js';
 
 // What every crawl loads. Other packages stay in node_modules, since each byte here is read at every start.
-const HOT = /^(undici\/lib|entities|fastest-levenshtein|ipaddr\.js|robots-parser|tldts)(\/|$)/;
+const HOT = /^(undici\/lib|entities|fastest-levenshtein|robots-parser|tldts)(\/|$)/;
 
 const manifestOf = (folder: string) => JSON.parse(readFileSync(packageFile(`${folder}/package.json`), 'utf8'));
 

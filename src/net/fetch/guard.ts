@@ -1,42 +1,10 @@
 // Invariant: a page on the web cannot make the crawler talk to its own machine or network.
 // This file only judges addresses; the dialer asks it about each one before it connects.
-import { isIP } from 'node:net';
-import ipaddr from 'ipaddr.js';
+import { BlockList, isIP } from 'node:net';
 
-/** Addresses are numbers of 128 bits, and IPv4 is held in its mapped form (`::ffff:a.b.c.d`), so one rule fits both. */
-type Range = Readonly<{ hostBits: bigint; network: bigint }>;
-
-const MAPPED_PREFIX = 0xffffn << 32n;
-const IPV4_MASK = 0xffff_ffffn;
-
-function parseAddress(text: string): bigint | undefined {
-  const family = isIP(text);
-  if (family === 0) return undefined;
-  // The zone is dropped. The leading zero stops ipaddr.js from reading `::a.b.c.d` as the mapped form.
-  const bytes = ipaddr.parse(text.replace(/%.*/, '').replace(/^::/, '0::')).toByteArray();
-  const value = bytes.reduce((sum, byte) => (sum << 8n) | BigInt(byte), 0n);
-  return family === 4 ? MAPPED_PREFIX | value : value;
-}
-
-function parseRange(text: string): Range | undefined {
-  const [, base = '', prefix] = /^([^/]+)(?:\/(\d{1,3}))?$/.exec(text) ?? [];
-  const address = parseAddress(base);
-  if (address === undefined) return undefined;
-  const width = isIP(base) === 4 ? 32 : 128;
-  const hostBits = BigInt(width - Number(prefix ?? width));
-  return hostBits < 0n ? undefined : { hostBits, network: address >> hostBits };
-}
-
-const ranges = (...texts: readonly string[]): Range[] => texts.flatMap((text) => parseRange(text) ?? []);
-
-const within = (address: bigint, list: readonly Range[]): boolean =>
-  list.some((range) => address >> range.hostBits === range.network);
-
-const NAT64 = ranges('64:ff9b::/96');
-const SIX_TO_FOUR = ranges('2002::/16');
 // Outside 2000::/3 lie IPv6's loopback, link-local, unique-local and multicast ranges, and all that is unassigned.
-const UNICAST = ranges('0.0.0.0/0', '2000::/3');
-const NOT_PUBLIC = ranges(
+const UNICAST = ['0.0.0.0/0', '2000::/3'];
+const NOT_PUBLIC = [
   '0.0.0.0/8', // "This network"; connecting to it reaches this machine.
   '10.0.0.0/8',
   '100.64.0.0/10', // Carrier-grade NAT.
@@ -55,27 +23,40 @@ const NOT_PUBLIC = ranges(
   '2001::/23', // Protocol assignments, Teredo among them.
   '2001:db8::/32', // Documentation.
   '3fff::/20', // Documentation.
-);
+];
 
-/** Where packets for `address` end up: a gateway delivers NAT64 and 6to4 to the IPv4 address inside. */
-function destinationOf(address: bigint): bigint {
-  if (within(address, NAT64)) return MAPPED_PREFIX | (address & IPV4_MASK);
-  if (within(address, SIX_TO_FOUR)) return MAPPED_PREFIX | ((address >> 80n) & IPV4_MASK);
-  return address;
+type Network = readonly [base: string, prefix: number];
+
+const familyOf = (address: string) => (address.includes(':') ? 'ipv6' : 'ipv4');
+/** Node cuts an address that has a zone, such as `%eth0`, to 39 characters. */
+const withoutZone = (address: string): string => address.replace(/%.*/, '');
+
+function parseNetwork(text: string): Network | undefined {
+  const [, base = '', prefix] = /^([^/]+)(?:\/(\d{1,3}))?$/.exec(text) ?? [];
+  const width = isIP(base) === 4 ? 32 : 128;
+  return isIP(base) === 0 || Number(prefix) > width ? undefined : [withoutZone(base), Number(prefix ?? width)];
 }
 
 /** Whether `text` is a network such as `10.0.0.0/8`, or a single address. */
-export function isCidr(text: string): boolean {
-  return parseRange(text) !== undefined;
+export const isCidr = (text: string): boolean => parseNetwork(text) !== undefined;
+
+/** Gives a test for an IP address, which takes `::ffff:a.b.c.d` for `a.b.c.d`. What is no network is left out. */
+export function inNetworks(networks: readonly string[]): (address: string) => boolean {
+  const list = new BlockList();
+  for (const network of networks.map(parseNetwork)) if (network) list.addSubnet(...network, familyOf(network[0]));
+  return (address) => list.check(withoutZone(address), familyOf(address));
 }
 
-/** Gives a test for an IP address. What is no network among `networks` is left out. */
-export function inNetworks(networks: readonly string[]): (address: string) => boolean {
-  const list = networks.flatMap((text) => parseRange(text) ?? []);
-  return (text) => {
-    const address = parseAddress(text);
-    return address !== undefined && within(address, list);
-  };
+// NAT64 (64:ff9b::/96) and 6to4 (2002::/16), as the URL Standard spells them. A group that is left out is zero.
+const NAT64 = /^\[64:ff9b::(?:(\w+):)?(\w*)\]$/;
+const SIX_TO_FOUR = /^\[2002:(?:(\w+):(\w*))?/;
+
+/** Where packets for `address` end up: a gateway delivers NAT64 and 6to4 to the IPv4 address inside. */
+function destinationOf(address: string): string {
+  if (familyOf(address) === 'ipv4') return address;
+  const { hostname } = new URL(`http://[${withoutZone(address)}]`);
+  const inside = NAT64.exec(hostname) ?? SIX_TO_FOUR.exec(hostname);
+  return inside ? `::ffff:${inside[1] || 0}:${inside[2] || 0}` : address;
 }
 
 /** Says whether an IP address may be connected to. What is not an IP address may not. */
@@ -83,12 +64,12 @@ export type Guard = (address: string) => boolean;
 
 /** Permits public addresses and those in `allowNet`. */
 export function createGuard(allowNet: readonly string[]): Guard {
-  const allowed = ranges(...allowNet);
-  return (text) => {
-    const address = parseAddress(text);
-    if (address === undefined) return false;
+  const isAllowed = inNetworks(allowNet);
+  const isUnicast = inNetworks(UNICAST);
+  const isReserved = inNetworks(NOT_PUBLIC);
+  return (address) => {
+    if (isIP(address) === 0) return false;
     const destination = destinationOf(address);
-    if (within(address, allowed) || within(destination, allowed)) return true;
-    return within(destination, UNICAST) && !within(destination, NOT_PUBLIC);
+    return (isUnicast(destination) && !isReserved(destination)) || isAllowed(address) || isAllowed(destination);
   };
 }

@@ -25,6 +25,13 @@ test('addresses that are not public are refused, in every form', (t) => {
   t.deepEqual(refused.filter(createGuard([])), []);
 });
 
+test('a long zone, or a group of zeros, does not change what an address is', (t) => {
+  const refused = ['2002::808:808:1:1:1', '2002:a00::1', '64:ff9b::808', '64:ff9b::', '64:ff9b::1:808:808'];
+  const long = '0000:0000:0000:0000:0000:ffff:168.63.129.16%eth0';
+  t.deepEqual([...refused, long].filter(createGuard([])), []);
+  t.true(createGuard([long])('168.63.129.16'));
+});
+
 test('public addresses pass, in every form', (t) => {
   const passing = [...PUBLIC_IPV4.flatMap(formsOf), ...PUBLIC_IPV6];
   t.deepEqual(passing.filter(createGuard([])), passing);
