@@ -25,7 +25,7 @@ export function connectRemote(address: string, options: ClientOptions, retry?: R
     const startedMs = performance.now();
     for (; ; await sleep(RETRY_MS)) {
       try {
-        const reply = await clients.catalog(current)[name](request);
+        const reply = await clients.service('Catalog', current)[name](request);
         hasAnswered = true;
         return reply;
       } catch (error) {
@@ -37,13 +37,13 @@ export function connectRemote(address: string, options: ClientOptions, retry?: R
     }
   }
 
-  const names = Object.keys(clients.catalog(address)) as (keyof Catalog)[];
+  const names = Object.keys(clients.service('Catalog', address)) as (keyof Catalog)[];
   return {
     live: true,
-    shard: (shard) => clients.shard(shard.address),
+    shard: (shard) => clients.service('Shard', shard.address),
     catalog: Object.fromEntries(names.map((name) => [name, (request: never) => call(name, request)])) as never,
-    reader: (shard) => clients.reader(shard.address),
-    index: (shard) => clients.search(shard.address),
+    reader: (shard) => clients.service('Reader', shard.address),
+    index: (shard) => clients.service('Search', shard.address),
     async close() {
       isClosed = true;
       clients.close();

@@ -29,22 +29,6 @@ export class RpcClients {
     this.#peerOptions = { authorization: bearer(token), tls: tls || ca !== undefined, ca, clock };
   }
 
-  catalog(address: string): Services['Catalog'] {
-    return this.#service('Catalog', address);
-  }
-
-  shard(address: string): Services['Shard'] {
-    return this.#service('Shard', address);
-  }
-
-  reader(address: string): Services['Reader'] {
-    return this.#service('Reader', address);
-  }
-
-  search(address: string): Services['Search'] {
-    return this.#service('Search', address);
-  }
-
   /** Open calls, and later ones, fail with `UNREACHABLE`. */
   close(): void {
     this.#isClosed = true;
@@ -52,7 +36,7 @@ export class RpcClients {
     this.#peers.clear();
   }
 
-  #service<Name extends ServiceName>(service: Name, address: string): Services[Name] {
+  service<Name extends ServiceName>(service: Name, address: string): Services[Name] {
     const peer = (): Peer => this.#peerAt(address);
     const calls = methodsOf(service).map(([name, method]) => {
       const call = async (request: object): Promise<unknown> => peer().call(method, request);
@@ -67,11 +51,8 @@ export class RpcClients {
   #peerAt(address: string): Peer {
     if (this.#isClosed) throw unreachable(address, 'this process is closing its connections');
     if (address === '') {
-      throw new ShoalError(
-        'UNREACHABLE',
-        'halted',
-        'It has not joined since the crawl started. Try again, or see its log.',
-      );
+      const message = 'It has not joined since the crawl started. Try again, or see its log.';
+      throw new ShoalError('UNREACHABLE', 'halted', message);
     }
     const peer = this.#peers.get(address) ?? new Peer(address, this.#peerOptions);
     this.#peers.delete(address);

@@ -28,11 +28,8 @@ export function fromStatus(cause: StatusObject, address: string): ShoalError {
   }
   if (code === status.DEADLINE_EXCEEDED) return unreachable(address, 'it did not answer in time', cause);
   if (code === status.UNAVAILABLE || code === status.CANCELLED || (code === status.INTERNAL && isReset(details))) {
-    return unreachable(
-      address,
-      details.replace(/^No connection established. Last error: |\.? Resolution note:.*/gs, ''),
-      cause,
-    );
+    const why = details.replace(/^No connection established. Last error: |\.? Resolution note:.*/gs, '');
+    return unreachable(address, why, cause);
   }
   const remedy =
     code === status.UNIMPLEMENTED

@@ -3,8 +3,8 @@ import type { ShardPlace } from '../../../proto/generated/shoal/v1/catalog.js';
 import { type OpenShard, openShard, type ShardOptions } from '../../../shards/open-shard.js';
 import { ShoalError } from '../../../src/base/errors.js';
 import { systemClock } from '../../../src/ports/clock.js';
-import { serveLazily } from '../../../src/rpc/lazy-server.js';
 import type { ShardBus } from '../../../src/rpc/membership.js';
+import { serve } from '../../../src/rpc/server.js';
 import type { RpcServer, Services } from '../../../src/rpc/services.js';
 import { CatalogNode } from '../../catalog/catalog.js';
 import type { DurableState } from '../../catalog/durable-state.js';
@@ -97,7 +97,7 @@ export class Nodes {
   }
 
   async #serve(services: Partial<Services>): Promise<string> {
-    const server = await serveLazily({ listen: '127.0.0.1:0', token: this.directory.token(), services });
+    const server = await serve({ listen: '127.0.0.1:0', token: this.directory.token(), services });
     this.#servers.push(server);
     return server.address;
   }

@@ -101,7 +101,7 @@ class CatalogProcess {
     let last: Leader | undefined;
     while (!signal.aborted) {
       const leader = await findLeader(this.context.nats, leaseMs);
-      this.#service = leader && this.context.clients.catalog(leader.address);
+      this.#service = leader && this.context.clients.service('Catalog', leader.address);
       if (!leader) return;
       this.#fault = undefined;
       if (leader.address !== last?.address) log('info', 'Standing by', { leader });
@@ -119,7 +119,7 @@ class CatalogProcess {
     const node = await CatalogNode.open(durable, {
       clock: systemClock,
       bus,
-      peer: ({ address }) => clients.shard(address),
+      peer: ({ address }) => clients.service('Shard', address),
       leaseMs,
       lostAfterMs,
       leader,

@@ -21,7 +21,7 @@ export function runShard(options: ShardProcessOptions): Promise<void> {
   const folder = shardFolderIn(options.dir, id);
   return withNodeContext(options, async ({ nats, clients, serve, stopping }) => {
     const bus = watched(new NatsShardBus(nats, Math.max(2 * heartbeatMs, MIN_REPLY_WAIT_MS)), options);
-    const peer = ({ address }: { address: string }) => clients.shard(address);
+    const peer = ({ address }: { address: string }) => clients.service('Shard', address);
     const prober = natsProber(nats, new ChildProber());
     const warn = (message: string): void => options.log('warn', message);
     const { node, reader, search, close } = await openShard({ id, folder, bus, heartbeatMs, peer, prober, warn }).catch(

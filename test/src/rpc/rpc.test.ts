@@ -7,8 +7,8 @@ import test, { type ExecutionContext } from 'ava';
 import { ShoalError } from '../../../src/base/errors.js';
 import { type Clock, systemClock } from '../../../src/ports/clock.js';
 import { type ClientOptions, RpcClients } from '../../../src/rpc/client.js';
-import { serveLazily } from '../../../src/rpc/lazy-server.js';
-import { type ServeOptions, serve } from '../../../src/rpc/server.js';
+import { serve } from '../../../src/rpc/server.js';
+import type { ServeOptions } from '../../../src/rpc/services.js';
 import { scratchDir } from '../../support/scratch.js';
 
 const token = 'secret';
@@ -16,13 +16,8 @@ const listen = '127.0.0.1:0';
 const CAPTURE = { file: 'f', offset: 2 ** 40, length: 1, digest: '', atMs: 0, status: 200 };
 const PAUSABLE = { Catalog: { pause: async () => ({}) } };
 
-async function start(
-  t: ExecutionContext,
-  services: any,
-  more: Partial<ServeOptions & ClientOptions> = {},
-  how = serve,
-) {
-  const server = await how({ listen, token, services, tls: more.tls });
+async function start(t: ExecutionContext, services: any, more: Partial<ServeOptions & ClientOptions> = {}) {
+  const server = await serve({ listen, token, services, tls: more.tls });
   const clients = new RpcClients({ token: more.token ?? token, ca: more.ca, clock: more.clock });
   t.teardown(() => {
     clients.close();
@@ -32,9 +27,9 @@ async function start(
   return {
     server,
     address,
-    catalog: clients.catalog(address),
-    shard: clients.shard(address),
-    reader: clients.reader(address),
+    catalog: clients.service('Catalog', address),
+    shard: clients.service('Shard', address),
+    reader: clients.service('Reader', address),
   };
 }
 
@@ -158,16 +153,14 @@ test('a silent server is unreachable, but a slow consumer is no fault', async (t
   await t.throwsAsync(waiting, { code: 'UNREACHABLE', message: /sent nothing/ });
 });
 
-for (const how of [serve, serveLazily]) {
-  test(`${how.name} closes without waiting for open calls`, async (t) => {
-    const calls = new EventEmitter();
-    const { server, catalog } = await start(t, { Catalog: { pause: () => calls.emit('call') && never() } }, {}, how);
-    const failed = t.throwsAsync(catalog.pause({}), { code: 'UNREACHABLE' });
-    await once(calls, 'call');
-    await server.close();
-    await failed;
-  });
-}
+test('a server closes without waiting for open calls', async (t) => {
+  const calls = new EventEmitter();
+  const { server, catalog } = await start(t, { Catalog: { pause: () => calls.emit('call') && never() } });
+  const failed = t.throwsAsync(catalog.pause({}), { code: 'UNREACHABLE' });
+  await once(calls, 'call');
+  await server.close();
+  await failed;
+});
 
 function certificateFor(t: ExecutionContext, name: string): any {
   const cwd = scratchDir(t);
@@ -184,12 +177,12 @@ test('a trusted certificate for another name is refused', async (t) => {
 
 test('TLS works with the right authority only', async (t) => {
   const tls = certificateFor(t, 'IP:127.0.0.1');
-  const { catalog, address } = await start(t, PAUSABLE, { tls, ca: tls.cert }, serveLazily);
+  const { catalog, address } = await start(t, PAUSABLE, { tls, ca: tls.cert });
   t.deepEqual(await catalog.pause({}), {});
   for (const useTls of [true, false]) {
     const clients = new RpcClients({ token, tls: useTls });
     t.teardown(() => clients.close());
-    await t.throwsAsync(clients.catalog(address).pause({}), { code: 'UNREACHABLE' });
+    await t.throwsAsync(clients.service('Catalog', address).pause({}), { code: 'UNREACHABLE' });
   }
 });
 
@@ -201,13 +194,13 @@ test('what cannot be served is refused at the start', async (t) => {
     [{ token: '' }, 'BAD_TOKEN'],
     [{ tls: { cert: 'x', key: 'y' } }, 'BAD_CERTIFICATE'],
   ] as const) {
-    await t.throwsAsync(serveLazily({ listen, token, services: {}, ...wrong }), { code });
+    await t.throwsAsync(serve({ listen, token, services: {}, ...wrong }), { code });
   }
 });
 
-test('a lazy server that nobody calls never loads gRPC', (t) => {
-  const script = `const { serveLazily } = await import('${new URL('../../../src/rpc/lazy-server.ts', import.meta.url)}');
-    await (await serveLazily({ listen: '${listen}', token: 't', services: {} })).close();
+test('a server that nobody calls never loads gRPC', (t) => {
+  const script = `const { serve } = await import('${new URL('../../../src/rpc/server.ts', import.meta.url)}');
+    await (await serve({ listen: '${listen}', token: 't', services: {} })).close();
     console.log(process.moduleLoadList.includes('NativeModule http2'));`;
   const output = execFileSync(process.execPath, ['--import=tsx', '--input-type=module', '-e', script]);
   t.is(String(output).trim(), 'false');
