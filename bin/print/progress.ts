@@ -7,7 +7,7 @@ import type { Settings } from '../../src/settings/settings.js';
 import { formatCount, formatRate, widthOf } from '../../src/text/display.js';
 import type { Output } from '../terminal/output.js';
 
-type Limits = Pick<Settings, 'maxPages' | 'maxTimeMs'>;
+type Limits = Partial<Pick<Settings, 'maxPages' | 'maxTimeMs'>>;
 
 const REDRAW_EVERY_MS = 250;
 

@@ -24,4 +24,13 @@ export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error ? String(error.code) : undefined;
 }
 
+/** What `work` gives, or `undefined` if it throws. For where the cause makes no difference. */
+export function orUndefined<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
 export const usageError = (message: string): ShoalError => new ShoalError('BAD_USAGE', 'input', message);

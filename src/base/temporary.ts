@@ -3,6 +3,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { orUndefined } from './errors.js';
 
 export type TemporaryFolder = Readonly<{ path: string; remove(): void }>;
 
@@ -33,12 +34,8 @@ export function removeTemporaries(): void {
 }
 
 function remove(path: string): void {
-  try {
-    // A store's threads may still be adding files.
-    rmSync(path, { recursive: true, force: true, maxRetries: 3 });
-  } catch {
-    // What is left over must not hide why the work ended.
-  }
+  // A store's threads may still be adding files. What is left over must not hide why the work ended.
+  orUndefined(() => rmSync(path, { recursive: true, force: true, maxRetries: 3 }));
   if (!paths.delete(path) || paths.size > 0) return;
   process.off('exit', removeTemporaries);
   onChange(false);

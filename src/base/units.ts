@@ -1,5 +1,5 @@
 // Counts, durations, sizes and times, as people type them. What could mean two things is refused, not guessed.
-import { ShoalError } from './errors.js';
+import { orUndefined, ShoalError } from './errors.js';
 
 type Unit = readonly [symbol: string, factor: number, words?: RegExp];
 
@@ -82,11 +82,7 @@ export function parseTime(text: string, nowMs: number): number {
 }
 
 function durationAgo(typed: string): number {
-  try {
-    return typed === 'NOW' ? 0 : parseDuration(typed.replace(/\s*AGO$/, ''));
-  } catch {
-    return Number.NaN;
-  }
+  return typed === 'NOW' ? 0 : (orUndefined(() => parseDuration(typed.replace(/\s*AGO$/, ''))) ?? Number.NaN);
 }
 
 /** Short, for people: milliseconds, tenths of seconds, or the two largest units. */

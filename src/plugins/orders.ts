@@ -19,7 +19,7 @@ export type Value = readonly Hook[] | boolean | number | string | undefined;
 export type Answer = Readonly<{ value?: Value; fault?: string; refusal?: string }>;
 
 /** `cells` is shared memory, which can be read while the thread is busy and waited on without the event loop. */
-export type Line = Readonly<{ port: MessagePort; cells: Int32Array }>;
+export type Channel = Readonly<{ port: MessagePort; cells: Int32Array }>;
 export const CELL = { answers: 0, phase: 1 } as const;
 export const PHASE = { sent: 0, running: 1, parsing: 2 } as const;
 

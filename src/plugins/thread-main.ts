@@ -5,7 +5,7 @@ import { workerData } from 'node:worker_threads';
 import { messageOf } from '../base/errors.js';
 import type { Plugin } from './hooks.js';
 import { importHooks } from './import-hooks.js';
-import { type Answer, CELL, HOOKS, type Line, type Order, PHASE, type Value } from './orders.js';
+import { type Answer, CELL, type Channel, HOOKS, type Order, PHASE, type Value } from './orders.js';
 
 // The data is part of the URL's record, which is read whenever a link to it is met.
 const MAX_DATA_BYTES = 64_000;
@@ -14,7 +14,7 @@ const MAX_WARNINGS = 10;
 
 type Call = { url: string; isOpen: boolean; fault?: string };
 
-const { port, cells } = workerData as Line;
+const { port, cells } = workerData as Channel;
 const calls = new AsyncLocalStorage<Call>();
 let hooks: Plugin = {};
 let pages: typeof import('./plugin-page.js');

@@ -5,7 +5,7 @@ import { MessageChannel, receiveMessageOnPort, Worker } from 'node:worker_thread
 import { messageOf } from '../base/errors.js';
 import { packageFile } from '../base/package-file.js';
 import { badSetting } from '../base/refusal.js';
-import { type Answer, CELL, cannotLoad, type Hook, type Line, type Order, PHASE } from './orders.js';
+import { type Answer, CELL, type Channel, cannotLoad, type Hook, type Order, PHASE } from './orders.js';
 
 const DEADLINE_MS = { load: 10_000, admit: 3000, priority: 3000, extract: 10_000 };
 // Time is counted in ticks, so that a machine that slept or a process that was frozen is not held against a hook.
@@ -24,7 +24,7 @@ type Call = { order: Order; settle(answer?: Answer): void; spentMs: number; wasP
 
 export class PluginThread {
   hooks: readonly Hook[] = [];
-  #thread?: Line & Readonly<{ worker: Worker }>;
+  #thread?: Channel & Readonly<{ worker: Worker }>;
   #open?: Call;
   readonly #waiting: Call[] = [];
   readonly #ticker = setInterval(() => this.#tick(), TICK_MS);
@@ -136,11 +136,11 @@ export class PluginThread {
     this.#answered({ fault });
   }
 
-  #startThread(): Line & { worker: Worker } {
+  #startThread(): Channel & { worker: Worker } {
     const { port1: port, port2 } = new MessageChannel();
     const cells = new Int32Array(new SharedArrayBuffer(2 * Int32Array.BYTES_PER_ELEMENT));
     const worker = new Worker(packageFile('dist/src/plugins/thread-main.js'), {
-      workerData: { port: port2, cells } satisfies Line,
+      workerData: { port: port2, cells } satisfies Channel,
       transferList: [port2],
       // A host program's own flags, such as --input-type, can keep a thread from starting.
       execArgv: [],

@@ -18,12 +18,12 @@ export type Sources = Readonly<{
 }>;
 type Gathered = { given: Given; seeds: string[]; dir?: string; warnings: string[] };
 
-type Findings = { statements: Statement[]; seeds: string[]; dir?: string; warnings: string[]; faults: ShoalError[] };
+type Collected = { statements: Statement[]; seeds: string[]; dir?: string; warnings: string[]; faults: ShoalError[] };
 
 const NAMES = SETTINGS.map((setting) => setting.name);
 
 export async function gatherSettings({ flags, env, configPath, dashes = '--' }: Sources): Promise<Gathered> {
-  const found: Findings = { statements: [], seeds: [], warnings: [], faults: [] };
+  const found: Collected = { statements: [], seeds: [], warnings: [], faults: [] };
   if (configPath !== undefined) await fromConfig(configPath, found);
   fromVariables(env, found);
   fromFlags(flags, dashes, found);
@@ -52,12 +52,12 @@ function listed(faults: readonly ShoalError[]): string {
   return [...lines, ...(faults.length > lines.length ? [`And ${faults.length - lines.length} more.`] : [])].join('\n');
 }
 
-function note(found: Findings, error: unknown): void {
+function note(found: Collected, error: unknown): void {
   if (!(error instanceof ShoalError)) throw error;
   found.faults.push(error);
 }
 
-function fromFlags(flags: Sources['flags'], dashes: string, found: Findings): void {
+function fromFlags(flags: Sources['flags'], dashes: string, found: Collected): void {
   for (const [name, value] of Object.entries(flags)) {
     const setting = settingNamed(name);
     const where = dashes + name;
@@ -72,7 +72,7 @@ function fromFlags(flags: Sources['flags'], dashes: string, found: Findings): vo
   }
 }
 
-function fromVariables(env: NodeJS.ProcessEnv, found: Findings): void {
+function fromVariables(env: NodeJS.ProcessEnv, found: Collected): void {
   const variables = NAMES.map(variableOf);
   for (const [where, text] of Object.entries(env)) {
     // An empty variable counts as unset: that is how CI systems and Compose files pass on one that is missing.
@@ -91,7 +91,7 @@ function fromVariables(env: NodeJS.ProcessEnv, found: Findings): void {
   }
 }
 
-async function fromConfig(path: string, found: Findings): Promise<void> {
+async function fromConfig(path: string, found: Collected): Promise<void> {
   const { readConfigFile } = await import('./config-file.js'); // The YAML parser is slow to load.
   const folder = dirname(path);
   const seen = new Set<string>();
@@ -124,7 +124,7 @@ async function fromConfig(path: string, found: Findings): Promise<void> {
 
 const linesOf = (texts: readonly string[]): string[] => texts.flatMap((text) => text.split('\n')).filter(Boolean);
 
-function addSeed(text: string, where: string, found: Findings): void {
+function addSeed(text: string, where: string, found: Collected): void {
   try {
     found.seeds.push(seedUrl(text));
   } catch (error) {

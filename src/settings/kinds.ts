@@ -1,8 +1,8 @@
-// The kinds of value that a setting can have: how each is read from text, and recognised once it is JSON.
+// The kinds of value that a setting can have: how each is read from text, recognised once it is JSON, and shown.
 
 import { X509Certificate } from 'node:crypto';
 import { badSetting } from '../base/refusal.js';
-import { exactDuration, exactSize, parseCount, parseDuration, parseSize } from '../base/units.js';
+import { exactDuration, exactSize, formatSize, parseCount, parseDuration, parseSize } from '../base/units.js';
 import { isCidr } from '../net/fetch/guard.js';
 import { parseArchive } from '../net/s3/location.js';
 import { didYouMean } from '../text/nearest.js';
@@ -10,17 +10,21 @@ import { readTextFile } from '../text/text-file.js';
 import type { Cookie } from '../web/http/cookie.js';
 import { FAMILIES } from '../web/http/family.js';
 import { compilePattern } from '../web/scope/patterns.js';
-import { isPackedList, readBlockList } from './block-list.js';
+import { isPackedList, namesInList, readBlockList } from './block-list.js';
 import { isCookie, parseCookies } from './cookies-file.js';
 import { parseFilter } from './filter-file.js';
-import { parseContact, parseDnsServer, parseHeader, parseLogin, parseProxy, parseUserAgent } from './request-values.js';
+import * as request from './request-values.js';
 import type { KindName, Setting } from './table.js';
+
+export type Shown = string | number | boolean | null | readonly string[];
 
 export type Kind<Value = unknown> = Readonly<{
   /** Reads what was typed or, for a file's kind, the file's text. Throws a refusal. */
   parse(text: string, setting: Setting): Value;
   /** Whether `parse` could have given this value. It may throw the refusal instead of saying no. */
   holds(value: unknown, setting: Setting): boolean;
+  /** For `shoal config`; a repeatable setting gives its whole list. Each kind must say, since it may be secret. */
+  show(value: never): Shown;
   /** Commas part several values, since none can contain one. */
   commas?: boolean;
   /** What is typed is a path. The content travels with the settings to every shard, so it has a limit. */
@@ -34,11 +38,20 @@ const MAX_FILE_BYTES = 512_000;
 // Room for a bundle with a library or two.
 const MAX_PLUGIN_BYTES = 2_000_000;
 
-function textual(parse: (text: string, setting: Setting) => string): Kind<string> {
-  return { parse, holds: (value, setting) => typeof value === 'string' && parse(value, setting) === value };
+const HIDDEN = '(hidden)';
+const asItIs = (value: Shown): Shown => value;
+const sizeOfFile = (text: string): Shown => `(${formatSize(Buffer.byteLength(text))} from a file)`;
+const hostsInFile = (list: string): Shown => `(${namesInList(list)} hosts from a file)`;
+const allOrEach = (families: string[]): Shown => (families.length === FAMILIES.length ? ['all'] : families);
+const namesOnly = (headers: string[]): Shown => headers.map((line) => `${request.splitHeader(line)[0]}: ${HIDDEN}`);
+/** The user name goes too: many proxies take their token there. */
+const withoutLogin = (url: string): Shown => url.replace(/\/\/.*@/, `//${HIDDEN}@`);
+
+function textual(parse: (text: string, setting: Setting) => string, show: Kind['show']): Kind<string> {
+  return { parse, show, holds: (value, setting) => typeof value === 'string' && parse(value, setting) === value };
 }
 
-function numeric(parse: (text: string) => number, format: (amount: number) => string): Kind<number> {
+function numeric(parse: (text: string) => number, format: (amount: number) => string | number): Kind<number> {
   function bounded(amount: number, { least = 0, most = Number.MAX_SAFE_INTEGER }: Setting): number {
     if (amount < least) throw badSetting(`${format(amount)} is too little. Give at least ${format(least)}, or none.`);
     if (amount > most) throw badSetting(`${format(amount)} is too much. Give at most ${format(most)}.`);
@@ -47,6 +60,7 @@ function numeric(parse: (text: string) => number, format: (amount: number) => st
   return {
     parse: (text, setting) => bounded(parse(text), setting),
     holds: (value, setting) => Number.isSafeInteger(value) && bounded(value as number, setting) === value,
+    show: format,
   };
 }
 
@@ -109,32 +123,33 @@ async function readPlugin(path: string, label: string): Promise<string> {
 const cookies: Kind<readonly Cookie[]> = {
   parse: parseCookies,
   holds: (value) => Array.isArray(value) && value.every(isCookie),
+  show: ({ length }: Cookie[]) => (length === 0 ? null : `(${length} hidden)`),
   maxFileBytes: MAX_FILE_BYTES,
 };
-const onOrOff: Kind<boolean> = { parse: parseSwitch, holds: (value) => typeof value === 'boolean' };
+const onOrOff: Kind<boolean> = { parse: parseSwitch, holds: (value) => typeof value === 'boolean', show: asItIs };
 
 export const KINDS = {
   switch: onOrOff,
-  count: numeric(parseCount, String),
+  count: numeric(parseCount, Number),
   duration: numeric(parseDuration, exactDuration),
   size: numeric(parseSize, exactSize),
-  choice: textual((text, setting) => parseChoice(text, choicesOf(setting))),
-  family: { ...textual((text) => parseChoice(text, [...FAMILIES, 'all'])), commas: true },
-  pattern: textual(parsePattern),
-  parameter: { ...textual(parseParameter), commas: true },
-  cidr: { ...textual(parseCidr), commas: true },
-  header: textual(parseHeader),
-  login: textual(parseLogin),
-  agent: textual(parseUserAgent),
-  contact: textual(parseContact),
-  url: textual(parseUrl),
-  proxy: textual(parseProxy),
-  bucket: textual(parseArchive),
-  dns: textual(parseDnsServer),
-  robots: { ...textual((text) => text), maxFileBytes: MAX_FILE_BYTES },
-  certificates: { ...textual(parseCertificates), maxFileBytes: MAX_FILE_BYTES },
+  choice: textual((text, setting) => parseChoice(text, choicesOf(setting)), asItIs),
+  family: { ...textual((text) => parseChoice(text, [...FAMILIES, 'all']), allOrEach), commas: true },
+  pattern: textual(parsePattern, asItIs),
+  parameter: { ...textual(parseParameter, asItIs), commas: true },
+  cidr: { ...textual(parseCidr, asItIs), commas: true },
+  header: textual(request.parseHeader, namesOnly),
+  login: textual(request.parseLogin, () => HIDDEN),
+  agent: textual(request.parseUserAgent, asItIs),
+  contact: textual(request.parseContact, asItIs),
+  url: textual(parseUrl, asItIs),
+  proxy: textual(request.parseProxy, withoutLogin),
+  bucket: textual(parseArchive, asItIs),
+  dns: textual(request.parseDnsServer, asItIs),
+  robots: { ...textual(String, sizeOfFile), maxFileBytes: MAX_FILE_BYTES },
+  certificates: { ...textual(parseCertificates, sizeOfFile), maxFileBytes: MAX_FILE_BYTES },
   cookies,
-  filter: { ...textual(parseFilter), maxFileBytes: MAX_FILE_BYTES },
-  plugin: { ...textual((text) => text), maxFileBytes: MAX_PLUGIN_BYTES, read: readPlugin },
-  hosts: { parse: (text: string) => text, holds: isPackedList, read: readBlockList },
+  filter: { ...textual(parseFilter, sizeOfFile), maxFileBytes: MAX_FILE_BYTES },
+  plugin: { ...textual(String, sizeOfFile), maxFileBytes: MAX_PLUGIN_BYTES, read: readPlugin },
+  hosts: { parse: String, holds: isPackedList, show: hostsInFile, read: readBlockList },
 } satisfies Record<KindName, Kind>;

@@ -1,12 +1,14 @@
 // From what the user has said (`Given`) to what a crawl runs on (`Settings`). Every default is here.
 
+import { orUndefined } from '../base/errors.js';
 import { badSetting, located } from '../base/refusal.js';
 import { VERSION } from '../base/version.js';
 import { didYouMean } from '../text/nearest.js';
+import type { Cookie } from '../web/http/cookie.js';
 import { FAMILIES, type Family, TEXT_FAMILIES } from '../web/http/family.js';
 import { KINDS } from './kinds.js';
 import { splitHeader } from './request-values.js';
-import type { Given, Settings } from './settings.js';
+import type { Given } from './settings.js';
 import { NO_LIMIT, type Row, SETTINGS, type Setting, settingNamed } from './table.js';
 
 export const PROJECT_URL = 'https://github.com/shoal-crawler/shoal';
@@ -19,7 +21,7 @@ type One<R extends Row> = R extends { kind: 'choice'; value: infer List }
 /** A checked `Given`, typed from the table, so that a misspelt name or a wrong type below does not compile. */
 type Values = { readonly [R in Row as R['name']]?: R extends { repeatable: true } ? readonly One<R>[] : One<R> };
 
-export function resolveSettings(given: Given): Settings {
+export function resolveSettings(given: Given) {
   const said = mergeGiven({}, given) as Values;
   const web = said.scope === 'web';
   const archive = said.preset === 'archive';
@@ -39,7 +41,9 @@ export function resolveSettings(given: Given): Settings {
     maxPathRepeats: said['max-path-repeats'] ?? 3,
     maxHostsPerSite: said['max-hosts-per-site'] ?? 1000,
     trapBudget: said['trap-budget'] ?? 1000,
+    /** In the form that block-list.ts gives it. */
     blockList: said['block-list'],
+    /** The rules of the content filter, one a line. */
     filter: said.filter,
     assets: said.assets ?? (archive ? 'all' : web ? 'none' : 'code'),
     outsideAssets: said['outside-assets'] ?? true,
@@ -47,12 +51,14 @@ export function resolveSettings(given: Given): Settings {
     types: familiesOf(said.types ?? (archive ? ['all'] : [])),
     stripParams: said['strip-param'] ?? [],
     ignoreQuery: said['ignore-query'] ?? false,
+    /** Whether to look for sitemaps. Those in `sitemapUrls` are read in any case. */
     sitemaps: said.sitemaps ?? true,
     sitemapUrls: said.sitemap ?? [],
     delayMs: said.delay ?? (web ? 15_000 : 1000),
     loopbackDelayMs: said.delay ?? 0,
     concurrency: said.concurrency ?? 300,
     hostConcurrency: said['host-concurrency'] ?? 1,
+    /** The text that stands in for the robots.txt of the seeds' hosts. */
     robotsText: said['robots-file'],
     followNofollow: said['follow-nofollow'] ?? false,
     maxRedirects: said['max-redirects'] ?? 3,
@@ -60,24 +66,24 @@ export function resolveSettings(given: Given): Settings {
     maxSizeBytes: said['max-size'] ?? (archive ? 250e6 : 10e6),
     retries: said.retries ?? 3,
     allowNet: said['allow-net'] ?? [],
+    /** For the seeds' hosts only, with `--basic-auth` among them. Names and values alternate. */
     secretHeaders: secretHeadersOf(said.header ?? [], said['basic-auth']),
-    cookies: (said.cookies ?? []).map((cookie) => ({
-      ...cookie,
-      name: onWire(cookie.name),
-      value: onWire(cookie.value),
-    })),
+    cookies: cookiesOnWire(said.cookies ?? []),
+    /** `s3://bucket/prefix`, where the WARC files are uploaded. */
     archive: said.archive,
     dns: said.dns,
     ca: said.ca,
     proxy: said.proxy,
     legacyTls: said['legacy-tls'] ?? false,
+    /** URLs that answer whenever our own network works. */
     baseline: said.baseline ?? [],
+    /** The whole header. It always names shoal and a URL. */
     userAgent: userAgentOf(said['user-agent'], said.contact),
   };
 }
 
 /** `pdf` means "PDFs too", since without HTML there are no links to follow; `html,pdf` means just those two. */
-function familiesOf(names: readonly string[]): Family[] {
+function familiesOf(names: readonly string[]): readonly Family[] {
   if (names.includes('all')) return [...FAMILIES];
   const wanted = TEXT_FAMILIES.some((family) => names.includes(family)) ? names : [...TEXT_FAMILIES, ...names];
   return FAMILIES.filter((family) => wanted.includes(family));
@@ -86,7 +92,10 @@ function familiesOf(names: readonly string[]): Family[] {
 /** A header's characters each stand for one byte, so text goes as its UTF-8 bytes. */
 const onWire = (text: string): string => Buffer.from(text).toString('latin1');
 
-function secretHeadersOf(lines: readonly string[], login: string | undefined): string[] {
+const cookiesOnWire = (cookies: readonly Cookie[]): readonly Cookie[] =>
+  cookies.map((cookie) => ({ ...cookie, name: onWire(cookie.name), value: onWire(cookie.value) }));
+
+function secretHeadersOf(lines: readonly string[], login: string | undefined): readonly string[] {
   const headers = lines.map((line) => splitHeader(line).map(onWire));
   if (login === undefined) return headers.flat();
   const others = headers.filter(([name]) => name?.toLowerCase() !== 'authorization');
@@ -111,12 +120,8 @@ export function mergeGiven(remembered: Given, fresh: Given): Given {
 
 /** Holds settings that come over RPC or from disk to the same rules as typed ones. Empty text gives none. */
 export function checkGiven(json: string): Given {
-  let given: unknown;
-  try {
-    given = JSON.parse(json || '{}');
-  } catch {
-    // The parser's own message quotes the text, which may hold a secret.
-  }
+  // The parser's own message quotes the text, which may hold a secret.
+  const given: unknown = orUndefined(() => JSON.parse(json || '{}'));
   if (typeof given !== 'object' || given === null || Array.isArray(given)) {
     throw badSetting('The settings are not a JSON object. Give one that has flag names as its keys.');
   }

@@ -10,10 +10,8 @@ export type Statement = Readonly<{ setting: Setting; texts: readonly string[]; w
 
 /** No shell has seen a path in a file, so its `~` is still there. */
 export function pathFrom(folder: string, path: string): string {
-  return resolve(
-    folder,
-    path.replace(/^~(?=\/|$)/, () => homedir()),
-  );
+  const expanded = path.replace(/^~(?=\/|$)/, () => homedir());
+  return resolve(folder, expanded);
 }
 
 export async function valueFrom({ setting, texts, folder }: Statement): Promise<unknown> {

@@ -1,6 +1,7 @@
 // Node drops all the certificates that it trusts once it is given others, so they are gathered again here.
 import { readFileSync } from 'node:fs';
 import tls from 'node:tls';
+import { orUndefined } from '../../base/errors.js';
 
 /** From Node 22.15. It also knows of --use-system-ca. */
 const { getCACertificates } = tls as { getCACertificates?(type: 'default'): string[] };
@@ -11,9 +12,7 @@ export function authoritiesWith(pem: string): string[] {
 
 function extraCertificates(): string[] {
   const path = process.env.NODE_EXTRA_CA_CERTS;
-  try {
-    return path ? [readFileSync(path, 'latin1')] : [];
-  } catch {
-    return []; // Node has warned of it at the start.
-  }
+  // If the file cannot be read, Node has warned of it at the start.
+  const pem = path && orUndefined(() => readFileSync(path, 'latin1'));
+  return pem ? [pem] : [];
 }

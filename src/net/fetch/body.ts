@@ -1,6 +1,7 @@
 // One response's body: keeps the bytes as they arrived, and hands them to the sink decoded, within the caps.
 import { messageOf } from '../../base/errors.js';
-import { type BodySink, type Cut, type Failure, lend, type Response, type ResponseHead } from '../../ports/fetcher.js';
+import type { BodySink, Cut, Failure, FetchRequest, Response, ResponseHead } from '../../ports/fetcher.js';
+import { lend } from '../../ports/fetcher.js';
 import { type Coding, codingsOf, decodeSmall, decodeWhole, Undecodable } from '../../web/http/content-coding.js';
 import { inflateStream, OverCap } from '../../web/http/inflate-stream.js';
 import { MAX_SYNC_OUTPUT_BYTES, quickGunzip } from '../../web/http/quick-gunzip.js';
@@ -48,10 +49,9 @@ export class Body implements Holder {
   constructor(
     readonly head: ResponseHead,
     private readonly sink: BodySink,
-    private readonly maxBytes: number,
+    private readonly request: FetchRequest,
     private readonly budget: ByteBudget,
     private readonly owner: BodyOwner,
-    private readonly heldUntil?: Promise<void>,
   ) {
     this.#codings = codingsOf(head.headers);
   }
@@ -68,7 +68,7 @@ export class Body implements Holder {
   /** Takes the next bytes from the wire. Gives false if the connection should pause. */
   write(arrived: Buffer): boolean {
     if (this.#closed || this.#ending !== undefined) return false;
-    const roomBytes = this.maxBytes - this.#wireBytes;
+    const roomBytes = this.request.maxBytes - this.#wireBytes;
     const chunk = arrived.length > roomBytes ? arrived.subarray(0, roomBytes) : arrived;
     if (chunk.length > 0) {
       this.#keep(chunk);
@@ -91,7 +91,7 @@ export class Body implements Holder {
   /** Settles now, with what can be decoded at once. */
   stop({ cut, failure }: Ending): void {
     if (!this.#closed && !this.#streaming && this.#undecoded.length > 0) {
-      const maxBytes = Math.min(this.maxBytes, MAX_SYNC_OUTPUT_BYTES);
+      const maxBytes = Math.min(this.request.maxBytes, MAX_SYNC_OUTPUT_BYTES);
       this.#deliver(decodeWhole(this.head.headers, join(this.#undecoded.splice(0)), maxBytes));
     }
     if (this.#closed) return;
@@ -111,7 +111,7 @@ export class Body implements Holder {
     this.#closed = true;
     clearTimeout(this.#streamStart);
     this.#wakeStream?.();
-    this.budget.release(this, this.heldUntil);
+    this.budget.release(this, this.request.heldUntil);
   }
 
   /** The time that it has waited for other bodies to be stored, since this was last asked. */
@@ -148,7 +148,7 @@ export class Body implements Holder {
 
   #deliver(decoded: Buffer, isLent = false): void {
     if (this.#closed) return;
-    const roomBytes = this.maxBytes - this.#decodedBytes;
+    const roomBytes = this.request.maxBytes - this.#decodedBytes;
     const chunk = decoded.length > roomBytes ? decoded.subarray(0, roomBytes) : decoded;
     this.#decodedBytes += chunk.length;
     let wanted: boolean;
@@ -166,7 +166,7 @@ export class Body implements Holder {
     if (this.#wireBytes > MAX_SMALL_BODY_BYTES) return false;
     const body = join(this.#undecoded);
     const isGzip = this.#codings.length === 1 && this.#codings[0] === 'gzip';
-    const maxBytes = Math.min(this.maxBytes, this.budget.roomBytes);
+    const maxBytes = Math.min(this.request.maxBytes, this.budget.roomBytes);
     const lent = isGzip ? quickGunzip(body, maxBytes) : undefined;
     const decoded = lent ?? decodeSmall(this.#codings, body, maxBytes);
     if (decoded === undefined) return false;
@@ -186,7 +186,7 @@ export class Body implements Holder {
   async #stream(): Promise<void> {
     clearTimeout(this.#streamStart);
     this.#streaming = true;
-    const options = { maxBytes: this.maxBytes, onShortStream: () => (this.#shortStream = true) };
+    const options = { maxBytes: this.request.maxBytes, onShortStream: () => (this.#shortStream = true) };
     try {
       for await (const decoded of inflateStream(this.#codings, this.#arrivals(), options)) {
         if (this.#closed) return;
@@ -207,7 +207,7 @@ export class Body implements Holder {
   async #deliverDespiteTail(): Promise<void> {
     for await (const _ of this.#arrivals()); // The stored copy needs the rest of the message.
     if (this.#closed) return;
-    const decoded = decodeWhole(this.head.headers, join(this.wire), this.maxBytes + 1);
+    const decoded = decodeWhole(this.head.headers, join(this.wire), this.request.maxBytes + 1);
     this.#deliver(decoded.subarray(this.#decodedBytes));
   }
 
@@ -224,7 +224,7 @@ export class Body implements Holder {
   }
 
   #overCap(): Ending {
-    return { cut: 'length', failure: tooLarge(this.maxBytes) };
+    return { cut: 'length', failure: tooLarge(this.request.maxBytes) };
   }
 }
 

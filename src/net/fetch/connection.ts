@@ -11,7 +11,7 @@ export const HEAD_TOO_LARGE = `its headers are larger than ${MAX_HEAD_BYTES} byt
 export const IDLE_TIMEOUT_MS = 45_000;
 
 /** An open socket, and what is known of its other end. */
-export type Line = Readonly<{
+export type Transport = Readonly<{
   socket: Socket;
   origin: string;
   /** The site's address. Unknown through a proxy. */
@@ -41,7 +41,7 @@ export interface Receiver {
 }
 
 export interface Connection {
-  readonly line: Line;
+  readonly transport: Transport;
   /** Whether it could carry another request. */
   readonly reusable: boolean;
   /** The head that `send` writes, without its secrets. */

@@ -1,6 +1,6 @@
 // Hands out connections: a kept-alive one if there is one, or else a new one in the origin's dialect.
 import { BoundedCache } from '../../base/bounded-cache.js';
-import type { Connection, Line } from './connection.js';
+import type { Connection, Transport } from './connection.js';
 import type { Dial, Dialer } from './dialer.js';
 import { IdlePool } from './idle-pool.js';
 import { StrictConnection } from './strict-connection.js';
@@ -26,22 +26,25 @@ export class Connections {
   }
 
   async open(dial: Omit<Dial, 'offerHttp2'>, dialect: Dialect): Promise<Connection> {
-    const line = await this.dialer.open({ ...dial, offerHttp2: dialect === 'http2' || dialect === 'http2Offered' });
-    const Speaker = await speakerOf(line, dialect);
+    const transport = await this.dialer.open({
+      ...dial,
+      offerHttp2: dialect === 'http2' || dialect === 'http2Offered',
+    });
+    const ConnectionClass = await classFor(transport, dialect);
     dial.signal.throwIfAborted();
-    if (line.socket.destroyed) throw line.socket.errored ?? new Error('closed at once');
-    const connection = new Speaker(line);
-    line.socket.once('close', () => this.idle.remove(connection));
+    if (transport.socket.destroyed) throw transport.socket.errored ?? new Error('closed at once');
+    const connection = new ConnectionClass(transport);
+    transport.socket.once('close', () => this.idle.remove(connection));
     return connection;
   }
 
   close(): void {
-    this.idle.close();
+    this.idle.shrinkTo(0);
     this.dialer.close();
   }
 }
 
-async function speakerOf({ socket }: Line, dialect: Dialect): Promise<new (line: Line) => Connection> {
+async function classFor({ socket }: Transport, dialect: Dialect): Promise<new (transport: Transport) => Connection> {
   const agreed = 'alpnProtocol' in socket && socket.alpnProtocol;
   if (agreed ? agreed === 'h2' : dialect === 'http2') return (await import('./http2-connection.js')).Http2Connection;
   if (dialect === 'lenient') return (await import('./lenient-connection.js')).LenientConnection;

@@ -7,7 +7,7 @@
 // address here; it cannot see a name that resolves only there, differently there, or too slowly here.
 import { connect, isIP } from 'node:net';
 import type { NetworkSettings, Phase } from '../../ports/fetcher.js';
-import type { Line } from './connection.js';
+import type { Transport } from './connection.js';
 import { DnsCache, type Lookup } from './dns-cache.js';
 import { connectFailed, FailureError, privateAddress, proxyUnreachable } from './failures.js';
 import { createGuard, type Guard } from './guard.js';
@@ -21,7 +21,7 @@ import { within } from './within.js';
 // only this long for an answer, and after several have failed to come, only as long as a local one takes.
 const GUARD_WAIT_MS = 1000;
 const SHORT_GUARD_WAIT_MS = 50;
-const LAPSES_BEFORE_SHORT_WAIT = 3;
+const TIMEOUTS_BEFORE_SHORT_WAIT = 3;
 
 export type Dial = Readonly<{
   target: Target;
@@ -40,7 +40,7 @@ export class Dialer {
   readonly routeTo: (target: Target) => Route;
   readonly #permits: Guard;
   readonly #dns: DnsCache;
-  #lapsesInARow = 0;
+  #timeoutsInARow = 0;
   #tls: Promise<TlsClient> | undefined;
 
   constructor(
@@ -54,24 +54,24 @@ export class Dialer {
   }
 
   /** Rejects with a `FailureError`, or with `Http2Required`. */
-  async open(dial: Dial): Promise<Line> {
+  async open(dial: Dial): Promise<Transport> {
     dial.enter('dns');
     const { proxy, failure } = this.routeTo(dial.target);
     if (failure) throw new FailureError(failure);
-    const line = await (proxy === undefined ? this.#direct(dial) : this.#through(proxy, dial));
-    if (!dial.target.secure) return line;
+    const transport = await (proxy === undefined ? this.#direct(dial) : this.#through(proxy, dial));
+    if (!dial.target.secure) return transport;
     dial.enter('tls');
     this.#tls ??= import('./tls.js').then(({ TlsClient }) => new TlsClient(this.settings));
     const tls = await this.#tls;
     dial.signal.throwIfAborted();
-    return { ...line, socket: await tls.secure(line.socket, dial.target, dial.offerHttp2) };
+    return { ...transport, socket: await tls.secure(transport.socket, dial.target, dial.offerHttp2) };
   }
 
   close(): void {
     this.#dns.close();
   }
 
-  async #direct(dial: Dial): Promise<Line> {
+  async #direct(dial: Dial): Promise<Transport> {
     const { target, allowPrivate } = dial;
     const addresses = await this.#addressesOf(target);
     const permitted = allowPrivate ? addresses : addresses.filter(this.#permits);
@@ -83,7 +83,7 @@ export class Dialer {
     return { socket, origin: target.origin, address, pacedAs, restricted: allowPrivate && !this.#permits(address) };
   }
 
-  async #through(proxy: HttpProxy, dial: Dial): Promise<Line> {
+  async #through(proxy: HttpProxy, dial: Dial): Promise<Transport> {
     const { target, allowPrivate } = dial;
     if (!allowPrivate) {
       // The proxy may choose any of the addresses, so all must pass.
@@ -106,14 +106,14 @@ export class Dialer {
   }
 
   async #promptAddressesOf(target: Target): Promise<readonly string[]> {
-    const waitMs = this.#lapsesInARow < LAPSES_BEFORE_SHORT_WAIT ? GUARD_WAIT_MS : SHORT_GUARD_WAIT_MS;
+    const waitMs = this.#timeoutsInARow < TIMEOUTS_BEFORE_SHORT_WAIT ? GUARD_WAIT_MS : SHORT_GUARD_WAIT_MS;
     const lookup = this.#lookup(target);
     // An answer that comes late still shows that DNS works.
     void lookup.then((late) => {
-      if ('addresses' in late) this.#lapsesInARow = 0;
+      if ('addresses' in late) this.#timeoutsInARow = 0;
     });
     const prompt = await within(waitMs, lookup);
-    if (prompt === undefined) this.#lapsesInARow++;
+    if (prompt === undefined) this.#timeoutsInARow++;
     return prompt && 'addresses' in prompt ? prompt.addresses : [];
   }
 

@@ -22,14 +22,14 @@ const MAX_ADDRESSES = 4;
 const LOOPBACK = ['127.0.0.1', '::1'];
 
 export type Lookup = Readonly<{ addresses: readonly string[] } | { failure: Failure }>;
-type Entry = Readonly<{ lookup: Lookup; expiresAtMs: number }>;
+/** One that is still open does not expire, so all who ask for a name share one query. */
+type Entry = { readonly lookup: Promise<Lookup>; expiresAtMs: number };
 
 export type DnsOptions = Readonly<{ servers?: readonly string[]; names?: SystemNames; monotonicMs?: () => number }>;
 
 export class DnsCache {
   readonly #servers: NameServers;
   readonly #entries = new BoundedCache<string, Entry>(MAX_NAMES);
-  readonly #open = new Map<string, Promise<Lookup>>();
   readonly #names: SystemNames;
   readonly #monotonicMs: () => number;
 
@@ -45,19 +45,16 @@ export class DnsCache {
     const local = this.#names.hosts.get(name) ?? (/(^|\.)localhost$/.test(name) ? LOOPBACK : undefined);
     if (local !== undefined) return { addresses: local };
 
-    const entry = this.#entries.get(host);
-    if (entry !== undefined && entry.expiresAtMs > this.#monotonicMs()) return entry.lookup;
+    const known = this.#entries.get(host);
+    if (known !== undefined && known.expiresAtMs > this.#monotonicMs()) return known.lookup;
 
-    let open = this.#open.get(host);
-    if (open === undefined) {
-      open = this.#search(host).then(({ lookup, ttlMs }) => {
-        this.#entries.set(host, { lookup, expiresAtMs: this.#monotonicMs() + ttlMs });
-        this.#open.delete(host);
-        return lookup;
-      });
-      this.#open.set(host, open);
-    }
-    return open;
+    const lookup = this.#search(host).then((found) => {
+      entry.expiresAtMs = this.#monotonicMs() + found.ttlMs;
+      return found.lookup;
+    });
+    const entry: Entry = { lookup, expiresAtMs: Infinity };
+    this.#entries.set(host, entry);
+    return lookup;
   }
 
   close(): void {

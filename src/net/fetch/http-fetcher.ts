@@ -21,7 +21,7 @@ import { FILE_SHARES } from './open-files.js';
 import { prepare } from './outgoing.js';
 import { Stopwatch } from './stopwatch.js';
 import { parseTarget, splitUrl, type Target } from './target.js';
-import { type Commons, Transfer } from './transfer.js';
+import { type Shared, Transfer } from './transfer.js';
 
 export const DEFAULT_LIMITS = {
   /** A resting host has one, of about 80 kB, and they are a third of a broad crawl's memory. */
@@ -42,7 +42,7 @@ const MAX_PARSED_ORIGINS = 16_000;
 
 export class HttpFetcher implements Fetcher {
   readonly #dialer: Dialer;
-  readonly #commons: Commons;
+  readonly #shared: Shared;
   readonly #targets = new BoundedCache<string, Target>(MAX_PARSED_ORIGINS);
   #closed = false;
 
@@ -53,7 +53,7 @@ export class HttpFetcher implements Fetcher {
     env: NodeJS.ProcessEnv = process.env,
   ) {
     this.#dialer = new Dialer(settings, { left: limits.spareAttempts }, env);
-    this.#commons = {
+    this.#shared = {
       connections: new Connections(this.#dialer, limits.maxIdleConnections),
       budget: new ByteBudget(limits.budgetBytes, limits.allowanceBytes),
       open: new Set(),
@@ -69,22 +69,22 @@ export class HttpFetcher implements Fetcher {
       return { done: Promise.resolve(exchange), abort() {} };
     }
     const outgoing = prepare(request, target, path, this.#dialer.routeTo(target).proxy);
-    const transfer = new Transfer(this.#commons, request, target, outgoing, sink, pacer);
+    const transfer = new Transfer(this.#shared, request, target, outgoing, sink, pacer);
     transfer.start();
-    this.#commons.connections.idle.shrinkTo(this.limits.maxConnections - this.#commons.open.size);
+    this.#shared.connections.idle.shrinkTo(this.limits.maxConnections - this.#shared.open.size);
     return transfer;
   }
 
   openRequests(): Record<Phase, number> {
     const counts = { dns: 0, connect: 0, tls: 0, wait: 0, receive: 0 };
-    for (const transfer of this.#commons.open) if (!transfer.awaitsTurn) counts[transfer.stopwatch.phase]++;
+    for (const transfer of this.#shared.open) if (!transfer.awaitsTurn) counts[transfer.stopwatch.phase]++;
     return counts;
   }
 
   async close(): Promise<void> {
     this.#closed = true;
-    for (const transfer of this.#commons.open) transfer.abort();
-    this.#commons.connections.close();
+    for (const transfer of this.#shared.open) transfer.abort();
+    this.#shared.connections.close();
   }
 
   #targetOf(origin: string): Target | undefined {

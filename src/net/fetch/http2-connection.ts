@@ -1,7 +1,7 @@
 // HTTP/2, for servers that speak nothing else. It uses node:http2 directly, because undici's HTTP/2 client joins
 // repeated headers and re-encodes their bytes.
 import http2 from 'node:http2';
-import { type Connection, IDLE_TIMEOUT_MS, type Line, MAX_HEAD_BYTES, type Receiver } from './connection.js';
+import { type Connection, IDLE_TIMEOUT_MS, MAX_HEAD_BYTES, type Receiver, type Transport } from './connection.js';
 import { briefly } from './failures.js';
 import { type Outgoing, showHttp2 } from './outgoing.js';
 
@@ -13,9 +13,9 @@ export class Http2Connection implements Connection {
   #stream: http2.ClientHttp2Stream | undefined;
   #receiver: Receiver | undefined;
 
-  constructor(readonly line: Line) {
-    this.#session = http2.connect(line.origin, {
-      createConnection: () => line.socket,
+  constructor(readonly transport: Transport) {
+    this.#session = http2.connect(transport.origin, {
+      createConnection: () => transport.socket,
       maxHeaderListPairs: MAX_HEADERS,
       settings: { enablePush: false, maxHeaderListSize: MAX_HEAD_BYTES },
     });
@@ -68,7 +68,7 @@ export class Http2Connection implements Connection {
   destroy(): void {
     this.#receiver = undefined;
     this.#session.destroy();
-    this.line.socket.destroy();
+    this.transport.socket.destroy();
   }
 
   #rest(): void {

@@ -17,7 +17,7 @@ export class IdlePool {
   take(origin: string, allowPrivate: boolean): Connection | undefined {
     const connection = this.#byOrigin
       .get(origin)
-      ?.findLast((idle) => idle.reusable && (allowPrivate || !idle.line.restricted));
+      ?.findLast((idle) => idle.reusable && (allowPrivate || !idle.transport.restricted));
     if (connection === undefined) return undefined;
     this.remove(connection);
     this.#proven.add(connection);
@@ -29,16 +29,16 @@ export class IdlePool {
       connection.destroy();
       return;
     }
-    const siblings = this.#byOrigin.get(connection.line.origin);
-    if (siblings === undefined) this.#byOrigin.set(connection.line.origin, [connection]);
+    const siblings = this.#byOrigin.get(connection.transport.origin);
+    if (siblings === undefined) this.#byOrigin.set(connection.transport.origin, [connection]);
     else siblings.push(connection);
     this.#all.add(connection);
   }
 
   remove(connection: Connection): void {
     if (!this.#all.delete(connection)) return;
-    const siblings = this.#byOrigin.get(connection.line.origin) as Connection[];
-    if (siblings.length === 1) this.#byOrigin.delete(connection.line.origin);
+    const siblings = this.#byOrigin.get(connection.transport.origin) as Connection[];
+    if (siblings.length === 1) this.#byOrigin.delete(connection.transport.origin);
     else siblings.splice(siblings.indexOf(connection), 1);
   }
 
@@ -50,11 +50,5 @@ export class IdlePool {
       connection.destroy();
       if (this.#all.size <= size) return;
     }
-  }
-
-  close(): void {
-    for (const connection of this.#all) connection.destroy();
-    this.#all.clear();
-    this.#byOrigin.clear();
   }
 }

@@ -1,6 +1,6 @@
 // HTTP/1 for servers that undici's parser refuses. It carries one request and closes: where a server is loose about
 // the end of a message, its leftovers must not be read as the next response.
-import type { Break, Connection, Line, Receiver } from './connection.js';
+import type { Break, Connection, Receiver, Transport } from './connection.js';
 import { briefly } from './failures.js';
 import { type Framing, framingOf } from './lenient-framing.js';
 import { HeadParser, InvalidHttp } from './lenient-head.js';
@@ -12,7 +12,7 @@ export class LenientConnection implements Connection {
   #framing: Framing | undefined;
   #receiver: Receiver | undefined;
 
-  constructor(readonly line: Line) {}
+  constructor(readonly transport: Transport) {}
 
   show(request: Outgoing): string {
     return showHttp1(request, 'close');
@@ -20,7 +20,7 @@ export class LenientConnection implements Connection {
 
   send({ path, headers }: Outgoing, receiver: Receiver): void {
     this.#receiver = receiver;
-    const { socket } = this.line;
+    const { socket } = this.transport;
     socket.on('data', (chunk: Buffer) => this.#parse(() => this.#read(chunk)));
     socket.on('end', () => this.#parse(() => this.#readEnd()));
     socket.on('close', () => this.#closed(briefly(socket.errored ?? 'end of stream')));
@@ -31,12 +31,12 @@ export class LenientConnection implements Connection {
   }
 
   resume(): void {
-    this.line.socket.resume();
+    this.transport.socket.resume();
   }
 
   destroy(): void {
     this.#receiver = undefined;
-    this.line.socket.destroy();
+    this.transport.socket.destroy();
   }
 
   #read(chunk: Buffer): void {
@@ -49,7 +49,7 @@ export class LenientConnection implements Connection {
       bodyBytes = parsed.rest;
     }
     const whole = this.#framing.push(bodyBytes, (bytes) => {
-      if (this.#receiver?.onData(bytes) === false) this.line.socket.pause();
+      if (this.#receiver?.onData(bytes) === false) this.transport.socket.pause();
     });
     if (whole) this.#finish();
   }
@@ -71,7 +71,7 @@ export class LenientConnection implements Connection {
   }
 
   #closed(cause: string): void {
-    this.#finish({ kind: 'closed', silent: this.line.socket.bytesRead === 0, cause });
+    this.#finish({ kind: 'closed', silent: this.transport.socket.bytesRead === 0, cause });
   }
 
   #finish(broken?: Break): void {

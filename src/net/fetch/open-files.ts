@@ -1,5 +1,6 @@
 // Shares out the process's limit on open files, so that a low `ulimit -n` slows a crawl and does not end it.
 import { readFileSync } from 'node:fs';
+import { orUndefined } from '../../base/errors.js';
 
 // Node raises its own limit as far as the system lets it. On macOS and Windows that is more than this.
 const WHERE_UNKNOWN = 8192;
@@ -26,12 +27,5 @@ export function sharesOf(limit: number): FileShares {
   return { store, connections: sockets - spareAttempts, spareAttempts };
 }
 
-function maxOpenFiles(): number {
-  try {
-    return Number(/^Max open files +(\d+)/m.exec(readFileSync('/proc/self/limits', 'latin1'))?.[1] ?? WHERE_UNKNOWN);
-  } catch {
-    return WHERE_UNKNOWN;
-  }
-}
-
-export const FILE_SHARES = sharesOf(maxOpenFiles());
+const limits = orUndefined(() => readFileSync('/proc/self/limits', 'latin1')) ?? '';
+export const FILE_SHARES = sharesOf(Number(/^Max open files +(\d+)/m.exec(limits)?.[1] ?? WHERE_UNKNOWN));

@@ -8,9 +8,9 @@ import {
   HEAD_TOO_LARGE,
   IDLE_TIMEOUT_MS,
   isBodiless,
-  type Line,
   MAX_HEAD_BYTES,
   type Receiver,
+  type Transport,
   trimBlanks,
 } from './connection.js';
 import { type Outgoing, showHttp1 } from './outgoing.js';
@@ -37,7 +37,7 @@ export class StrictConnection implements Connection, Dispatcher.DispatchHandler 
   #headers: string[] = [];
   #bodyBytes = 0;
 
-  constructor(readonly line: Line) {
+  constructor(readonly transport: Transport) {
     const UndiciClient = undiciClient();
     this.#client = new UndiciClient(UNUSED_ORIGIN, {
       connect: (_options, callback) => queueMicrotask(() => this.#handOver(callback)),
@@ -50,7 +50,7 @@ export class StrictConnection implements Connection, Dispatcher.DispatchHandler 
   }
 
   get reusable(): boolean {
-    return !this.line.socket.destroyed;
+    return !this.transport.socket.destroyed;
   }
 
   show(request: Outgoing): string {
@@ -71,7 +71,7 @@ export class StrictConnection implements Connection, Dispatcher.DispatchHandler 
 
   destroy(): void {
     this.#takeReceiver();
-    this.line.socket.destroy(SOCKET_GONE);
+    this.transport.socket.destroy(SOCKET_GONE);
   }
 
   // undici calls the next five methods. Its newer handler interface would parse every header into an object first.
@@ -99,7 +99,7 @@ export class StrictConnection implements Connection, Dispatcher.DispatchHandler 
 
   onComplete(): void {
     // undici lets a reset end a body of unstated length, though nothing then says that the body is whole.
-    const { errored } = this.line.socket;
+    const { errored } = this.transport.socket;
     if (errored) this.onError(errored);
     else this.#takeReceiver()?.onEnd();
   }
@@ -119,9 +119,9 @@ export class StrictConnection implements Connection, Dispatcher.DispatchHandler 
       return;
     }
     this.#handedOver = true;
-    callback(null, this.line.socket);
+    callback(null, this.transport.socket);
     // undici pulls with `read`, which shows each chunk to this listener before the parser has it.
-    this.line.socket.on('data', (chunk: Buffer) => {
+    this.transport.socket.on('data', (chunk: Buffer) => {
       if (this.#status === 0 && this.#lead.length < LEAD_BYTES) this.#lead += chunk.toString('latin1', 0, LEAD_BYTES);
     });
   }
@@ -131,7 +131,7 @@ export class StrictConnection implements Connection, Dispatcher.DispatchHandler 
     if (this.#lead[0] === '\0' && HTTP2_SETTINGS_OR_GOAWAY.includes(this.#lead.charCodeAt(3))) {
       return { kind: 'speaksHttp2' };
     }
-    const { errored, readableEnded } = this.line.socket;
+    const { errored, readableEnded } = this.transport.socket;
     const networkCode = /^E[A-Z]+$|^ERR_SSL_/.test(codeOf(errored) ?? '') ? codeOf(errored) : undefined;
     const silent = this.#lead === '';
     const isUnendedRedirect = this.#status === 0 && REDIRECT_LINE.test(this.#lead);

@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { hostname } from 'node:os';
+import { orUndefined } from '../../base/errors.js';
 
 export type SystemNames = Readonly<{
   hosts: ReadonlyMap<string, readonly string[]>;
@@ -43,19 +44,8 @@ export function namesToTry(host: string, { search, ndots }: SystemNames): string
 }
 
 function wordsByLine(text: string): string[][] {
-  return text.split('\n').map((line) =>
-    line
-      .replace(/[#;].*/, '')
-      .trim()
-      .toLowerCase()
-      .split(/\s+/),
-  );
+  const uncommented = text.toLowerCase().replace(/[#;].*/g, '');
+  return uncommented.split('\n').map((line) => line.trim().split(/\s+/));
 }
 
-function readIfPresent(path: string): string {
-  try {
-    return readFileSync(path, 'utf8');
-  } catch {
-    return '';
-  }
-}
+const readIfPresent = (path: string): string => orUndefined(() => readFileSync(path, 'utf8')) ?? '';

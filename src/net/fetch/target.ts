@@ -1,5 +1,6 @@
-/** Where a URL's requests go. */ import { joinHostPort } from '../../base/host-port.js';
+import { joinHostPort } from '../../base/host-port.js';
 
+/** Where a URL's requests go. */
 export type Target = Readonly<{
   origin: string;
   secure: boolean;
@@ -18,10 +19,9 @@ export function splitUrl(url: string): { origin: string; path: string } {
 
 /** Gives `undefined` for anything but an http or https URL. */
 export function parseTarget(origin: string): Target | undefined {
-  if (!URL.canParse(origin)) return undefined;
-  const url = new URL(origin);
+  const url = URL.parse(origin);
+  if (!url || !/^https?:$/.test(url.protocol)) return undefined;
   const secure = url.protocol === 'https:';
-  if (!secure && url.protocol !== 'http:') return undefined;
   return {
     origin: url.origin,
     secure,

@@ -33,7 +33,7 @@ import { Stopwatch } from './stopwatch.js';
 import type { Target } from './target.js';
 
 /** What a fetcher's transfers share. A transfer is in `open` until it has finished. */
-export type Commons = Readonly<{ connections: Connections; budget: ByteBudget; open: Set<Transfer> }>;
+export type Shared = Readonly<{ connections: Connections; budget: ByteBudget; open: Set<Transfer> }>;
 
 export class Transfer implements OpenRequest, Receiver, BodyOwner {
   readonly done: Promise<Exchange | undefined>;
@@ -61,7 +61,7 @@ export class Transfer implements OpenRequest, Receiver, BodyOwner {
   #unmatched: Buffer | undefined;
 
   constructor(
-    private readonly commons: Commons,
+    private readonly shared: Shared,
     private readonly request: FetchRequest,
     private readonly target: Target,
     private readonly outgoing: Outgoing,
@@ -70,8 +70,8 @@ export class Transfer implements OpenRequest, Receiver, BodyOwner {
   ) {
     this.done = new Promise((resolve) => (this.#resolve = resolve));
     this.#deadline = this.#expireIn(request.timeoutMs);
-    this.#dialect = commons.connections.dialects.get(target.origin) ?? 'strict';
-    commons.open.add(this);
+    this.#dialect = shared.connections.dialects.get(target.origin) ?? 'strict';
+    shared.open.add(this);
   }
 
   start(): void {
@@ -79,11 +79,11 @@ export class Transfer implements OpenRequest, Receiver, BodyOwner {
       this.#fail(unsendable(this.outgoing.fault));
       return;
     }
-    const { idle } = this.commons.connections;
+    const { idle } = this.shared.connections;
     const kept = this.#dialect === 'lenient' ? undefined : idle.take(this.target.origin, this.request.allowPrivate);
     this.#reused = kept !== undefined;
     if (kept === undefined) void this.#dial();
-    else if (!this.#mustWait(kept.line.pacedAs, () => this.start())) this.#send(kept);
+    else if (!this.#mustWait(kept.transport.pacedAs, () => this.start())) this.#send(kept);
     else idle.put(kept); // The server may close it meanwhile, which the pool notices.
   }
 
@@ -127,7 +127,7 @@ export class Transfer implements OpenRequest, Receiver, BodyOwner {
   }
 
   onEnd(): void {
-    if (this.#connection !== undefined) this.commons.connections.idle.put(this.#connection);
+    if (this.#connection !== undefined) this.shared.connections.idle.put(this.#connection);
     this.#connection = undefined;
     if (this.#unmatched === undefined) this.#openBody()?.end({});
     else this.#fail(changedOnRepeat());
@@ -174,7 +174,7 @@ export class Transfer implements OpenRequest, Receiver, BodyOwner {
       reached: (address: string) => (this.#address = address),
     };
     try {
-      const connection = await this.commons.connections.open(dial, this.#dialect);
+      const connection = await this.shared.connections.open(dial, this.#dialect);
       if (signal.aborted) return connection.destroy();
       this.#dialing = undefined;
       this.stopwatch.enter('wait');
@@ -230,7 +230,7 @@ export class Transfer implements OpenRequest, Receiver, BodyOwner {
 
   #send(connection: Connection): void {
     this.#connection = connection;
-    this.#address = connection.line.address;
+    this.#address = connection.transport.address;
     this.#requestHead = connection.show(this.outgoing);
     connection.send(this.outgoing, this);
   }
@@ -245,7 +245,7 @@ export class Transfer implements OpenRequest, Receiver, BodyOwner {
     if (dialect === this.#dialect || this.#earlierDialects.includes(dialect)) return false;
     this.#earlierDialects.push(this.#dialect);
     this.#dialect = dialect;
-    this.commons.connections.dialects.set(this.target.origin, dialect);
+    this.shared.connections.dialects.set(this.target.origin, dialect);
     this.#head = undefined;
     this.#unmatched = this.#body && Buffer.concat(this.#body.wire);
     void this.#dial();
@@ -255,14 +255,7 @@ export class Transfer implements OpenRequest, Receiver, BodyOwner {
   /** Gives `undefined` while no head has come. */
   #openBody(): Body | undefined {
     if (this.#body === undefined && this.#head !== undefined) {
-      this.#body = new Body(
-        this.#head,
-        this.sink,
-        this.request.maxBytes,
-        this.commons.budget,
-        this,
-        this.request.heldUntil,
-      );
+      this.#body = new Body(this.#head, this.sink, this.request, this.shared.budget, this);
       this.#body.open();
     }
     return this.#body;
@@ -296,7 +289,7 @@ export class Transfer implements OpenRequest, Receiver, BodyOwner {
   }
 
   #finish(exchange: Exchange | undefined): void {
-    if (!this.commons.open.delete(this)) return;
+    if (!this.shared.open.delete(this)) return;
     clearTimeout(this.#deadline);
     clearTimeout(this.#throttle);
     this.#stopWaiting?.();

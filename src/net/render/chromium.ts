@@ -73,7 +73,7 @@ export class Chromium implements Renderer {
       browser.on('disconnected', () => {
         this.#running = undefined;
       });
-      return { browser, memory: await MemoryWatch.of(browser) };
+      return { browser, memory: new MemoryWatch(await browser.newBrowserCDPSession()) };
     } catch (error) {
       const remedy =
         chromiumSandbox && /sandboxing failed|usable sandbox/i.test(messageOf(error))

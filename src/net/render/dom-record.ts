@@ -2,6 +2,7 @@
 // the server sent.
 import { gunzipSync } from 'node:zlib';
 import type { Capture } from '../../../proto/generated/shoal/v1/reader.js';
+import { orUndefined } from '../../base/errors.js';
 import type { Files } from '../../ports/files.js';
 import { locate, Malformed } from '../../warc/damage.js';
 import { digestOf } from '../../warc/digest.js';
@@ -36,19 +37,11 @@ export async function readStored(files: Files, capture: Capture): Promise<Stored
   if (!capture.isDom) return readResponse(files, capture);
   const { file, offset, length } = capture;
   const isThere = ((await files.size(file)) ?? 0) >= offset + length;
-  const record = isThere ? inflated(await files.read(file, offset, length)) : undefined;
+  const member = isThere ? await files.read(file, offset, length) : undefined;
+  const record = member && orUndefined(() => gunzipSync(member));
   const end = record?.indexOf(BREAK) ?? -1;
-  const url = /^WARC-Type: conversion\r$.*^WARC-Target-URI: (\S+)/ms.exec(
-    record?.toString('latin1', 0, end) ?? '',
-  )?.[1];
+  const header = record?.toString('latin1', 0, end) ?? '';
+  const url = /^WARC-Type: conversion\r$.*^WARC-Target-URI: (\S+)/ms.exec(header)?.[1];
   if (!record || url === undefined) throw locate(new Malformed('no rendered DOM starts here'), file, offset);
   return { url, head: DOM_HEAD, body: record.subarray(end + BREAK.length, -BREAK.length) };
-}
-
-function inflated(member: Buffer): Buffer | undefined {
-  try {
-    return gunzipSync(member);
-  } catch {
-    return undefined;
-  }
 }

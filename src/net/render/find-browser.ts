@@ -12,10 +12,7 @@ export function findBrowser(): string | undefined {
 export function needBrowser(): string {
   const found = findBrowser();
   if (found !== undefined) return found;
+  const cause = `--render needs Chromium, and PATH has none of ${NAMES.join(', ')}.`;
   const remedy = 'Install it, as with "sudo apt-get install chromium", or use --render never.';
-  throw new ShoalError(
-    'NO_BROWSER',
-    'input',
-    `--render needs Chromium, and PATH has none of ${NAMES.join(', ')}. ${remedy}`,
-  );
+  throw new ShoalError('NO_BROWSER', 'input', `${cause} ${remedy}`);
 }

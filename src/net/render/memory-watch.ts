@@ -2,7 +2,8 @@
 // canvases lie outside that. Blobs and stored data lie outside the tab, in processes that all tabs share.
 // The figures come from /proc, so where there is none, only V8's limit holds.
 import { readFileSync } from 'node:fs';
-import type { Browser, CDPSession } from 'playwright-core';
+import type { CDPSession } from 'playwright-core';
+import { orUndefined } from '../../base/errors.js';
 
 /** For each tab, and again for the browser's other processes together. */
 export const MAX_MEMORY_MB = 512;
@@ -20,11 +21,7 @@ export class MemoryWatch {
   #tabs = 0;
   #timers: NodeJS.Timeout[] = [];
 
-  static async of(browser: Browser): Promise<MemoryWatch> {
-    return new MemoryWatch(await browser.newBrowserCDPSession());
-  }
-
-  private constructor(private readonly session: CDPSession) {}
+  constructor(private readonly session: CDPSession) {}
 
   async during<Result>(work: () => Promise<Result>): Promise<Result> {
     if (this.#tabs++ === 0) {
@@ -58,21 +55,11 @@ export class MemoryWatch {
     // A browser in a container of its own numbers its processes in its own way.
     if (!isDescendant(pid)) return;
     this.kills++;
-    try {
-      process.kill(pid, 'SIGKILL');
-    } catch {
-      // It has ended by itself.
-    }
+    orUndefined(() => process.kill(pid, 'SIGKILL')); // It may have ended by itself.
   }
 }
 
-function statusOf(pid: number): string {
-  try {
-    return readFileSync(`/proc/${pid}/status`, 'latin1');
-  } catch {
-    return '';
-  }
-}
+const statusOf = (pid: number): string => orUndefined(() => readFileSync(`/proc/${pid}/status`, 'latin1')) ?? '';
 
 const fieldOf = (status: string, name: string): number => Number(status.match(`\\n${name}:\\s*(\\d+)`)?.[1] ?? 0);
 

@@ -1,6 +1,5 @@
 // How a bucket is reached, from the variables that AWS's own tools read. They stay in this process.
 import { ShoalError } from '../../base/errors.js';
-import { locationOf } from './location.js';
 
 export type Access = Readonly<{
   /** An object's URL is this and its name. */
@@ -26,9 +25,9 @@ export function accessTo(archive: string, env: NodeJS.ProcessEnv): Access {
   }
   const region = read('AWS_REGION') ?? read('AWS_DEFAULT_REGION') ?? 'us-east-1';
   if (!/^[\w-]+$/.test(region)) throw refused('AWS_REGION is not the name of a region. Write it like eu-west-1.');
-  const { bucket, prefix } = locationOf(archive);
+  const [bucket = '', ...folders] = archive.slice('s3://'.length).split('/');
   const root = bucketUrl(bucket, region, read('AWS_ENDPOINT_URL_S3') ?? read('AWS_ENDPOINT_URL'));
-  const baseUrl = `${root}/${prefix.split('/').map(encodeURIComponent).join('/')}`;
+  const baseUrl = `${[root, ...folders.map(encodeURIComponent)].join('/')}/`;
   return { baseUrl, region, accessKeyId, secretAccessKey, sessionToken: read('AWS_SESSION_TOKEN') };
 }
 

@@ -1,9 +1,6 @@
 // Where in an object store a crawl's files go: `s3://bucket/prefix`.
 import { badSetting } from '../../base/refusal.js';
 
-/** `prefix` is empty, or ends in a slash. */
-type Location = Readonly<{ bucket: string; prefix: string }>;
-
 // A key has at most 1,024 bytes, and a file's name must fit after the prefix.
 const MAX_PREFIX_BYTES = 900;
 
@@ -24,9 +21,4 @@ export function parseArchive(text: string): string {
     throw badSetting(`A prefix has at most ${MAX_PREFIX_BYTES} bytes, no control character, and no . or .. folder.`);
   }
   return `s3://${[bucket, ...folders].join('/')}`;
-}
-
-export function locationOf(archive: string): Location {
-  const [bucket = '', ...folders] = archive.slice('s3://'.length).split('/');
-  return { bucket, prefix: folders.map((folder) => `${folder}/`).join('') };
 }

@@ -1,6 +1,7 @@
 // Undoes `Content-Encoding` on a body that is all in memory. inflate-stream.ts does it for one that is arriving.
 import type { Transform } from 'node:stream';
 import zlib from 'node:zlib';
+import { orUndefined } from '../../base/errors.js';
 import type { RawHeaders } from '../../ports/fetcher.js';
 import { type Reason, worded } from '../../reasons/reason.js';
 import { headerValue, headerValues } from './headers.js';
@@ -142,13 +143,8 @@ export function decodeWhole(
 // longest prefix that they accept, trying first the whole body and then the body without its checksum.
 export function inflateLongestPrefix(format: Format, body: Buffer, maxBytes: number): Buffer {
   const maxOutputLength = Math.min(2 * maxBytes + format.burstBytes, 2 ** 32);
-  const inflate = (length: number): Buffer | undefined => {
-    try {
-      return format.inflate(body.subarray(0, length), { finishFlush: format.partialFlush, maxOutputLength });
-    } catch {
-      return undefined;
-    }
-  };
+  const options = { finishFlush: format.partialFlush, maxOutputLength };
+  const inflate = (length: number) => orUndefined(() => format.inflate(body.subarray(0, length), options));
   const whole = inflate(body.length) ?? (format === GZIP ? inflate(body.length - GZIP_TRAILER_BYTES) : undefined);
   if (whole !== undefined) return whole;
 

@@ -1,5 +1,6 @@
 // Reads Content-Type as browsers do (Fetch Standard, "extract a MIME type"), keeping the parts that a crawl uses.
 import { MIMEType } from 'node:util';
+import { orUndefined } from '../../base/errors.js';
 
 /** `essence` is type and subtype in lower case. `label` is the charset parameter, not yet checked. */
 export type ContentType = Readonly<{ essence: string; label?: string }>;
@@ -29,10 +30,6 @@ export function contentTypeOf(values: readonly string[]): ContentType | undefine
 }
 
 export function parseMimeType(text: string): ContentType | undefined {
-  try {
-    const { essence, params } = new MIMEType(text);
-    return { essence, label: params.get('charset') ?? undefined };
-  } catch {
-    return undefined;
-  }
+  const type = orUndefined(() => new MIMEType(text));
+  return type && { essence: type.essence, label: type.params.get('charset') ?? undefined };
 }

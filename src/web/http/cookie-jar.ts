@@ -31,7 +31,7 @@ export function storeCookies(
   const next = jar.filter((cookie) => isLive(cookie, nowMs));
   for (const line of setCookie) {
     const cookie = parseCookie(line, from, nowMs);
-    if (cookie !== undefined) place(next, cookie, from, nowMs);
+    if (cookie !== undefined) upsert(next, cookie, from, nowMs);
   }
   return next.length === jar.length && next.every((cookie, i) => cookie === jar[i]) ? jar : next;
 }
@@ -89,7 +89,7 @@ function keepsItsPrefix({ name, secure, hostOnly, path }: Cookie): boolean {
 }
 
 /** Adds, replaces or deletes. A replaced cookie keeps its place, and so its age. */
-function place(jar: Cookie[], cookie: Cookie, from: URL, nowMs: number): void {
+function upsert(jar: Cookie[], cookie: Cookie, from: URL, nowMs: number): void {
   const index = jar.findIndex(
     ({ name, domain, path }) => name === cookie.name && domain === cookie.domain && path === cookie.path,
   );

@@ -1,5 +1,7 @@
 // HTML's "shared declarative refresh steps", for `<meta http-equiv=refresh>` and the Refresh header alike.
 
+export type Refresh = Readonly<{ delaySeconds: number; href?: string }>;
+
 // Whole seconds, a fraction that is ignored, then one separator with any white space around it.
 const DELAY = /^[\t\n\f\r ]*(?=[\d.])(\d*)(?:\.[\d.]*)?(?=$|[;,\t\n\f\r ])[\t\n\f\r ]*[;,]?[\t\n\f\r ]*/;
 const URL_LABEL = /^url[\t\n\f\r ]*=[\t\n\f\r ]*/i;
@@ -21,5 +23,3 @@ function unquote(target: string): string {
   const close = target.indexOf(quote, 1);
   return target.slice(1, close < 0 ? undefined : close);
 }
-
-export type Refresh = Readonly<{ delaySeconds: number; href?: string }>;

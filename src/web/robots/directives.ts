@@ -3,6 +3,8 @@
 import type { RawHeaders } from '../../ports/fetcher.js';
 import { headerValues } from '../http/headers.js';
 
+/** A `<meta name content>` whose name, here in lower case, is `robots` or `shoal`. */
+export type MetaRobots = Readonly<{ name: string; content: string }>;
 type PageDirectives = { noindex: boolean; nofollow: boolean };
 
 const OUR_NAMES = new Set(['robots', 'shoal', '*']);
@@ -36,6 +38,3 @@ function splitName(item: string): [name: string | undefined, rest: string] {
   const found = /^\s*([a-z*][\w-]*)\s*:/.exec(item);
   return found ? [found[1], item.slice(found[0].length)] : [undefined, item];
 }
-
-/** A `<meta name content>` whose name, here in lower case, is `robots` or `shoal`. */
-export type MetaRobots = Readonly<{ name: string; content: string }>;

@@ -1,6 +1,8 @@
 // Which URLs belong to a seed's crawl. This runs for every link, so it compares strings and parses nothing.
 import type { Address } from '../url/address.js';
 
+export type Scope = 'page' | 'prefix' | 'host' | 'site' | 'web';
+
 // An extension starts with a letter, so that `/docs/3.11` is a folder.
 const FILE_EXTENSION = /\.[a-z][a-z0-9]*$/i;
 
@@ -68,5 +70,3 @@ function folderOf(seed: Address): string {
   if (pathname.endsWith('/')) return pathname;
   return FILE_EXTENSION.test(pathname) ? pathname.slice(0, pathname.lastIndexOf('/') + 1) : `${pathname}/`;
 }
-
-export type Scope = 'page' | 'prefix' | 'host' | 'site' | 'web';

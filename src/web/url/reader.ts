@@ -41,11 +41,7 @@ export class UrlReader {
   }
 
   /** Gives the function that resolves one page's links, and remembers them for the next page. */
-  resolverFor(
-    pageUrl: string,
-    baseHref: string | undefined,
-    charset: string | undefined,
-  ): (href: string) => Address | undefined {
+  resolverFor(pageUrl: string, baseHref?: string, charset?: string): (href: string) => Address | undefined {
     const base = new LinkBase(pageUrl, baseHref, charset);
     const tables = base.contexts.map((context) => this.#tableFor(context));
     let ownAddress: Address | undefined;

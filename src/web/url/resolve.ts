@@ -5,12 +5,7 @@ import { escapeByte } from './percent.js';
 const SCHEMES_WITH_LEGACY_QUERIES = new Set(['http:', 'https:', 'ftp:', 'file:']);
 
 /** A link in full, whatever its scheme and with its fragment, or `undefined` if it cannot be parsed. */
-export function absoluteUrl(
-  href: string,
-  pageUrl: string,
-  base: string | undefined,
-  charset: string | undefined,
-): string | undefined {
+export function absoluteUrl(href: string, pageUrl: string, base?: string, charset?: string): string | undefined {
   return resolve(href, baseUrlOf(pageUrl, base, charset)?.href, charset)?.href;
 }
 
