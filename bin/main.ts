@@ -1,5 +1,4 @@
 // From the words of a command line to an exit code.
-
 import { ShoalError } from '../src/base/errors.js';
 import { traceOf } from '../src/base/trace.js';
 import { shellQuote } from '../src/text/display.js';

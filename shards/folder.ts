@@ -43,9 +43,7 @@ export async function openFolder(folder: string, mode: 'write' | 'read' | 'verif
     throw fault ? storeDamaged(folder, fault) : error;
   });
   const files = warcFilesIn(folder);
-  const close = async (): Promise<void> => {
-    await Promise.all([store.close(), files.close()]);
-  };
+  const close = (): Promise<void> => store.close();
   try {
     const meta = await readMeta(store, folder);
     const fault = await faultIn(store, meta, evidence);

@@ -1,5 +1,4 @@
 // All that a shard needs from the world. The simulator passes in fakes; `open-shard.ts` passes in the real things.
-
 import type { ShardPlace } from '../proto/generated/shoal/v1/catalog.js';
 import type { Shard } from '../proto/generated/shoal/v1/shard.js';
 import type { Clock } from '../src/ports/clock.js';

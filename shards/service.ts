@@ -1,32 +1,24 @@
 // What a shard answers to its peers. An answer is given only once what it promises is committed.
-
 import type { LinkOffer, RowBatch, Shard } from '../proto/generated/shoal/v1/shard.js';
 import { ShoalError } from '../src/base/errors.js';
-import { takeCaptures } from './archive/take-captures.js';
-import type { Frontier } from './frontier/frontier.js';
-import type { RangeOwnership } from './frontier/range-ownership.js';
+import { type ImportParts, takeCaptures } from './archive/take-captures.js';
 import type { Scheduler } from './hosts/scheduler.js';
 import type { FileTransfer } from './membership/file-transfer.js';
 import { mergeRows } from './membership/merge-rows.js';
 import { needRoom } from './membership/stall.js';
 import { kindOfKey, recordKey } from './model/keys.js';
-import type { Rules } from './policy/rules.js';
 import type { RenderQueue } from './render/render-queue.js';
 import type { ResourceFetcher } from './render/resource-fetcher.js';
-import type { WriteBuffer } from './store/write-buffer.js';
 
-type Parts = Readonly<{
-  frontier: Frontier;
-  writeBuffer: WriteBuffer;
-  ownership: RangeOwnership;
-  scheduler: Scheduler;
-  fileTransfer: FileTransfer;
-  resources: ResourceFetcher;
-  renders?: RenderQueue;
-  rules(): Rules;
-  freeBytes(): number | undefined;
-  onRefusal(): void;
-}>;
+type Parts = ImportParts &
+  Readonly<{
+    scheduler: Scheduler;
+    fileTransfer: FileTransfer;
+    resources: ResourceFetcher;
+    renders?: RenderQueue;
+    freeBytes(): number | undefined;
+    onRefusal(): void;
+  }>;
 
 export function shardService(parts: Parts): Shard {
   const { frontier, writeBuffer, ownership, scheduler, fileTransfer, resources, renders, freeBytes, onRefusal } = parts;

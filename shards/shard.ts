@@ -21,7 +21,7 @@ import { FileTransfer } from './membership/file-transfer.js';
 import { ShardLease } from './membership/lease.js';
 import { Member } from './membership/member.js';
 import { RangeTransfer } from './membership/range-transfer.js';
-import { STORE_FORMAT } from './model/keys.js';
+import { type HostRef, STORE_FORMAT } from './model/keys.js';
 import { type Meta, newMeta } from './model/meta.js';
 import { ratesOf } from './policy/rates.js';
 import { Rules } from './policy/rules.js';
@@ -48,53 +48,43 @@ export class ShardNode {
   readonly handover?: Handover;
   /** Resolves when the shard has been drained, and rejects when it cannot go on. Either way, call `stop`. */
   readonly ended: Promise<void>;
-  readonly #parts: ReturnType<typeof wire>;
 
   static async open(ports: ShardPorts): Promise<ShardNode> {
     const meta =
       (await readMeta(ports.store, `shard ${ports.id}`)) ??
       newMeta(STORE_FORMAT, `${ports.id}-${ports.newUuid().slice(0, 8)}`);
     const commitNote = ports.commitNote && new CommitNote(ports.commitNote, meta);
-    const node = new ShardNode(ports, meta, await openWarc(ports, meta, commitNote?.vouches ?? true), commitNote);
-    const { fileTransfer, writeBuffer } = node.#parts;
+    const parts = wire(ports, meta, await openWarc(ports, meta, commitNote?.vouches ?? true), commitNote);
+    const { fileTransfer, handover, writeBuffer } = parts;
     await fileTransfer.load();
-    await node.handover?.load();
+    await handover?.load();
     // From here on, a start that finds no `cleanStop` knows that this run was cut off.
     writeBuffer.meta.mark({ cleanStop: undefined, boot: meta.boot + 1 });
     await writeBuffer.committed();
-    return node;
+    return new ShardNode(ports, parts);
   }
 
   private constructor(
     private readonly ports: ShardPorts,
-    meta: Meta,
-    warc: WarcWriter,
-    commitNote: CommitNote | undefined,
+    private readonly parts: ReturnType<typeof wire>,
   ) {
-    let ends!: Ends;
-    this.ended = new Promise((onDrained, onFailure) => {
-      ends = { onDrained, onFailure };
-    });
-    this.ended.catch(() => {});
-    this.#parts = wire(ports, meta, warc, commitNote, ends);
-    this.service = this.#parts.service;
-    this.handover = this.#parts.handover;
+    ({ service: this.service, handover: this.handover, ended: this.ended } = parts);
   }
 
   /** Joins the crawl. `address` is where peers and clients reach this shard. */
   start(address: string): void {
-    this.#parts.archiver?.start();
-    this.#parts.member.join(address);
+    this.parts.archiver?.start();
+    this.parts.member.join(address);
   }
 
   /** The heartbeat that it would send now, for a status that is exact at the end of a crawl. */
   report(): Heartbeat {
-    return this.#parts.member.report();
+    return this.parts.member.report();
   }
 
   /** Gives up the open requests and commits the rest. The caller closes the store and the files. */
   async stop(): Promise<void> {
-    const { life, writeBuffer, ownership, rules, requests, scheduler, spreader, archiver } = this.#parts;
+    const { life, writeBuffer, ownership, rules, requests, scheduler, spreader, archiver } = this.parts;
     const { files, renderer } = this.ports;
     const { meta } = writeBuffer;
     const wasWell = !life.ended;
@@ -120,11 +110,14 @@ export class ShardNode {
   }
 }
 
-type Ends = Readonly<{ onDrained(): void; onFailure(error: unknown): void }>;
-
 /** Builds the parts from the bottom up. A part reaches a later one only through a function that it is given here. */
-function wire(ports: ShardPorts, stored: Meta, warc: WarcWriter, commitNote: CommitNote | undefined, ends: Ends) {
+function wire(ports: ShardPorts, stored: Meta, warc: WarcWriter, commitNote: CommitNote | undefined) {
   const { clock, files, renderer } = ports;
+  let ends!: { onDrained(): void; onFailure(error: unknown): void };
+  const ended = new Promise<void>((onDrained, onFailure) => {
+    ends = { onDrained, onFailure };
+  });
+  ended.catch(() => {});
   const life = new Life(clock, (error) => {
     requests.abort(() => true);
     ends.onFailure(error);
@@ -173,9 +166,11 @@ function wire(ports: ShardPorts, stored: Meta, warc: WarcWriter, commitNote: Com
       recordChanged: handover && ((before, after) => handover.note(before, after, rules().settings)),
     },
   );
-  const outbox: Outbox = new Outbox({ life, frontier, writeBuffer, ownership, rules, peer, onRefusal: onNews, onCalm });
-  const spreader: Spreader = new Spreader({ life, frontier, writeBuffer, budget, rules, mayFetch }, onSwept);
-  const sweeper = new Chore(life, () => sweep({ life, frontier, writeBuffer, budget, rules }), onSwept);
+  // The type of each part says which of these it uses.
+  const base = { life, clock, writeBuffer, ownership, rules, frontier, budget, isOpen, mayFetch, peer };
+  const outbox: Outbox = new Outbox({ ...base, onRefusal: onNews, onCalm });
+  const spreader: Spreader = new Spreader(base, onSwept);
+  const sweeper = new Chore(life, () => sweep(base), onSwept);
 
   // Fetching.
   const limiter = new RateLimiter(clock, isOpen);
@@ -183,11 +178,8 @@ function wire(ports: ShardPorts, stored: Meta, warc: WarcWriter, commitNote: Com
   const requests = new Requests((network) => ports.newFetcher(network), limiter, watch);
   const quota = new PageQuota(meta.now);
   const visitor = new Visitor({
-    clock,
-    frontier,
+    ...base,
     warc,
-    budget,
-    rules,
     requests,
     quota,
     crashGuard: new CrashGuard(meta, ports.note),
@@ -201,54 +193,20 @@ function wire(ports: ShardPorts, stored: Meta, warc: WarcWriter, commitNote: Com
       ?.fetch({ url: address.url, resource })
       .catch(() => undefined);
   };
-  const robots = new RobotsFetcher({
-    life,
-    frontier,
-    rules,
-    mayFetch,
-    askHost,
-    onDone: (host) => scheduler.wake(host),
-  });
-  const forActors = {
-    life,
-    frontier,
-    writeBuffer,
-    ownership,
-    rules,
-    quota,
-    requests,
-    visitor,
-    robots,
-    handover,
-    mayFetch,
-  };
-  const scheduler: Scheduler = new Scheduler(
-    {
-      life,
-      frontier,
-      writeBuffer,
-      quota,
-      robots,
-      isOpen,
-      mayFetch,
-      maxSlots: () => Math.min(rules().settings.concurrency, ports.maxOpenRequests ?? Infinity),
-      newActor: (host) => new HostActor(host, forActors, scheduler),
-    },
-    onCalm,
-  );
+  const robots = new RobotsFetcher({ ...base, askHost, onDone: (host) => scheduler.wake(host) });
+  const forActors = { ...base, quota, watch, visitor, robots, handover };
+  const newActor = (host: HostRef): HostActor => new HostActor(host, forActors, scheduler);
+  const maxSlots = (): number => Math.min(rules().settings.concurrency, ports.maxOpenRequests ?? Infinity);
+  const scheduler: Scheduler = new Scheduler({ ...base, quota, robots, maxSlots, newActor }, onCalm);
 
   // Rendering.
-  const resources = new ResourceFetcher({ life, frontier, writeBuffer, files, rules, scheduler, robots, mayFetch });
-  const forPages = renderer && { life, frontier, warc, budget, rules, renderer, resources, askHost, mayFetch };
+  const resources = new ResourceFetcher({ ...base, files, scheduler, robots });
+  const forPages = renderer && { ...base, warc, renderer, resources, askHost };
   const renders: RenderQueue | undefined =
-    forPages &&
-    new RenderQueue(
-      { life, writeBuffer, rules, isOpen, mayFetch, render: (rowKey) => renderPage(forPages, rowKey) },
-      onCalm,
-    );
+    forPages && new RenderQueue({ ...base, render: (rowKey) => renderPage(forPages, rowKey) }, onCalm);
 
   // The other nodes.
-  const rangeTransfer = new RangeTransfer({ life, frontier, writeBuffer, ownership, peer }, onNews);
+  const rangeTransfer = new RangeTransfer(base, onNews);
   const fileTransfer = new FileTransfer(writeBuffer, files, life, peer, onNews);
   const archiver =
     ports.archive &&
@@ -262,18 +220,7 @@ function wire(ports: ShardPorts, stored: Meta, warc: WarcWriter, commitNote: Com
         return mark;
       },
     });
-  const parts = {
-    life,
-    writeBuffer,
-    ownership,
-    rules,
-    requests,
-    scheduler,
-    spreader,
-    fileTransfer,
-    handover,
-    archiver,
-  };
+  const parts = { ...base, requests, scheduler, spreader, fileTransfer, renders, handover, archiver };
   const member: Member = new Member({
     ...parts,
     bus: ports.bus,
@@ -283,7 +230,6 @@ function wire(ports: ShardPorts, stored: Meta, warc: WarcWriter, commitNote: Com
     outbox,
     sweeper,
     rangeTransfer,
-    renders,
     gauges: () => ports.gauges(),
     setRules(next) {
       currentRules = next;
@@ -292,17 +238,6 @@ function wire(ports: ShardPorts, stored: Meta, warc: WarcWriter, commitNote: Com
     },
     onDrained: ends.onDrained,
   });
-  const service = shardService({
-    frontier,
-    writeBuffer,
-    ownership,
-    rules,
-    scheduler,
-    fileTransfer,
-    resources,
-    renders,
-    freeBytes: () => ports.gauges().freeBytes,
-    onRefusal: onNews,
-  });
-  return { ...parts, member, service };
+  const service = shardService({ ...parts, resources, freeBytes: () => ports.gauges().freeBytes, onRefusal: onNews });
+  return { ...parts, member, service, ended };
 }

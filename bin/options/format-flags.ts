@@ -1,5 +1,4 @@
 // The flags with which `cat` and `export` choose a format, and the part of a page to take.
-
 import { messageOf } from '../../src/base/errors.js';
 import type { Choice, Selector } from '../../src/content/dom/selector.js';
 import { didYouMean } from '../../src/text/nearest.js';

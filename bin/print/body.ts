@@ -3,7 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import { buffer } from 'node:stream/consumers';
 import { TextDecoder } from 'node:util';
 import type { Capture, Page } from '../../proto/generated/shoal/v1/reader.js';
-import { ShoalError } from '../../src/base/errors.js';
+import { orUndefined, ShoalError } from '../../src/base/errors.js';
 import { isoTime } from '../../src/base/units.js';
 import { familyOf } from '../../src/content/body/type-family.js';
 import { cleanLines } from '../../src/text/display.js';
@@ -26,13 +26,8 @@ export async function* forTerminal(page: Page, body: AsyncIterable<Buffer>): Asy
   yield decoder.decode() + (last === '' || last.endsWith('\n') ? '' : '\n');
 }
 
-function decoderFor(charset: string | undefined): TextDecoder {
-  try {
-    return new TextDecoder(charset);
-  } catch {
-    return new TextDecoder(); // Node lacks a few of the web's encodings.
-  }
-}
+// Node lacks a few of the web's encodings.
+const decoderFor = (charset?: string): TextDecoder => orUndefined(() => new TextDecoder(charset)) ?? new TextDecoder();
 
 /** Holds the body in memory, which --max-size has bounded. */
 export async function bodyJson(page: Page, capture: Capture, body: AsyncIterable<Buffer>): Promise<unknown> {

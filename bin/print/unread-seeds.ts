@@ -1,6 +1,7 @@
 // A crawl that stopped while it read its seed files reads them again when it resumes; seeds it has are skipped.
 import { realpathSync, statSync } from 'node:fs';
 import { unreadSeedFiles } from '../../cluster/directory/unread-seeds.js';
+import { orUndefined } from '../../src/base/errors.js';
 import type { Suggest } from '../terminal/command.js';
 import type { Output } from '../terminal/output.js';
 
@@ -8,11 +9,7 @@ const A_PIPE = '-';
 
 /** A name that means the same file to a later process, wherever it starts. `/dev/stdin` does not. */
 export function lastingName(path: string): string {
-  try {
-    return path !== A_PIPE && statSync(path).isFile() ? realpathSync(path) : A_PIPE;
-  } catch {
-    return A_PIPE;
-  }
+  return orUndefined(() => (path !== A_PIPE && statSync(path).isFile() ? realpathSync(path) : A_PIPE)) ?? A_PIPE;
 }
 
 export function filesToReadAgain(dir: string, suggest: Suggest, err: Output): string[] {

@@ -1,5 +1,4 @@
 // Why a crawl ended after one page, told from that page's links and their records.
-
 import { outcomeSentence } from '../../cluster/client/find-page.js';
 import type { Page } from '../../proto/generated/shoal/v1/reader.js';
 import { familyOf } from '../../src/content/body/type-family.js';

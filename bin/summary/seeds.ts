@@ -1,5 +1,4 @@
 // What became of the seeds, where they are few: most surprising crawls went wrong at their first URL.
-
 import { followRedirects, outcomeSentence } from '../../cluster/client/find-page.js';
 import type { Page } from '../../proto/generated/shoal/v1/reader.js';
 import type { Settings } from '../../src/settings/settings.js';

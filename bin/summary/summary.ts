@@ -1,5 +1,4 @@
 // What `shoal crawl` says at its end: what it got, why it stopped, and what to try next.
-
 import { FAILED } from '../../src/base/outcome.js';
 import { formatDuration, formatSize } from '../../src/base/units.js';
 import { clean, counted, formatCount, shellQuote, wrap } from '../../src/text/display.js';

@@ -1,5 +1,4 @@
 // Names the pages that an answer lacks because their copies are damaged.
-
 import { clean } from '../../src/text/display.js';
 import type { Output } from './output.js';
 

@@ -1,5 +1,4 @@
 // Lists and fields: aligned and coloured for a terminal, and for a pipe tab-separated, whole and without a heading.
-
 import { clean, fit, formatCount, jsonLine, widthOf } from '../../src/text/display.js';
 import type { Call } from './command.js';
 import type { Colour, Style } from './style.js';

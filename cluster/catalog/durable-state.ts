@@ -1,5 +1,6 @@
 // The catalog's state, and the one way to change it: in turn, and saved by compare-and-set before anyone sees it.
 import { ShoalError } from '../../src/base/errors.js';
+import { serial } from '../../src/base/serial.js';
 import type { CatalogState, CatalogStore, Saved } from './state.js';
 
 export class DurableState {
@@ -8,7 +9,7 @@ export class DurableState {
   /** Called once. A save that failed may have landed, so only a new instance can know the state. */
   onFailure: (error: unknown) => void = () => {};
   #failure?: Readonly<{ error: unknown }>;
-  #lastTurn: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = serial();
 
   private constructor(
     readonly store: CatalogStore,
@@ -26,12 +27,10 @@ export class DurableState {
 
   /** Runs `turn` when those before it have ended. Only a turn may call `save`. */
   inTurn<T>(turn: () => Promise<T>): Promise<T> {
-    const result = this.#lastTurn.then(() => {
+    return this.#inTurn(() => {
       if (this.#failure) throw this.#failure.error;
       return turn();
     });
-    this.#lastTurn = result.catch(() => {});
-    return result;
   }
 
   update(change: (state: CatalogState) => CatalogState): Promise<void> {
@@ -54,7 +53,7 @@ export class DurableState {
 
   /** Waits for the turns that have been asked for, and takes no more. */
   async close(): Promise<void> {
-    await this.#lastTurn;
+    await this.#inTurn(() => {});
     this.#failure ??= { error: new ShoalError('UNREACHABLE', 'halted', 'The catalog has stopped. Try again.') };
   }
 

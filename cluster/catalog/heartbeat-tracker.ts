@@ -1,5 +1,4 @@
 // What this catalog has heard from each shard. None of it is stored: a new catalog hears it all within a heartbeat.
-
 import { memoize } from '../../src/base/memoize.js';
 import type { Clock } from '../../src/ports/clock.js';
 import type { Heartbeat } from '../../src/rpc/membership.js';

@@ -1,7 +1,7 @@
 // One question's view of the shards: the map that it began with, and those that it has found missing.
 import type { RangeMap, ShardPlace } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Reader } from '../../proto/generated/shoal/v1/reader.js';
-import { codeOf, messageOf, ShoalError } from '../../src/base/errors.js';
+import { codeOf, ignoring, messageOf, ShoalError } from '../../src/base/errors.js';
 import type { Connection } from './connection.js';
 
 export type OnMissing = (shardId: string, error: unknown) => void;
@@ -115,12 +115,8 @@ export class FanOut {
   }
 
   async #mapNow(): Promise<RangeMap> {
-    try {
-      return await this.connection.catalog.getMap({});
-    } catch (error) {
-      if (codeOf(error) !== 'UNREACHABLE') throw error;
-      return this.map; // No range changes hands without a catalog.
-    }
+    // No range changes hands without a catalog.
+    return (await this.connection.catalog.getMap({}).catch(ignoring('UNREACHABLE'))) ?? this.map;
   }
 
   #unlessSilent<T>(shard: ShardPlace, reply: Promise<T>): Promise<T> {

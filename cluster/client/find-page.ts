@@ -1,5 +1,4 @@
 // From a typed URL to its record, and to the stored copy that is meant.
-
 import type { Capture, Page } from '../../proto/generated/shoal/v1/reader.js';
 import { ShoalError, usageError } from '../../src/base/errors.js';
 import { isoTime } from '../../src/base/units.js';

@@ -1,5 +1,4 @@
 // Follows a crawl from outside, across a restart of its catalog.
-
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Status } from '../../proto/generated/shoal/v1/catalog.js';
 import { ShoalError } from '../../src/base/errors.js';

@@ -5,14 +5,14 @@
 // has one of our names is someone else's.
 import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync } from 'node:fs';
-import { rename, rm } from 'node:fs/promises';
+import { rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ShoalError } from '../../src/base/errors.js';
 import { isToken } from '../../src/rpc/token.js';
 import { syncFolder } from '../../src/warc/disk-files.js';
 import { CONTENTS, DRAFT, isTemporary, LARGE_SETTINGS, MANIFEST, SEED_LOG, TOKEN } from './layout.js';
 import { manifestText, newManifest } from './manifest.js';
-import { OWNER_ONLY, readText, replaceFile, writeSynced } from './safe-files.js';
+import { OWNER_ONLY, readText, replaceFile } from './safe-files.js';
 
 export function refuseClashes(folder: string): void {
   const names = existsSync(folder) ? readdirSync(folder) : [];
@@ -35,7 +35,7 @@ export async function createCrawl(folder: string): Promise<void> {
   }
   // Clearing comes first, so that a full disk has room for the rest.
   for (const name of CONTENTS) await rm(join(folder, name), { recursive: true, force: true });
-  await writeSynced(draft, manifestText(newManifest()));
+  await writeFile(draft, manifestText(newManifest()), { flush: true });
   await createToken(folder);
   await rename(draft, manifest);
   await syncFolder(folder);

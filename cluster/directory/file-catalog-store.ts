@@ -4,7 +4,8 @@ import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { SeedBatch } from '../../proto/generated/shoal/v1/catalog.js';
-import { ShoalError } from '../../src/base/errors.js';
+import { newerFormat } from '../../src/base/errors.js';
+import { serial } from '../../src/base/serial.js';
 import { syncFolder } from '../../src/warc/disk-files.js';
 import { CATALOG_FORMAT, type CatalogState, type CatalogStore, lostForGood, type Saved } from '../catalog/state.js';
 import { parseChecked, withChecksum } from './checksum.js';
@@ -15,12 +16,10 @@ import { explainFileError, OWNER_ONLY, readText, replaceFile } from './safe-file
 type CatalogFile = CatalogState & Readonly<{ revision: number }>;
 
 export class FileCatalogStore implements CatalogStore {
-  readonly #folder: string;
   readonly #large: LargeSettings;
-  #lastTurn: Promise<unknown> = Promise.resolve();
+  readonly #serially = serial();
 
-  constructor(folder: string) {
-    this.#folder = folder;
+  constructor(private readonly folder: string) {
     this.#large = new LargeSettings(folder);
   }
 
@@ -70,24 +69,22 @@ export class FileCatalogStore implements CatalogStore {
   async #write({ state, revision }: Saved): Promise<void> {
     const plan = { ...state.plan, given: await this.#large.putAside(state.plan.given) };
     const file: CatalogFile = { ...state, plan, revision };
-    return replaceFile(join(this.#folder, CATALOG), withChecksum(file), OWNER_ONLY);
+    return replaceFile(join(this.folder, CATALOG), withChecksum(file), OWNER_ONLY);
   }
 
   async #writeSeeds(index: number, batch: SeedBatch): Promise<void> {
-    if (await mkdir(join(this.#folder, SEED_LOG), { recursive: true })) await syncFolder(this.#folder);
+    if (await mkdir(join(this.folder, SEED_LOG), { recursive: true })) await syncFolder(this.folder);
     await replaceFile(this.#batchPath(index), withChecksum(batch), OWNER_ONLY);
   }
 
   #read(): Saved | undefined {
-    const path = join(this.#folder, CATALOG);
+    const path = join(this.folder, CATALOG);
     const text = readText(path);
     if (text === undefined) return undefined;
     const { value, isSound } = parseChecked<CatalogFile>(text);
     const { revision, ...state } = value;
-    if (state.format !== undefined && state.format > CATALOG_FORMAT) {
-      const message = `${path} has format ${state.format}, and this shoal reads up to ${CATALOG_FORMAT}. Upgrade shoal, or use another --dir.`;
-      throw new ShoalError('NEWER_FORMAT', 'input', message);
-    }
+    if (state.format !== undefined && state.format > CATALOG_FORMAT)
+      throw newerFormat(path, state.format, CATALOG_FORMAT);
     if (!isSound || state.format === undefined || revision === undefined || !state.plan?.given)
       throw lostForGood(path, 'is damaged');
     const plan = { ...state.plan, given: this.#large.bringBack(state.plan.given) };
@@ -95,14 +92,12 @@ export class FileCatalogStore implements CatalogStore {
   }
 
   #batchPath(index: number): string {
-    return join(this.#folder, SEED_LOG, `${String(index).padStart(8, '0')}.json`);
+    return join(this.folder, SEED_LOG, `${String(index).padStart(8, '0')}.json`);
   }
 
   #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const turn = this.#lastTurn.then(work).catch((error: unknown) => {
-      throw explainFileError(error, this.#folder);
+    return this.#serially(work).catch((error: unknown) => {
+      throw explainFileError(error, this.folder);
     });
-    this.#lastTurn = turn.catch(() => {});
-    return turn;
   }
 }

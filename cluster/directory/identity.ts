@@ -5,18 +5,15 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { orUndefined } from '../../src/base/errors.js';
 import { LOCK } from './layout.js';
 
 export type Process = Readonly<{ pid: number; started?: string }>;
 
 /** The same by any path and after a rename. The open lock file keeps the number from going to another folder. */
 export function inodeOf(path: string): string | undefined {
-  try {
-    const { dev, ino } = statSync(path, { bigint: true });
-    return `${dev}:${ino}`;
-  } catch {
-    return undefined;
-  }
+  const stats = orUndefined(() => statSync(path, { bigint: true }));
+  return stats && `${stats.dev}:${stats.ino}`;
 }
 
 /** Whether the process `pid` wrote this very folder's file, which names the folder as `inode`. */
@@ -28,11 +25,8 @@ export function wasWrittenIn(folder: string, inode: string | undefined, pid: num
 function hasLockOpen(pid: number, folder: string): boolean {
   if (process.platform !== 'linux') return true;
   const lock = inodeOf(join(folder, LOCK, 'LOCK'));
-  try {
-    return lock !== undefined && readdirSync(`/proc/${pid}/fd`).some((fd) => inodeOf(`/proc/${pid}/fd/${fd}`) === lock);
-  } catch {
-    return false;
-  }
+  const fds = orUndefined(() => readdirSync(`/proc/${pid}/fd`)) ?? [];
+  return lock !== undefined && fds.some((fd) => inodeOf(`/proc/${pid}/fd/${fd}`) === lock);
 }
 
 export function isProcess(value: unknown): value is Process {

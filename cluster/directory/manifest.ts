@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { HAS_NEW_ROCKS, NEW_ROCKS_NODES } from '../../shards/store/rocks-version.js';
-import { codeOf, ShoalError } from '../../src/base/errors.js';
+import { codeOf, newerFormat, ShoalError } from '../../src/base/errors.js';
 import { SUFFIX_LIST_VERSION } from '../../src/web/url/site.js';
 import { CATALOG_FORMAT } from '../catalog/state.js';
 import { parseChecked } from './checksum.js';
@@ -26,10 +26,8 @@ export function readManifest(folder: string): Manifest | undefined {
   const text = readText(path);
   if (text === undefined && !hasLostManifest(folder)) return undefined;
   const { format, crawlId, suffixList } = parseObject<Manifest>(text ?? '') ?? {};
-  if (typeof format === 'number' && format > DIRECTORY_FORMAT) {
-    const message = `The crawl in ${folder} has format ${format}, and this shoal reads up to ${DIRECTORY_FORMAT}. Upgrade shoal, or use another --dir.`;
-    throw new ShoalError('NEWER_FORMAT', 'input', message);
-  }
+  if (typeof format === 'number' && format > DIRECTORY_FORMAT)
+    throw newerFormat(`The crawl in ${folder}`, format, DIRECTORY_FORMAT);
   const copy = manifestByCatalog(folder);
   const isKnown = format === 1 || format === DIRECTORY_FORMAT;
   if (copy && (!isKnown || crawlId !== copy.crawlId || suffixList !== copy.suffixList)) {

@@ -32,9 +32,14 @@ const NO_TIMINGS = { dnsMs: 0, connectMs: 0, tlsMs: 0, waitMs: 0, receiveMs: 0 }
 // The year 9999 is the last that a WARC-Date can name.
 const MAX_DATE_MS = Date.UTC(10_000, 0) - 1;
 
-type Parts = Readonly<{ frontier: Frontier; writeBuffer: WriteBuffer; ownership: RangeOwnership; rules(): Rules }>;
+export type ImportParts = Readonly<{
+  frontier: Frontier;
+  writeBuffer: WriteBuffer;
+  ownership: RangeOwnership;
+  rules(): Rules;
+}>;
 
-export async function takeCaptures(parts: Parts, { captures }: ImportBatch): Promise<ImportReply> {
+export async function takeCaptures(parts: ImportParts, { captures }: ImportBatch): Promise<ImportReply> {
   const fates: ImportReply_Fate[] = [];
   for (const capture of captures) fates.push(await take(parts, capture));
   // Also where all were known: what a repeated call finds may not be on disk yet.
@@ -42,7 +47,7 @@ export async function takeCaptures(parts: Parts, { captures }: ImportBatch): Pro
   return { fates };
 }
 
-async function take(parts: Parts, imported: ImportedCapture): Promise<ImportReply_Fate> {
+async function take(parts: ImportParts, imported: ImportedCapture): Promise<ImportReply_Fate> {
   const { frontier, ownership, writeBuffer } = parts;
   const rules = parts.rules();
   const { atMs } = imported;
@@ -78,14 +83,7 @@ async function take(parts: Parts, imported: ImportedCapture): Promise<ImportRepl
     const captures = respelled(before, { atMs, status, ...location, url }, isLatest ? url : before.url);
     let record: UrlRecord = { ...before, captures };
     if (isLatest) {
-      const result: Result = {
-        ...conclusion.observation,
-        timings: undefined,
-        stamp,
-        atMs,
-        attempts: 1,
-        file: location.file,
-      };
+      const result = importedResult(conclusion, stamp, atMs, location.file);
       // Where the crawl wants the page for reasons of its own, it goes on from the page's links.
       const unspread = (present && leadsOn(result)) || undefined;
       record = { ...record, url, result, unspread, retry: undefined, askAgain: before.askAgain && 'done' };
@@ -95,6 +93,15 @@ async function take(parts: Parts, imported: ImportedCapture): Promise<ImportRepl
     change.setRecord(rowKey, judge(record, change.contextFor(rules.addressOf(record.url))));
     return isLatest ? 'LATEST' : 'OLDER';
   });
+}
+
+export function importedResult(
+  { observation }: Conclusion,
+  stamp: Result['stamp'],
+  atMs: number,
+  file: string,
+): Result {
+  return { ...observation, timings: undefined, stamp, atMs, attempts: 1, file };
 }
 
 /** The record's captures and a new one, by time. Each names its URL where that is not spelled as `url`. */

@@ -1,6 +1,5 @@
 // Queue entries and counters follow from a record before and after a change, here and nowhere else.
 // So they cannot drift from the records, whether the change is a link, a fetch, a new plan or a move.
-
 import { type HostRow, lanePrefix } from '../model/host-row.js';
 import { splitRecordKey } from '../model/keys.js';
 import type { Tally } from '../model/meta.js';

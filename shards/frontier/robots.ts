@@ -1,5 +1,4 @@
 // What an origin's stored robots.txt says about a URL.
-
 import type { Settings } from '../../src/settings/settings.js';
 import { parseRobots, type Robots, RobotsRules } from '../../src/web/robots/rules.js';
 import type { Address } from '../../src/web/url/address.js';

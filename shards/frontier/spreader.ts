@@ -2,7 +2,7 @@
 // has got a better claim or the plan has changed.
 //
 // Invariant: a page's `unspread` mark goes with its last step. So after a crash its steps start over, which is harmless.
-import { Chore, type Life } from '../../src/base/life.js';
+import { Chore } from '../../src/base/life.js';
 import { END, scanAll } from '../../src/ports/store.js';
 import {
   hostKey,
@@ -18,25 +18,15 @@ import type { StoredLinks, UrlRecord } from '../model/record.js';
 import { offersFrom } from '../offers/offers.js';
 import { sameClaims } from '../policy/claims.js';
 import { judge } from '../policy/judge.js';
-import type { Rules } from '../policy/rules.js';
 import { SortedQueue } from '../store/sorted-queue.js';
-import type { WriteBuffer } from '../store/write-buffer.js';
-import type { Frontier } from './frontier.js';
-import { type LinkBudget, nextStep, SHORT_STEP_BYTES } from './link-budget.js';
+import { nextStep, SHORT_STEP_BYTES } from './link-budget.js';
 import { sitemapsOf } from './robots.js';
-import { judgeAgain, SWEEP_BATCH } from './sweep.js';
+import { judgeAgain, SWEEP_BATCH, type SweepParts } from './sweep.js';
 
 /** A page that has just been fetched. With `pays`, it has yet to hand on its cash. */
 export type Fresh = Readonly<{ rowKey: string; links: number; pays: boolean }>;
 
-type Parts = Readonly<{
-  life: Life;
-  frontier: Frontier;
-  writeBuffer: WriteBuffer;
-  budget: LinkBudget;
-  rules(): Rules;
-  mayFetch(range: number): boolean;
-}>;
+type Parts = SweepParts & Readonly<{ mayFetch(range: number): boolean }>;
 
 export class Spreader {
   /** At most one for each request slot. */

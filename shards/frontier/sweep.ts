@@ -14,10 +14,16 @@ import type { LinkBudget } from './link-budget.js';
 
 export const SWEEP_BATCH = 256;
 
-type Parts = Readonly<{ life: Life; frontier: Frontier; writeBuffer: WriteBuffer; budget: LinkBudget; rules(): Rules }>;
+export type SweepParts = Readonly<{
+  life: Life;
+  frontier: Frontier;
+  writeBuffer: WriteBuffer;
+  budget: LinkBudget;
+  rules(): Rules;
+}>;
 
 /** Goes on from where it was, also after a restart. It ends once every record has been judged by the present plan. */
-export async function sweep({ life, frontier, writeBuffer, budget, rules }: Parts): Promise<void> {
+export async function sweep({ life, frontier, writeBuffer, budget, rules }: SweepParts): Promise<void> {
   const { meta } = writeBuffer;
   while (meta.now.sweptVersion < rules().plan.sweepVersion && !life.ended) {
     const version = rules().plan.sweepVersion;

@@ -4,6 +4,7 @@ import { entryOf, type LaneEntry } from '../frontier/derive.js';
 import type { Frontier } from '../frontier/frontier.js';
 import type { RangeOwnership } from '../frontier/range-ownership.js';
 import { crawlDelayOf, permissionFor } from '../frontier/robots.js';
+import type { NetworkWatch } from '../learning/network-watch.js';
 import { variantRefusal } from '../learning/variants.js';
 import { givenUp } from '../model/circuit-breaker.js';
 import { lanePrefix, timeOfEntry, urlKeyOfEntry } from '../model/host-row.js';
@@ -17,7 +18,6 @@ import type { WriteBuffer } from '../store/write-buffer.js';
 import { exchangeKeys } from '../visit/exchange.js';
 import type { PageQuota } from '../visit/page-quota.js';
 import { refused } from '../visit/recheck.js';
-import type { Requests } from '../visit/requests.js';
 import { refusedReply, type SideRequest } from '../visit/side-request.js';
 import type { Visitor } from '../visit/visit.js';
 import type { Handover } from './handover.js';
@@ -49,7 +49,7 @@ type Parts = Readonly<{
   writeBuffer: WriteBuffer;
   ownership: RangeOwnership;
   quota: PageQuota;
-  requests: Requests;
+  watch?: NetworkWatch;
   visitor: Visitor;
   robots: RobotsFetcher;
   handover?: Handover;
@@ -176,7 +176,7 @@ export class HostActor {
       takenOverAtMs: ownership.takenOverAtMs(address.range),
       openPages: this.#openPages,
       hasQuota: quota.hasRoom,
-      networkWaitMs: this.parts.requests.waitMs(address.host),
+      networkWaitMs: this.parts.watch?.waitMs(address.host) ?? 0,
     });
     switch (step.kind) {
       case 'refuse': {
@@ -216,7 +216,7 @@ export class HostActor {
     }
     const rest = restMs(address.host, crawlDelayOf(change, address), change.rules.settings);
     const restedAtMs = readyAtMs(change.host(address), ownership.takenOverAtMs(address.range), rest);
-    const untilMs = Math.max(restedAtMs, nowMs + this.parts.requests.waitMs(address.host));
+    const untilMs = Math.max(restedAtMs, nowMs + (this.parts.watch?.waitMs(address.host) ?? 0));
     if (nowMs < untilMs) return { kind: 'rest', untilMs };
     if (!this.#claimSlot()) return { kind: 'busy' };
     sideRequests.shift();

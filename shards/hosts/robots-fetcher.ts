@@ -9,7 +9,6 @@ import { absoluteUrl, locationHref } from '../../src/web/url/resolve.js';
 import type { Frontier } from '../frontier/frontier.js';
 import { hostKey, robotsKey } from '../model/keys.js';
 import type { Refusal } from '../model/record.js';
-import type { RobotsRow } from '../model/robots-row.js';
 import { backOffMs } from '../policy/pace.js';
 import type { Rules } from '../policy/rules.js';
 import type { AskHost } from '../visit/side-request.js';
@@ -73,12 +72,11 @@ export class RobotsFetcher {
       if (!found || !change.holds(address.range)) return;
       const old = change.origin(address);
       const expiresAtMs = life.clock.nowMs() + ('robots' in found ? KEEP_MS : KEEP_FAILURE_MS);
-      let row: RobotsRow;
-      if ('robots' in found) row = { expiresAtMs, robots: found.robots };
-      else if (old && 'robots' in old) row = { expiresAtMs, robots: old.robots };
-      else
-        row = { expiresAtMs, refusal: found.refusal, sweepVersion, hadSeeds: change.host(address).seeds !== undefined };
-      change.rows.set(robotsKey(address), { ...row, habit: old?.habit, families: old?.families });
+      // Where it cannot be read, the last one that could be still holds.
+      const known = 'robots' in found || !old || !('robots' in old) ? found : old;
+      const hadSeeds = change.host(address).seeds !== undefined;
+      const row = 'robots' in known ? { robots: known.robots } : { refusal: known.refusal, sweepVersion, hadSeeds };
+      change.rows.set(robotsKey(address), { expiresAtMs, ...row, habit: old?.habit, families: old?.families });
     });
     await this.parts.onDone(address);
   }

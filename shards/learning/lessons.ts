@@ -1,5 +1,4 @@
 // What a shard takes from each exchange: into the host's row, and into the figures that all its hosts share.
-
 import type { Exchange } from '../../src/ports/fetcher.js';
 import type { Reason } from '../../src/reasons/reason.js';
 import type { Family } from '../../src/web/http/family.js';

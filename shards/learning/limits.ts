@@ -1,5 +1,4 @@
 // Holds a page's request to the limits that have been learned.
-
 import { exactSize } from '../../src/base/units.js';
 import { familyOf } from '../../src/content/body/type-family.js';
 import { type BodySink, lend, type RawHeaders, type ResponseHead } from '../../src/ports/fetcher.js';

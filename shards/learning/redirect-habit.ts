@@ -1,6 +1,5 @@
 // Learns that an origin sends every URL to a twin: https for http, or with or without `www.`, the path kept.
 // Invariant: an origin that has once served a page of its own is never skipped again.
-
 import type { LinkOffer } from '../../proto/generated/shoal/v1/shard.js';
 import { inScope } from '../../src/web/scope/scope.js';
 import type { Address } from '../../src/web/url/address.js';

@@ -1,7 +1,8 @@
 // WARC files stay where they were written, until their shard is drained. Then an heir gets a copy of each, whole.
 import type { FilePart, FileReply, Shard } from '../../proto/generated/shoal/v1/shard.js';
-import { codeOf, ShoalError } from '../../src/base/errors.js';
+import { isDiskFull, ShoalError } from '../../src/base/errors.js';
 import { Chore, type Life } from '../../src/base/life.js';
+import { serial } from '../../src/base/serial.js';
 import type { Files } from '../../src/ports/files.js';
 import { isWarcName } from '../../src/warc/series.js';
 import { diskOfFile, type Meta } from '../model/meta.js';
@@ -18,7 +19,7 @@ export class FileTransfer {
   readonly disks = new Set<string>();
   readonly stalls = new Stalls();
   #heir?: string;
-  #receiving: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = serial();
   readonly #chore: Chore;
 
   constructor(
@@ -47,7 +48,7 @@ export class FileTransfer {
 
   /** Parts are taken one at a time, so that one which comes twice is seen to be there already. */
   receive({ name, offset, bytes }: FilePart): Promise<FileReply> {
-    const reply = this.#receiving.then(async () => {
+    return this.#inTurn(async () => {
       // A copy of this shard's own file can come back to it, after a drain that was cut short. It has the original.
       const wouldChangeOwnFile = diskOfFile(name) === this.writeBuffer.meta.now.disk && bytes.length > 0;
       if (!isWarcName(name) || wouldChangeOwnFile || this.#heir !== undefined) {
@@ -62,8 +63,6 @@ export class FileTransfer {
       if (length > 0) this.disks.add(diskOfFile(name));
       return { length };
     });
-    this.#receiving = reply.catch(() => {});
-    return reply;
   }
 
   /** Once the catalog has recorded that the heir has them. */
@@ -79,7 +78,7 @@ export class FileTransfer {
   async #append({ name, offset, bytes }: FilePart): Promise<void> {
     await this.#noteReceiving({ name, offset });
     await this.files.append(name, [bytes]).catch((error: unknown) => {
-      throw codeOf(error) === 'ENOSPC' || codeOf(error) === 'EDQUOT' ? noRoom(error) : error;
+      throw isDiskFull(error) ? noRoom(error) : error;
     });
     await this.#noteReceiving(undefined);
   }
@@ -103,7 +102,7 @@ export class FileTransfer {
     this.stalls.keepOnly([heir]);
     if (heir === undefined) return;
     await this.writeBuffer.committed();
-    await this.#receiving;
+    await this.#inTurn(() => {});
     for (const name of (await this.files.list()).filter(isWarcName)) {
       const size = (await this.files.size(name)) ?? 0;
       // The first part is empty, and only asks how much the heir has.

@@ -1,5 +1,4 @@
 // What a response says of its own shelf life (RFC 9111), and how to ask whether it still holds (RFC 9110 §13).
-
 import type { ResponseHead } from '../../src/ports/fetcher.js';
 import { headerValue, headerValues } from '../../src/web/http/headers.js';
 import { parseHttpDate } from '../../src/web/http/http-date.js';

@@ -2,7 +2,6 @@
 // through, and at last gives the host up. One good answer closes it.
 //
 // Invariant: a host that only fails is given up after a bounded number of requests, and in bounded time.
-
 import type { Reason } from '../../src/reasons/reason.js';
 import { MAX_RETRY_AFTER_MS } from '../../src/web/http/retry-after.js';
 import type { Refusal } from './record.js';

@@ -1,5 +1,4 @@
 // What is stored about a host: a few facts that move with its range, and counts that are derived from its records.
-
 import type { Breaker, FaultKind } from './circuit-breaker.js';
 import { fromSortable, QUEUE_PREFIX, SCHEDULE_PREFIX, sortable } from './keys.js';
 import type { Lane } from './record.js';

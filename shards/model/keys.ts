@@ -60,24 +60,13 @@ export const linksKey = (recordKey: string): string => `${recordKey.slice(0, 4)}
 
 export const rangeOfKey = (key: string): number => Number(key.slice(0, 4));
 
-type Kind = 'cookies' | 'host' | 'links' | 'robots' | 'record';
+const KINDS = { c: 'cookies', h: 'host', l: 'links', r: 'robots', u: 'record' } as const;
+type Kind = (typeof KINDS)[keyof typeof KINDS];
+const KIND_BY_LETTER = new Map<string | undefined, Kind>(Object.entries(KINDS));
 
 /** Only a row of the truth has a kind. */
-export function kindOfKey(key: string): Kind | undefined {
-  if (key.charCodeAt(0) > DIGIT_NINE) return undefined;
-  switch (key[4]) {
-    case 'u':
-      return 'record';
-    case 'h':
-      return 'host';
-    case 'r':
-      return 'robots';
-    case 'c':
-      return 'cookies';
-    default:
-      return key[4] === 'l' ? 'links' : undefined;
-  }
-}
+export const kindOfKey = (key: string): Kind | undefined =>
+  key.charCodeAt(0) > DIGIT_NINE ? undefined : KIND_BY_LETTER.get(key[4]);
 
 export const isSiteKey = (key: string): boolean => key[0] === SITE_PREFIX;
 

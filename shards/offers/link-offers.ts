@@ -1,9 +1,7 @@
 // The offers that a page's links make. Most of them are stopped by the seen cache, which knows a link in two ways: by
 // its href, before it is parsed, and by the duplicate key that it leads to.
-
 import type { Claim, Claim_Role } from '../../proto/generated/shoal/v1/shard.js';
-import type { LinkKind } from '../../src/content/links/link.js';
-import { saysNofollow } from '../../src/content/links/link.js';
+import { type LinkKind, saysNofollow } from '../../src/content/links/link.js';
 import { LinkBase, mayRemember, withoutFragment } from '../../src/web/url/link-base.js';
 import { extended, type Fingerprint } from '../model/fingerprint.js';
 import { targetsOf } from '../model/found-links.js';

@@ -2,7 +2,6 @@
 //
 // Invariant: this follows from the record and the plan alone, and reads no clock. So a recrawl that was killed goes on
 // where it was, and a pass asks for no URL twice.
-
 import { isFailure } from '../../src/base/outcome.js';
 import type { Pass } from '../../src/rpc/membership.js';
 import { DAY_MS, intervalMs, MIN_INTERVAL_MS, NO_EVIDENCE, USUAL_CHANGE_MS, weightAt } from '../model/change-rate.js';

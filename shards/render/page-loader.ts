@@ -13,7 +13,7 @@ const AWAY_RETRY_MS = 1000;
 // All that one page loads passes through memory. Past this, its requests fail.
 const MAX_PAGE_BYTES = 64 * 1024 * 1024;
 
-type Parts = Readonly<{ life: Life; askHost: AskHost; rules(): Rules; mayFetch(range: number): boolean }>;
+export type LoaderParts = Readonly<{ life: Life; askHost: AskHost; rules(): Rules; mayFetch(range: number): boolean }>;
 
 export class PageLoader {
   /** A request failed because this shard may not fetch at present. */
@@ -22,7 +22,7 @@ export class PageLoader {
   #bytes = 0;
 
   constructor(
-    private readonly parts: Parts,
+    private readonly parts: LoaderParts,
     private readonly page: UrlRecord,
   ) {}
 

@@ -1,6 +1,5 @@
 // One page's rendering, from its stored response to the one step that stores its DOM and the links in that.
 import type { Capture } from '../../proto/generated/shoal/v1/reader.js';
-import type { Life } from '../../src/base/life.js';
 import { BodyReader, type Reading } from '../../src/content/body/body-reader.js';
 import { rowOf, unpack } from '../../src/content/links/link.js';
 import { DOM_HEAD, domMember } from '../../src/net/render/dom-record.js';
@@ -15,22 +14,17 @@ import { type Result, revised, type StoredLinks, type UrlRecord } from '../model
 import { offersFrom } from '../offers/offers.js';
 import { sameClaims } from '../policy/claims.js';
 import { isDue } from '../policy/render-due.js';
-import type { Rules } from '../policy/rules.js';
-import type { AskHost } from '../visit/side-request.js';
-import { PageLoader } from './page-loader.js';
+import { type LoaderParts, PageLoader } from './page-loader.js';
 import type { ResourceFetcher } from './resource-fetcher.js';
 
-type Parts = Readonly<{
-  life: Life;
-  frontier: Frontier;
-  warc: WarcWriter;
-  budget: LinkBudget;
-  renderer: Renderer;
-  resources: ResourceFetcher;
-  askHost: AskHost;
-  rules(): Rules;
-  mayFetch(range: number): boolean;
-}>;
+type Parts = LoaderParts &
+  Readonly<{
+    frontier: Frontier;
+    warc: WarcWriter;
+    budget: LinkBudget;
+    renderer: Renderer;
+    resources: ResourceFetcher;
+  }>;
 
 /** It leaves the page due where the shard lost its leave to fetch meanwhile, since the DOM may lack parts. */
 export async function renderPage(parts: Parts, rowKey: string): Promise<void> {

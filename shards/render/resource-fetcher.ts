@@ -2,7 +2,7 @@
 // A script or a stylesheet is an asset of the crawl, and is read from the WARC. Anything else is a side request.
 import type { Capture } from '../../proto/generated/shoal/v1/reader.js';
 import type { Claim, ErrandReply, ResourceWish } from '../../proto/generated/shoal/v1/shard.js';
-import { codeOf } from '../../src/base/errors.js';
+import { ignoring } from '../../src/base/errors.js';
 import type { Life } from '../../src/base/life.js';
 import type { Files } from '../../src/ports/files.js';
 import { UNEXPLAINED } from '../../src/reasons/reason.js';
@@ -65,13 +65,10 @@ export class ResourceFetcher {
   async stored(capture: Capture): Reply {
     const { files, writeBuffer, rules } = this.parts;
     if (((await files.size(capture.file)) ?? 0) < capture.offset + capture.length) await writeBuffer.committed();
-    try {
-      const { head, body } = await readResponse(files, capture);
-      return resourceReply(head, decodeWhole(head.headers, body, rules().settings.maxSizeBytes));
-    } catch (error) {
-      if (codeOf(error) === 'WARC_DAMAGED' || codeOf(error) === 'ENOENT') return undefined;
-      throw error;
-    }
+    const response = await readResponse(files, capture).catch(ignoring('WARC_DAMAGED', 'ENOENT'));
+    if (!response) return undefined;
+    const { head, body } = response;
+    return resourceReply(head, decodeWhole(head.headers, body, rules().settings.maxSizeBytes));
   }
 
   /** `undefined` where the crawl does not keep it, as under --assets none. */

@@ -1,5 +1,4 @@
-// Reads what can be read of a damaged store. A scan fails at a bad block, and this finds the first key beyond it.
-import { codeOf } from '../../src/base/errors.js';
+import { ignoring } from '../../src/base/errors.js';
 import { END, type Entry, keyAfter, type Store } from '../../src/ports/store.js';
 
 const BATCH_ROWS = 64;
@@ -23,14 +22,8 @@ export async function* readableRows(store: Store, start: string, end: string): A
   }
 }
 
-export async function unlessDamaged<T>(reading: Promise<T>): Promise<T | undefined> {
-  try {
-    return await reading;
-  } catch (error) {
-    if (codeOf(error) === 'STORE_DAMAGED' || codeOf(error) === 'NO_STORE') return undefined;
-    throw error;
-  }
-}
+export const unlessDamaged = <T>(reading: Promise<T>): Promise<T | undefined> =>
+  reading.catch(ignoring('STORE_DAMAGED', 'NO_STORE'));
 
 /** Takes ever longer steps until one lands on good rows, then halves the way back. */
 async function firstReadable(from: string, isReadable: (key: string) => Promise<boolean>): Promise<string> {

@@ -1,15 +1,15 @@
 // Gives a store the responses in the WARC that it has lost. Each is read as an import is, but stays where it lies.
 // It has no claim until the seeds and links have been offered again.
 import type { Capture } from '../../proto/generated/shoal/v1/reader.js';
-import { codeOf } from '../../src/base/errors.js';
+import { ignoring } from '../../src/base/errors.js';
 import type { Files } from '../../src/ports/files.js';
-import { readResponse, responseOf, type StoredResponse, scanWarc, type WarcRecord } from '../../src/warc/reader.js';
+import { readResponse, responseOf, scanWarc, type WarcRecord } from '../../src/warc/reader.js';
 import type { Original } from '../../src/warc/records.js';
 import { decodeWhole } from '../../src/web/http/content-coding.js';
 import { parseRobots } from '../../src/web/robots/rules.js';
 import type { Address } from '../../src/web/url/address.js';
 import { absoluteUrl, locationHref } from '../../src/web/url/resolve.js';
-import { readAnswer, respelled } from '../archive/take-captures.js';
+import { importedResult, readAnswer, respelled } from '../archive/take-captures.js';
 import { hostKey, linksKey, recordKey, robotsKey } from '../model/keys.js';
 import type { Result, UrlRecord } from '../model/record.js';
 import type { RobotsRow } from '../model/robots-row.js';
@@ -72,7 +72,8 @@ export class TakeBack {
     const { offset, length, header } = record;
     const location = { file, offset, length, atMs: Date.parse(header('WARC-Date') ?? '') };
     if (!(await shard.frontier.change([key], (change) => lacks(change.record(key), location)))) return;
-    const stored = await readResponse(files, location).catch(unlessDamaged);
+    // A revisit's original may be gone.
+    const stored = await readResponse(files, location).catch(ignoring('WARC_DAMAGED'));
     if (!stored || stored.head.status === 304) return;
     const facts = { truncated: stored.truncated, address: header('WARC-IP-Address'), atMs: location.atMs };
     const { conclusion } = readAnswer(url, facts, stored, this.rules.settings);
@@ -99,16 +100,7 @@ export class TakeBack {
         captures: respelled({ ...before, captures: others }, capture, spelling),
       };
       if (isLatest) {
-        const stamp = [TAKEN_BACK, sequence] as const;
-        const result = {
-          ...conclusion.observation,
-          ...sourceOf(record, url),
-          timings: undefined,
-          stamp,
-          atMs,
-          attempts: 1,
-          file,
-        };
+        const result = { ...importedResult(conclusion, [TAKEN_BACK, sequence], atMs, file), ...sourceOf(record, url) };
         // Else the last recrawl would seem not to have come by, and would ask for every page again.
         const { pass } = this.rules.plan;
         const isOfPass = pass !== undefined && atMs >= pass.startedAtMs;
@@ -159,10 +151,4 @@ function sourceOf({ type, header }: WarcRecord, url: string): Pick<Result, 'warc
     offset: Number(header('WARC-Refers-To-File-Offset')),
   };
   return { warc: original, duplicateOf: original.url === url ? undefined : original.url };
-}
-
-/** A revisit whose original is gone. */
-function unlessDamaged(error: unknown): StoredResponse | undefined {
-  if (codeOf(error) === 'WARC_DAMAGED') return undefined;
-  throw error;
 }

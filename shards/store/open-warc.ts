@@ -1,7 +1,6 @@
 // What a starting shard does about WARC files that do not end where its store says.
 //
 // Invariant: no byte that may have been committed is discarded.
-
 import { VERSION } from '../../src/base/version.js';
 import type { Files } from '../../src/ports/files.js';
 import { cutOff, fileName, markPastAll, setAside, shortfallOf, tailOf } from '../../src/warc/series.js';

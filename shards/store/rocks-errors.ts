@@ -1,4 +1,4 @@
-import { messageOf, ShoalError } from '../../src/base/errors.js';
+import { diskFull, messageOf, ShoalError } from '../../src/base/errors.js';
 
 const LOCKED = /IO error: (?:While lock file|lock hold by current process|Failed to create lock file)/;
 const FULL = /No space left on device|Dis[ck] quota exceeded|not enough space|ENOSPC|EDQUOT/i;
@@ -10,10 +10,7 @@ export function explainRocksError(cause: unknown, folder: string): ShoalError {
   if (cause instanceof ShoalError) return cause;
   const said = messageOf(cause);
   if (LOCKED.test(said)) return storeBusy(folder, cause);
-  if (FULL.test(said)) {
-    const message = `The disk that holds ${folder} is full. Free some space and run the same command again; all that was saved is kept.`;
-    return new ShoalError('DISK_FULL', 'halted', message, { cause });
-  }
+  if (FULL.test(said)) return diskFull(folder, cause);
   // RocksDB calls it corruption too when it may not open a table.
   if ((CORRUPT.test(said) || MISSING.test(said)) && !/Permission denied|Too many open files/.test(said)) {
     const message = `The store in ${folder} is damaged (${said.trim()}). Run \`shoal verify --repair\`, or restore it from a copy.`;

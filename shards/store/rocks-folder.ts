@@ -3,7 +3,7 @@
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
-import { codeOf, ShoalError } from '../../src/base/errors.js';
+import { codeOf, orUndefined, ShoalError } from '../../src/base/errors.js';
 import { HAS_NEW_ROCKS, NEW_ROCKS_NODES } from './rocks-version.js';
 
 /** What the manifest was at the last clean close: its name, length and checksum, and then a checksum of those. */
@@ -49,12 +49,9 @@ export function versionOf(folder: string): string {
 
 /** RocksDB deletes files as it compacts. A folder that cannot be read is for its next call to report. */
 export function tableBytesIn(folder: string): number {
-  try {
-    const tables = readdirSync(folder).filter(isTable);
-    return tables.reduce((sum, name) => sum + bytesOf(join(folder, name)), 0);
-  } catch {
-    return 0;
-  }
+  const sum = (): number =>
+    readdirSync(folder).reduce((all, name) => all + (isTable(name) ? bytesOf(join(folder, name)) : 0), 0);
+  return orUndefined(sum) ?? 0;
 }
 
 const textOf = (folder: string, name: string) => ifThere(() => readFileSync(join(folder, name), 'latin1'));

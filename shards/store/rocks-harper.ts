@@ -5,6 +5,7 @@ import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { orUndefined } from '../../src/base/errors.js';
 import type { Entry, Write } from '../../src/ports/store.js';
 import type { Database, Opening } from './rocks-binding.js';
 import { loadNative } from './rocks-native.js';
@@ -93,12 +94,8 @@ export async function openHarper(folder: string, opening: Opening): Promise<Data
  */
 function openReader(folder: string): Handle {
   const openPlain = (): Handle => openHandle(folder, { readOnly: true, maxOpenFiles: -1 });
-  let secondaryPath: string;
-  try {
-    secondaryPath = mkdtempSync(join(tmpdir(), 'shoal-reader-'));
-  } catch {
-    return openPlain();
-  }
+  const secondaryPath = orUndefined(() => mkdtempSync(join(tmpdir(), 'shoal-reader-')));
+  if (secondaryPath === undefined) return openPlain();
   try {
     const plain = openPlain();
     const expected = filesOf(plain);

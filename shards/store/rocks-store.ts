@@ -33,7 +33,6 @@ const written = new Set<string>();
 
 export class RocksStore implements Store {
   #database: Database;
-  readonly #folder: string;
   /** A writer's folder, with no link in it. */
   readonly #writtenPath: string | undefined;
   readonly #underWay = new Set<Promise<unknown>>();
@@ -46,9 +45,13 @@ export class RocksStore implements Store {
   /** Calls wait for this. If it fails, so do all that follow. */
   #reopening: Promise<void> | undefined;
 
-  private constructor(database: Database, folder: string, writtenPath?: string, largeFromBytes?: number) {
+  private constructor(
+    database: Database,
+    private readonly folder: string,
+    writtenPath?: string,
+    largeFromBytes?: number,
+  ) {
     this.#database = database;
-    this.#folder = folder;
     this.#writtenPath = writtenPath;
     this.#largeFromBytes = largeFromBytes;
   }
@@ -119,14 +122,14 @@ export class RocksStore implements Store {
 
   async #run<T>(start: () => Promise<T>): Promise<T> {
     if (this.#closed) {
-      throw new ShoalError('STORE_CLOSED', 'halted', `The store in ${this.#folder} has been closed. Ask again.`);
+      throw new ShoalError('STORE_CLOSED', 'halted', `The store in ${this.folder} has been closed. Ask again.`);
     }
     const call = this.#reopening ? this.#reopening.then(start) : start();
     this.#underWay.add(call);
     try {
       return await call;
     } catch (error) {
-      throw explainRocksError(error, this.#folder);
+      throw explainRocksError(error, this.folder);
     } finally {
       this.#underWay.delete(call);
     }

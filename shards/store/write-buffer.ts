@@ -2,7 +2,7 @@
 //
 // Invariant: a group is committed whole, after the WARC bytes that its records point to. So whenever the process
 // dies, the store describes one moment of the crawl, and the WARC is at least as long as the store says.
-import { codeOf, ShoalError } from '../../src/base/errors.js';
+import { isDiskFull, ShoalError } from '../../src/base/errors.js';
 import type { Cancel, Clock } from '../../src/ports/clock.js';
 import { END, keyAfter, type Store, type Write } from '../../src/ports/store.js';
 import type { WarcMark } from '../../src/warc/series.js';
@@ -276,7 +276,7 @@ export class WriteBuffer {
       this.#checkAlive();
       return result;
     } catch (cause) {
-      const error = codeOf(cause) === 'ENOSPC' || codeOf(cause) === 'EDQUOT' ? diskFull(cause) : cause;
+      const error = isDiskFull(cause) ? diskFull(cause) : cause;
       if (this.#stop(error)) this.onFailure(error);
       throw error;
     }

@@ -6,6 +6,7 @@ import type { BodySink, FetchRequest } from '../../src/ports/fetcher.js';
 import type { Reason } from '../../src/reasons/reason.js';
 import type { Address } from '../../src/web/url/address.js';
 import type { Change } from '../frontier/change.js';
+import type { LinkBudget } from '../frontier/link-budget.js';
 import { SizeGate, suggestedFamily, timeoutFor } from '../learning/limits.js';
 import { inferRedirect } from '../learning/redirect-habit.js';
 import type { Conclusion } from '../model/conclusion.js';
@@ -16,7 +17,6 @@ import { isForSitemap, maxBytesFor } from '../policy/sitemap-claims.js';
 import { conclude, underClaims } from './conclude.js';
 import type { CrashGuard } from './crash-guard.js';
 import { requestFor, subjectOf } from './exchange.js';
-import type { ReadingLine } from './reading-line.js';
 import { conditional } from './recheck.js';
 import { type Ending, exchangeOf, type Requests } from './requests.js';
 
@@ -31,11 +31,17 @@ export type Attempt = Readonly<{
   linksDropped?: number;
 }>;
 
-type Parts = Readonly<{ clock: Clock; requests: Requests; crashGuard: CrashGuard; readingLine: ReadingLine }>;
+type Parts = Readonly<{
+  clock: Clock;
+  requests: Requests;
+  crashGuard: CrashGuard;
+  budget: LinkBudget;
+  inTurn(job: () => Promise<void>): Promise<void>;
+}>;
 
 /** `change` is read before the first wait. The body counts against the fetcher's budget until `heldUntil`. */
 export async function attempt(parts: Parts, change: Change, job: Job, heldUntil: Promise<void>): Promise<Attempt> {
-  const { clock, requests, crashGuard, readingLine } = parts;
+  const { clock, requests, crashGuard, budget, inTurn } = parts;
   const { rowKey, record, address } = job;
   const { settings, contentFilter, plugin } = change.rules;
   const startedAtMs = clock.nowMs();
@@ -60,7 +66,12 @@ export async function attempt(parts: Parts, change: Change, job: Job, heldUntil:
     const exchange = exchangeOf(ending);
     if (!exchange) return { startedAtMs, ending };
 
-    if (reader.hasUnread) await readingLine.read(() => crashGuard.reading(rowKey, () => reader.readSlice()));
+    // Large bodies are scanned one at a time, in slices: only one is in memory as links, and the shard goes on answering.
+    const readRest = async (): Promise<void> => {
+      do await budget.pause();
+      while (crashGuard.reading(rowKey, () => reader.readSlice()));
+    };
+    if (reader.hasUnread) await inTurn(readRest);
     const reading = crashGuard.reading(rowKey, () => reader.end());
     const kept = crashGuard.reading(rowKey, () => {
       const found = conclude(address.url, exchange, reading, { maxSizeBytes, atMs: startedAtMs });

@@ -1,6 +1,5 @@
 // Invariant: what the user gave as a secret goes to the seeds' servers and nowhere else, not even into a WARC.
 // Servers send a session's cookie back to prolong it, so a cookie that bears the name of one of the user's is a secret too.
-
 import type { Response } from '../../src/ports/fetcher.js';
 import type { Settings } from '../../src/settings/settings.js';
 import type { Cookie } from '../../src/web/http/cookie.js';

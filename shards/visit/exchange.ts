@@ -1,5 +1,4 @@
 // What every request has in common, page or robots.txt: its headers going out, and its traces coming back.
-
 import type { Exchange, FetchRequest, Response } from '../../src/ports/fetcher.js';
 import type { Settings } from '../../src/settings/settings.js';
 import type { WarcEntry } from '../../src/warc/records.js';

@@ -1,5 +1,4 @@
 // This shard's share of --max-pages. A page is reserved when its request starts, so the limit is never overshot.
-
 import type { Conclusion } from '../model/conclusion.js';
 import type { Meta } from '../model/meta.js';
 import type { UrlRecord } from '../model/record.js';

@@ -24,10 +24,6 @@ export class Requests {
     private readonly watch?: NetworkWatch,
   ) {}
 
-  waitMs(host: string): number {
-    return this.watch?.waitMs(host) ?? 0;
-  }
-
   async make(range: number, request: FetchRequest, sink: BodySink, subject?: Subject): Promise<Ending> {
     this.#fetcher ??= this.newFetcher(this.#network);
     const watched = subject && this.watch?.begin(subject);

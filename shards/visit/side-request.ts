@@ -23,11 +23,11 @@ export type SideRequest = Readonly<{ address: Address; accept?: string; answer(r
 /** Has the host's shard make one, be it this shard. Gives `undefined` where it cannot at the moment. */
 export type AskHost = (address: Address, resource?: ResourceWish) => Promise<ErrandReply | undefined>;
 
-type Parts = Readonly<{ clock: Clock; frontier: Frontier; warc: WarcWriter; requests: Requests }>;
+export type RequestParts = Readonly<{ clock: Clock; frontier: Frontier; warc: WarcWriter; requests: Requests }>;
 
 /** `accept` is given for a rendered page's request. */
 export async function sideRequest(
-  { clock, frontier, warc, requests }: Parts,
+  { clock, frontier, warc, requests }: RequestParts,
   change: Change,
   address: Address,
   accept?: string,

@@ -1,11 +1,9 @@
 // One URL's visit: fetch it, decide what the answer means for its record, and apply that in one step.
 // This is the shell. `attempt.ts` does the fetching, and `decide.ts` the deciding.
 import type { ErrandReply } from '../../proto/generated/shoal/v1/shard.js';
-import type { Clock } from '../../src/ports/clock.js';
-import type { WarcWriter } from '../../src/warc/writer.js';
+import { serial } from '../../src/base/serial.js';
 import type { Address } from '../../src/web/url/address.js';
 import type { Change } from '../frontier/change.js';
-import type { Frontier } from '../frontier/frontier.js';
 import type { LinkBudget } from '../frontier/link-budget.js';
 import { sitemapsOf } from '../frontier/robots.js';
 import type { Fresh } from '../frontier/spreader.js';
@@ -23,25 +21,21 @@ import type { CrashGuard } from './crash-guard.js';
 import { decide, type Effects, effectsOf, type Visited, visitedBy } from './decide.js';
 import { exchangeKeys, noteEnding } from './exchange.js';
 import type { PageQuota } from './page-quota.js';
-import { ReadingLine } from './reading-line.js';
-import { exchangeOf, type Requests } from './requests.js';
+import { exchangeOf } from './requests.js';
 import { isTrial } from './retry.js';
-import { sideRequest } from './side-request.js';
+import { type RequestParts, sideRequest } from './side-request.js';
 
-type Parts = Readonly<{
-  clock: Clock;
-  frontier: Frontier;
-  warc: WarcWriter;
-  budget: LinkBudget;
-  requests: Requests;
-  quota: PageQuota;
-  crashGuard: CrashGuard;
-  rules(): Rules;
-  /** Resolves once the links of a page that was stored `unspread` have been offered. */
-  spread(page: Fresh): Promise<void>;
-  /** Called in the transaction that stores a URL's result. */
-  onStored(rowKey: string, record: UrlRecord | undefined): void;
-}>;
+type Parts = RequestParts &
+  Readonly<{
+    budget: LinkBudget;
+    quota: PageQuota;
+    crashGuard: CrashGuard;
+    rules(): Rules;
+    /** Resolves once the links of a page that was stored `unspread` have been offered. */
+    spread(page: Fresh): Promise<void>;
+    /** Called in the transaction that stores a URL's result. */
+    onStored(rowKey: string, record: UrlRecord | undefined): void;
+  }>;
 
 /** What the host's rows said as the request began. */
 type Outset = Readonly<{ isTrial: boolean; sitemaps: readonly string[] }>;
@@ -53,11 +47,9 @@ export class Visitor {
   /** Row keys. A better claim can move a URL's queue entry while it is being fetched, and it must not start again. */
   readonly #visiting = new Set<string>();
   readonly #variants = new Variants();
-  readonly #readingLine: ReadingLine;
+  readonly #oneBodyAtATime = serial();
 
-  constructor(private readonly parts: Parts) {
-    this.#readingLine = new ReadingLine(parts.budget);
-  }
+  constructor(private readonly parts: Parts) {}
 
   isVisiting(rowKey: string): boolean {
     return this.#visiting.has(rowKey);
@@ -65,7 +57,7 @@ export class Visitor {
 
   /** The request starts before this returns, so `change` is only read while its transaction lasts. */
   async visit(change: Change, job: Job): Promise<void> {
-    const { clock, requests, crashGuard, quota } = this.parts;
+    const { clock, requests, crashGuard, budget, quota } = this.parts;
     if (job.isPage) quota.reserve();
     this.#visiting.add(job.rowKey);
     const outset = {
@@ -78,7 +70,12 @@ export class Visitor {
     });
     let stored: Stored;
     try {
-      const fetching = attempt({ clock, requests, crashGuard, readingLine: this.#readingLine }, change, job, heldUntil);
+      const fetching = attempt(
+        { clock, requests, crashGuard, budget, inTurn: this.#oneBodyAtATime },
+        change,
+        job,
+        heldUntil,
+      );
       // Not awaited one by one: this frame would keep the body and its links while it waits for the spreader.
       stored = await fetching.then((attempted) => this.#store(job, attempted, outset));
     } finally {

@@ -34,3 +34,22 @@ export function orUndefined<Result>(work: () => Result): Result | undefined {
 }
 
 export const usageError = (message: string): ShoalError => new ShoalError('BAD_USAGE', 'input', message);
+
+export const isDiskFull = (error: unknown): boolean => codeOf(error) === 'ENOSPC' || codeOf(error) === 'EDQUOT';
+
+export function diskFull(folder: string, cause: unknown): ShoalError {
+  const message = `The disk that holds ${folder} is full. Free some space and run the same command again; all that was saved is kept.`;
+  return new ShoalError('DISK_FULL', 'halted', message, { cause });
+}
+
+/** A handler for `catch` that gives `undefined` for errors of these codes, and throws the others on. */
+export const ignoring =
+  (...codes: string[]) =>
+  (error: unknown): undefined => {
+    if (!codes.includes(codeOf(error) ?? '')) throw error;
+  };
+
+export function newerFormat(subject: string, format: number, readable: number): ShoalError {
+  const message = `${subject} has format ${format}, and this shoal reads up to ${readable}. Upgrade shoal, or use another --dir.`;
+  return new ShoalError('NEWER_FORMAT', 'input', message);
+}

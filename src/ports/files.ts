@@ -9,7 +9,6 @@ export interface Files {
   /** Gives fewer than `length` bytes only at the end of the file. */
   read(name: string, offset: number, length: number): Promise<Buffer>;
   remove(name: string): Promise<void>;
-  close(): Promise<void>;
 }
 
 /** A short text that outlives the process. It need not outlive the machine. */

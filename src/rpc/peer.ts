@@ -31,14 +31,13 @@ const CHANNEL_OPTIONS = {
 export type PeerOptions = Readonly<{ authorization: string; tls: boolean; ca?: string; clock: Clock }>;
 
 export class Peer {
-  readonly #address: string;
-  readonly #options: PeerOptions;
   readonly #client: Client;
   readonly #openCalls = new Set<{ cancel(): void }>();
 
-  constructor(address: string, options: PeerOptions) {
-    this.#address = address;
-    this.#options = options;
+  constructor(
+    private readonly address: string,
+    private readonly options: PeerOptions,
+  ) {
     this.#client = clientFor(address, options);
   }
 
@@ -47,7 +46,7 @@ export class Peer {
   }
 
   call({ path, requestSerialize, responseDeserialize }: Method, request: object): Promise<object | undefined> {
-    const deadline = this.#options.clock.nowMs() + (LONGER_DEADLINES_MS[path] ?? CALL_DEADLINE_MS);
+    const deadline = this.options.clock.nowMs() + (LONGER_DEADLINES_MS[path] ?? CALL_DEADLINE_MS);
     return new Promise((resolve, reject) => {
       const call = this.#client.makeUnaryRequest(
         path,
@@ -58,7 +57,7 @@ export class Peer {
         { deadline },
         (error, reply) => {
           this.#openCalls.delete(call);
-          if (error) reject(fromStatus(error, this.#address));
+          if (error) reject(fromStatus(error, this.address));
           else resolve(reply);
         },
       );
@@ -75,7 +74,7 @@ export class Peer {
     this.#openCalls.add(call);
     let wasSilent = false;
     const watch = (): Cancel =>
-      this.#options.clock.after(STREAM_SILENCE_MS, () => {
+      this.options.clock.after(STREAM_SILENCE_MS, () => {
         wasSilent = true;
         call.cancel();
       });
@@ -87,8 +86,8 @@ export class Peer {
         stopWatching = watch();
       }
     } catch (error) {
-      if (wasSilent) throw unreachable(this.#address, `it sent nothing for ${STREAM_SILENCE_MS / 1000} s`);
-      throw fromStatus(error as ServiceError, this.#address);
+      if (wasSilent) throw unreachable(this.address, `it sent nothing for ${STREAM_SILENCE_MS / 1000} s`);
+      throw fromStatus(error as ServiceError, this.address);
     } finally {
       stopWatching();
       this.#openCalls.delete(call);
@@ -103,7 +102,7 @@ export class Peer {
 
   #metadata(): Metadata {
     const metadata = new Metadata();
-    metadata.set('authorization', this.#options.authorization);
+    metadata.set('authorization', this.options.authorization);
     return metadata;
   }
 }

@@ -1,6 +1,7 @@
 // Reads exported cookies: Netscape's cookies.txt (curl, wget) or the JSON of browser extensions and drivers.
 // A refusal names a line or a position, never its content.
 import { domainToASCII } from 'node:url';
+import { orUndefined } from '../base/errors.js';
 import { badSetting } from '../base/refusal.js';
 import type { Cookie } from '../web/http/cookie.js';
 
@@ -43,12 +44,9 @@ function fromNetscape(text: string): Cookie[] {
 }
 
 function fromJson(text: string): Cookie[] {
-  let json: unknown;
-  try {
-    json = JSON.parse(text);
-  } catch {
+  const json: unknown = orUndefined(() => JSON.parse(text));
+  if (json === undefined)
     throw badSetting('The file starts like JSON but is not valid JSON. Export the cookies again.');
-  }
   const list = isObject(json) && 'cookies' in json ? json.cookies : json;
   return [list].flat().map((item: unknown, index) => {
     const cookie = isObject(item) ? cookieOf(item) : undefined;

@@ -1,5 +1,4 @@
 // The settings as a user would type them, for `shoal config`. Secrets and the content of files stay out.
-
 import { defaultAddressRate } from './address-rate.js';
 import { KINDS, type Shown } from './kinds.js';
 import { mergeGiven, PROJECT_URL, resolveSettings } from './resolve.js';

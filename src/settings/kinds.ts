@@ -1,5 +1,4 @@
 // The kinds of value that a setting can have: how each is read from text, recognised once it is JSON, and shown.
-
 import { X509Certificate } from 'node:crypto';
 import { badSetting } from '../base/refusal.js';
 import { exactDuration, exactSize, formatSize, parseCount, parseDuration, parseSize } from '../base/units.js';

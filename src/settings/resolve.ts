@@ -1,5 +1,4 @@
 // From what the user has said (`Given`) to what a crawl runs on (`Settings`). Every default is here.
-
 import { orUndefined } from '../base/errors.js';
 import { badSetting, located } from '../base/refusal.js';
 import { VERSION } from '../base/version.js';

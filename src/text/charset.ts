@@ -3,6 +3,7 @@
 // EUC-KR without its extensions), so the legacy ones are decoded by iconv-lite.
 import { createRequire } from 'node:module';
 import { BoundedCache } from '../base/bounded-cache.js';
+import { orUndefined } from '../base/errors.js';
 import type { Decode } from './charset-guess.js';
 
 type Iconv = typeof import('iconv-lite');
@@ -38,11 +39,7 @@ export function charsetOf(label: string): string | undefined {
 }
 
 function lookUp(label: string): string | null {
-  try {
-    return new TextDecoder(label).encoding;
-  } catch {
-    return UNKNOWN_TO_NODE.exec(label)?.[1] ?? null;
-  }
+  return orUndefined(() => new TextDecoder(label).encoding) ?? UNKNOWN_TO_NODE.exec(label)?.[1] ?? null;
 }
 
 /** Decodes a whole text, without its byte order mark. An unknown charset is read as UTF-8. */

@@ -1,5 +1,4 @@
 // Deflating is by far the dearest step in storing a page, so it is done only where it saves room.
-
 import type { RawHeaders } from '../ports/fetcher.js';
 import { headerValue } from '../web/http/headers.js';
 

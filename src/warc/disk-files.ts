@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { type FileHandle, mkdir, open, readdir, rm, stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { codeOf, ShoalError } from '../base/errors.js';
+import { ignoring, ShoalError } from '../base/errors.js';
 import type { Files } from '../ports/files.js';
 
 export class DiskFiles implements Files {
@@ -15,13 +15,13 @@ export class DiskFiles implements Files {
   }
 
   async list(): Promise<string[]> {
-    const entries = (await unlessMissing(readdir(this.#folder, { withFileTypes: true }))) ?? [];
+    const entries = (await readdir(this.#folder, { withFileTypes: true }).catch(ignoring('ENOENT'))) ?? [];
     const names = entries.filter((entry) => !entry.isDirectory()).map((entry) => entry.name);
     return names.sort();
   }
 
   async size(name: string): Promise<number | undefined> {
-    return (await unlessMissing(stat(this.#path(name))))?.size;
+    return (await stat(this.#path(name)).catch(ignoring('ENOENT')))?.size;
   }
 
   async append(name: string, chunks: readonly Buffer[]): Promise<void> {
@@ -71,10 +71,6 @@ export class DiskFiles implements Files {
 
   async remove(name: string): Promise<void> {
     await rm(this.#path(name), { force: true });
-  }
-
-  async close(): Promise<void> {
-    // Every call closes what it opened.
   }
 
   // Names come from stored records and from other shards, and none may lead out of the folder.
@@ -127,13 +123,4 @@ async function withFile<T>(path: string, flags: string, use: (file: FileHandle) 
 /** Syncing a file saves its bytes; only this saves its name. Windows has no way to do it. */
 export async function syncFolder(path: string): Promise<void> {
   if (process.platform !== 'win32') await withFile(path, 'r', (folder) => folder.sync());
-}
-
-async function unlessMissing<T>(result: Promise<T>): Promise<T | undefined> {
-  try {
-    return await result;
-  } catch (error) {
-    if (codeOf(error) === 'ENOENT') return undefined;
-    throw error;
-  }
 }

@@ -2,6 +2,7 @@
 // saying where that began, so the framing is read here and only the deflate stream goes to zlib.
 import { pipeline, Readable } from 'node:stream';
 import { crc32, createInflateRaw, type InflateRaw, inflateRawSync } from 'node:zlib';
+import { orUndefined } from '../base/errors.js';
 import { Malformed } from './damage.js';
 import type { FileWindow } from './file-window.js';
 import { TRAILER_BYTES } from './gzip.js';
@@ -59,13 +60,12 @@ export class Member {
 
 type Inflated = Readonly<{ buffer: Buffer; engine: InflateRaw }>;
 
+/** `undefined` where it is too large, longer than the window, or damaged. Streaming will tell which. */
 function inflateAtOnce(bytes: Buffer): Inflated | undefined {
-  try {
-    // Node's types do not know that `info` changes the result.
-    return inflateRawSync(bytes, { info: true, maxOutputLength: MAX_AT_ONCE_BYTES }) as unknown as Inflated;
-  } catch {
-    return undefined; // Too large, longer than the window, or damaged. Streaming will tell which.
-  }
+  // Node's types do not know that `info` changes the result.
+  return orUndefined(
+    () => inflateRawSync(bytes, { info: true, maxOutputLength: MAX_AT_ONCE_BYTES }) as unknown as Inflated,
+  );
 }
 
 function headerLength(bytes: Buffer): number {

@@ -2,7 +2,6 @@
 //
 // Invariant: the stored headers describe the stored body. A header that would mislead a reader about where the body
 // ends keeps its place and its value under a longer name, and `parseResponse` gives it its own name back.
-
 import type { ResponseHead } from '../ports/fetcher.js';
 import { headerValues } from '../web/http/headers.js';
 import { splitFields } from './fields.js';

@@ -1,5 +1,4 @@
 // Reads WARC 1.0 and 1.1 files, ours and other tools': plain, gzipped by record, or gzipped whole.
-
 import type { ResponseHead } from '../ports/fetcher.js';
 import type { Files } from '../ports/files.js';
 import { headerValue } from '../web/http/headers.js';

@@ -1,5 +1,5 @@
 // Reads a file that has a gzip member for each record, and goes on past damage at the next record that is whole.
-import { codeOf } from '../base/errors.js';
+import { codeOf, ignoring } from '../base/errors.js';
 import type { Files } from '../ports/files.js';
 import { faultOf } from './damage.js';
 import { FileWindow } from './file-window.js';
@@ -44,11 +44,6 @@ async function nextRecordAt(files: Files, { file, start, end }: Span): Promise<n
 }
 
 async function startsRecord(files: Files, { file, start, end }: Span): Promise<boolean> {
-  try {
-    const { offset, length } = await readRecord(files, file, start, end);
-    return offset === start && length > 0;
-  } catch (error) {
-    if (codeOf(error) !== 'WARC_DAMAGED') throw error;
-    return false;
-  }
+  const record = await readRecord(files, file, start, end).catch(ignoring('WARC_DAMAGED'));
+  return record?.offset === start && record.length > 0;
 }

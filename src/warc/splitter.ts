@@ -1,5 +1,4 @@
 // Cuts uncompressed WARC bytes, arriving in pieces of any size, into records. It holds one record at a time.
-
 import type { RawHeaders } from '../ports/fetcher.js';
 import { headerValue } from '../web/http/headers.js';
 import { Malformed } from './damage.js';

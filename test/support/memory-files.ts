@@ -2,7 +2,7 @@ import type { Files } from '../../src/ports/files.js';
 
 type File = { bytes: Buffer; size: number };
 
-/** `Files` in memory. It outlives `close`, as a disk outlives a process, so a restarted shard can be given it again. */
+/** `Files` in memory. It outlives a shard, as a disk outlives a process, so a restarted shard can be given it again. */
 export class MemoryFiles implements Files {
   /** Lower it to fill the disk: an append writes what fits and then fails with ENOSPC. */
   freeBytes = Number.POSITIVE_INFINITY;
@@ -42,8 +42,6 @@ export class MemoryFiles implements Files {
   async remove(name: string): Promise<void> {
     this.#files.delete(name);
   }
-
-  async close(): Promise<void> {}
 
   /** Another disk with what this one holds now. */
   clone(): MemoryFiles {

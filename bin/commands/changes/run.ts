@@ -1,5 +1,4 @@
 // The three ways to run `changes`: list a span of time, tell what a cursor has not passed, or keep telling.
-
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';

@@ -1,5 +1,4 @@
 // The flags of `check` that say what counts as a fault. All are read before the first request.
-
 import { compileIgnore, type Ignores, readIgnoreFile } from '../../../cluster/answers/check/ignore-list.js';
 import { VERDICTS } from '../../../cluster/answers/check/verdict.js';
 import { chosen } from '../../options/format-flags.js';

@@ -1,5 +1,4 @@
 // `shoal check`, from its flags to its exit code.
-
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Ask, checkLinks, type Finding, newTally } from '../../../cluster/answers/check/check.js';
 import type { FolderSite } from '../../../cluster/answers/check/folder-site.js';

@@ -4,6 +4,7 @@ import { FolderSite } from '../../../cluster/answers/check/folder-site.js';
 import { type ScratchCrawls, SITE_DEFAULTS } from '../../../cluster/answers/check/scratch-crawls.js';
 import type { Client } from '../../../cluster/client/client.js';
 import { Directory } from '../../../cluster/directory/directory.js';
+import { orUndefined } from '../../../src/base/errors.js';
 import { DIRECT } from '../../../src/ports/fetcher.js';
 import { seedUrl } from '../../../src/seeds/seed-url.js';
 import { mergeGiven } from '../../../src/settings/resolve.js';
@@ -87,10 +88,4 @@ async function rememberedIn(dir: string): Promise<Given> {
   return (await (await Directory.open(dir)).catalogStore().load())?.state.plan.given ?? {};
 }
 
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
-}
+const isFolder = (path: string): boolean => orUndefined(() => statSync(path).isDirectory()) ?? false;

@@ -1,5 +1,4 @@
 // What `shoal export` was asked for, checked before the crawl is opened.
-
 import { extname } from 'node:path';
 import { FORMATS, type Plan, TABLES } from '../../../cluster/answers/export/write.js';
 import { fieldsIn } from '../../../src/base/page-row.js';

@@ -1,5 +1,4 @@
 // The flags of the commands that run one node of a cluster. Each has a SHOAL_* variable, over which the flag wins.
-
 import { exactDuration, parseDuration } from '../../../src/base/units.js';
 import { HEARTBEAT_MS, LEASE_MS } from '../../../src/rpc/membership.js';
 import { variableOf } from '../../../src/settings/table.js';

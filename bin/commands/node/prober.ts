@@ -1,5 +1,4 @@
-import type { Command } from '../../terminal/command.js';
-import { textOf } from '../../terminal/command.js';
+import { type Command, textOf } from '../../terminal/command.js';
 import { nodeFlags, withVariables } from './flags.js';
 import { runNode } from './run.js';
 

@@ -1,6 +1,5 @@
 // The verdicts on a crawl's links. Three passes: gather the links and answers, ask for what the crawl did not, and
 // read the pages that a fragment points at. The crawl is only read.
-
 import { shown } from '../../../src/reasons/reason.js';
 import type { Address } from '../../../src/web/url/address.js';
 import { UrlReader } from '../../../src/web/url/reader.js';

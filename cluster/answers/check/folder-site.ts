@@ -8,7 +8,7 @@ import { extname, join, relative, resolve, sep } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import { pipeline } from 'node:stream';
 import type { SeedBatch } from '../../../proto/generated/shoal/v1/catalog.js';
-import { ShoalError } from '../../../src/base/errors.js';
+import { orUndefined, ShoalError } from '../../../src/base/errors.js';
 import { MAX_BATCH_SEEDS } from '../../../src/seeds/batches.js';
 
 /** The files that hold links. Of any other it is enough that it is there, so it is sent empty. */
@@ -125,13 +125,7 @@ const pathUnder = (origin: string, url: string): string | undefined =>
 /** Only what a URL's parser would misread; it escapes the rest as it does in a link. */
 const escapeName = (name: string): string => name.replace(/[%#?\\\s]/g, encodeURIComponent);
 
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
+const isFile = (path: string): boolean => orUndefined(() => statSync(path).isFile()) ?? false;
 
 /** A link to a folder is not walked, since it may lead round in a circle. Its pages are reached by their links. */
 async function* filesIn(folder: string): AsyncIterable<string> {

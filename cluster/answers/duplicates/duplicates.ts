@@ -1,5 +1,4 @@
 // The groups of pages whose main text is nearly the same, over all shards.
-
 import { ShoalError } from '../../../src/base/errors.js';
 import { readFacts } from '../../../src/content/dom/facts.js';
 import type { Client } from '../../client/client.js';

@@ -4,7 +4,7 @@ import { mkdir, open, realpath, rename, stat, writeFile } from 'node:fs/promises
 import { dirname, join } from 'node:path';
 import type { Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import { codeOf, messageOf, ShoalError } from '../../../src/base/errors.js';
+import { isDiskFull, messageOf, ShoalError } from '../../../src/base/errors.js';
 import { removeAtExit } from '../../../src/base/temporary.js';
 import { temporaryName } from '../../directory/layout.js';
 
@@ -47,7 +47,7 @@ export async function writeInFolder(folder: string, path: string, text: string):
 
 function explained(cause: unknown, path: string): unknown {
   if (!(cause instanceof Error && 'syscall' in cause)) return cause;
-  if (codeOf(cause) === 'ENOSPC' || codeOf(cause) === 'EDQUOT') {
+  if (isDiskFull(cause)) {
     return new ShoalError('DISK_FULL', 'halted', `The disk is full. Free some space to write ${path}.`, { cause });
   }
   const message = `--out: ${path} cannot be written (${messageOf(cause)}). Name another place.`;

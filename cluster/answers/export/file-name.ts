@@ -1,6 +1,7 @@
 // Where a page's Markdown goes. Invariant: the path stays inside its folder and is legal on Linux, macOS and Windows.
 // It depends on the URL alone, so a later export replaces the same file.
 import { createHash } from 'node:crypto';
+import { orUndefined } from '../../../src/base/errors.js';
 
 // File systems allow 255 bytes a name, and Windows 260 characters a path unless told otherwise.
 const MAX_NAME_CHARS = 50;
@@ -37,10 +38,4 @@ function safe(segment: string): string {
   return name === '' || DEVICE.test(name) ? `_${name}` : name;
 }
 
-function decoded(segment: string): string {
-  try {
-    return decodeURIComponent(segment);
-  } catch {
-    return segment;
-  }
-}
+const decoded = (segment: string): string => orUndefined(() => decodeURIComponent(segment)) ?? segment;

@@ -22,15 +22,12 @@ const PLACES_A_CALL = 256;
 const LINES_A_BLOCK = 1024;
 
 export class RecordIndex {
-  readonly #client: Client;
   readonly #scratch = new Scratch(SCHEMA);
 
-  constructor(client: Client) {
-    this.#client = client;
-  }
+  constructor(private readonly client: Client) {}
 
   async choose(filter: PageFilter): Promise<void> {
-    for await (const page of this.#client.pages(filter)) {
+    for await (const page of this.client.pages(filter)) {
       for (const { file, offset, length } of page.history)
         this.#scratch.add('places', file, offset, length, 0, page.url);
       const line = pageLine(page);
@@ -44,7 +41,7 @@ export class RecordIndex {
       const files = this.#scratch.all<{ file: string }>('SELECT DISTINCT file FROM places WHERE round = ?', round);
       for (const { file } of files) {
         for (const places of this.#placesIn(file, round)) {
-          for await (const part of this.#client.records({ file, places, withBytes })) {
+          for await (const part of this.client.records({ file, places, withBytes })) {
             if (part.head?.originalFile)
               this.#scratch.add(
                 'places',

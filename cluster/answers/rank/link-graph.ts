@@ -1,5 +1,4 @@
 // What each URL of a crawl is, and so which node a link to it reaches. URLs are known by their `UrlIds` numbers.
-
 import { isVote } from '../../../src/content/links/votes.js';
 import type { UrlReader } from '../../../src/web/url/reader.js';
 import { type Document, HTML_TYPES } from '../../client/documents.js';

@@ -1,6 +1,5 @@
 // Ranks a crawl's pages. Memory holds the URL of each fetched page and a few numbers for each known URL; the links
 // go to temporary files.
-
 import { UrlReader } from '../../../src/web/url/reader.js';
 import type { Client } from '../../client/client.js';
 import { type Document, documentsOf, EVERY_PAGE } from '../../client/documents.js';

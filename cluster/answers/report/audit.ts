@@ -1,5 +1,4 @@
 // The site audit. A URL that the crawl did not ask for is never held against the page that names it.
-
 import type { Scratch } from '../../../src/base/scratch-db.js';
 import type { Client } from '../../client/client.js';
 import { ISSUE_KINDS, type Issue, type IssueKind } from './issue-kinds.js';

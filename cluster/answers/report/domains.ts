@@ -1,5 +1,4 @@
 // Which registrable domains the crawl met, and which of them other domains link to most.
-
 import type { Scratch } from '../../../src/base/scratch-db.js';
 import type { Document } from '../../client/documents.js';
 import { LISTING_KINDS } from './site-tables.js';
@@ -14,11 +13,9 @@ const SUMS =
   'SELECT domain, sum(fetched) AS fetched, sum(pages) AS pages, sum(links) AS links FROM domains GROUP BY domain';
 
 export class Domains {
-  readonly #scratch: Scratch;
   readonly #held = new Map<string, Tally>();
 
-  constructor(scratch: Scratch) {
-    this.#scratch = scratch;
+  constructor(private readonly scratch: Scratch) {
     scratch.exec('CREATE TABLE domains (domain TEXT, fetched INTEGER, pages INTEGER, links INTEGER)');
   }
 
@@ -39,8 +36,8 @@ export class Domains {
     this.#spill();
     const counts = `SELECT count(*) AS seen, total(fetched > 0) AS fetched, total(links > 0) AS linked FROM (${SUMS})`;
     const top = `SELECT domain, pages, links FROM (${SUMS}) WHERE links > 0 ORDER BY pages DESC, links DESC, domain LIMIT ${limit}`;
-    const [totals] = this.#scratch.all<DomainFigures>(counts);
-    return { ...(totals as DomainFigures), mostLinked: this.#scratch.all(top) };
+    const [totals] = this.scratch.all<DomainFigures>(counts);
+    return { ...(totals as DomainFigures), mostLinked: this.scratch.all(top) };
   }
 
   #tally(domain: string): Tally {
@@ -51,7 +48,7 @@ export class Domains {
 
   #spill(): void {
     for (const [domain, { fetched, pages, links }] of this.#held)
-      this.#scratch.add('domains', domain, fetched, pages, links);
+      this.scratch.add('domains', domain, fetched, pages, links);
     this.#held.clear();
   }
 }

@@ -1,5 +1,4 @@
 // A crawl's figures and its audit, from one pass. The result is plain JSON, and its names are public.
-
 import type { Scratch } from '../../../src/base/scratch-db.js';
 import type { Client } from '../../client/client.js';
 import { type AnswerFigures, Answers } from './answers.js';

@@ -1,5 +1,4 @@
 // What the audit and the report must know of other pages than the one in hand, kept on disk.
-
 import { Scratch } from '../../../src/base/scratch-db.js';
 import { type Facts, readFacts } from '../../../src/content/dom/facts.js';
 import { UrlReader } from '../../../src/web/url/reader.js';
@@ -39,22 +38,20 @@ export type Read = Readonly<{ document: Document; facts?: Facts }>;
 
 export class SiteTables {
   readonly scratch = new Scratch(SCHEMA);
-  readonly #client: Client;
-  readonly #urls: UrlReader;
   readonly #recent = new Set<string>();
 
   static async open(client: Client): Promise<SiteTables> {
     return new SiteTables(client, new UrlReader(await client.catalog.getSettings({})));
   }
 
-  private constructor(client: Client, urls: UrlReader) {
-    this.#client = client;
-    this.#urls = urls;
-  }
+  private constructor(
+    private readonly client: Client,
+    private readonly urls: UrlReader,
+  ) {}
 
   /** Fills the tables in one pass over the crawl, and gives each URL as it goes by. */
   async *fill(): AsyncIterable<Read> {
-    for await (const document of documentsOf(this.#client, EVERY_PAGE, { links: true, bodies: HTML_TYPES })) {
+    for await (const document of documentsOf(this.client, EVERY_PAGE, { links: true, bodies: HTML_TYPES })) {
       const { page, body } = document;
       const facts = body && readFacts(body, page);
       if (!UNSEEN.has(page.outcome)) this.#addUrl(document, facts);
@@ -66,12 +63,12 @@ export class SiteTables {
   }
 
   keyOf(url: string): string {
-    return this.#urls.parse(url)?.key ?? url;
+    return this.urls.parse(url)?.key ?? url;
   }
 
   /** One that is not http or https is ignored, as search engines do. */
   #canonicalOf({ canonical }: Facts): string | undefined {
-    return canonical ? this.#urls.parse(canonical)?.key : undefined;
+    return canonical ? this.urls.parse(canonical)?.key : undefined;
   }
 
   #addUrl({ page, address }: Document, facts: Facts | undefined): void {

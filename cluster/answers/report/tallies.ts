@@ -61,11 +61,12 @@ export class Counter {
 export class Top<Row> {
   /** The highest first. */
   readonly rows: Row[] = [];
-  readonly #limit: number;
   readonly #scoreOf: (row: Row) => number;
 
-  constructor(limit: number, scoreOf: (row: Row) => number) {
-    this.#limit = limit;
+  constructor(
+    private readonly limit: number,
+    scoreOf: (row: Row) => number,
+  ) {
     this.#scoreOf = scoreOf;
   }
 
@@ -73,8 +74,8 @@ export class Top<Row> {
     const score = this.#scoreOf(row);
     let at = this.rows.length;
     while (at > 0 && this.#scoreOf(this.rows[at - 1] as Row) < score) at--;
-    if (at === this.#limit) return;
+    if (at === this.limit) return;
     this.rows.splice(at, 0, row);
-    this.rows.splice(this.#limit);
+    this.rows.splice(this.limit);
   }
 }

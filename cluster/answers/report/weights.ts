@@ -1,5 +1,4 @@
 // What an HTML page weighs: itself, and its JavaScript and CSS, inline and in files.
-
 import { codeOf } from '../../../src/base/errors.js';
 import type { Scratch } from '../../../src/base/scratch-db.js';
 import type { Facts } from '../../../src/content/dom/facts.js';
@@ -38,7 +37,6 @@ export type Share = Readonly<{ pages: number; unknown: number; share: number }>;
 export type Shares = Readonly<Record<'compressed' | 'over1kBScript' | 'emptyWithoutScript', Share>>;
 
 export class Weights {
-  readonly #scratch: Scratch;
   readonly #html = new Histogram();
   readonly #inlineScript = new Histogram();
   readonly #inlineStyle = new Histogram();
@@ -46,8 +44,7 @@ export class Weights {
   #empty = 0;
   #pages = 0;
 
-  constructor(scratch: Scratch) {
-    this.#scratch = scratch;
+  constructor(private readonly scratch: Scratch) {
     scratch.exec(SCHEMA);
   }
 
@@ -59,10 +56,10 @@ export class Weights {
     if (facts.needsScript) this.#empty++;
     if (!headers || page.rendered) this.#readHeadLater(page);
     else if (COMPRESSED.test(headerValue(headers, 'content-encoding') ?? '')) this.#compressed.pages++;
-    this.#scratch.add('weights', id, facts.inlineScriptBytes);
+    this.scratch.add('weights', id, facts.inlineScriptBytes);
     for (const { kind, address } of links) {
       if (!address || (kind !== 'script' && kind !== 'stylesheet')) continue;
-      this.#scratch.add('embeds', id, Number(kind === 'script'), address.key);
+      this.scratch.add('embeds', id, Number(kind === 'script'), address.key);
     }
   }
 
@@ -71,7 +68,7 @@ export class Weights {
     this.#compressed.unknown++;
     // The first of this version, since a 304 need not repeat the coding.
     const capture = history.find(({ digest }) => digest === history.at(-1)?.digest);
-    if (capture) this.#scratch.add('unread_heads', capture.file, capture.offset, capture.length);
+    if (capture) this.scratch.add('unread_heads', capture.file, capture.offset, capture.length);
   }
 
   async #readHeads(client: Client): Promise<void> {
@@ -86,7 +83,7 @@ export class Weights {
         if (codeOf(error) !== 'WARC_LOST') throw error;
       }
     };
-    for await (const span of this.#scratch.each<Span>('SELECT * FROM unread_heads ORDER BY file, offset')) {
+    for await (const span of this.scratch.each<Span>('SELECT * FROM unread_heads ORDER BY file, offset')) {
       if (places[0] && (places[0].file !== span.file || places.length === HEADS_A_CALL)) await read(places[0].file);
       places.push(span);
     }
@@ -97,8 +94,8 @@ export class Weights {
     await this.#readHeads(client);
     const [externalScript, externalStyle] = [new Histogram(), new Histogram()];
     const scripted = { pages: 0, unknown: 0 };
-    this.#scratch.exec(WEIGH_REDIRECTS.repeat(MAX_HOPS));
-    for await (const row of this.#scratch.each<Row>(BY_PAGE)) {
+    this.scratch.exec(WEIGH_REDIRECTS.repeat(MAX_HOPS));
+    for await (const row of this.scratch.each<Row>(BY_PAGE)) {
       if (row.unknownScripts === 0) externalScript.add(row.scriptBytes);
       if (row.unknownStyles === 0) externalStyle.add(row.styleBytes);
       if (row.inline + row.scriptBytes > MUCH_SCRIPT_BYTES) scripted.pages++;

@@ -1,6 +1,5 @@
 // Estimates the PageRank that a sample's pages have in the whole site. Each URL of the edge is a node with guessed
 // links: some lead back to the pages that link to it, and the rest go where many of the read pages' links go.
-
 import { add, DAMPING } from '../rank/page-rank.js';
 import type { SampleGraph } from './graph.js';
 

@@ -1,5 +1,4 @@
 // Reads what a crawl knows of its site into a `SampleGraph`. Links count as they do in `shoal rank`.
-
 import { UrlReader } from '../../../src/web/url/reader.js';
 import type { Client } from '../../client/client.js';
 import { documentsOf, EVERY_PAGE } from '../../client/documents.js';

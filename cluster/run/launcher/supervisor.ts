@@ -2,7 +2,7 @@
 import { appendFileSync, closeSync, existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, ShoalError } from '../../../src/base/errors.js';
+import { messageOf, orUndefined, ShoalError } from '../../../src/base/errors.js';
 import { packageFile } from '../../../src/base/package-file.js';
 import { bearer } from '../../../src/rpc/token.js';
 import type { CatalogState } from '../../catalog/state.js';
@@ -210,8 +210,4 @@ class Supervisor {
 }
 
 /** The nodes are worth more than a note about them. */
-function evenOnFullDisk(write: () => void): void {
-  try {
-    write();
-  } catch {}
-}
+const evenOnFullDisk = orUndefined<void>;

@@ -1,6 +1,7 @@
 // Who may ask, and how much they may send. Any web page that the user visits can aim requests at a loopback port.
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { isIP } from 'node:net';
+import { orUndefined } from '../../../src/base/errors.js';
 import { isSameSecret } from '../../../src/rpc/token.js';
 import { refusal } from './problem.js';
 
@@ -40,12 +41,8 @@ export async function readJson(request: IncomingMessage, response: ServerRespons
     if (bytes > MAX_BODY_BYTES) throw tooLarge();
     chunks.push(chunk);
   }
-  let body: unknown;
-  try {
-    body = JSON.parse(new TextDecoder().decode(Buffer.concat(chunks)));
-  } catch {
-    // The parser's message quotes the body, which may hold a password.
-  }
+  // The parser's message is dropped: it quotes the body, which may hold a password.
+  const body: unknown = orUndefined(() => JSON.parse(new TextDecoder().decode(Buffer.concat(chunks))));
   if (typeof body === 'object' && body !== null && !Array.isArray(body)) return body as Record<string, unknown>;
   throw refusal('BAD_JSON', 'The body must be one JSON object, in UTF-8. See /openapi.json.');
 }

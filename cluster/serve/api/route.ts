@@ -1,5 +1,4 @@
 // What a route is. To add one, write a row in routes.ts.
-
 import type { Registry } from 'prom-client';
 import { didYouMean } from '../../../src/text/nearest.js';
 import type { CrawlAccess } from './crawl-access.js';

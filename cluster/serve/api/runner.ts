@@ -3,6 +3,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, ShoalError } from '../../../src/base/errors.js';
+import { serial } from '../../../src/base/serial.js';
 import { Directory } from '../../directory/directory.js';
 import { SHOAL } from '../../run/launcher/supervisor.js';
 import type { Log } from '../../run/log.js';
@@ -15,7 +16,7 @@ const MAX_STDERR_CHARS = 2000;
 
 export class Runner {
   #child?: Readonly<{ process: ChildProcess; ended: Promise<unknown> }>;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = serial();
   #isClosed = false;
 
   constructor(
@@ -39,13 +40,11 @@ export class Runner {
   }
 
   #enqueue(work: () => Promise<void>): Promise<void> {
-    const done = this.#queue.then(async () => {
+    return this.#inTurn(async () => {
       // A crawl that is ending has no endpoint, and still has the lock.
       if (!runningIn(await Directory.open(this.dir))) await this.#child?.ended;
       await work();
     });
-    this.#queue = done.catch(() => {});
-    return done;
   }
 
   #recheck(): void {

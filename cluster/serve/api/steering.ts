@@ -1,5 +1,4 @@
 // The answers of the routes that change a crawl.
-
 import { inBatches } from '../../../src/seeds/batches.js';
 import type { Given } from '../../../src/settings/settings.js';
 import type { Client } from '../../client/client.js';

@@ -1,11 +1,9 @@
 // Reads a response while it arrives: its type from the first bytes, then, for a text, its charset and its links.
-
 import type { BodySink, RawHeaders, ResponseHead } from '../../ports/fetcher.js';
 import { contentTypeOf } from '../../web/http/content-type.js';
 import type { Family } from '../../web/http/family.js';
 import { headerValue, headerValues } from '../../web/http/headers.js';
-import type { Refresh } from '../../web/http/refresh.js';
-import { parseRefresh } from '../../web/http/refresh.js';
+import { parseRefresh, type Refresh } from '../../web/http/refresh.js';
 import type { Listing } from '../../web/sitemap/listing.js';
 import { isGzip, SitemapReader } from '../../web/sitemap/reader.js';
 import { absoluteUrl, locationHref } from '../../web/url/resolve.js';

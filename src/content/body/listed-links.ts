@@ -1,5 +1,4 @@
 // Where sitemaps and feeds meet other documents: which bodies may be one, and their entries as links.
-
 import { decodeText } from '../../text/charset.js';
 import { bomCharsetOf } from '../../text/declared-charset.js';
 import type { Family } from '../../web/http/family.js';

@@ -1,9 +1,7 @@
 // Finds a text's charset, and hands the text to a scanner in a form that it can read.
 // The order is the browsers': byte order mark, header, the document's own declaration, default.
-
 import { charsetOf, decodeFor, isScannable, type StreamDecoder, streamDecoderFor } from '../../text/charset.js';
-import type { Decode } from '../../text/charset-guess.js';
-import { CharsetGuess } from '../../text/charset-guess.js';
+import { CharsetGuess, type Decode } from '../../text/charset-guess.js';
 import { bomCharsetOf, cssCharsetOf, xmlCharsetOf } from '../../text/declared-charset.js';
 import { metaCharsetOf, PRESCAN_BYTES } from '../../text/meta-prescan.js';
 import type { Family } from '../../web/http/family.js';

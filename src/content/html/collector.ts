@@ -1,8 +1,6 @@
 // Builds a page's `Scanned` from its tags and text in source order. The byte scanner and parse5 both feed it, so the
 // two can differ only in how they parse.
-
-import type { Refresh } from '../../web/http/refresh.js';
-import { parseRefresh } from '../../web/http/refresh.js';
+import { parseRefresh, type Refresh } from '../../web/http/refresh.js';
 import { detach, LinkList, MAX_HREF_LENGTH } from '../css/link-list.js';
 import { addCssLinks } from '../css/links.js';
 import type { AnchorRun } from '../links/link.js';

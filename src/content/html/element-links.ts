@@ -1,5 +1,4 @@
 // Which attributes of which elements are links, and of what kind.
-
 import { detach, type LinkList, type OpenLink } from '../css/link-list.js';
 import type { LinkKind } from '../links/link.js';
 import { toLabel } from './label.js';

@@ -1,7 +1,14 @@
 // One response's body: keeps the bytes as they arrived, and hands them to the sink decoded, within the caps.
 import { messageOf } from '../../base/errors.js';
-import type { BodySink, Cut, Failure, FetchRequest, Response, ResponseHead } from '../../ports/fetcher.js';
-import { lend } from '../../ports/fetcher.js';
+import {
+  type BodySink,
+  type Cut,
+  type Failure,
+  type FetchRequest,
+  lend,
+  type Response,
+  type ResponseHead,
+} from '../../ports/fetcher.js';
 import { type Coding, codingsOf, decodeSmall, decodeWhole, Undecodable } from '../../web/http/content-coding.js';
 import { inflateStream, OverCap } from '../../web/http/inflate-stream.js';
 import { MAX_SYNC_OUTPUT_BYTES, quickGunzip } from '../../web/http/quick-gunzip.js';

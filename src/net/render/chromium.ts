@@ -4,6 +4,7 @@
 // browser's own calls home) is sent to a proxy whose name, like every name and address, does not resolve.
 import type { Browser } from 'playwright-core';
 import { messageOf, ShoalError } from '../../base/errors.js';
+import { serial } from '../../base/serial.js';
 import type { Load, Renderer, Rendering, Resource } from '../../ports/renderer.js';
 import { needBrowser } from './find-browser.js';
 import { MAX_MEMORY_MB, MemoryWatch } from './memory-watch.js';
@@ -30,19 +31,17 @@ type Try = Readonly<{ rendering: Rendering; browserDied?: boolean }>;
 
 export class Chromium implements Renderer {
   #running?: Promise<Running>;
-  #secondTries: Promise<unknown> = Promise.resolve();
+  readonly #secondTry = serial();
   #isClosed = false;
 
   constructor(private readonly deadlines: Deadlines = DEADLINES) {}
 
   async render(page: Resource, userAgent: string, load: Load): Promise<Rendering> {
-    await this.#secondTries;
+    await this.#secondTry(() => {});
     const first = await this.#try(page, userAgent, load);
     if (!first.browserDied) return first.rendering;
     // This page may not be the cause. So each that was open gets one more try, in turn, while new pages wait.
-    const second = this.#secondTries.then(() => this.#try(page, userAgent, load));
-    this.#secondTries = second.catch(() => {});
-    return (await second).rendering;
+    return (await this.#secondTry(() => this.#try(page, userAgent, load))).rendering;
   }
 
   async close(): Promise<void> {

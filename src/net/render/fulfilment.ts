@@ -1,6 +1,5 @@
 // What the browser is told of a response. The same-origin policy must hold as if it had made the request itself,
 // or a page could read what shoal fetched from another site with the user's credentials.
-
 import type { Resource } from '../../ports/renderer.js';
 import { headerValue } from '../../web/http/headers.js';
 

@@ -1,5 +1,4 @@
 // What a page itself asks of crawlers, in `X-Robots-Tag` headers and `<meta name="robots">`. The strictest wins.
-
 import type { RawHeaders } from '../../ports/fetcher.js';
 import { headerValues } from '../http/headers.js';
 

@@ -1,35 +1,12 @@
 // The parts of the API's answers that the dashboard reads. /openapi.json describes them in full.
+
+import type { Status as CrawlStatus, ShardStatus } from '../../../../proto/generated/shoal/v1/catalog.js';
 import type { PageJson } from '../../../../src/base/page-row.js';
 
 export type List<Item> = { items: Item[]; next?: string | null; truncated?: boolean; missingShards?: string[] };
 
-export type Shard = {
-  id: string;
-  state: string;
-  ranges: number;
-  fetched: number;
-  queued: number;
-  rate: number;
-  memoryBytes: number;
-  diskBytes: number;
-  heldBy: string | null;
-};
-
-export type Status = {
-  state: string;
-  stopReason: string | null;
-  fetched: number;
-  queued: number;
-  failed: number;
-  bytes: number;
-  rate: number;
-  seeds: number;
-  firstSeeds: string[];
-  byOutcome: Record<string, number>;
-  byStatus: Record<string, number>;
-  shards: Shard[];
-};
-
+export type Shard = Omit<ShardStatus, 'heldBy'> & { heldBy: string | null };
+export type Status = Omit<CrawlStatus, 'stopReason' | 'shards'> & { stopReason: string | null; shards: Shard[] };
 export type Range = { holder: string | null; target: string | null; moving: boolean };
 
 export type Page = PageJson<'list'>;
