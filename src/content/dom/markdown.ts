@@ -1,5 +1,5 @@
 // A page's content as GitHub's Markdown.
-import { type Content, isPermalink } from './main-content.js';
+import type { Content } from './main-content.js';
 import {
   codeBlock,
   codeSpan,
@@ -14,6 +14,7 @@ import { findAll } from './selector.js';
 import { gridOf } from './table-grid.js';
 import { BLOCKS, lineText, type Skip } from './text.js';
 import { absolute, attributeOf, type Element, isElement, type Node, walk } from './tree.js';
+import { isPermalink } from './unseen.js';
 
 // Each level takes stack, and may indent every line under it. Anything deeper is given as plain text.
 const MAX_DEPTH = 100;
@@ -31,15 +32,58 @@ type Nesting = Readonly<{ depth: number; open: readonly string[]; inCell?: boole
 /** Finished blocks, and the inline Markdown of the paragraph that is not. */
 type Draft = { blocks: string[]; inline: string };
 
-export function markdownOf({ roots, skip }: Content, base: string): string {
-  const renderer = new Renderer(skip, base);
+/** With `links: false`, links and images give their words and no address. */
+export type MarkdownOptions = Readonly<{ links?: boolean }>;
+/** `headings` runs from the outermost to its own. `fragment` has no `#`, and is `''` where nothing names the place. */
+export type Section = Readonly<{ fragment: string; headings: string[]; markdown: string }>;
+
+export function markdownOf({ roots, skip }: Content, base: string, { links = true }: MarkdownOptions = {}): string {
+  const renderer = new Renderer(skip, base, links);
   return roots.flatMap((root) => renderer.blocksOfRoot(root)).join('\n\n');
 }
 
+export function sectionsOf({ roots, skip }: Content, base: string, { links = true }: MarkdownOptions = {}): Section[] {
+  const renderer = new Renderer(skip, base, links);
+  const sections = [{ fragment: '', headings: [] as string[], blocks: [] as string[] }];
+  let open: Element[] = [];
+  for (const block of roots.flatMap((root) => renderer.blocksOfRoot(root))) {
+    const heading = renderer.headings.get(block)?.shift();
+    if (heading) {
+      open = [...open.filter(({ tagName }) => tagName < heading.tagName), heading];
+      const near = [heading, ...heading.childNodes, heading.parentNode].filter((node) => node && isElement(node));
+      const [fragment = ''] = (near as Element[]).flatMap(
+        (at) => attributeOf(at, 'id') ?? attributeOf(at, 'name') ?? [],
+      );
+      sections.push({ fragment, headings: open.map((outer) => lineText(outer, skip)), blocks: [] });
+    }
+    sections.at(-1)?.blocks.push(block);
+  }
+  return sections.flatMap(({ blocks, ...rest }) =>
+    blocks.length > 0 ? { ...rest, markdown: blocks.join('\n\n') } : [],
+  );
+}
+
+/** Absolute, in the page's order, with repeats. */
+export function linkTargets({ roots, skip }: Content, base: string): string[] {
+  const targets: string[] = [];
+  const enter = (element: Element): boolean => {
+    if (skip(element) && !roots.includes(element)) return false;
+    const href = element.tagName === 'a' ? attributeOf(element, 'href') : undefined;
+    const url = href === undefined ? undefined : absolute(href, base);
+    if (url !== undefined && SAFE_URL.test(url)) targets.push(url);
+    return true;
+  };
+  for (const root of roots) walk(root, { enter });
+  return targets;
+}
+
 class Renderer {
+  readonly headings = new Map<string, Element[]>();
+
   constructor(
     readonly skip: Skip,
     readonly base: string,
+    readonly links: boolean,
   ) {}
 
   blocksOfRoot(root: Node): string[] {
@@ -103,7 +147,10 @@ class Renderer {
     const name = element.tagName;
     if (/^h[1-6]$/.test(name)) {
       const title = linked(tidy(this.#inlineIn(element, nesting)).replace(/\s+/g, ' ').trim(), nesting.url);
-      return title === '' ? [] : [`${'#'.repeat(Number(name[1]))} ${title.replace(/ #(#*)$/, ' \\#$1')}`];
+      if (title === '') return [];
+      const line = `${'#'.repeat(Number(name[1]))} ${title.replace(/ #(#*)$/, ' \\#$1')}`;
+      this.headings.set(line, [...(this.headings.get(line) ?? []), element]);
+      return [line];
     }
     switch (name) {
       case 'pre': {
@@ -192,7 +239,7 @@ class Renderer {
   }
 
   #urlOf(element: Element, attribute: string): string | undefined {
-    const written = attributeOf(element, attribute);
+    const written = this.links ? attributeOf(element, attribute) : undefined;
     const url = written === undefined ? undefined : absolute(written, this.base);
     return url !== undefined && SAFE_URL.test(url) ? destination(url) : undefined;
   }

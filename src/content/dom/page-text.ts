@@ -1,6 +1,6 @@
 // A stored page as text or as a Markdown document.
-import { factsOf, readFacts } from './facts.js';
-import { markdownOf } from './markdown.js';
+import { factsOf, readFacts, titleOf } from './facts.js';
+import { type MarkdownOptions, markdownOf, type Section, sectionsOf } from './markdown.js';
 import { codeBlock } from './markdown-syntax.js';
 import { type Choice, chosenContent, findAll } from './selector.js';
 import { blockText } from './text.js';
@@ -26,7 +26,13 @@ export function pageText(body: Buffer, page: Source, choice: Choice): string | u
 }
 
 /** With front matter. `undefined` where the choice leaves nothing of the page. */
-export function pageMarkdown(body: Buffer, page: Source, fetchedAtMs: number, choice: Choice): string | undefined {
+export function pageMarkdown(
+  body: Buffer,
+  page: Source,
+  fetchedAtMs: number,
+  choice: Choice,
+  options: MarkdownOptions = {},
+): string | undefined {
   const fetchedAt = new Date(fetchedAtMs).toISOString();
   if (!isHtml(page)) {
     const text = pageText(body, page, choice);
@@ -38,7 +44,22 @@ export function pageMarkdown(body: Buffer, page: Source, fetchedAtMs: number, ch
   if (content.roots.length === 0) return undefined;
   const { title, description, lang, canonical } = factsOf(tree, page.url, content);
   const matter = { url: page.url, title, description, lang, canonical, fetchedAt };
-  return document(matter, markdownOf(content, baseOf(tree, page.url)));
+  return document(matter, markdownOf(content, baseOf(tree, page.url), options));
+}
+
+/** A page that is no HTML is one section. There are none where the choice leaves nothing of the page. */
+export function pageSections(
+  body: Buffer,
+  page: Source,
+  choice: Choice,
+  options: MarkdownOptions = {},
+): { title: string; sections: Section[] } {
+  if (!isHtml(page)) {
+    const text = pageText(body, page, choice);
+    return { title: '', sections: text ? [{ fragment: '', headings: [], markdown: text.trimEnd() }] : [] };
+  }
+  const tree = parsePage(body, page);
+  return { title: titleOf(tree), sections: sectionsOf(chosenContent(tree, choice), baseOf(tree, page.url), options) };
 }
 
 function document(matter: Readonly<Record<string, string>>, markdown: string): string {

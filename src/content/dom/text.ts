@@ -1,25 +1,17 @@
 // The text that a reader sees in a part of a page.
-import { attributeOf, type Element, type Node, walk } from './tree.js';
+import { type Element, type Node, walk } from './tree.js';
+import { neverText } from './unseen.js';
+
+export { isHidden, neverText } from './unseen.js';
 
 const names = (list: string): ReadonlySet<string> => new Set(list.split(/\s+/));
 
 export const BLOCKS = names(`address article aside blockquote body caption center dd details dialog dir div dl dt
   fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main menu nav ol p pre
   section summary table tbody tfoot thead tr ul`);
-const NEVER_TEXT = names(`head title script style template svg canvas iframe noembed noframes audio video select
-  datalist textarea annotation rp`);
-const HIDING_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
 const SPACES = /\s{2,}|[^\S ]/g;
 
 export type Skip = (element: Element) => boolean;
-
-export const neverText: Skip = (element) => NEVER_TEXT.has(element.tagName);
-
-export function isHidden(element: Element): boolean {
-  if (attributeOf(element, 'hidden') !== undefined) return true;
-  const style = attributeOf(element, 'style');
-  return style !== undefined && HIDING_STYLE.test(style);
-}
 
 export function collapse(text: string): string {
   return text.replace(SPACES, ' ').trim();
