@@ -1,8 +1,6 @@
 import { PassThrough, type Writable } from 'node:stream';
-import { writeInFolder, writeWhole } from '../../../cluster/answers/export/destination.js';
-import { FORMATS, type Plan, TABLES, writeExport } from '../../../cluster/answers/export/write.js';
-import type { Client } from '../../../cluster/client/client.js';
-import { cleanLines } from '../../../src/text/display.js';
+import { writeWhole } from '../../../cluster/answers/export/destination.js';
+import { FORMATS, TABLES, writeExport } from '../../../cluster/answers/export/write.js';
 import { CHOICE_FLAGS } from '../../options/format-flags.js';
 import { FILTER_FLAGS } from '../../options/page-filter.js';
 import { TARGET_FLAGS, withClient } from '../../options/target.js';
@@ -21,6 +19,9 @@ export const command: Command = {
       help: 'Add a column: the text of the first match, or its @attribute',
     },
     { name: 'text', help: "Add a column with each page's main text (default: on, but for csv)" },
+    { name: 'prune', help: 'Remove the Markdown files that an earlier export wrote for pages now gone or moved' },
+    { name: 'since', value: 'TIME', help: 'Only pages added or changed since a date or a duration ago' },
+    { name: 'canonical-only', help: 'Leave out pages that name another fetched page as their canonical' },
     ...CHOICE_FLAGS,
     ...FILTER_FLAGS,
     ...TARGET_FLAGS,
@@ -29,12 +30,13 @@ export const command: Command = {
   examples: [
     ['shoal export --out audit.csv --outcome fetched', 'Audit the site in a spreadsheet'],
     ['shoal export --format markdown --out notes', 'Save each page as a Markdown file'],
+    ['shoal export --format markdown --out notes --prune', 'Bring that folder in step after a recrawl'],
     ["shoal export --out shop.parquet --field price='.price'", 'Pick a value out of every page'],
   ],
   async run(call) {
     const plan = await planOf(call);
     return withClient(call, async (client) => {
-      if (plan.format === 'markdown') return exportMarkdown(call, client, plan);
+      if (plan.format === 'markdown') return (await import('./markdown.js')).exportMarkdown(call, client, plan);
       const write = (out: Writable): Promise<void> => writeExport(client, plan, out);
       if (plan.path === undefined) return print(call, write);
       await writeWhole(plan.path, write);
@@ -52,29 +54,4 @@ async function print({ out }: Call, write: (out: Writable) => Promise<void>): Pr
   );
   await out.writeAll(pipe);
   await writing;
-}
-
-async function exportMarkdown(
-  { out, err }: Call,
-  client: Client,
-  { path: folder, filter, choice }: Plan,
-): Promise<void> {
-  const { markdownPages } = await import('../../../cluster/answers/export/markdown-pages.js');
-  let written = 0;
-  let empty = 0;
-  async function* printed(): AsyncIterable<string> {
-    for await (const { path, markdown } of markdownPages(client, filter, choice)) {
-      if (markdown === undefined) {
-        empty++;
-        continue;
-      }
-      written++;
-      if (folder !== undefined) await writeInFolder(folder, path, markdown);
-      else yield `${out.isTerminal ? cleanLines(markdown) : markdown}\n`;
-    }
-  }
-  await out.writeAll(printed());
-  const pages = (count: number): string => `${count} ${count === 1 ? 'page' : 'pages'}`;
-  if (folder !== undefined) err.note(`Wrote ${pages(written)} under ${folder}.`);
-  if (empty > 0) err.note(`Left out ${pages(empty)}, of which --select and --remove leave nothing.`);
 }

@@ -2,10 +2,11 @@
 import { extname } from 'node:path';
 import { FORMATS, type Plan, TABLES } from '../../../cluster/answers/export/write.js';
 import { fieldsIn } from '../../../src/base/page-row.js';
+import { parseTime } from '../../../src/base/units.js';
 import type { Field } from '../../../src/content/dom/field.js';
 import { choiceOf, oneOf, parsedListOf, refuseFlags } from '../../options/format-flags.js';
 import { pageFilterOf } from '../../options/page-filter.js';
-import { type Call, type Flags, textOf, usageError } from '../../terminal/command.js';
+import { type Call, type Flags, parsedOf, textOf, usageError } from '../../terminal/command.js';
 
 export async function planOf({ flags, out }: Call): Promise<Plan> {
   const typed = textOf(flags, 'out');
@@ -22,9 +23,20 @@ export async function planOf({ flags, out }: Call): Promise<Plan> {
   if (path === undefined && out.isTerminal && (format === 'parquet' || format === 'wacz')) {
     throw usageError(`${format} is not for a terminal. Add --out crawl.${format}.`);
   }
+  if (format !== 'markdown' || path === undefined) refuseFlags(flags, ['prune'], '--format markdown --out FOLDER');
   const withText = flags.text === undefined ? format !== 'csv' : flags.text === true;
-  const filter = pageFilterOf(flags);
-  return { format, table, path, filter, choice: await choiceOf(flags), fields: await fieldsOf(flags), withText };
+  return {
+    format,
+    table,
+    path,
+    filter: pageFilterOf(flags),
+    choice: await choiceOf(flags),
+    fields: await fieldsOf(flags),
+    withText,
+    prune: flags.prune === true,
+    sinceMs: parsedOf(flags, 'since', (text) => parseTime(text, Date.now())),
+    canonicalOnly: flags['canonical-only'] === true,
+  };
 }
 
 function formatOf(path: string | undefined): Plan['format'] {

@@ -1,7 +1,7 @@
 // The files that an export writes. Invariant: an export that fails leaves an earlier file of that name as it was.
 import { createWriteStream, openSync } from 'node:fs';
-import { mkdir, open, realpath, rename, stat, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { mkdir, open, realpath, rename, stat } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import type { Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { isDiskFull, messageOf, ShoalError } from '../../../src/base/errors.js';
@@ -36,16 +36,7 @@ export async function writeWhole(path: string, write: (out: Writable) => Promise
   }
 }
 
-export async function writeInFolder(folder: string, path: string, text: string): Promise<void> {
-  try {
-    await mkdir(dirname(join(folder, path)), { recursive: true });
-    await writeFile(join(folder, path), text);
-  } catch (error) {
-    throw explained(error, folder);
-  }
-}
-
-function explained(cause: unknown, path: string): unknown {
+export function explained(cause: unknown, path: string): unknown {
   if (!(cause instanceof Error && 'syscall' in cause)) return cause;
   if (isDiskFull(cause)) {
     return new ShoalError('DISK_FULL', 'halted', `The disk is full. Free some space to write ${path}.`, { cause });

@@ -4,15 +4,20 @@ import { pageMarkdown } from '../../../src/content/dom/page-text.js';
 import type { Choice } from '../../../src/content/dom/selector.js';
 import type { Client } from '../../client/client.js';
 import { documentsOf } from '../../client/documents.js';
-import { markdownPath } from './file-name.js';
 import { PROSE_TYPES } from './page-table.js';
 
-/** `markdown` is absent where the choice leaves nothing of the page. */
-type MarkdownPage = Readonly<{ path: string; markdown?: string }>;
+export type MarkdownPage = Readonly<{ url: string; markdown: string }>;
 
-export async function* markdownPages(client: Client, filter: PageFilter, choice: Choice): AsyncIterable<MarkdownPage> {
+/** `onEmpty` hears of each page of which the choice leaves nothing. */
+export async function* markdownPages(
+  client: Client,
+  { filter, choice }: Readonly<{ filter: PageFilter; choice: Choice }>,
+  onEmpty: () => void,
+): AsyncIterable<MarkdownPage> {
   for await (const { page, body } of documentsOf(client, filter, { bodies: PROSE_TYPES })) {
     if (body === undefined || page.outcome !== 'FETCHED') continue;
-    yield { path: markdownPath(page.url), markdown: pageMarkdown(body, page, page.fetchedAtMs ?? 0, choice) };
+    const markdown = pageMarkdown(body, page, page.fetchedAtMs ?? 0, choice);
+    if (markdown === undefined) onEmpty();
+    else yield { url: page.url, markdown };
   }
 }

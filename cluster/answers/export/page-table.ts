@@ -24,17 +24,17 @@ const PAGE_COLUMNS: Columns = Object.fromEntries(
   ]),
 );
 
-export function pageTable(client: Client, filter: PageFilter, options: PageOptions): Table {
+export function pageTable(client: Client, chosen: Client, filter: PageFilter, options: PageOptions): Table {
   const added = [...options.fields.map(({ name }) => name), ...(options.withText ? ['text'] : [])];
   const texts = Object.fromEntries(added.map((name) => [name, 'text' as const]));
   const columns: Columns = { ...PAGE_COLUMNS, ...texts };
-  return { columns, rows: pageRows(client, filter, options) };
+  return { columns, rows: pageRows(client, chosen, filter, options) };
 }
 
-async function* pageRows(client: Client, filter: PageFilter, options: PageOptions): AsyncIterable<Row> {
+async function* pageRows(client: Client, chosen: Client, filter: PageFilter, options: PageOptions): AsyncIterable<Row> {
   const urls = new UrlReader(await client.catalog.getSettings({}));
   const ranks = await rankPages(client);
-  for await (const document of documentsOf(client, filter, { bodies: PROSE_TYPES })) {
+  for await (const document of documentsOf(chosen, filter, { bodies: PROSE_TYPES })) {
     const { page, address } = document;
     const { facts, picked } = read(document, options);
     const isCanonical = !facts?.canonical || (urls.parse(facts.canonical)?.key ?? address.key) === address.key;

@@ -1,32 +1,33 @@
 // An export in any format that is one stream of bytes. A format's code is loaded only when it is asked for.
 import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import type { PageFilter } from '../../../proto/generated/shoal/v1/reader.js';
 import type { Field } from '../../../src/content/dom/field.js';
-import type { Choice } from '../../../src/content/dom/selector.js';
 import { responsesOf } from '../../../src/net/render/copies.js';
 import { jsonLine } from '../../../src/text/display.js';
 import type { Client } from '../../client/client.js';
+import { type Narrowing, withChosenPages } from './chosen-pages.js';
 import { batchedLines, type Row, type Table } from './table.js';
 
 export const FORMATS = ['jsonl', 'csv', 'markdown', 'parquet', 'cdxj', 'wacz'] as const;
 export const TABLES = ['pages', 'links', 'issues'] as const;
 
-export type Plan = Readonly<{
-  format: (typeof FORMATS)[number];
-  table: (typeof TABLES)[number];
-  /** Absent for standard output. */
-  path?: string;
-  filter: PageFilter;
-  choice: Choice;
-  fields: readonly Field[];
-  withText: boolean;
-}>;
+export type Plan = Narrowing &
+  Readonly<{
+    format: (typeof FORMATS)[number];
+    table: (typeof TABLES)[number];
+    /** Absent for standard output. */
+    path?: string;
+    fields: readonly Field[];
+    withText: boolean;
+    prune: boolean;
+  }>;
 
-export async function writeExport(client: Client, plan: Plan, out: Writable): Promise<void> {
-  if (plan.format === 'cdxj') return (await import('./cdxj.js')).writeCdxj(withoutDoms(client), plan.filter, out);
-  if (plan.format === 'wacz') return (await import('./wacz.js')).writeWacz(withoutDoms(client), plan.filter, out);
-  await pipeline(await encode(await tableOf(client, plan), plan), out, { end: false });
+export function writeExport(client: Client, plan: Plan, out: Writable): Promise<void> {
+  return withChosenPages(client, plan, async (chosen) => {
+    if (plan.format === 'cdxj') return (await import('./cdxj.js')).writeCdxj(withoutDoms(chosen), plan.filter, out);
+    if (plan.format === 'wacz') return (await import('./wacz.js')).writeWacz(withoutDoms(chosen), plan.filter, out);
+    await pipeline(await encode(await tableOf(client, chosen, plan), plan), out, { end: false });
+  });
 }
 
 /** An archive replays what servers sent, so its pages' histories have no rendered DOMs. */
@@ -38,14 +39,15 @@ function withoutDoms(client: Client): Client {
   return view;
 }
 
-async function tableOf(client: Client, plan: Plan): Promise<Table> {
+/** Rank and the audit read the whole crawl, whichever pages are chosen. */
+async function tableOf(client: Client, chosen: Client, plan: Plan): Promise<Table> {
   switch (plan.table) {
     case 'pages':
-      return (await import('./page-table.js')).pageTable(client, plan.filter, plan);
+      return (await import('./page-table.js')).pageTable(client, chosen, plan.filter, plan);
     case 'links':
-      return (await import('./link-table.js')).linkTable(client, plan.filter);
+      return (await import('./link-table.js')).linkTable(chosen, plan.filter);
     case 'issues':
-      return (await import('./issue-table.js')).issueTable(client, plan.filter);
+      return (await import('./issue-table.js')).issueTable(client, chosen, plan.filter);
   }
 }
 

@@ -25,7 +25,10 @@ test('a crawl is exported as rows and as Markdown', async (t) => {
   t.like(rowOf('/'), { h1: 'Shop', price: '9 EUR', text: 'Shop\n9 EUR', words: 3, indexable: true, outlinks: 1 });
   t.like(rowOf('/a'), { canonical: site.url(), indexable: false, price: null });
   t.true(csv.stdout.includes(",'=1+1,"));
-  t.regex(readFileSync(join(out, markdownPath(site.url())), 'utf8'), /\ntitle: "=1\+1"\n.*\n---\n\n# Shop\n$/);
+  t.regex(
+    readFileSync(join(out, markdownPath(site.url())), 'utf8'),
+    /\ntitle: "=1\+1"\n.*\nchecksum: .*\n---\n\n# Shop\n$/,
+  );
   t.regex(markdown.stderr, /Left out 1 page,/);
   t.is(text.stdout, '9 EUR\n');
 });
