@@ -2,6 +2,7 @@
 import type { Capture } from '../../proto/generated/shoal/v1/reader.js';
 import { copiesOf } from '../../src/net/render/copies.js';
 import type { Original } from '../../src/warc/records.js';
+import { DAY_MS } from './change-rate.js';
 import { diskOfFile } from './meta.js';
 import { revised, type UrlRecord } from './record.js';
 
@@ -24,6 +25,29 @@ export function withReplacedDom(before: UrlRecord, after: UrlRecord): UrlRecord 
   const kept = { ...dom, atMs: Math.min(dom.atMs, latest.atMs - 1) };
   const at = history.indexOf(copy.response) + 1;
   return revised(after, { captures: [...history.slice(0, at), kept, ...history.slice(at), latest] });
+}
+
+// As long as a recrawl would have kept the copy through a challenge.
+const MAX_PUT_OFF_MS = 30 * DAY_MS;
+
+/**
+ * A 202 says "not yet", as a firewall's challenge does. A recrawl keeps it from replacing a copy, but an import or a
+ * store of format 1 can end in some. Such a record is read as it stood before them, for all that it still knows of that.
+ */
+export function beforePutOff(record: UrlRecord): UrlRecord {
+  const { result, captures = [] } = record;
+  if (result?.status !== 202) return record;
+  const at = captures.findLastIndex(({ status, isDom }) => status !== 202 && !isDom);
+  const good = captures[at];
+  const later = captures.slice(at + 1);
+  const first = later.find(({ isDom }) => !isDom);
+  if (good?.status !== 200 || !first || first.hasLasted || result.atMs - first.atMs >= MAX_PUT_OFF_MS) return record;
+  const { stamp, attempts, type = 'text/html', charset } = result;
+  const reason = ['recheck-failed', ['http-status', 202, ''], first.atMs] as const;
+  return revised(record, {
+    captures: captures.slice(0, at + 1),
+    result: { outcome: 'FETCHED', reason, status: 200, atMs: good.atMs, stamp, attempts, type, charset },
+  });
 }
 
 export const captureOfResult = ({ captures, result }: UrlRecord): Capture | undefined =>

@@ -50,6 +50,8 @@ export type Checked = Readonly<{
   lastmodMs?: number;
   /** The checks that have failed in a row. `result` is the last answer before them. */
   failing?: Readonly<{ checks: number; sinceMs: number; reason: Reason }>;
+  /** Those of them whose answer looked like a glitch. */
+  doubted?: Readonly<{ checks: number; sinceMs: number }>;
 }>;
 
 /** A host's queues. Assets go first and are not counted as pages; `later` is ordered by time. */

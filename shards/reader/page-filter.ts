@@ -39,11 +39,11 @@ export function hostsOf(filter: PageFilter): Address[] {
 /** Turns most records away by their JSON, which spares parsing them. What it lets by must still pass `pageTest`. */
 export function rowTest({ outcomes, linksTo, withLinks }: PageFilter): (row: string) => boolean {
   const named = outcomes.map(checkedOutcome);
-  // A record that names no outcome counts as queued.
+  // A record that names no outcome counts as queued, and one with a 202 may be read as it stood before that.
   const marks = named.includes('QUEUED') ? [] : named.map((outcome) => `"${outcome}"`);
   return (row) =>
     (!(linksTo && withLinks) || row.includes('"links":')) &&
-    (marks.length === 0 || marks.some((mark) => row.includes(mark)));
+    (marks.length === 0 || marks.some((mark) => row.includes(mark)) || row.includes('"status":202'));
 }
 
 /** Tests all but the hosts. */

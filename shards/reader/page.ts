@@ -1,10 +1,12 @@
 import type { Page, PageLink } from '../../proto/generated/shoal/v1/reader.js';
 import { explained } from '../../src/reasons/reason.js';
 import { absoluteUrl } from '../../src/web/url/resolve.js';
+import { beforePutOff } from '../model/captures.js';
 import { leadingClaim, outcomeOf, reasonOf, type StoredLinks, type UrlRecord } from '../model/record.js';
 
 /** A record as clients see it. `key` is its row's key. */
-export function pageOf(key: string, record: UrlRecord): Page {
+export function pageOf(key: string, stored: UrlRecord): Page {
+  const record = beforePutOff(stored);
   const { result } = record;
   const { depth, via } = leadingClaim(record);
   const reason = reasonOf(record);

@@ -41,6 +41,7 @@ function headOf({ type, offset, length, header, block }: WarcRecord, file: strin
     capture,
     contentType: headerValue(response.head.headers, 'content-type'),
     contentEncoding: headerValue(response.head.headers, 'content-encoding'),
+    headers: [...response.head.headers],
     originalFile: header('WARC-Refers-To-Filename'),
     originalOffset: Number(header('WARC-Refers-To-File-Offset') ?? 0),
   };

@@ -1,7 +1,7 @@
 // From what happened on the wire to what it means for the URL.
 import type { Claim } from '../../proto/generated/shoal/v1/shard.js';
 import type { Reading } from '../../src/content/body/body-reader.js';
-import { type Link, unpack } from '../../src/content/links/link.js';
+import { isRun, type Link, unpack } from '../../src/content/links/link.js';
 import type { Exchange, Response } from '../../src/ports/fetcher.js';
 import { headerValue } from '../../src/web/http/headers.js';
 import { pageDirectives } from '../../src/web/robots/directives.js';
@@ -12,6 +12,7 @@ import { FoundLinks } from '../model/found-links.js';
 import { ROLES } from '../offers/link-offers.js';
 import { mayPass } from '../policy/pace.js';
 import { isForSitemap, isGuess } from '../policy/sitemap-claims.js';
+import { isChallenge } from './challenge.js';
 import { locationOf } from './exchange.js';
 
 // A page that is shown for longer than this before it moves on is meant to be read. Its refresh is only a link.
@@ -36,7 +37,8 @@ export function conclude(
     return { observation, mayPass: failure?.mayPass ?? false };
   }
   const judgement = judgeResponse(url, exchange, response, reading, maxSizeBytes);
-  const links = linksOf(reading, judgement.outcome !== 'REDIRECTED');
+  // A challenge's links are not the site's.
+  const links = judgement.outcome === 'HTTP_ERROR' ? undefined : linksOf(reading, judgement.outcome !== 'REDIRECTED');
   const { noindex, nofollow } = pageDirectives(response.head.headers, reading.metaRobots);
   const observation: Observation = {
     outcome: judgement.outcome,
@@ -101,9 +103,10 @@ function judgeResponse(
       };
     return { outcome: 'BAD_RESPONSE', reason: ['bad-location', status, phrase, location.slice(0, 200)] };
   }
+  if (isChallenge(response, reading.family === 'html' ? countOf(reading.links) : undefined))
+    return { outcome: 'HTTP_ERROR', reason: ['challenge', status, phrase], mayPass: mayPass(status) };
   if (status > 299 && status !== 304) {
-    const isChallenge = headerValue(response.head.headers, 'cf-mitigated') === 'challenge';
-    const code = isChallenge ? 'challenge' : status < 400 ? 'no-location' : 'http-status';
+    const code = status < 400 ? 'no-location' : 'http-status';
     return { outcome: 'HTTP_ERROR', reason: [code, status, phrase], mayPass: mayPass(status) };
   }
   if (reading.unwanted)
@@ -131,5 +134,8 @@ function linksOf({ links, base, refresh }: Reading, refreshIsLink: boolean): Fou
   const found = href === undefined ? links : [...links, { href, kind: 'refresh', text: '', rel: '' } as const];
   return found.length > 0 ? new FoundLinks(base, found) : undefined;
 }
+
+const countOf = (links: Reading['links']): number =>
+  links.reduce((sum, link) => sum + (isRun(link) ? link.count : 1), 0);
 
 const withoutFragment = (url: string | undefined): string | undefined => url?.split('#', 1)[0];

@@ -8,7 +8,7 @@ import type { Result, UrlRecord } from '../model/record.js';
 
 /** `original` has the body of the URL's last copy. With `log`, no record will point to the response. */
 export type ArchiveOrder =
-  | Readonly<{ kind: 'capture'; entry: WarcEntry; original?: Original }>
+  | Readonly<{ kind: 'capture'; entry: WarcEntry; original?: Original; hasLasted?: boolean }>
   | Readonly<{ kind: 'not-modified'; entry: WarcEntry; original: Original }>
   | Readonly<{ kind: 'log'; entry: WarcEntry }>;
 
@@ -21,7 +21,7 @@ export function archive(warc: WarcWriter, order: ArchiveOrder): Copy | undefined
     case 'capture': {
       const { location, id, original } = warc.appendOnce(entry, order.original);
       const capture = { atMs: entry.atMs, status: entry.response.head.status, ...location };
-      return { capture, body: original ?? id, entry };
+      return { capture: order.hasLasted ? { ...capture, hasLasted: true } : capture, body: original ?? id, entry };
     }
     case 'not-modified': {
       const capture = { atMs: entry.atMs, status: 200, ...warc.appendNotModified(entry, order.original) };

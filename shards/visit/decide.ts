@@ -1,10 +1,10 @@
 // What a visit means for its URL's record. All of it is pure: `visit.ts` applies the effects.
 //
 // It takes two calls, because a record names its capture's offset in the WARC. `decide` says what is to be archived,
-// and `effectsOf` is told where that went. The policies are in `retry.ts`, `recheck.ts`, `copies.ts`, `page-quota.ts`
-// and `learning/redirect-habit.ts`.
+// and `effectsOf` is told where that went. The policies are in `retry.ts`, `recheck.ts`, `glitch.ts`, `copies.ts`,
+// `page-quota.ts` and `learning/redirect-habit.ts`.
 import type { LinkOffer } from '../../proto/generated/shoal/v1/shard.js';
-import { UNEXPLAINED } from '../../src/reasons/reason.js';
+import { type Reason, UNEXPLAINED } from '../../src/reasons/reason.js';
 import type { Settings } from '../../src/settings/settings.js';
 import type { WarcEntry } from '../../src/warc/records.js';
 import { habitAfter, withdrawals } from '../learning/redirect-habit.js';
@@ -19,8 +19,9 @@ import { type JudgeContext, judge } from '../policy/judge.js';
 import type { Attempt, Job } from './attempt.js';
 import { type ArchiveOrder, type Copy, capturesWith, whereIs } from './copies.js';
 import { warcEntryOf } from './exchange.js';
+import { glitchIn } from './glitch.js';
 import { pageCount } from './page-quota.js';
-import { confirmed, failing, outlasts, renewed } from './recheck.js';
+import { confirmed, doubting, failing, isBelieved, outlasts, renewed } from './recheck.js';
 import { exchangeOf } from './requests.js';
 import { attemptNumber, nextRetry, willRetry } from './retry.js';
 
@@ -30,6 +31,8 @@ export type Visited = Readonly<{
   conclusion: Conclusion;
   result?: Result;
   entry?: WarcEntry;
+  /** Set where a recrawl's answer looks like a passing fault. */
+  glitch?: Reason;
   isTrial: boolean;
   linksDropped?: number;
 }>;
@@ -39,6 +42,7 @@ export type Fate =
   | 'retried' // It failed in a way that may pass.
   | 'confirmed' // A recrawl got a 304.
   | 'outlasted' // A recrawl failed, and the last answer stands.
+  | 'doubted' // A recrawl's answer looks like a glitch, and the last one stands for now.
   | 'refused'; // The address guard let no request through.
 
 /** All that the effects rest on, beside the record and the visit. */
@@ -75,7 +79,11 @@ export function visitedBy(
   const result = willRetry(job.record, conclusion, exchange, isTrial, settings)
     ? undefined
     : Object.assign({ stamp, atMs, attempts: attemptNumber(job.record) }, conclusion.observation);
-  return { job, conclusion, result, entry: warcEntryOf(job.address, atMs, exchange, settings), isTrial, linksDropped };
+  const good = isAskedAgain(job.record) ? job.record.result : undefined;
+  const response = exchange?.response?.head.status === 304 ? undefined : exchange?.response;
+  const glitch = good && result && response && glitchIn(job.address.url, good, result, response);
+  const entry = warcEntryOf(job.address, atMs, exchange, settings);
+  return { job, conclusion, result, entry, glitch, isTrial, linksDropped };
 }
 
 export function decide(
@@ -84,7 +92,7 @@ export function decide(
   disk: string,
   nowMs: number,
 ): { fate: Fate; order?: ArchiveOrder } {
-  const { job, conclusion, result, entry } = visited;
+  const { job, conclusion, result, entry, glitch } = visited;
   const { outcome } = conclusion.observation;
   const isRecheck = isAskedAgain(job.record);
   const original = originalOf(before, disk);
@@ -96,8 +104,13 @@ export function decide(
   if (isRecheck && (!result || outlasts(before, result, nowMs))) {
     return { fate: result ? 'outlasted' : 'retried', order: kept && { kind: 'log', entry: kept } };
   }
+  if (glitch && !isBelieved(before, nowMs)) return { fate: 'doubted', order: kept && { kind: 'log', entry: kept } };
   if (outcome === 'PRIVATE_ADDRESS') return { fate: 'refused' };
-  return { fate: result ? 'answered' : 'retried', order: kept && { kind: 'capture', entry: kept, original } };
+  const hasLasted = glitch !== undefined;
+  return {
+    fate: result ? 'answered' : 'retried',
+    order: kept && { kind: 'capture', entry: kept, original, hasLasted },
+  };
 }
 
 export function effectsOf(fate: Fate, before: UrlRecord, visited: Visited, situation: Situation): Effects {
@@ -121,6 +134,8 @@ export function effectsOf(fate: Fate, before: UrlRecord, visited: Visited, situa
       return judged(confirmed(before, result, copy, context.rules));
     case 'outlasted':
       return judged(failing(before, reason, result.atMs, context.rules));
+    case 'doubted':
+      return judged(doubting(before, visited.glitch ?? reason, result.atMs, context.rules));
     case 'refused':
       return { record: revised(before, { verdict: { outcome: 'PRIVATE_ADDRESS', reason } }) };
   }

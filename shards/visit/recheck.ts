@@ -21,6 +21,7 @@ import { type JudgeContext, judge } from '../policy/judge.js';
 import type { Rules } from '../policy/rules.js';
 import { isMereGuess } from '../policy/sitemap-claims.js';
 import { type Copy, capturesWith } from './copies.js';
+import { hasLasted } from './glitch.js';
 
 // A failure that has lasted this long, over this many checks, is the page's answer.
 const PATIENCE_MS = 30 * DAY_MS;
@@ -55,6 +56,19 @@ export function outlasts({ result, checked }: UrlRecord, found: Pick<Observation
   if (!result || result.inferred || isAnswer(found) || !isAnswer(result)) return false;
   const { checks = 0, sinceMs = atMs } = checked?.failing ?? {};
   return checks < PATIENCE_CHECKS || atMs - sinceMs < PATIENCE_MS;
+}
+
+/** Whether an answer that looks like a glitch has now come often enough, or for long enough, to be believed. */
+export function isBelieved({ checked }: UrlRecord, atMs: number): boolean {
+  const { checks = 0, sinceMs = atMs } = checked?.doubted ?? {};
+  return hasLasted(checks + 1, atMs - sinceMs);
+}
+
+export function doubting(before: UrlRecord, reason: Reason, atMs: number, rules: Rules): Rechecked {
+  const { checks = 0, sinceMs = atMs } = before.checked?.doubted ?? {};
+  const { record, counts } = failing(before, reason, atMs, rules);
+  const checked = revised(record.checked as Checked, { doubted: { checks: checks + 1, sinceMs } });
+  return { record: revised(record, { checked }), counts };
 }
 
 export function failing(before: UrlRecord, reason: Reason, atMs: number, rules: Rules): Rechecked {

@@ -37,17 +37,19 @@ export const WORDING = {
   // What the server answered.
   'http-status': (status: number, phrase: string) => `${answered(status, phrase)}.`,
   'retry-after': (status: number) => `The server answered ${status}, with Retry-After.`,
-  challenge: (status: number, phrase: string) => `${answered(status, phrase)}${status < 400 ? ', with no Location' : ''}. It is a challenge that only a browser may pass.`,
+  challenge: (status: number, phrase: string) => `${answered(status, phrase)}${status > 299 && status < 400 ? ', with no Location' : ''}. It is a challenge that only a browser may pass.`,
   redirect: (status: number, phrase: string, target: string) => `${answered(status, phrase)}, to ${target}.`,
   'no-location': (status: number, phrase: string) => `${answered(status, phrase)}, with no Location.`,
   'bad-location': (status: number, phrase: string, location: string) => `${answered(status, phrase)}, but its Location is no URL: ${location}`,
   refresh: (target: string) => `It refreshes to ${target}.`,
+  detour: (target: string) => `It now leads to ${target}, which may be a passing detour. If that lasts, a later recrawl takes it as a move.`,
   'inferred-redirect': (from: string, to: string) => `Inferred, not asked for: ${from} redirects its URLs to ${to}.`,
   'redirect-loop': (url: string) => `Its redirects go round in a loop, back to ${url}.`,
   'redirect-chain': (max: number) => `It starts more than ${max} redirects in a row. Raise --max-redirects to follow them.`,
 
   // The body.
   'short-body': () => 'The body ended early; what arrived is kept.',
+  glitch: (sign: 'empty' | 'cut short' | 'a notice') => `What came was ${sign}, which may pass. If it lasts, a later recrawl takes it as the page.`,
   'short-robots': () => 'Its body ended early.',
   'max-size': (bytes: number) => `The body is larger than ${bytes} bytes. Raise --max-size to keep all of it.`,
   'learned-size': (bytes: number, family: string, ceiling: string) => `The body is larger than ${bytes} bytes, the limit learned for ${family}. Give a --max-size above ${ceiling} to keep all of it.`,

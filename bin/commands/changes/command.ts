@@ -21,8 +21,9 @@ export const command: Command = {
     ...TARGET_FLAGS,
   ],
   about:
-    'It compares stored copies, and fetches nothing: run shoal recrawl first. Gone means 404 or 410. ' +
-    'Tokens and "last updated" times are no change. A pipe gets change, time and URL, parted by tabs.',
+    'It compares stored copies, and fetches nothing: run shoal recrawl first. Gone means 404 or 410, and moved a redirect. ' +
+    'Tokens, "last updated" times, challenges and passing glitches are no change. ' +
+    'A pipe gets change, time, URL and where it has moved to, parted by tabs.',
   examples: [
     ['shoal changes --diff', 'See what the latest recrawl found'],
     ['shoal changes --since 7d --select .price', 'List the pages whose price changed this week'],

@@ -1,9 +1,10 @@
-// Pages added, changed and gone. Memory holds one batch of records for each shard, and two copies of one page.
+// Pages added, changed, moved and gone. Memory holds one batch of records for each shard, and a few copies of one page.
 import type { PageFilter } from '../../../proto/generated/shoal/v1/reader.js';
 import type { Client } from '../../client/client.js';
 import { EVERY_PAGE } from '../../client/documents.js';
-import { type Change, type Comparison, changeBetween, statesOf } from './compare.js';
+import { type Change, type Comparison, changeBetween } from './compare.js';
 import type { Cursor } from './cursor.js';
+import { History } from './history.js';
 import { latestPassMs } from './latest-pass.js';
 
 export type ChangeQuery = Comparison &
@@ -24,10 +25,11 @@ export async function* changesOf(client: Client, query: ChangeQuery = {}): Async
   if (sinceMs === undefined) return;
   for await (const page of client.pages(query.filter ?? EVERY_PAGE)) {
     query.signal?.throwIfAborted();
-    const states = statesOf(page);
-    const after = states.at(-1);
-    if (after === undefined || after.atMs < sinceMs) continue;
-    const change = await changeBetween(client, page, [states.findLast(({ atMs }) => atMs < sinceMs), after], query);
+    const history = new History(client, page);
+    const { states } = history;
+    if ((states.at(-1)?.atMs ?? -Infinity) < sinceMs) continue;
+    const from = states.findLastIndex(({ atMs }) => atMs < sinceMs);
+    const change = await changeBetween(history, [from, states.length - 1], query);
     if (change) yield change;
   }
 }
@@ -55,12 +57,15 @@ export async function tellChanges(
   }
   for await (const page of client.pages(query.filter ?? EVERY_PAGE)) {
     query.signal?.throwIfAborted();
-    const states = statesOf(page);
+    const history = new History(client, page);
+    const { states } = history;
     if ((states.at(-1)?.atMs ?? -1) < startMs) continue;
     const passedMs = cursor.passedMs(page.url) ?? startMs - 1;
     for (const [at, after] of states.entries()) {
       if (after.atMs <= passedMs) continue;
-      const change = await changeBetween(client, page, [states[at - 1], after], query);
+      // A glitch at the end may yet last, and is told then.
+      if (at === states.length - 1 && (await history.standingAt(at)) !== after) break;
+      const change = await changeBetween(history, [at - 1, at], query);
       if (change) changes.push(change);
       // Imported captures can share a second, and a time must be passed only with the last of them.
       if (states[at + 1]?.atMs === after.atMs) continue;

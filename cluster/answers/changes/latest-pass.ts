@@ -1,7 +1,7 @@
 // When the crawl was last gone over again.
 import type { Client } from '../../client/client.js';
 import { EVERY_PAGE } from '../../client/documents.js';
-import { tellingCaptures } from './compare.js';
+import { tellingCaptures } from './history.js';
 
 /** `undefined` where there has been no recrawl, and no page has two copies. */
 export async function latestPassMs(client: Client): Promise<number | undefined> {

@@ -38,6 +38,9 @@ function looksRandom(word: string): boolean {
   return turns >= word.length / (/\d/.test(word) ? 6 : 4);
 }
 
+export const withoutRandom = (text: string): string =>
+  text.replace(UUID, '').replace(LONG_WORD, (word) => (looksRandom(word) ? '' : word));
+
 /** What is compared of a line. Empty where nothing is left. */
 export function withoutNoise(line: string, ignored: readonly RegExp[] = []): string {
   const kept = ignored
@@ -47,7 +50,7 @@ export function withoutNoise(line: string, ignored: readonly RegExp[] = []): str
     .replace(PLAIN_TOKEN, '$1')
     .replace(CACHE_BUSTER, '$1')
     .replace(UUID, '');
-  return (CHECKSUM.test(kept) ? kept : kept.replace(LONG_WORD, (word) => (looksRandom(word) ? '' : word))).trimEnd();
+  return (CHECKSUM.test(kept) ? kept : withoutRandom(kept)).trimEnd();
 }
 
 /** A regular expression, with or without the `re:` that other patterns need. */

@@ -2,14 +2,13 @@
 import { createHash } from 'node:crypto';
 import { familyOf } from '../../../src/content/body/type-family.js';
 import { hasText, titleOf } from '../../../src/content/dom/facts.js';
-import { pageText } from '../../../src/content/dom/page-text.js';
+import { linkTargets } from '../../../src/content/dom/markdown.js';
+import { baseOf, pageText } from '../../../src/content/dom/page-text.js';
 import { type Choice, chosenContent } from '../../../src/content/dom/selector.js';
-import { blockText } from '../../../src/content/dom/text.js';
+import { blockText, collapse } from '../../../src/content/dom/text.js';
 import { isHtml, parsePage, type Source } from '../../../src/content/dom/tree.js';
-import { charsetOf } from '../../../src/text/charset.js';
-import { bomCharsetOf, charsetFromWithin } from '../../../src/text/declared-charset.js';
-import { metaCharsetOf, PRESCAN_BYTES } from '../../../src/text/meta-prescan.js';
-import { contentTypeOf } from '../../../src/web/http/content-type.js';
+import { jsonText, xmlText } from './data-text.js';
+import { comparedTarget } from './link-noise.js';
 import { withoutNoise } from './noise.js';
 
 export type TextFilter = Choice & Readonly<{ ignoreText?: readonly RegExp[] }>;
@@ -20,35 +19,47 @@ export type Version = Readonly<{ fingerprint: string; lines?: readonly Line[] }>
 // Their names often hold a hash, so each release of a site would add some.
 const ASSET_FAMILIES: readonly string[] = ['css', 'javascript', 'font', 'image', 'audio', 'video'];
 const SITEMAP = /<(?:urlset|sitemapindex)[\s>]/;
+const SITEMAP_START_BYTES = 1024;
+// Soft hyphens, and spaces without width.
+const UNSEEN = /[\u00ad\u200b\u2060\ufeff]/g;
 
-/** `undefined` for an asset or a sitemap. `page` gives the type and charset where the copy does not state them. */
-export function versionOf(
-  body: Buffer,
-  contentType: string | undefined,
-  page: Source,
-  filter: TextFilter,
-): Version | undefined {
-  const declared = contentTypeOf(contentType === undefined ? [] : [contentType]);
-  const type = declared?.essence ?? page.type;
-  const start = body.toString('latin1', 0, PRESCAN_BYTES);
-  if (isAsset(type) || SITEMAP.test(start)) return undefined;
-  if (!hasText({ type })) return { fingerprint: hashOf(filter.select ? '' : body) };
+/** `undefined` for an asset or a sitemap. */
+export function versionOf(body: Buffer, page: Source, filter: TextFilter): Version | undefined {
+  if (isAsset(page.type) || SITEMAP.test(body.toString('latin1', 0, SITEMAP_START_BYTES))) return undefined;
+  if (!hasText(page)) return { fingerprint: hashOf(filter.select ? '' : body) };
 
-  const stated = bomCharsetOf(body) ?? charsetOf(declared?.label ?? '') ?? charsetFromWithin(metaCharsetOf(start));
-  const lines = comparedText(body, { url: page.url, type, charset: stated ?? page.charset }, filter)
-    .split(/\r?\n/)
-    .map((shown) => ({ shown, compared: withoutNoise(shown, filter.ignoreText) }))
-    .filter(({ compared }) => compared !== '');
-  return { fingerprint: hashOf(lines.map(({ compared }) => compared).join('\n')), lines };
+  const { text, targets } = isHtml(page) ? htmlContent(body, page, filter) : plainContent(body, page, filter);
+  const comparedOf = (line: string): string =>
+    collapse(withoutNoise(collapse(line.normalize('NFC').replace(UNSEEN, '')), filter.ignoreText));
+  const lines = [
+    ...text.split(/\r\n?|\n/).map((shown) => ({ shown, compared: comparedOf(shown) })),
+    ...targets.map((target) => linkLine(target, page, filter)),
+  ].filter(({ compared }) => compared !== '');
+  // Where a line ends is white space like any other.
+  return { fingerprint: hashOf(lines.map(({ compared }) => compared).join(' ')), lines };
 }
 
+type Compared = Readonly<{ text: string; targets: readonly string[] }>;
+
 /** The title, unless the user has chosen the elements, and then the content. */
-function comparedText(body: Buffer, page: Source, choice: Choice): string {
-  if (!isHtml(page)) return pageText(body, page, choice) ?? '';
+function htmlContent(body: Buffer, page: Source, choice: Choice): Compared {
   const tree = parsePage(body, page);
   const title = choice.select ? '' : titleOf(tree, choice.remove);
-  const { roots, skip } = chosenContent(tree, choice);
-  return `${title && `Title: ${title}`}\n${blockText(roots, skip)}`;
+  const content = chosenContent(tree, choice);
+  const text = `${title && `Title: ${title}`}\n${blockText(content.roots, content.skip)}`;
+  return { text, targets: linkTargets(content, baseOf(tree, page.url)) };
+}
+
+function plainContent(body: Buffer, page: Source, choice: Choice): Compared {
+  const text = pageText(body, page, choice) ?? '';
+  const family = familyOf(page.type ?? '');
+  return { text: family === 'json' ? jsonText(text) : family === 'xml' ? xmlText(text) : text, targets: [] };
+}
+
+function linkLine(target: string, page: Source, { ignoreText = [] }: TextFilter): Line {
+  const address = comparedTarget(target, page.url);
+  const line = address === undefined ? '' : `Link: ${address}`;
+  return { shown: `Link: ${target}`, compared: ignoreText.reduce((text, pattern) => text.replace(pattern, ''), line) };
 }
 
 export function isAsset(type: string | undefined): boolean {

@@ -74,7 +74,9 @@ export class Webhook {
 }
 
 function summaryOf(changes: readonly Change[]): string {
-  const lines = changes.slice(0, MAX_TEXT_LINES).map(({ change, url }) => `${change} ${url}`);
+  const lines = changes
+    .slice(0, MAX_TEXT_LINES)
+    .map(({ change, url, to }) => `${change} ${url}${to ? ` to ${to}` : ''}`);
   if (changes.length > lines.length) lines.push(`and ${changes.length - lines.length} more`);
   return lines.join('\n');
 }

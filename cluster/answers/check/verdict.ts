@@ -23,8 +23,9 @@ export function verdictOn(answer: Answer, isOwn: boolean): 'alive' | 'broken' | 
   const { outcome, status, causeCode } = answer;
   if (outcome === 'TOO_MANY_REDIRECTS') return 'broken';
   if (status === null) return DEAD.includes(outcome) && !MAY_LOAD.includes(causeCode) ? 'broken' : 'unverified';
+  if (causeCode === 'challenge') return 'unverified';
   // However the download ended, the server had it. A redirect that is left here leads off the web, as to mailto:.
   if (status < 300 || status === 304 || outcome === 'REDIRECTED') return 'alive';
-  if (status > 599 || BUSY.includes(status) || causeCode === 'challenge') return 'unverified';
+  if (status > 599 || BUSY.includes(status)) return 'unverified';
   return !isOwn && REFUSED_OUTSIDE.includes(status) ? 'unverified' : 'broken';
 }

@@ -36,7 +36,7 @@ export const ROUTES: Readonly<Record<string, Route>> = {
     query: PAGED, reply: listOf('Host'), answer: read.hosts },
   'GET /search': { id: 'search', summary: "Search the pages' text",
     query: ['q', ...PAGED], reply: listOf('Result'), answer: read.results },
-  'GET /changes': { id: 'listChanges', summary: 'List the pages that were added, changed or gone',
+  'GET /changes': { id: 'listChanges', summary: 'List the pages that were added, changed, moved or gone',
     query: ['since', 'diff', ...URL_FILTERS, ...PAGED], reply: listOf('Change'), answer: read.changes },
   'GET /check': { id: 'checkLinks', summary: 'List the broken links, with no new request',
     query: PAGED, reply: listOf('Finding', { truncated: flag }), answer: read.check },

@@ -115,8 +115,8 @@ export const SCHEMAS: Fields = {
     highlights: arrayOf(object(all('start end', count))),
   }),
   Change: object(
-    { url: text, change: oneOf(['added', 'changed', 'gone']), at: time, id: text },
-    { previousAt: time, diff: text },
+    { url: text, change: oneOf(['added', 'changed', 'moved', 'gone']), at: time, id: text },
+    { to: text, previousAt: time, diff: text },
   ),
   Finding: object({
     ...all('url outcome', text),

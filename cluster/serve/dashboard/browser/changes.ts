@@ -24,7 +24,11 @@ function difference(diff: string): Child {
 }
 
 const COLUMNS: readonly Column<Change>[] = [
-  ['Page', ({ url, diff }) => [pageLink(url), diff && difference(diff)], 'wide'],
+  [
+    'Page',
+    ({ url, to, diff }) => [pageLink(url), to && html('div', {}, 'Now at ', pageLink(to)), diff && difference(diff)],
+    'wide',
+  ],
   ['Change', ({ change }) => badge(change)],
   ['When', ({ at }) => moment(at), 'figure'],
 ];
@@ -39,7 +43,7 @@ export const changes: View = (query, signal) => {
   );
   const draw = (items: Change[]) => table(COLUMNS, items);
   return [
-    heading('Changes', 'Pages that were added, changed or removed.'),
+    heading('Changes', 'Pages that were added, changed, moved or removed.'),
     card(
       '',
       filterForm('changes', 'Show', field('Since', html('select', { name: 'since' }, options(PERIODS, since)))),
