@@ -12,6 +12,9 @@ const SAMPLE_RECORDS = 500;
 
 const ALL_PAGES: PageFilter = { outcomes: [], statuses: [], hosts: [], include: [], exclude: [] };
 
+export const isScannable = ({ byOutcome }: Ending['status']): boolean =>
+  Object.values(byOutcome).reduce((sum, count) => sum + count, 0) <= MAX_SCANNED_RECORDS;
+
 /** The limit as it is set now, and a step up from there. */
 function stepOf(name: string, settings: Settings): { now: string; raised: string } | undefined {
   const step = (now: number | undefined, format: (amount: number) => string, raise = (amount: number) => amount * 2) =>
@@ -67,7 +70,7 @@ export async function limitAdvice(ending: Ending): Promise<Advice[]> {
 
 /** A limit's reason has the name of its flag as its code. */
 async function limitsReached({ status, records }: Ending): Promise<string[]> {
-  if (Object.values(status.byOutcome).reduce((sum, count) => sum + count, 0) > MAX_SCANNED_RECORDS) return [];
+  if (!isScannable(status)) return [];
   const names = new Set<string>();
   let sampled = 0;
   for await (const { reasonCode = '' } of records.pages({ ...ALL_PAGES, outcomes: ['OVER_LIMIT'] })) {

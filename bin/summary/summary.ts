@@ -6,6 +6,7 @@ import { outcomeLines, ranked } from '../print/status.js';
 import type { Style } from '../terminal/style.js';
 import type { Advice, Ending } from './ending.js';
 import { limitAdvice, stopAdvice } from './limits.js';
+import { pdfAdvice } from './pdfs.js';
 import { scriptAdvice } from './scripts.js';
 import { seedAdvice } from './seeds.js';
 import { uploadAdvice } from './uploads.js';
@@ -20,6 +21,7 @@ export async function adviceFor(ending: Ending): Promise<Advice[]> {
     ...(await seedAdvice(ending)),
     ...(await scriptAdvice(ending)),
     ...(await limitAdvice(ending)),
+    ...(await pdfAdvice(ending)),
   ];
 }
 

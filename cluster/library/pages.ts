@@ -1,6 +1,8 @@
 // Records, bodies and links, put together as the library's pages.
 import type { Page as PageRecord } from '../../proto/generated/shoal/v1/reader.js';
-import { readText } from '../../src/content/dom/facts.js';
+import { readContent } from '../../src/content/read/content.js';
+import { isPdf } from '../../src/content/read/types.js';
+import { shown } from '../../src/reasons/reason.js';
 import { absoluteUrl } from '../../src/web/url/resolve.js';
 import type { Client } from '../client/client.js';
 import { bodyElsewhere, documentsOf, EVERY_PAGE } from '../client/documents.js';
@@ -22,7 +24,7 @@ export async function* pagesOf(client: Client, options: ReadOptions): AsyncGener
       const url = absoluteUrl(href, page.url, base, page.charset);
       return url === undefined ? [] : { url, kind, text, rel };
     });
-    yield joined(page, body, resolved);
+    yield await joined(page, body, resolved);
     options.signal?.throwIfAborted();
   }
 }
@@ -39,18 +41,20 @@ export async function pageAt(client: Client, url: string): Promise<Page | undefi
   return joined(record, body, links);
 }
 
-function joined(record: PageRecord, stored: Buffer | undefined, links: Link[]): Page {
+async function joined(record: PageRecord, stored: Buffer | undefined, links: Link[]): Promise<Page> {
   const { url, type } = record;
   const body = stored ?? Buffer.alloc(0);
   const charset = record.rendered ? 'utf-8' : record.charset;
-  let text: string | undefined;
+  // A getter cannot wait, so a PDF is read now. Anything else is parsed only if its text is asked for.
+  const content = await readContent(body, { url, type: stored ? type : 'text/plain', charset });
   return {
     ...libraryRow(record),
+    ...(isPdf(record) && { title: content.title || undefined }),
+    ...(content.fault && shown(content.fault)),
     charset,
     body,
     get text() {
-      text ??= readText(body, { url, type, charset }).text;
-      return text;
+      return content.text ?? '';
     },
     links,
   };

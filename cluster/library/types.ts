@@ -55,7 +55,7 @@ export interface Link {
 export interface Page extends PageRow<'library', Date> {
   /** Content coding undone, or the rendered DOM; at most 32 MiB. Empty unless the page is `FETCHED`. */
   readonly body: Uint8Array;
-  /** The main text. It is worked out when first read. */
+  /** The main text. It is worked out when first read; a PDF's before the page is given. */
   readonly text: string;
   readonly links: readonly Link[];
 }

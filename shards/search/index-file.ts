@@ -15,13 +15,13 @@ const CALLS = {
   beginPass,
   listInPass: (db: Sqlite, listing: IndexListing) => ({ keys: listInPass(db, listing) }),
   async addBodies(db: Sqlite, { bodies }: IndexBodies) {
-    const { readText } = await import('../../src/content/dom/facts.js');
-    const texts = bodies.map(({ key, stamp, body, ...source }) => {
+    const { readContent } = await import('../../src/content/read/content.js');
+    const texts = bodies.map(async ({ key, stamp, body, ...source }) => {
       // A Buffer reaches a worker as a plain Uint8Array.
-      const { title, text } = readText(Buffer.from(body.buffer, body.byteOffset, body.length), source);
-      return { key, stamp, title: title ?? '', text };
+      const { title, text = '' } = await readContent(Buffer.from(body.buffer, body.byteOffset, body.length), source);
+      return { key, stamp, title, text };
     });
-    addTexts(db, texts);
+    addTexts(db, await Promise.all(texts));
     return { done: true };
   },
   endPass: (db: Sqlite, end: PassEnd) => ({ done: endPass(db, end) }),

@@ -3,8 +3,8 @@ import { Sqlite } from '../../src/base/sqlite.js';
 
 const FORMAT = 1;
 
-// `pages.stamp` is the content that a page should have, and `texts.stamp` the content that it has. `doc` is its row
-// in `docs`. `spellings` is never searched: it only collects the words as they were before stemming.
+// `pages.stamp` is the content that a page should have, and `texts.stamp` the extractor and content that it has.
+// `doc` is its row in `docs`. `spellings` is never searched: it only collects the words as they were before stemming.
 const TABLES = `
   CREATE TABLE state (pass INTEGER, swept INTEGER, crawl_version TEXT);
   INSERT INTO state VALUES (0, 0, '');

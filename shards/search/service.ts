@@ -1,6 +1,7 @@
 // A shard's Search service. Nothing is loaded or opened until the first call.
 import type { Search } from '../../proto/generated/shoal/v1/search.js';
 import { ShoalError } from '../../src/base/errors.js';
+import { EXTRACTOR_VERSION } from '../../src/content/read/version.js';
 import type { Store } from '../../src/ports/store.js';
 import { readMeta } from '../store/read-meta.js';
 import type { CallName, Index } from './index-file.js';
@@ -27,7 +28,8 @@ export function openSearch(folder: string, store: Store, where: 'worker' | 'here
       find: (query) => call('find', query),
       async getIndexState() {
         const meta = await readMeta(store, folder);
-        const storeVersion = JSON.stringify([meta?.disk, meta?.sequence, meta?.warc, meta?.tally]);
+        // The same store gives other text under another extractor.
+        const storeVersion = JSON.stringify([meta?.disk, meta?.sequence, meta?.warc, meta?.tally, EXTRACTOR_VERSION]);
         return { storeVersion, crawlVersion: await call('crawlVersion', {}) };
       },
       beginPass: (query) => call('beginPass', query),

@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import type { IndexListing, IndexPass, PassEnd } from '../../proto/generated/shoal/v1/search.js';
 import type { Sqlite } from '../../src/base/sqlite.js';
+import { EXTRACTOR_VERSION } from '../../src/content/read/version.js';
 import { siteWordsOf } from './match.js';
 import { fold, wordsOf } from './words.js';
 
@@ -15,6 +16,9 @@ const MAX_ANCHORS = 64;
 // One step indexes up to this much, so that a search never waits long behind it.
 const STEP_PAGES = 500;
 const STEP_LENGTH = 4_000_000;
+
+// Starts each text's stamp, so that what another extractor read is wanted again.
+const READ_BY = `${EXTRACTOR_VERSION} `;
 
 export function beginPass(db: Sqlite): IndexPass {
   return db.transaction(() => {
@@ -46,8 +50,9 @@ export function listInPass(db: Sqlite, { pass, pages, anchors }: IndexListing): 
     );
     return db.allAsJson<string>(
       `SELECT json_quote(pages.key) AS row FROM json_each(?) AS listed CROSS JOIN pages ON pages.key = listed.value ->> 0
-       LEFT JOIN texts ON texts.id = pages.id WHERE texts.stamp IS NOT pages.stamp`,
+       LEFT JOIN texts ON texts.id = pages.id WHERE texts.stamp IS NOT ? || pages.stamp`,
       listed,
+      READ_BY,
     );
   });
 }
@@ -64,7 +69,7 @@ export function addTexts(db: Sqlite, texts: readonly PageText[]): void {
       const digest = createHash('sha1')
         .update(`${title}\0${text || key}`)
         .digest('base64url');
-      db.run('REPLACE INTO texts VALUES (?, ?, ?, ?)', page.id, stamp, title, text);
+      db.run('REPLACE INTO texts VALUES (?, ?, ?, ?)', page.id, READ_BY + stamp, title, text);
       const sql = 'UPDATE pages SET title_words = ?, digest = ?, is_stale = 1 WHERE id = ?';
       db.run(sql, wordsOf(title).join(' '), digest, page.id);
     }

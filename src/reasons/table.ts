@@ -61,6 +61,13 @@ export const WORDING = {
   filtered: (rule: string) => `It matches the rule "${rule}" of --filter, so its body is not kept.`,
   'filtered-resource': () => 'It matches --filter.',
 
+  // Only reading a PDF's text finds these.
+  'pdf-scanned': () => 'The PDF has no text, only pictures or blank pages, as a scan has. An OCR program can read it.',
+  'pdf-locked': () => 'The PDF is locked, so its text cannot be read. Open it in a viewer, with its password.',
+  'pdf-damaged': () => 'The PDF is damaged, so its text cannot be read. Fetch it again with shoal recrawl.',
+  'pdf-cut': () => 'The PDF lacks its end, so its text cannot be read. It arrived cut short, or is over the 32 MiB that searches and exports read.',
+  'pdf-costly': () => 'The PDF takes more time or memory to read than one file may have. Use another program for its text.',
+
   // The exchange.
   timeout: (phase: keyof typeof DOING, ms: number) => `The request was still ${DOING[phase]} after ${duration(ms)}. Raise --timeout to wait longer.`,
   'no-such-host': (host: string) => `${host} has no address in DNS. Check its spelling, or ask another server with --dns.`,

@@ -9,7 +9,10 @@ import { fromStatus, unreachable } from './wire-errors.js';
 
 const CALL_DEADLINE_MS = 30_000;
 // A fetch waits for its host's turn, and then for the host.
-const LONGER_DEADLINES_MS: Readonly<Record<string, number>> = { '/shoal.v1.Shard/Fetch': 5 * 60_000 };
+const LONGER_DEADLINES_MS: Readonly<Record<string, number>> = {
+  '/shoal.v1.Shard/Fetch': 5 * 60_000,
+  '/shoal.v1.Search/AddBodies': 5 * 60_000,
+};
 
 /** A stream may last for hours, so its deadline is on each wait for a message. Time in the consumer does not count. */
 const STREAM_SILENCE_MS = 60_000;

@@ -22,7 +22,7 @@ const counted = (count: number, noun: string): string => `${count} ${noun}${coun
 export async function exportMarkdown(call: Call, client: Client, plan: Plan): Promise<void> {
   let empty = 0;
   await withChosenPages(client, plan, (chosen) => {
-    const pages = markdownPages(chosen, plan, () => empty++);
+    const pages = markdownPages(chosen, plan, (why) => (why ? call.err.note(`Left out ${why}`) : empty++));
     return plan.path === undefined
       ? call.out.writeAll(printed(call, pages))
       : fill(call, client, plan.path, pages, plan);

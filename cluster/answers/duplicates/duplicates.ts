@@ -1,9 +1,9 @@
 // The groups of pages whose main text is nearly the same, over all shards.
 import { ShoalError } from '../../../src/base/errors.js';
-import { readFacts } from '../../../src/content/dom/facts.js';
+import { readContent } from '../../../src/content/read/content.js';
+import { PROSE_TYPES } from '../../../src/content/read/types.js';
 import type { Client } from '../../client/client.js';
 import { documentsOf, EVERY_PAGE } from '../../client/documents.js';
-import { TEXT_TYPES } from '../search/catch-up.js';
 import { type Group, Grouper } from './grouper.js';
 import { MIN_SIMILARITY } from './minhash.js';
 
@@ -19,9 +19,9 @@ export async function* duplicatesOf(client: Client, options: DuplicateOptions = 
   try {
     let pages = 0;
     const fetched = { ...EVERY_PAGE, outcomes: ['FETCHED'] };
-    for await (const { page, body } of documentsOf(client, fetched, { bodies: TEXT_TYPES })) {
+    for await (const { page, body } of documentsOf(client, fetched, { bodies: PROSE_TYPES })) {
       if (!body) continue;
-      grouper.add(page.url, readFacts(body, page).text);
+      grouper.add(page.url, (await readContent(body, page)).text ?? '');
       onProgress?.(++pages);
     }
     yield* grouper.groups();

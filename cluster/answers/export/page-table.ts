@@ -5,17 +5,17 @@ import { type Facts, factsOf, hasText, readFacts } from '../../../src/content/do
 import { type Field, fieldValue } from '../../../src/content/dom/field.js';
 import { type Choice, chosenContent } from '../../../src/content/dom/selector.js';
 import { isHtml, parsePage } from '../../../src/content/dom/tree.js';
+import { type Readable, readable } from '../../../src/content/read/readable.js';
+import { isPdf, PROSE_TYPES } from '../../../src/content/read/types.js';
+import { shown } from '../../../src/reasons/reason.js';
 import { UrlReader } from '../../../src/web/url/reader.js';
 import type { Client } from '../../client/client.js';
-import { type Document, documentsOf, HTML_TYPES } from '../../client/documents.js';
+import { type Document, documentsOf } from '../../client/documents.js';
 import { exportRow } from '../../client/page-row.js';
 import { rankPages } from '../rank/ranks.js';
 import type { Columns, Row, Table } from './table.js';
 
 type PageOptions = Readonly<{ withText: boolean; choice: Choice; fields: readonly Field[] }>;
-
-/** The types that people read. Style sheets and scripts have no main text. */
-export const PROSE_TYPES = [...HTML_TYPES, 'text/plain', 'text/markdown'];
 
 const PAGE_COLUMNS: Columns = Object.fromEntries(
   fieldsIn('export').map(([name, { type }]) => [
@@ -36,7 +36,7 @@ async function* pageRows(client: Client, chosen: Client, filter: PageFilter, opt
   const ranks = await rankPages(client);
   for await (const document of documentsOf(chosen, filter, { bodies: PROSE_TYPES })) {
     const { page, address } = document;
-    const { facts, picked } = read(document, options);
+    const { facts, picked } = await read(document, options);
     const isCanonical = !facts?.canonical || (urls.parse(facts.canonical)?.key ?? address.key) === address.key;
     yield {
       ...(exportRow(page) as Row),
@@ -56,8 +56,16 @@ async function* pageRows(client: Client, chosen: Client, filter: PageFilter, opt
   }
 }
 
-function read({ page, body }: Document, { choice, fields }: PageOptions): { facts?: Facts; picked?: Row } {
-  if (body === undefined || page.outcome !== 'FETCHED' || !hasText(page)) return {};
+async function read({ page, body }: Document, options: PageOptions): Promise<{ facts?: Facts; picked?: Row }> {
+  if (body === undefined || page.outcome !== 'FETCHED' || !(hasText(page) || isPdf(page))) return {};
+  const source = await readable(body, page, options.choice);
+  const { facts, picked } = readPage(source, options.fields);
+  if (!isPdf(page)) return { facts, picked };
+  const title = facts.title || undefined;
+  return source.fault ? { picked: { title, ...shown(source.fault) } } : { facts, picked: { title, ...picked } };
+}
+
+function readPage({ body, page, choice }: Readable, fields: readonly Field[]): { facts: Facts; picked?: Row } {
   if (!isHtml(page)) return { facts: readFacts(body, page) };
   const tree = parsePage(body, page);
   const picked = Object.fromEntries(fields.map((field) => [field.name, fieldValue(tree, page.url, field)]));

@@ -1,11 +1,10 @@
 // One pass over the crawl, which tells each index what it should hold. Only new and changed bodies are parsed.
+import { PROSE_TYPES } from '../../../src/content/read/types.js';
 import type { Client } from '../../client/client.js';
-import { type Document, documentsOf, EVERY_PAGE, HTML_TYPES } from '../../client/documents.js';
+import { type Document, documentsOf, EVERY_PAGE } from '../../client/documents.js';
 import { rankPages } from '../rank/ranks.js';
 import { Feed } from './feed.js';
 import { Indexes } from './indexes.js';
-
-export const TEXT_TYPES = [...HTML_TYPES, 'text/plain', 'text/markdown'];
 
 const UNVOUCHED = /\b(?:nofollow|ugc|sponsored)\b/;
 
@@ -36,12 +35,12 @@ export async function catchUp(
 
   const ranks = await rankPages(client);
   // Bodies are read in bulk while many are new, and else one by one as they are asked for.
-  const bodies = counts.reduce((sum, count) => sum + count, 0) < ranks.size * 0.75 ? TEXT_TYPES : undefined;
+  const bodies = counts.reduce((sum, count) => sum + count, 0) < ranks.size * 0.75 ? PROSE_TYPES : undefined;
 
   let pages = 0;
   for await (const document of documentsOf(client, { ...EVERY_PAGE, outcomes: ['FETCHED'] }, { links: true, bodies })) {
     const { page, address, links } = document;
-    if (!page.noindex && page.history.length > 0 && TEXT_TYPES.includes(page.type ?? '')) {
+    if (!page.noindex && page.history.length > 0 && PROSE_TYPES.includes(page.type ?? '')) {
       feedOf(address)?.addPage(document, (ranks.scoreOf(address.key) ?? 0) * ranks.size);
       onProgress?.(++pages);
     }

@@ -2,6 +2,7 @@
 import type { ShardPlace } from '../../../proto/generated/shoal/v1/catalog.js';
 import type { IndexBody } from '../../../proto/generated/shoal/v1/search.js';
 import { shownCapture } from '../../../shards/reader/contents.js';
+import { isPdf } from '../../../src/content/read/types.js';
 import { bodyElsewhere, type Document } from '../../client/documents.js';
 import type { Indexes } from './indexes.js';
 
@@ -67,7 +68,8 @@ export class Feed {
       const body = read ?? (await bodyElsewhere(this.indexes.client, page));
       if (body) bodies.push({ key, url, stamp, type: page.type, charset: page.charset, body });
       bytes += body?.length ?? 0;
-      if (bytes < BATCH_BYTES && at < pages.length - 1) continue;
+      // A small PDF can take long, so no call has two.
+      if (bytes < BATCH_BYTES && !isPdf(page) && at < pages.length - 1) continue;
       await this.indexes.ask(this.shard, (index) => index.addBodies({ bodies }));
       bodies = [];
       bytes = 0;
