@@ -1,8 +1,9 @@
 // What search, reports and exports want to know of a stored page, from one parse.
 import { html } from 'parse5';
 import { decodeText } from '../../text/charset.js';
-import { isPermalink, mainContent } from './main-content.js';
-import { blockText, collapse, countWords, lineText, neverText } from './text.js';
+import { readBlocks } from './read-blocks.js';
+import { chosenContent } from './selector.js';
+import { blockText, collapse, countWords, lineText, textOf } from './text.js';
 import { absolute, attributeOf, type Element, isHtml, parsePage, type Source, type Tree, walk } from './tree.js';
 
 /** A text that the page lacks is `''`. */
@@ -40,7 +41,7 @@ export function readFacts(body: Buffer, page: Source): Facts {
 export function readText(body: Buffer, page: Source): Pick<Facts, 'title' | 'text'> {
   if (!isHtml(page)) return readFacts(body, page);
   const tree = parsePage(body, page);
-  const { roots, skip } = mainContent(tree);
+  const { roots, skip } = chosenContent(tree);
   return { title: titleOf(tree), text: blockText(roots, skip) };
 }
 
@@ -65,8 +66,13 @@ function noFacts(): Facts {
   return { ...texts, hreflang: [], words: 0, ids: [], inlineScriptBytes: 0, inlineStyleBytes: 0, needsScript: false };
 }
 
-/** `content` is the part of the page whose text is wanted. */
-export function factsOf(tree: Tree, url: string, content = mainContent(tree)): Facts {
+/** `content` is the part of the page whose text is wanted. A caller that needs its `blocks` too passes them. */
+export function factsOf(
+  tree: Tree,
+  url: string,
+  content = chosenContent(tree),
+  blocks = readBlocks(content.roots, content.skip),
+): Facts {
   const facts = noFacts();
   const links: Element[] = [];
   let base: string | undefined;
@@ -85,7 +91,7 @@ export function factsOf(tree: Tree, url: string, content = mainContent(tree)): F
     },
   });
   for (const link of links) noteLink(facts, link, absolute(base ?? '', url) ?? url);
-  const text = blockText(content.roots, content.skip);
+  const text = textOf(blocks);
   const words = countWords(text);
   // A slice keeps its whole source alive, and callers keep titles and ids of many pages: so those are copied.
   return { ...structuredClone(facts), text, words, needsScript: hasScript && isShell(tree, words) };
@@ -105,7 +111,7 @@ function noteElement(facts: Facts, element: Element): void {
       if (element.namespaceURI === html.NS.HTML) facts.title ||= lineText(element);
       return;
     case 'h1':
-      facts.h1 ||= lineText(element, (inner) => neverText(inner) || isPermalink(inner));
+      facts.h1 ||= lineText(element);
       return;
     case 'meta':
       if (attributeOf(element, 'name')?.trim().toLowerCase() !== 'description') return;
@@ -134,6 +140,6 @@ function ownBytes({ childNodes }: Element): number {
 /** A plea to turn JavaScript on is no content, but a whole page inside `<noscript>` is. */
 function isShell(tree: Tree, words: number): boolean {
   if (words > 10 * MAX_SHELL_WORDS) return false;
-  const { roots, skip } = mainContent(tree);
+  const { roots, skip } = chosenContent(tree);
   return countWords(blockText(roots, (element) => element.tagName === 'noscript' || skip(element))) <= MAX_SHELL_WORDS;
 }

@@ -1,27 +1,30 @@
 // How GitHub's Markdown spells things. Invariant: a page's text stays text, and never turns into markup or HTML.
 
-// A `!` that ends a text would turn a link after it into an image.
-const MARKUP = /[\\`*[\]<~]|&(?=#?\w+;)|!$|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu;
-const BLOCK_MARK = /^(?:[#>|]|[-+](?=\s|$)|[-=:](?=[-=:| ]*$))/gm;
-const LIST_NUMBER = /^(\d+)([.)])(?=\s|$)/gm;
+const MARKUP = /[\\`*[\]<~]|&(?=#?\w{1,32};)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu;
+const BLOCK_MARK = /^(?:[#>|]|[-+](?=\s|$)|[-=:](?=[-=:| ]*$))/;
+const LIST_NUMBER = /^(\d+)([.)])(?=\s|$)/;
+const BARE_ADDRESS = /(?:https?:\/\/|www\.)\S*/gi;
 
 export function escapeText(text: string): string {
   return text.replace(MARKUP, '\\$&');
 }
 
-/** From inline Markdown in which each newline is a `<br>`. Two in a row part paragraphs. */
-export function paragraphs(inline: string): string[] {
-  const lines = inline.split('\n').map((line) => line.trim().replace(/\\!$/, '!'));
-  const text = lines.join('\n').trim().replace(BLOCK_MARK, '\\$&').replace(LIST_NUMBER, '$1\\$2');
-  return text === '' ? [] : text.split(/\n{2,}/).map((paragraph) => paragraph.replaceAll('\n', '\\\n'));
+export function escapeLineStart(escaped: string): string {
+  return escaped.replace(BLOCK_MARK, '\\$&').replace(LIST_NUMBER, '$1\\$2');
 }
 
-/** Marks must touch the words, so spaces at the ends move outside them. */
-export function wrap(inline: string, open: string, close = open): string {
-  const core = inline.trim();
-  if (core === '') return inline;
-  const start = inline.length - inline.trimStart().length;
-  return `${inline.slice(0, start)}${open}${core.replace(/\n+/g, ' ')}${close}${inline.slice(start + core.length)}`;
+/** A parser links a bare address up to the next space, and would take an escape or a mark for a part of it. */
+export function guardAddresses(escaped: string, touchesMarkup: boolean): string {
+  return escaped.replace(BARE_ADDRESS, (address, at: number) =>
+    /[\\|]/.test(address) || (touchesMarkup && at + address.length === escaped.length)
+      ? address.replace(/(?<=https?):|(?<=www)\./gi, '\\$&')
+      : address,
+  );
+}
+
+/** TeX stays as it is, but for a space, which it ignores, in what would start a tag or a link's address. */
+export function guardTex(tex: string): string {
+  return tex.replace(/<(?=\S)|\](?=\()/g, '$& ').replace(/\\.|`/g, (found) => (found === '`' ? '\\`' : found));
 }
 
 function ticksAround(code: string, least: number): string {
@@ -31,9 +34,9 @@ function ticksAround(code: string, least: number): string {
 }
 
 export function codeSpan(code: string): string {
+  if (!code.includes('`')) return `\`${code}\``;
   const ticks = ticksAround(code, 1);
-  const pad = code.includes('`') ? ' ' : '';
-  return wrap(code, ticks + pad, pad + ticks);
+  return `${ticks} ${code} ${ticks}`;
 }
 
 export function codeBlock(code: string, language = ''): string {
@@ -42,7 +45,8 @@ export function codeBlock(code: string, language = ''): string {
 }
 
 export function destination(url: string): string {
-  return url.replace(/[()<>\\`| ]/g, (char) => `%${char.charCodeAt(0).toString(16).toUpperCase()}`);
+  const encoded = url.replace(/[()<>\\`| ]/g, (char) => `%${char.charCodeAt(0).toString(16).toUpperCase()}`);
+  return encoded.replace(/&(?=#?\w{1,32};)/g, '\\&');
 }
 
 export function prefixed(text: string, first: string, rest = ' '.repeat(first.length)): string {

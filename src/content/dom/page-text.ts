@@ -1,7 +1,8 @@
 // A stored page as text or as a Markdown document.
 import { factsOf, readFacts, titleOf } from './facts.js';
-import { type MarkdownOptions, markdownOf, type Section, sectionsOf } from './markdown.js';
+import { type MarkdownOptions, type Section, sectionsOf, writeMarkdown } from './markdown.js';
 import { codeBlock } from './markdown-syntax.js';
+import { readBlocks } from './read-blocks.js';
 import { type Choice, chosenContent, findAll } from './selector.js';
 import { blockText } from './text.js';
 import { absolute, attributeOf, isHtml, parsePage, type Source, type Tree } from './tree.js';
@@ -42,9 +43,10 @@ export function pageMarkdown(
   const tree = parsePage(body, page);
   const content = chosenContent(tree, choice);
   if (content.roots.length === 0) return undefined;
-  const { title, description, lang, canonical } = factsOf(tree, page.url, content);
+  const blocks = readBlocks(content.roots, content.skip);
+  const { title, description, lang, canonical } = factsOf(tree, page.url, content, blocks);
   const matter = { url: page.url, title, description, lang, canonical, fetchedAt };
-  return document(matter, markdownOf(content, baseOf(tree, page.url), options));
+  return document(matter, writeMarkdown(blocks, baseOf(tree, page.url), options));
 }
 
 /** A page that is no HTML is one section. There are none where the choice leaves nothing of the page. */

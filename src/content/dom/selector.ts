@@ -1,9 +1,12 @@
 // CSS selectors over parse5's tree.
 import { compile, type Options } from 'css-select';
+import nthCheck from 'nth-check';
 import { messageOf, ShoalError } from '../../base/errors.js';
 import { type Content, mainContent } from './main-content.js';
+import { placeOf, siblingOf } from './siblings.js';
+import { settled } from './streamed.js';
 import { neverText } from './text.js';
-import { attributeOf, type Element, isElement, type Node, type Tree, walk } from './tree.js';
+import { attributeOf, type Element, isElement, type Node, rawText, type Tree, walk } from './tree.js';
 
 export type Selector = (element: Element) => boolean;
 /** The user's word on where a page's content is. */
@@ -33,18 +36,38 @@ const adapter: Options<Node, Element>['adapter'] = {
   getChildren: childrenOf,
   getParent: parentOf,
   getSiblings: (node) => ('parentNode' in node && node.parentNode ? node.parentNode.childNodes : [node]),
-  getText(node) {
-    const parts: string[] = [];
-    walk(node, { text: (value) => parts.push(value) });
-    return parts.join('');
-  },
+  prevElementSibling: (node) => (isElement(node) && siblingOf(node, -1)) || null,
+  getText: (node) => rawText(node),
   removeSubsets: (nodes) => nodes,
 };
+
+const COUNTS: Readonly<Record<string, (element: Element) => number>> = {
+  'nth-child': (element) => placeOf(element).at,
+  'nth-last-child': (element) => placeOf(element).all.length - 1 - placeOf(element).at,
+  'nth-of-type': (element) => placeOf(element).alikeAt,
+  'nth-last-of-type': (element) => placeOf(element).alike.length - 1 - placeOf(element).alikeAt,
+};
+
+/** css-select's own count the siblings anew for each element, which costs the square of a long table's rows. */
+function countingPseudos(): Options<Node, Element>['pseudos'] {
+  const checks = new Map<string, (at: number) => boolean>();
+  const pseudos = Object.entries(COUNTS).map(([name, count]) => {
+    const test = (element: Element, formula?: string | null): boolean => {
+      const check = checks.get(formula ?? '') ?? nthCheck(formula ?? '');
+      checks.set(formula ?? '', check);
+      return check(count(element));
+    };
+    return [name, test];
+  });
+  return Object.fromEntries(pseudos);
+}
 
 export function compileSelector(text: string): Selector {
   try {
     if (text.trim() === '' || /[>+~]\s*$/.test(text)) throw new Error('It names no element');
-    return compile<Node, Element>(text, { adapter, relativeSelector: false });
+    // Only css-select's own pseudo-classes refuse a bad formula before the first page.
+    compile<Node, Element>(text, { adapter, relativeSelector: false });
+    return compile<Node, Element>(text, { adapter, relativeSelector: false, pseudos: countingPseudos() });
   } catch (error) {
     const message = `"${text}" is no CSS selector (${messageOf(error).trim()}). Write it like article or .price.`;
     throw new ShoalError('BAD_SELECTOR', 'input', message);
@@ -52,9 +75,13 @@ export function compileSelector(text: string): Selector {
 }
 
 /** What `select` matches is taken whole. Where it matches nothing, there are no roots. */
-export function chosenContent(tree: Tree, { select, remove }: Choice): Content {
-  const { roots, skip } = select ? { roots: findAll(select, [tree]), skip: neverText } : mainContent(tree);
-  if (remove === undefined) return { roots, skip };
-  const kept = roots.filter((root) => !isElement(root) || !remove(root));
-  return { roots: kept, skip: (element) => remove(element) || skip(element) };
+export function chosenContent(page: Tree, { select, remove }: Choice = {}): Content {
+  const { tree, twins } = settled(page);
+  const content = select
+    ? { roots: findAll(select, [page]).map((root) => twins.get(root) ?? root), skip: neverText }
+    : mainContent(tree);
+  if (remove === undefined) return content;
+  const isRemoved: Selector = (element) => remove(twins.get(element) ?? element);
+  const roots = content.roots.filter((root) => !isElement(root) || !isRemoved(root));
+  return { ...content, roots, skip: (element) => isRemoved(element) || content.skip(element) };
 }

@@ -10,7 +10,7 @@ import { decodeText } from '../../text/charset.js';
 import { shortenNumericReferences } from '../html/strings.js';
 import { RunTokenizer } from './run-tokenizer.js';
 
-export type Tree = DefaultTreeAdapterTypes.Document;
+export type Tree = DefaultTreeAdapterTypes.Document & { hasTemplates?: boolean };
 export type Element = DefaultTreeAdapterTypes.Element;
 export type Node = DefaultTreeAdapterTypes.Node;
 export type Source = Readonly<{ url: string; type?: string; charset?: string }>;
@@ -35,17 +35,19 @@ export function isHtml({ type }: Pick<Source, 'type'>): boolean {
 
 export function parsePage(body: Buffer, { charset }: Pick<Source, 'charset'>): Tree {
   let elements = 0;
+  let hasTemplates = false;
   const treeAdapter: typeof defaultTreeAdapter = {
     ...defaultTreeAdapter,
     createElement(name, namespace, attributes) {
       if (++elements === MAX_ELEMENTS) parser.tokenizer.pause();
+      hasTemplates ||= name === 'template';
       return defaultTreeAdapter.createElement(name, namespace, attributes);
     },
   };
   const parser: BoundedParser = new BoundedParser({ scriptingEnabled: false, treeAdapter });
   parser.tokenizer = new RunTokenizer(parser.options, parser);
   parser.tokenizer.write(shortenNumericReferences(decodeText(body, charset ?? 'utf-8')), true);
-  return parser.document;
+  return Object.assign(parser.document, { hasTemplates });
 }
 
 export function isElement(node: Node): node is Element {
@@ -90,6 +92,13 @@ export function walk(root: Node, { enter, leave, text }: Visitor): void {
       position = 0;
     }
   }
+}
+
+/** All the text under `root`, as written. */
+export function rawText(root: Node, skip?: (element: Element) => boolean): string {
+  const parts: string[] = [];
+  walk(root, { enter: (element) => element === root || !skip?.(element), text: (value) => parts.push(value) });
+  return parts.join('');
 }
 
 /** The absolute form of `href`, or `undefined` where it is no URL. */

@@ -1,4 +1,5 @@
 // What a reader can neither see nor open. A closed tab or accordion is content; decoration is not.
+import { siblingOf } from './siblings.js';
 import { attributeOf, type Element, isElement } from './tree.js';
 
 const NEVER_TEXT = new Set(
@@ -16,6 +17,7 @@ const GUTTER_NAME =
 const NUMBER_NAME = /(?:^|\s)(?:lnt?|line-?number|line-?num)(?:\s|$)/;
 const PERMALINK_NAME = /(?:^|\s)(?:headerlink|header-anchor|hash-link|anchorjs-link|heading-anchor)(?:\s|$)/;
 const PERMALINK_TEXT = /^\s*(?:[¶#§\u200b]|🔗)\s*$/u;
+const BACK_LINK_NAME = /footnote-back|reversefootnote/;
 const SCRIPT_PLEA = /javascript|\bbrowser\b/i;
 // A longer text in `<noscript>` is the page itself, for those without scripts.
 const MAX_NOTICE_LENGTH = 300;
@@ -23,14 +25,14 @@ const MAX_NOTICE_LENGTH = 300;
 export const neverText = (element: Element): boolean => NEVER_TEXT.has(element.tagName);
 
 export function isUnseen(element: Element): boolean {
-  return neverText(element) || isDecoration(element) || (isHidden(element) && !canBeOpened(element));
+  return neverText(element) || isDecoration(element) || isHidden(element);
 }
 
-/** As the page arrives. */
+/** Hidden, with no way for a reader to open it. */
 export function isHidden(element: Element): boolean {
-  if (attributeOf(element, 'hidden') !== undefined) return true;
   const style = attributeOf(element, 'style');
-  return style !== undefined && HIDING_STYLE.test(style);
+  const isClosed = attributeOf(element, 'hidden') !== undefined || (style !== undefined && HIDING_STYLE.test(style));
+  return isClosed && !canBeOpened(element);
 }
 
 function canBeOpened(element: Element): boolean {
@@ -39,23 +41,12 @@ function canBeOpened(element: Element): boolean {
   if (role === 'region' && attributeOf(element, 'aria-labelledby') !== undefined) return true;
   const id = attributeOf(element, 'id') ?? '';
   if (STREAMED_ID.test(id) || PANEL_NAME.test(attributeOf(element, 'class') ?? '')) return true;
-  const before = elementBefore(element);
+  const before = siblingOf(element, -1);
   return before !== undefined && [before, ...before.childNodes.slice(0, 3).filter(isElement)].some(isToggle);
 }
 
 const isToggle = (element: Element): boolean =>
   attributeOf(element, 'aria-expanded') !== undefined && attributeOf(element, 'aria-haspopup') === undefined;
-
-const elementsBefore = new WeakMap<Element, Element | undefined>();
-
-/** Noted for all siblings at once, or a long row of hidden elements would cost its square. */
-function elementBefore(element: Element): Element | undefined {
-  if (!elementsBefore.has(element)) {
-    const siblings = element.parentNode?.childNodes.filter(isElement) ?? [];
-    for (const [at, sibling] of siblings.entries()) elementsBefore.set(sibling, siblings[at - 1]);
-  }
-  return elementsBefore.get(element);
-}
 
 /** Drawn beside the content, and no part of it: left out even of what the user selects. */
 export function isDecoration(element: Element): boolean {
@@ -64,6 +55,8 @@ export function isDecoration(element: Element): boolean {
   if (name === 'a' && isPermalink(element)) return true;
   const label = attributeOf(element, 'class');
   if (label === undefined) return false;
+  if (name === 'a' && BACK_LINK_NAME.test(label)) return true;
+  if (label.startsWith('MathJax') && name !== 'mjx-container') return isBeforeItsSource(element);
   if (name === 'button' || name === 'clipboard-copy') return COPY_NAME.test(label);
   if (GUTTER_NAME.test(label)) return /^[\d\s]*$/.test(leadingText(element));
   if (name !== 'span') return false;
@@ -78,6 +71,14 @@ export function isPermalink(element: Element): boolean {
   if (attributeOf(element, 'href')?.includes('#') !== true) return false;
   if (child && 'value' in child && PERMALINK_TEXT.test(child.value)) return true;
   return PERMALINK_NAME.test(attributeOf(element, 'class') ?? '') && !/[\p{L}\p{N}]/u.test(leadingText(element));
+}
+
+/** MathJax 2 puts a preview and the drawn formula before the script that holds its TeX. */
+function isBeforeItsSource(element: Element): boolean {
+  return [1, 2].some((steps) => {
+    const next = siblingOf(element, steps);
+    return next?.tagName === 'script' && attributeOf(next, 'type')?.startsWith('math/tex');
+  });
 }
 
 const isPre = ({ nodeName }: { nodeName: string }): boolean => nodeName === 'pre';
