@@ -46,7 +46,7 @@ export const COMMANDS: readonly CommandRow[] = [
   { group: 'Read', name: 'duplicates', load: () => import('./commands/duplicates.js'),
     summary: 'List the groups of pages whose text is nearly the same' },
   { group: 'Read', name: 'changes', load: () => import('./commands/changes/command.js'),
-    summary: 'List the pages that were added, changed or gone' },
+    summary: 'List the pages that were added, changed, moved or gone' },
   { group: 'Read', name: 'verify', load: () => import('./commands/verify.js'),
     summary: 'Check the WARC files, and the store against them' },
 

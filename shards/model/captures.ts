@@ -27,23 +27,27 @@ export function withReplacedDom(before: UrlRecord, after: UrlRecord): UrlRecord 
   return revised(after, { captures: [...history.slice(0, at), kept, ...history.slice(at), latest] });
 }
 
-// As long as a recrawl would have kept the copy through a challenge.
+// As long as a recrawl would have kept the copy through a challenge, and through an empty answer.
 const MAX_PUT_OFF_MS = 30 * DAY_MS;
+const MAX_EMPTY_MS = DAY_MS;
 
 /**
- * A 202 says "not yet", as a firewall's challenge does. A recrawl keeps it from replacing a copy, but an import or a
- * store of format 1 can end in some. Such a record is read as it stood before them, for all that it still knows of that.
+ * A 202 says "not yet", as a firewall's challenge does, and an empty 200 says nothing. A recrawl keeps them from
+ * replacing a copy, but an import or a store of format 1 can end in some. Such a record is read as it stood before
+ * them, for all that it still knows of that.
  */
 export function beforePutOff(record: UrlRecord): UrlRecord {
   const { result, captures = [] } = record;
-  if (result?.status !== 202) return record;
-  const at = captures.findLastIndex(({ status, isDom }) => status !== 202 && !isDom);
+  const isPutOff = result?.status === 202;
+  if (!isPutOff && !(result?.outcome === 'FETCHED' && result.bytes === 0)) return record;
+  const isAlike = ({ status, digest }: Capture) => (isPutOff ? status === 202 : digest === captures.at(-1)?.digest);
+  const at = captures.findLastIndex((capture) => !isAlike(capture) && !capture.isDom);
   const good = captures[at];
-  const later = captures.slice(at + 1);
-  const first = later.find(({ isDom }) => !isDom);
-  if (good?.status !== 200 || !first || first.hasLasted || result.atMs - first.atMs >= MAX_PUT_OFF_MS) return record;
+  const first = captures.slice(at + 1).find(({ isDom }) => !isDom);
+  if (good?.status !== 200 || !first || first.hasLasted) return record;
+  if (result.atMs - first.atMs >= (isPutOff ? MAX_PUT_OFF_MS : MAX_EMPTY_MS)) return record;
   const { stamp, attempts, type = 'text/html', charset } = result;
-  const reason = ['recheck-failed', ['http-status', 202, ''], first.atMs] as const;
+  const reason = ['recheck-failed', ['glitch', isPutOff ? 'a notice' : 'empty'], first.atMs] as const;
   return revised(record, {
     captures: captures.slice(0, at + 1),
     result: { outcome: 'FETCHED', reason, status: 200, atMs: good.atMs, stamp, attempts, type, charset },

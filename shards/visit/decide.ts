@@ -106,7 +106,7 @@ export function decide(
   }
   if (glitch && !isBelieved(before, nowMs)) return { fate: 'doubted', order: kept && { kind: 'log', entry: kept } };
   if (outcome === 'PRIVATE_ADDRESS') return { fate: 'refused' };
-  const hasLasted = glitch !== undefined;
+  const hasLasted = glitch !== undefined || (isRecheck && conclusion.observation.reason?.[0] === 'challenge');
   return {
     fate: result ? 'answered' : 'retried',
     order: kept && { kind: 'capture', entry: kept, original, hasLasted },

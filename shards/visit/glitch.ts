@@ -10,7 +10,7 @@ import type { Observation } from '../model/conclusion.js';
 import { HIDDEN, TAG } from '../policy/content-filter.js';
 
 /** The answer is believed at this check in a row, or at any that comes this long after the first. */
-export const DOUBTED_CHECKS = 3;
+const DOUBTED_CHECKS = 3;
 const DOUBTED_MS = DAY_MS;
 
 export const hasLasted = (checks: number, spanMs: number): boolean => checks >= DOUBTED_CHECKS || spanMs >= DOUBTED_MS;
@@ -49,14 +49,17 @@ export function glitchIn(url: string, good: Observation, found: Observation, res
 
 function signIn(good: Observation, found: Observation, { head, body }: Response) {
   const [had, has] = [good.bytes ?? 0, found.bytes ?? 0];
+  const decoded = (): Buffer => decodeWhole(head.headers, Buffer.concat(body), MAX_READ_BYTES);
   if (found.truncated && !good.truncated) return 'cut short';
   if (has === 0) return had > 0 ? 'empty' : undefined;
   if (found.status === 202 && good.status !== 202) return 'a notice';
+  if (found.family === 'pdf' && has < had && has <= MAX_READ_BYTES && !decoded().includes('%%EOF', -1024))
+    return 'cut short';
   const isRetitled = found.title !== good.title;
   const isRetyped = found.family !== good.family;
   if (found.charset === undefined || has > MAX_READ_BYTES || !(has < had || isRetitled || isRetyped)) return undefined;
 
-  const source = decodeText(decodeWhole(head.headers, Buffer.concat(body), MAX_READ_BYTES), found.charset).trim();
+  const source = decodeText(decoded(), found.charset).trim();
   if (has < had && !isRetyped && isUnfinished(source, found, has < had * 0.9)) return 'cut short';
   const isHtml = found.family === 'html';
   const text = isHtml ? wordsOf(source) : source;
@@ -82,11 +85,20 @@ const wordsOf = (html: string): string => html.replace(HIDDEN, ' ').replace(TAG,
 
 /** HTML may leave its end tags out, so there their lack counts only if much else is missing. */
 function isUnfinished(source: string, { family }: Observation, hasShrunk: boolean): boolean {
-  if (family === 'json') return /^[[{]/.test(source) && !/[\]}]$/.test(source);
+  if (family === 'json') return /^[[{]/.test(source) && !isJson(source) && !source.split(/\n+/).every(isJson);
   if (family !== 'html' && family !== 'xml') return false;
   if (/^<[a-z/][^>]*$/i.test(source.slice(source.lastIndexOf('<')))) return true;
   const root = (family === 'xml' ? /<(rss|feed|urlset|sitemapindex)[\s>]/ : /<(html|body)[\s>]/i).test(source);
   return root && hasShrunk && !/<\/(?:html|body|rss|feed|urlset|sitemapindex)\s*>/i.test(source);
+}
+
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** To a login or error page; or, for the time being, to the home page or to one that is told the way back. */

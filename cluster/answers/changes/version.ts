@@ -7,6 +7,7 @@ import { baseOf, pageText } from '../../../src/content/dom/page-text.js';
 import { type Choice, chosenContent } from '../../../src/content/dom/selector.js';
 import { blockText, collapse } from '../../../src/content/dom/text.js';
 import { isHtml, parsePage, type Source } from '../../../src/content/dom/tree.js';
+import { readable } from '../../../src/content/read/readable.js';
 import { jsonText, xmlText } from './data-text.js';
 import { comparedTarget } from './link-noise.js';
 import { withoutNoise } from './noise.js';
@@ -24,11 +25,12 @@ const SITEMAP_START_BYTES = 1024;
 const UNSEEN = /[\u00ad\u200b\u2060\ufeff]/g;
 
 /** `undefined` for an asset or a sitemap. */
-export function versionOf(body: Buffer, page: Source, filter: TextFilter): Version | undefined {
-  if (isAsset(page.type) || SITEMAP.test(body.toString('latin1', 0, SITEMAP_START_BYTES))) return undefined;
-  if (!hasText(page)) return { fingerprint: hashOf(filter.select ? '' : body) };
+export async function versionOf(stored: Buffer, source: Source, filter: TextFilter): Promise<Version | undefined> {
+  if (isAsset(source.type) || SITEMAP.test(stored.toString('latin1', 0, SITEMAP_START_BYTES))) return undefined;
+  const { body, page, choice, fault } = await readable(stored, source, filter);
+  if (fault || !hasText(page)) return { fingerprint: hashOf(filter.select ? '' : stored) };
 
-  const { text, targets } = isHtml(page) ? htmlContent(body, page, filter) : plainContent(body, page, filter);
+  const { text, targets } = isHtml(page) ? htmlContent(body, page, choice) : plainContent(body, page, choice);
   const comparedOf = (line: string): string =>
     collapse(withoutNoise(collapse(line.normalize('NFC').replace(UNSEEN, '')), filter.ignoreText));
   const lines = [

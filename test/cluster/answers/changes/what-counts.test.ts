@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import test from 'ava';
 import { comparedTarget } from '../../../../cluster/answers/changes/link-noise.js';
 import { versionOf } from '../../../../cluster/answers/changes/version.js';
+import { drawn, pdfOf } from '../../../support/pdf.js';
 import { scratchDir } from '../../../support/scratch.js';
 import { shoalHere, shoalJson } from '../../../support/shoal.js';
 import { linksTo, type Reply, type Routes, redirect, startSite } from '../../../support/site.js';
@@ -34,6 +35,8 @@ for (const [before, after, isChange] of [
   });
 }
 
+const fingerprintOf = async (type: string, body: string | Buffer) =>
+  (await versionOf(Buffer.from(body), { url: 'http://a.test/', type }, {}))!.fingerprint;
 const feed = (built: string, item: string) =>
   `<rss><channel><lastBuildDate>${built}</lastBuildDate><item>${item}</item></channel></rss>`;
 
@@ -56,11 +59,17 @@ for (const [type, before, after, isChange] of [
   ],
   ['application/rss+xml', feed('Mon', '<pubDate>Mon</pubDate>'), feed('Mon', '<pubDate>Tue</pubDate>'), true],
 ] as const) {
-  test(`${type} that becomes ${JSON.stringify(after.slice(-55))} is ${isChange ? 'a' : 'no'} change`, (t) => {
-    const [a, b] = [before, after].map((text) => versionOf(Buffer.from(text), { url: 'http://a.test/', type }, {})!);
-    t.is(a!.fingerprint !== b!.fingerprint, isChange);
+  test(`${type} that becomes ${JSON.stringify(after.slice(-55))} is ${isChange ? 'a' : 'no'} change`, async (t) => {
+    t.is((await fingerprintOf(type, before)) !== (await fingerprintOf(type, after)), isChange);
   });
 }
+
+test('a PDF is compared by its text, and by its bytes only where it has none', async (t) => {
+  const of = (content: string, trailer = '') => fingerprintOf('application/pdf', pdfOf([content], { trailer }));
+  t.is(await of(drawn(['Nine euros'])), await of(drawn(['Nine euros'], { x: 60 }), '/ID [<01> <01>]'));
+  t.not(await of(drawn(['Nine euros'])), await of(drawn(['Ten euros'])));
+  t.not(await of('0 0 9 9 re f'), await of('0 0 5 5 re f'));
+});
 
 const CHALLENGES: Record<string, Reply> = {
   '/waf': { status: 202, headers: { 'x-amzn-waf-action': 'challenge' }, body: '<p>JavaScript is needed' },
@@ -156,7 +165,7 @@ test('a history that holds challenges and glitches is read without them, whateve
   await take(1, { ...troubles, ...edition('B', 1) });
   const first = await told();
   t.deepEqual(short(first), ['changed /edited']);
-  t.is((await shoalHere('cat', 'http://a.test/waf', ...dir)).stdout, page());
+  for (const path of ['/waf', '/empty']) t.is((await shoalHere('cat', `http://a.test${path}`, ...dir)).stdout, page());
 
   // Another choice of content gives every page another text, as a new extractor does.
   const other = ['--select', 'main', '--remove', '.aside'];
