@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import test from 'ava';
-import { RESTS_PER_SLICE } from '../../shards/hosts/stints.js';
+import { RESTS_PER_SLICE } from '../../shards/hosts/time-slices.js';
 import { scratchDir } from '../support/scratch.js';
 import { shoalJson } from '../support/shoal.js';
 import { startSite } from '../support/site.js';
