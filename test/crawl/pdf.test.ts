@@ -55,6 +55,18 @@ test('PDFs are named when passed by, and once fetched have their text everywhere
   await client.close();
 });
 
+test('a PDF has changed when its text has', async (t) => {
+  const routes = { '/': linksTo('/a.pdf', '/b.pdf'), '/a.pdf': fares('Nine crowns'), '/b.pdf': fares('Free') };
+  const site = await startSite(t, routes);
+  const { dir } = await crawler(t, site.origin)(site.url(), '--types', 'pdf');
+  routes['/a.pdf'] = fares('Ten crowns');
+  routes['/b.pdf'] = served(pdfOf([drawn(['Free'], { x: 90 })], { title: 'Fares' }));
+  await shoal('recrawl', '--all', '--dir', dir);
+  const { stdout } = await shoal('changes', '--diff', '--dir', dir);
+  t.regex(stdout, /a\.pdf.*Nine.*Ten/s);
+  t.notRegex(stdout, /b\.pdf/);
+});
+
 test('a search index that another extractor filled is filled again', async (t) => {
   const site = await startSite(t, { '/': '<p>herring' });
   const { dir } = await crawler(t, site.origin)(site.url());
