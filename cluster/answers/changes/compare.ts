@@ -1,8 +1,6 @@
 // What happened to one page between two of its states.
-
 import { createHash } from 'node:crypto';
 import type { Capture, Page } from '../../../proto/generated/shoal/v1/reader.js';
-import { readable } from '../../../src/content/read/readable.js';
 import { compared, type History, isGone, isRedirect, isSame, type State } from './history.js';
 import { textDiff } from './text-diff.js';
 import { isAsset, type TextFilter, type Version, versionOf } from './version.js';
@@ -80,8 +78,5 @@ async function readVersion(history: History, capture: Capture, filter: TextFilte
   // A copy on a lost disk is known only by its digest. A false alarm is better than silence.
   if (!stored) return { fingerprint: capture.digest };
   const { type, charset } = stored.observation;
-  const source = { url: history.page.url, type, charset };
-  const { body, page, choice, fault } = await readable(stored.body, source, filter);
-  // A PDF without text is compared by its bytes.
-  return fault ? versionOf(stored.body, source, filter) : versionOf(body, page, { ...filter, ...choice });
+  return versionOf(stored.body, { url: history.page.url, type, charset }, filter);
 }
