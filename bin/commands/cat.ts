@@ -4,7 +4,7 @@ import { ShoalError } from '../../src/base/errors.js';
 import { isoTime, parseTime } from '../../src/base/units.js';
 import { domOf } from '../../src/net/render/copies.js';
 import { cleanLines } from '../../src/text/display.js';
-import { CHOICE_FLAGS, choiceOf, oneOf, refuseFlags } from '../options/format-flags.js';
+import { CHOICE_FLAGS, choiceOf, LINKS_FLAG, oneOf, refuseFlags } from '../options/format-flags.js';
 import { TARGET_FLAGS, withClient } from '../options/target.js';
 import { bodyJson, forTerminal } from '../print/body.js';
 import { type Command, parsedOf } from '../terminal/command.js';
@@ -18,6 +18,7 @@ export const command: Command = {
       value: 'NAME',
       help: 'raw (the body; the default), dom (as rendered), or the main content as text or markdown',
     },
+    LINKS_FLAG,
     ...CHOICE_FLAGS,
     ...TARGET_FLAGS,
   ],
@@ -33,6 +34,7 @@ export const command: Command = {
     const format = oneOf(call.flags, 'format', ['raw', 'dom', 'text', 'markdown']) ?? 'raw';
     if (format === 'raw' || format === 'dom')
       refuseFlags(call.flags, ['select', 'remove'], '--format text or markdown');
+    if (format !== 'markdown') refuseFlags(call.flags, ['links'], '--format markdown');
     const choice = await choiceOf(call.flags);
 
     return withClient(call, async (client, suggest) => {
@@ -46,7 +48,7 @@ export const command: Command = {
         if (page.truncated) call.err.note('Only the start of the body was kept.');
       }
       if (format === 'text' || format === 'markdown') {
-        const text = await bodyAs(client, format, page, capture, choice);
+        const text = await bodyAs(client, format, page, capture, choice, { links: call.flags.links !== false });
         if (call.json) return call.out.json({ url: page.url, at: isoTime(capture.atMs), format, text });
         return call.out.write(call.out.isTerminal ? cleanLines(text) : text);
       }

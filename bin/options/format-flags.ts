@@ -9,6 +9,11 @@ export const CHOICE_FLAGS: readonly Flag[] = [
   { name: 'remove', value: 'CSS', repeatable: true, help: 'Leave these elements out of the main content' },
 ];
 
+export const LINKS_FLAG: Flag = {
+  name: 'links',
+  help: "Give links' addresses in Markdown; --no-links leaves only their words (default: on)",
+};
+
 export function oneOf<const Name extends string>(flags: Flags, flag: string, names: readonly Name[]): Name | undefined {
   const typed = textOf(flags, flag)?.toLowerCase();
   return typed === undefined ? undefined : chosen(flag, typed, names);
@@ -21,7 +26,8 @@ export function chosen<const Name extends string>(flag: string, typed: string, n
 
 export function refuseFlags(flags: Flags, names: readonly string[], needed: string): void {
   const stray = names.find((name) => name in flags);
-  if (stray !== undefined) throw usageError(`--${stray} goes only with ${needed}.`);
+  if (stray !== undefined)
+    throw usageError(`--${flags[stray] === false ? 'no-' : ''}${stray} goes only with ${needed}.`);
 }
 
 /** Each value of a repeatable flag, as `parse` reads it. A refusal names the flag. */

@@ -2,6 +2,7 @@
 import { buffer } from 'node:stream/consumers';
 import type { Capture, Page } from '../../proto/generated/shoal/v1/reader.js';
 import { ShoalError } from '../../src/base/errors.js';
+import type { MarkdownOptions } from '../../src/content/dom/markdown.js';
 import type { Choice } from '../../src/content/dom/selector.js';
 import { isPdf } from '../../src/content/read/types.js';
 import { domOf } from '../../src/net/render/copies.js';
@@ -15,6 +16,7 @@ export async function bodyAs(
   record: Page,
   capture: Capture,
   choice: Choice = {},
+  options: MarkdownOptions = {},
 ): Promise<string> {
   const { hasText } = await import('../../src/content/dom/facts.js');
   const { readContent } = await import('../../src/content/read/content.js');
@@ -28,7 +30,7 @@ export async function bodyAs(
   if (content.fault) {
     throw new ShoalError('BINARY_BODY', 'input', `${page.url}: ${worded(content.fault)} --format raw gives the file.`);
   }
-  const text = format === 'text' ? content.text : content.markdown(capture.atMs);
+  const text = format === 'text' ? content.text : content.markdown(capture.atMs, options);
   if (text === undefined) {
     const message = `--select and --remove leave nothing of ${page.url}. See its markup with --format raw.`;
     throw new ShoalError('NOTHING_SELECTED', 'input', message);

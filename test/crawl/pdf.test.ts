@@ -48,6 +48,9 @@ test('PDFs are named when passed by, and once fetched have their text everywhere
   await shoal('export', '--format', 'markdown', '--out', out, '--dir', dir);
   const file = readdirSync(out, { recursive: true, encoding: 'utf8' }).find((name) => name.endsWith('a.pdf.md'));
   t.regex(readFileSync(join(out, file ?? ''), 'utf8'), /title: "Fares".*nine crowns/s);
+  const sections = await shoal('export', '--table', 'sections', '--include', '*.pdf', '--dir', dir);
+  t.like(JSON.parse(sections.stdout), { url, title: 'Fares', markdown: text });
+  t.regex(sections.stderr, /b\.pdf: .*is locked/);
 
   const client = await openClient({ dir });
   t.like(await pageAt(client, url), { title: 'Fares', text });

@@ -1,7 +1,7 @@
 import { PassThrough, type Writable } from 'node:stream';
 import { writeWhole } from '../../../cluster/answers/export/destination.js';
 import { FORMATS, TABLES, writeExport } from '../../../cluster/answers/export/write.js';
-import { CHOICE_FLAGS } from '../../options/format-flags.js';
+import { CHOICE_FLAGS, LINKS_FLAG } from '../../options/format-flags.js';
 import { FILTER_FLAGS } from '../../options/page-filter.js';
 import { TARGET_FLAGS, withClient } from '../../options/target.js';
 import type { Call, Command } from '../../terminal/command.js';
@@ -22,6 +22,7 @@ export const command: Command = {
     { name: 'prune', help: 'Remove the Markdown files that an earlier export wrote for pages now gone or moved' },
     { name: 'since', value: 'TIME', help: 'Only pages added or changed since a date or a duration ago' },
     { name: 'canonical-only', help: 'Leave out pages that name another fetched page as their canonical' },
+    LINKS_FLAG,
     ...CHOICE_FLAGS,
     ...FILTER_FLAGS,
     ...TARGET_FLAGS,
@@ -31,13 +32,15 @@ export const command: Command = {
     ['shoal export --out audit.csv --outcome fetched', 'Audit the site in a spreadsheet'],
     ['shoal export --format markdown --out notes', 'Save each page as a Markdown file'],
     ['shoal export --format markdown --out notes --prune', 'Bring that folder in step after a recrawl'],
+    ['shoal export --table sections --no-links --since 1d', "Give the day's new text by heading, to embed"],
     ["shoal export --out shop.parquet --field price='.price'", 'Pick a value out of every page'],
   ],
   async run(call) {
     const plan = await planOf(call);
     return withClient(call, async (client) => {
       if (plan.format === 'markdown') return (await import('./markdown.js')).exportMarkdown(call, client, plan);
-      const write = (out: Writable): Promise<void> => writeExport(client, plan, out);
+      const write = (out: Writable): Promise<void> =>
+        writeExport(client, plan, out, (message) => call.err.note(message));
       if (plan.path === undefined) return print(call, write);
       await writeWhole(plan.path, write);
       call.err.note(`Wrote ${plan.path}.`);

@@ -17,9 +17,11 @@ export async function planOf({ flags, out }: Call): Promise<Plan> {
   if (!isTabular && table !== 'pages') refuseFlags(flags, ['table'], '--format jsonl, csv or parquet');
   if (!isTabular || table !== 'pages')
     refuseFlags(flags, ['field', 'text'], 'the pages table, as jsonl, csv or parquet');
-  if (table !== 'pages' || format === 'cdxj' || format === 'wacz') {
-    refuseFlags(flags, ['select', 'remove'], 'the pages table or Markdown');
+  if (table === 'links' || table === 'issues' || format === 'cdxj' || format === 'wacz') {
+    refuseFlags(flags, ['select', 'remove'], 'the pages and sections tables, or Markdown');
   }
+  if (format !== 'markdown' && table !== 'sections')
+    refuseFlags(flags, ['links'], '--format markdown or --table sections');
   if (path === undefined && out.isTerminal && (format === 'parquet' || format === 'wacz')) {
     throw usageError(`${format} is not for a terminal. Add --out crawl.${format}.`);
   }
@@ -33,6 +35,7 @@ export async function planOf({ flags, out }: Call): Promise<Plan> {
     choice: await choiceOf(flags),
     fields: await fieldsOf(flags),
     withText,
+    links: flags.links !== false,
     prune: flags.prune === true,
     sinceMs: parsedOf(flags, 'since', (text) => parseTime(text, Date.now())),
     canonicalOnly: flags['canonical-only'] === true,

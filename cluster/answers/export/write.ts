@@ -9,7 +9,7 @@ import { type Narrowing, withChosenPages } from './chosen-pages.js';
 import { batchedLines, type Row, type Table } from './table.js';
 
 export const FORMATS = ['jsonl', 'csv', 'markdown', 'parquet', 'cdxj', 'wacz'] as const;
-export const TABLES = ['pages', 'links', 'issues'] as const;
+export const TABLES = ['pages', 'links', 'issues', 'sections'] as const;
 
 export type Plan = Narrowing &
   Readonly<{
@@ -20,13 +20,15 @@ export type Plan = Narrowing &
     fields: readonly Field[];
     withText: boolean;
     prune: boolean;
+    /** Whether Markdown has the links' addresses. */
+    links: boolean;
   }>;
 
-export function writeExport(client: Client, plan: Plan, out: Writable): Promise<void> {
+export function writeExport(client: Client, plan: Plan, out: Writable, note: (message: string) => void): Promise<void> {
   return withChosenPages(client, plan, async (chosen) => {
     if (plan.format === 'cdxj') return (await import('./cdxj.js')).writeCdxj(withoutDoms(chosen), plan.filter, out);
     if (plan.format === 'wacz') return (await import('./wacz.js')).writeWacz(withoutDoms(chosen), plan.filter, out);
-    await pipeline(await encode(await tableOf(client, chosen, plan), plan), out, { end: false });
+    await pipeline(await encode(await tableOf(client, chosen, plan, note), plan), out, { end: false });
   });
 }
 
@@ -40,12 +42,14 @@ function withoutDoms(client: Client): Client {
 }
 
 /** Rank and the audit read the whole crawl, whichever pages are chosen. */
-async function tableOf(client: Client, chosen: Client, plan: Plan): Promise<Table> {
+async function tableOf(client: Client, chosen: Client, plan: Plan, note: (message: string) => void): Promise<Table> {
   switch (plan.table) {
     case 'pages':
       return (await import('./page-table.js')).pageTable(client, chosen, plan.filter, plan);
     case 'links':
       return (await import('./link-table.js')).linkTable(chosen, plan.filter);
+    case 'sections':
+      return (await import('./section-table.js')).sectionTable(chosen, plan, note);
     case 'issues':
       return (await import('./issue-table.js')).issueTable(client, chosen, plan.filter);
   }

@@ -1,6 +1,7 @@
 // The title, text and Markdown of any stored body: HTML, plain text or PDF.
 import type { Reason } from '../../reasons/reason.js';
 import { readText, titleOf } from '../dom/facts.js';
+import type { MarkdownOptions } from '../dom/markdown.js';
 import { pageMarkdown, pageText } from '../dom/page-text.js';
 import type { Choice } from '../dom/selector.js';
 import { isHtml, parsePage, type Source } from '../dom/tree.js';
@@ -11,7 +12,7 @@ export type BodyContent = Readonly<{
   title: string;
   text: string | undefined;
   /** With front matter. */
-  markdown(fetchedAtMs: number): string | undefined;
+  markdown(fetchedAtMs: number, options?: MarkdownOptions): string | undefined;
   /** Why a PDF has no text. */
   fault?: Reason;
 }>;
@@ -33,7 +34,7 @@ export async function readContent(stored: Buffer, source: Source, chosen: Choice
       else main ??= readText(body, page);
       return text ?? main?.text;
     },
-    markdown: (fetchedAtMs) => pageMarkdown(body, page, fetchedAtMs, choice),
+    markdown: (fetchedAtMs, options) => pageMarkdown(body, page, fetchedAtMs, choice, options),
     fault,
   };
 }

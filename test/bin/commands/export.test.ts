@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
+import { parquetReadObjects } from 'hyparquet';
 import { csvLine } from '../../../cluster/answers/export/csv.js';
 import { markdownPath } from '../../../cluster/answers/export/file-name.js';
 import { crawler } from '../../support/crawled.js';
@@ -31,6 +32,34 @@ test('a crawl is exported as rows and as Markdown', async (t) => {
   );
   t.regex(markdown.stderr, /Left out 1 page,/);
   t.is(text.stdout, '9 EUR\n');
+});
+
+test('sections are rows in every table format, and Markdown can go without addresses', async (t) => {
+  const site = await startSite(t, {
+    '/': `<title>Quay</title><main><p>Welcome</p><h1 id="top">Ferry</h1><p>See <a href="/fares">the fares</a>.</p>
+      <h2 id="by night">Night</h2><p>Two boats</p><p class="advert">Buy</p></main>`,
+  });
+  const { dir } = await crawler(t, site.origin)(site.url());
+  const file = join(scratchDir(t), 'sections.parquet');
+  const sections = ['export', '--dir', dir, '--table', 'sections'];
+  const [rows, csv, , markdown, cat, refused] = await Promise.all([
+    shoalJson(...sections, '--no-links', '--remove', '.advert'),
+    shoal(...sections, '--format', 'csv'),
+    shoal(...sections, '--out', file),
+    shoal('export', '--dir', dir, '--format', 'markdown', '--no-links'),
+    shoal('cat', site.url(), '--dir', dir, '--format', 'markdown', '--no-links'),
+    shoal('export', '--dir', dir, '--no-links'),
+  ]);
+  t.deepEqual(rows, [
+    { url: site.url(), title: 'Quay', headings: [], markdown: 'Welcome' },
+    { url: site.url('/#top'), title: 'Quay', headings: ['Ferry'], markdown: '# Ferry\n\nSee the fares.' },
+    { url: site.url('/#by%20night'), title: 'Quay', headings: ['Ferry', 'Night'], markdown: '## Night\n\nTwo boats' },
+  ]);
+  t.true(csv.stdout.includes(`Quay,"[""Ferry""]","# Ferry\n\nSee [the fares](${site.url('/fares')})."`));
+  const stored = await parquetReadObjects({ file: new Uint8Array(readFileSync(file)).buffer });
+  t.like(stored[2], { url: site.url('/#by%20night'), headings: '["Ferry","Night"]' });
+  for (const { stdout } of [markdown, cat]) t.regex(stdout, /\nSee the fares\.\n/);
+  t.regex(refused.stderr, /--no-links goes only with/);
 });
 
 test('no CSV cell is a formula', (t) => {
