@@ -117,7 +117,9 @@ class Reader {
     } else if (canNest && (name === 'ul' || name === 'ol' || name === 'menu' || name === 'dir')) this.#list(element);
     else if (canNest && (name === 'blockquote' || CALLOUT.test(label))) {
       const blocks = this.#nested(() => this.#children(element));
-      if (blocks.length > 0) this.#blocks.push({ kind: 'quote', blocks });
+      // Old pages quote a listing or a table only to indent it.
+      const isIndented = blocks.length === 1 && (blocks[0]?.kind === 'code' || blocks[0]?.kind === 'table');
+      if (blocks.length > 0) this.#push(isIndented ? blocks[0] : { kind: 'quote', blocks });
     } else if (CALLOUT_TITLE.test(label)) this.#marked(element, 'strong');
     else this.#children(element);
   }

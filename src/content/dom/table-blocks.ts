@@ -6,6 +6,9 @@ import { isDecoration } from './unseen.js';
 
 // A span is only a number, so without a ceiling a small page could ask for a huge grid. Later spans count as 1.
 const MAX_SPANNED_COLUMNS = 64;
+// Nor may a table's spans cover more places than this for each of its cells, beyond a first allowance.
+const PLACES_PER_CELL = 4;
+const FIRST_PLACES = 256;
 const EMPTY: readonly Block[] = [];
 
 const childrenNamed = (parent: Element, ...names: string[]): Element[] =>
@@ -37,16 +40,19 @@ export function tableBlocks(
 /** With spans undone. A place that a span covers is `undefined`. */
 function gridOf(table: Element, skip: (element: Element) => boolean): (Element | undefined)[][] {
   const groups = childrenNamed(table, 'thead', 'tbody', 'tfoot').filter((group) => !skip(group));
+  let room = FIRST_PLACES;
   return groups.flatMap((group) => {
     const coveredUntil: number[] = [];
     return childrenNamed(group, 'tr').map((row, at) => {
       const places: (Element | undefined)[] = [];
       for (const cell of childrenNamed(row, 'td', 'th')) {
         if (isDecoration(cell)) continue;
-        while ((coveredUntil[places.length] ?? 0) > at) places.push(undefined);
+        room += PLACES_PER_CELL;
+        for (; room > 0 && (coveredUntil[places.length] ?? 0) > at; room--) places.push(undefined);
         const first = places.length;
         places.push(cell);
-        const end = Math.min(first + spanOf(cell, 'colspan'), MAX_SPANNED_COLUMNS);
+        const end = Math.min(first + spanOf(cell, 'colspan'), first + room + 1, MAX_SPANNED_COLUMNS);
+        room -= Math.max(0, end - first - 1);
         for (let column = first; column < end; column++) {
           coveredUntil[column] = at + spanOf(cell, 'rowspan');
           if (column > first) places.push(undefined);
@@ -92,8 +98,9 @@ const isPhrase = (blocks: readonly Block[]): boolean =>
   blocks.length <= 1 && blocks.every(({ kind }) => kind === 'paragraph');
 
 function holdsData(rows: readonly Row[], hasHead: boolean): boolean {
-  if (rows.every((row) => row.length < 2))
-    return hasHead && rows.length > 1 && rows.every((row) => row.every(isPhrase));
+  // One column is a table only under a head, and not where that names a listing's file.
+  const isListing = rows.length === 2 && rows[1]?.[0]?.[0]?.kind === 'code';
+  if (rows.every((row) => row.length < 2) && (!hasHead || rows.length < 2 || isListing)) return false;
   if (rows.length === 1) return rows.every((row) => row.every(isPhrase));
   return !rows.slice(hasHead ? 1 : 0).some((row) => row.some((blocks) => blocks.some(isLayoutSign)));
 }

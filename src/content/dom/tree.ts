@@ -19,6 +19,9 @@ export type Source = Readonly<{ url: string; type?: string; charset?: string }>;
 const MAX_DEPTH = 256;
 // An element takes about 400 bytes. The page is read no further than this many.
 const MAX_ELEMENTS = 500_000;
+// A link or emphasis that is left open is made again in each paragraph, with its attributes. The page is read no
+// further than this many characters of them beyond its own length.
+const MAX_REPEATED_CHARS = 16_000_000;
 // These hold no elements, and without its tag a script would pass for text.
 const LEAVES = new Set(['script', 'style', 'textarea', 'br', 'img']);
 
@@ -34,19 +37,22 @@ export function isHtml({ type }: Pick<Source, 'type'>): boolean {
 }
 
 export function parsePage(body: Buffer, { charset }: Pick<Source, 'charset'>): Tree {
+  const html = shortenNumericReferences(decodeText(body, charset ?? 'utf-8'));
+  let room = html.length + MAX_REPEATED_CHARS;
   let elements = 0;
   let hasTemplates = false;
   const treeAdapter: typeof defaultTreeAdapter = {
     ...defaultTreeAdapter,
     createElement(name, namespace, attributes) {
-      if (++elements === MAX_ELEMENTS) parser.tokenizer.pause();
+      for (const { value } of attributes) room -= value.length;
+      if (++elements === MAX_ELEMENTS || room < 0) parser.tokenizer.pause();
       hasTemplates ||= name === 'template';
       return defaultTreeAdapter.createElement(name, namespace, attributes);
     },
   };
   const parser: BoundedParser = new BoundedParser({ scriptingEnabled: false, treeAdapter });
   parser.tokenizer = new RunTokenizer(parser.options, parser);
-  parser.tokenizer.write(shortenNumericReferences(decodeText(body, charset ?? 'utf-8')), true);
+  parser.tokenizer.write(html, true);
   return Object.assign(parser.document, { hasTemplates });
 }
 

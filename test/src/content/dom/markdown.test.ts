@@ -43,6 +43,12 @@ for (const [title, html, markdown, text = markdown] of [
     '## Cafe?\n\nYes.',
     'Cafe?\nYes.',
   ],
+  [
+    'a table of one column',
+    '<table><tr><th>Name<tr><td><p>a<p>b</table>',
+    '| Name |\n| --- |\n| a<br>b |',
+    'Name\na\nb',
+  ],
   ['a notice to the browser', '<p>Open daily.</p><noscript>Please turn on JavaScript.</noscript>', 'Open daily.'],
   [
     'exponents',
@@ -217,6 +223,8 @@ for (const css of ['tr:nth-child(even)', 'tr:nth-last-of-type(odd)', 'tr:nth-chi
 }
 
 for (const [title, html, maxChars] of [
+  ['wide spans', `<table><tr>${'<td>a'.repeat(64)}${'<tr><td colspan=63>a<td>b'.repeat(1000)}`, 50_000],
+  ['a long class that is left open', `<p><b class="${'a'.repeat(1_000_000)}">${'b<p>'.repeat(1000)}`, 1000],
   ['deep quotes', `${'<blockquote>'.repeat(200)}<pre>${'a\n'.repeat(1000)}`, 30_000],
   ['a long address around many blocks', `<a href="/${'a'.repeat(1_000_000)}">${'<p>b</p>'.repeat(1000)}`, 17_000_000],
   [
