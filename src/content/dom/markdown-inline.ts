@@ -55,10 +55,12 @@ function tokensOf(runs: readonly Run[], resolve: Resolve, place: Place): Token[]
     gapIsCode &&= run.kind === 'code';
   };
   for (const run of runs) {
-    const core = run.text.trim();
     const src = run.src === undefined ? undefined : resolve(run.src);
-    const start = run.text.length - run.text.trimStart().length;
-    noteGap(run.text.slice(0, start), run);
+    // An image that gives only its words must not run into those beside it.
+    const text = run.kind === 'image' && src === undefined && run.text !== '' ? ` ${run.text} ` : run.text;
+    const core = text.trim();
+    const start = text.length - text.trimStart().length;
+    noteGap(text.slice(0, start), run);
     closeBeyond(run.marks);
     if (core === '' && src === undefined) continue;
     if (gap === '\n' && tokens.length > 0) write('break', place === 'cell' ? '<br>' : '\\\n');
@@ -77,7 +79,7 @@ function tokensOf(runs: readonly Run[], resolve: Resolve, place: Place): Token[]
     else write(run.kind === 'code' ? 'code' : 'text', core);
     gap = '';
     gapIsCode = true;
-    noteGap(run.text.slice(start + core.length), run);
+    noteGap(text.slice(start + core.length), run);
   }
   closeBeyond([]);
   return tokens;

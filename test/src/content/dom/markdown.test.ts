@@ -49,6 +49,7 @@ for (const [title, html, markdown, text = markdown] of [
     '| Name |\n| --- |\n| a<br>b |',
     'Name\na\nb',
   ],
+  ['an image with no address to give', '<img src="data:," alt=Map>Here', 'Map Here', 'Here'],
   ['a notice to the browser', '<p>Open daily.</p><noscript>Please turn on JavaScript.</noscript>', 'Open daily.'],
   [
     'exponents',
