@@ -1,5 +1,7 @@
 // Records, bodies and links, put together as the library's pages.
 import type { Page as PageRecord } from '../../proto/generated/shoal/v1/reader.js';
+import { type Byline, bylineOf } from '../../src/content/dom/byline.js';
+import { isHtml, parsePage } from '../../src/content/dom/tree.js';
 import { readContent } from '../../src/content/read/content.js';
 import { isPdf } from '../../src/content/read/types.js';
 import { shown } from '../../src/reasons/reason.js';
@@ -47,6 +49,11 @@ async function joined(record: PageRecord, stored: Buffer | undefined, links: Lin
   const charset = record.rendered ? 'utf-8' : record.charset;
   // A getter cannot wait, so a PDF is read now. Anything else is parsed only if its text is asked for.
   const content = await readContent(body, { url, type: stored ? type : 'text/plain', charset });
+  let byline: Byline | undefined;
+  const said = (): Byline => {
+    byline ??= isHtml(record) ? bylineOf(parsePage(body, { charset })) : {};
+    return byline;
+  };
   return {
     ...libraryRow(record),
     ...(isPdf(record) && { title: content.title || undefined }),
@@ -56,6 +63,17 @@ async function joined(record: PageRecord, stored: Buffer | undefined, links: Lin
     get text() {
       return content.text ?? '';
     },
+    get author() {
+      return said().author;
+    },
+    get publishedAt() {
+      return dateOf(said().publishedAt);
+    },
+    get modifiedAt() {
+      return dateOf(said().modifiedAt);
+    },
     links,
   };
 }
+
+const dateOf = (time: string | undefined): Date | undefined => (time === undefined ? undefined : new Date(time));

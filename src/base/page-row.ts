@@ -20,7 +20,7 @@ type Values<Time> = {
   json: unknown;
 };
 export type FieldType = keyof Values<never>;
-/** A value that is not `required` may be unknown. A `derived` one is worked out by the export, and is not stored. */
+/** A value that is not `required` may be unknown. A `derived` one is worked out when asked for, and is not stored. */
 export type PageField = Readonly<{ type: FieldType; in: readonly View[]; required?: true; derived?: true }>;
 
 const OUTPUTS = ['list', 'show', 'export'] as const;
@@ -69,6 +69,12 @@ export const PAGE_FIELDS = {
   data: { type: 'json', in: ['show', 'export', 'library'] },
   /** What `reason` says, for a program, such as `max-depth`. A later shoal may add codes. */
   reasonCode: { type: 'text', in: EVERYWHERE },
+  /** As the page gives it. Several names are joined with commas. */
+  author: { type: 'text', in: ['export', 'library'], derived: true },
+  /** When the page says that it was published. */
+  publishedAt: { type: 'time', in: ['export', 'library'], derived: true },
+  /** When the page says that it was last changed. */
+  modifiedAt: { type: 'time', in: ['export', 'library'], derived: true },
 } as const satisfies Record<string, PageField>;
 
 export type Fields = typeof PAGE_FIELDS;

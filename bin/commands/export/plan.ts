@@ -55,6 +55,8 @@ async function fieldsOf(flags: Flags): Promise<Field[]> {
   const fields = parsedListOf(flags, 'field', parseField);
   // SQL engines tell no capitals apart in a column's name.
   const taken = new Set([...fieldsIn('export').map(([name]) => name), 'text'].map((name) => name.toLowerCase()));
+  // Scripts picked fields of these names before they were columns. Such a field takes the column's place.
+  for (const name of ['author', 'publishedat', 'modifiedat']) taken.delete(name);
   for (const { name } of fields) {
     if (taken.has(name.toLowerCase()))
       throw usageError(`--field: There is a column "${name}" already. Choose another name.`);

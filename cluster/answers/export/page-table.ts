@@ -1,6 +1,7 @@
 // A row for each URL seen: its record, what its stored copy says, and its place in the link graph.
 import type { PageFilter } from '../../../proto/generated/shoal/v1/reader.js';
 import { fieldsIn } from '../../../src/base/page-row.js';
+import { bylineOf } from '../../../src/content/dom/byline.js';
 import { type Facts, factsOf, hasText, readFacts } from '../../../src/content/dom/facts.js';
 import { type Field, fieldValue } from '../../../src/content/dom/field.js';
 import { type Choice, chosenContent } from '../../../src/content/dom/selector.js';
@@ -27,7 +28,9 @@ const PAGE_COLUMNS: Columns = Object.fromEntries(
 export function pageTable(client: Client, chosen: Client, filter: PageFilter, options: PageOptions): Table {
   const added = [...options.fields.map(({ name }) => name), ...(options.withText ? ['text'] : [])];
   const texts = Object.fromEntries(added.map((name) => [name, 'text' as const]));
-  const columns: Columns = { ...PAGE_COLUMNS, ...texts };
+  const replaced = new Set(added.map((name) => name.toLowerCase()));
+  const own = Object.entries(PAGE_COLUMNS).filter(([name]) => !replaced.has(name.toLowerCase()));
+  const columns: Columns = { ...Object.fromEntries(own), ...texts };
   return { columns, rows: pageRows(client, chosen, filter, options) };
 }
 
@@ -69,5 +72,5 @@ function readPage({ body, page, choice }: Readable, fields: readonly Field[]): {
   if (!isHtml(page)) return { facts: readFacts(body, page) };
   const tree = parsePage(body, page);
   const picked = Object.fromEntries(fields.map((field) => [field.name, fieldValue(tree, page.url, field)]));
-  return { facts: factsOf(tree, page.url, chosenContent(tree, choice)), picked };
+  return { facts: factsOf(tree, page.url, chosenContent(tree, choice)), picked: { ...bylineOf(tree), ...picked } };
 }

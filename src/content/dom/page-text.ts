@@ -1,4 +1,5 @@
 // A stored page as text or as a Markdown document.
+import { bylineOf } from './byline.js';
 import { factsOf, readFacts, titleOf } from './facts.js';
 import { type MarkdownOptions, type Section, sectionsOf, writeMarkdown } from './markdown.js';
 import { codeBlock } from './markdown-syntax.js';
@@ -45,7 +46,7 @@ export function pageMarkdown(
   if (content.roots.length === 0) return undefined;
   const blocks = readBlocks(content.roots, content.skip);
   const { title, description, lang, canonical } = factsOf(tree, page.url, content, blocks);
-  const matter = { url: page.url, title, description, lang, canonical, fetchedAt };
+  const matter = { url: page.url, title, description, lang, canonical, ...bylineOf(tree), fetchedAt };
   return document(matter, writeMarkdown(blocks, baseOf(tree, page.url), options));
 }
 
@@ -64,8 +65,8 @@ export function pageSections(
   return { title: titleOf(tree), sections: sectionsOf(chosenContent(tree, choice), baseOf(tree, page.url), options) };
 }
 
-function document(matter: Readonly<Record<string, string>>, markdown: string): string {
-  const lines = Object.entries(matter).flatMap(([key, value]) =>
+function document(matter: Readonly<Record<string, string | undefined>>, markdown: string): string {
+  const lines = Object.entries(matter).flatMap(([key, value = '']) =>
     value === '' ? [] : `${key}: ${JSON.stringify(value.replace(NOT_YAML, ' '))}\n`,
   );
   return `---\n${lines.join('')}---\n\n${markdown}\n`;

@@ -12,12 +12,12 @@ import { startSite } from '../../support/site.js';
 test('a crawl is exported as rows and as Markdown', async (t) => {
   const site = await startSite(t, {
     '/': '<title>=1+1</title><nav><a href="/a">A</a></nav><h1>Shop</h1><p class="price">9 EUR</p>',
-    '/a': '<link rel="canonical" href="/"><p>Copy</p>',
+    '/a': '<link rel="canonical" href="/"><meta name=author content=A><meta name=date content=2026-05-01><p>Copy</p>',
   });
   const { dir } = await crawler(t, site.origin)(site.url());
   const out = scratchDir(t);
   const [rows, csv, markdown, text] = await Promise.all([
-    shoalJson('export', '--dir', dir, '--field', 'price=.price'),
+    shoalJson('export', '--dir', dir, '--field', 'price=.price', '--field', 'modifiedAt=p'),
     shoal('export', '--dir', dir, '--format', 'csv'),
     shoal('export', '--dir', dir, '--format', 'markdown', '--out', out, '--select', 'h1'),
     shoal('cat', site.url(), '--dir', dir, '--format', 'text', '--remove', 'h1'),
@@ -25,6 +25,7 @@ test('a crawl is exported as rows and as Markdown', async (t) => {
   const rowOf = (path: string) => rows.find(({ url }) => url === site.url(path));
   t.like(rowOf('/'), { h1: 'Shop', price: '9 EUR', text: 'Shop\n9 EUR', words: 3, indexable: true, outlinks: 1 });
   t.like(rowOf('/a'), { canonical: site.url(), indexable: false, price: null });
+  t.like(rowOf('/a'), { author: 'A', publishedAt: '2026-05-01T00:00:00.000Z', modifiedAt: 'Copy' });
   t.true(csv.stdout.includes(",'=1+1,"));
   t.regex(
     readFileSync(join(out, markdownPath(site.url())), 'utf8'),
