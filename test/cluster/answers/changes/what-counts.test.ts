@@ -42,6 +42,7 @@ const feed = (built: string, item: string) =>
 
 for (const [type, before, after, isChange] of [
   ['text/html', page('<p>caf&eacute;&nbsp;&amp; bar'), page('<p>cafe\u0301\n &#38; b&shy;ar'), false],
+  ['text/html', page('<button>Add to basket</button>'), page('<button>Sold out</button>'), true],
   ['text/plain', 'one two\r\nthree', 'one\ntwo  three\n', false],
   [
     'application/json',
