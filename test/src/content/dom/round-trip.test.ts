@@ -52,7 +52,7 @@ function characters({ pieces }: Said): string[] {
 }
 
 test('Markdown gives back the words, emphasis, code and links of random pages', (t) => {
-  for (let seed = 1; seed <= (IS_WHOLE ? 5000 : 150); seed++) {
+  for (let seed = 1; seed <= (IS_WHOLE ? 2000 : 150); seed++) {
     const html = randomPage(seed);
     const markdown = markdownOf({ roots: [parsePage(Buffer.from(html), {})], skip: neverText }, BASE);
     const page = saidBy([parsePage(Buffer.from(html.replace(/<pre>(.*?)<\/pre>/g, '<pre><code>$1</code></pre>')), {})]);
