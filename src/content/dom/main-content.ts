@@ -2,9 +2,9 @@
 import { findArticle } from './article.js';
 import { furnitureOf } from './furniture.js';
 import { statedKind } from './page-kind.js';
-import { neverText, type Skip } from './text.js';
+import type { Skip } from './text.js';
 import { type Element, isElement, type Node, type Tree } from './tree.js';
-import { isDecoration } from './unseen.js';
+import { isDecoration, neverText } from './unseen.js';
 import { sizeOf, type Weights, weigh } from './weights.js';
 
 export type Content = Readonly<{ roots: readonly Node[]; skip: Skip }>;

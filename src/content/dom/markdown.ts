@@ -120,13 +120,12 @@ function blockMarkdown(block: Exclude<Block, { kind: 'rule' }>, resolve: Resolve
     }
     case 'list': {
       const [bullet, dot] = isOtherList ? ['+', ')'] : ['-', '.'];
-      const lines = block.items.flatMap((item, at) => {
+      let number = block.start;
+      const lines = block.items.flatMap((item) => {
         const text = written(item.blocks, resolve, true);
         const tick =
           item.ticked === undefined || item.blocks[0]?.kind === 'paragraph' ? tickOf(item) : `${tickOf(item)}\n\n`;
-        return text === ''
-          ? []
-          : prefixed(tick + text, block.start === undefined ? `${bullet} ` : `${block.start + at}${dot} `);
+        return text === '' ? [] : prefixed(tick + text, number === undefined ? `${bullet} ` : `${number++}${dot} `);
       });
       return lines.join('\n');
     }

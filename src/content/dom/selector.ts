@@ -5,8 +5,8 @@ import { messageOf, ShoalError } from '../../base/errors.js';
 import { type Content, mainContent } from './main-content.js';
 import { placeOf, siblingOf } from './siblings.js';
 import { settled } from './streamed.js';
-import { neverText } from './text.js';
 import { attributeOf, type Element, isElement, type Node, rawText, type Tree, walk } from './tree.js';
+import { neverText } from './unseen.js';
 
 export type Selector = (element: Element) => boolean;
 /** The user's word on where a page's content is. */

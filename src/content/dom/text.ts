@@ -5,7 +5,6 @@ import type { Node } from './tree.js';
 import { neverText } from './unseen.js';
 
 export { BLOCKS, type Skip } from './read-blocks.js';
-export { isHidden, neverText } from './unseen.js';
 
 const SPACES = /\s{2,}|[^\S ]/g;
 // Endings of ordinals, marks such as ® and †, and a note's number in brackets are read rightly on the line.

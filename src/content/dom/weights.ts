@@ -1,6 +1,7 @@
 // How much of what kind each part of a page holds. One walk, so that every later question costs a look-up.
-import { BLOCKS, isHidden, neverText } from './text.js';
+import { BLOCKS } from './text.js';
 import { attributeOf, type Element, type Tree, walk } from './tree.js';
+import { isHidden, neverText } from './unseen.js';
 
 /** Text is counted in characters. */
 export type Weight = {

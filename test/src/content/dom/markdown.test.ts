@@ -50,6 +50,7 @@ for (const [title, html, markdown, text = markdown] of [
     'Name\na\nb',
   ],
   ['an image with no address to give', '<img src="data:," alt=Map>Here', 'Map Here', 'Here'],
+  ['a list whose first item says nothing', '<ul><li>a<ol><li><hr><li>b</ol></ul>', '- a\n  1. b', 'a\nb'],
   ['a notice to the browser', '<p>Open daily.</p><noscript>Please turn on JavaScript.</noscript>', 'Open daily.'],
   [
     'exponents',
