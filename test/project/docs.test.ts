@@ -16,7 +16,7 @@ const IN_A_CRAWL = /^(shards\/ID\b|cluster\/processes\.json$)/;
 
 const read = (page: string): string => readFileSync(packageFile(page), 'utf8');
 const proseOf = (page: string): string => read(page).replace(/^```.*?^```/gms, '');
-const linksOf = (page: string): string[] => proseOf(page).match(/(?<=\]\()(?!\w+:)[^)]+/g) ?? [];
+const linksOf = (page: string): string[] => proseOf(page).match(/(?<=\]\()(?!\w+:|`)[^)]+/g) ?? [];
 
 /** As GitHub makes them. */
 function anchorsOf(page: string): string[] {
