@@ -4,8 +4,8 @@
 import { Grouper } from '../cluster/answers/duplicates/grouper.js';
 import { documentsOf, EVERY_PAGE, HTML_TYPES } from '../cluster/client/documents.js';
 import { openClient } from '../cluster/client/open.js';
-import { wordsOf } from '../shards/search/words.js';
 import { readFacts } from '../src/content/dom/facts.js';
+import { wordsOf } from '../src/text/words.js';
 
 let state = 1;
 function random(): number {

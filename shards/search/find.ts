@@ -1,11 +1,11 @@
 // One index's best pages for a query. docs/search.md gives the score.
 import type { SearchHit, SearchQuery } from '../../proto/generated/shoal/v1/search.js';
 import type { Sqlite } from '../../src/base/sqlite.js';
+import { wordsOf } from '../../src/text/words.js';
 import { bestOf } from './hits.js';
 import { type Completions, matchOf, spellingsOf } from './match.js';
 import { type Phrase, parseQuery, soughtIn } from './query.js';
 import { snippetMaker } from './snippet.js';
-import { wordsOf } from './words.js';
 
 type Candidate = Readonly<{ id: number; url: string; digest: string; rank: number; bm25: number; isTitle: number }>;
 

@@ -1,6 +1,6 @@
 // What a user types, as a tree. NOT binds tightest, then AND (which a space also means), then OR.
 import { ShoalError } from '../../src/base/errors.js';
-import { wordsOf } from './words.js';
+import { wordsOf } from '../../src/text/words.js';
 
 /** Words next to each other. With `isPrefix`, the last is only a word's start. */
 export type Phrase = Readonly<{ kind: 'phrase'; words: readonly string[]; isPrefix: boolean }>;

@@ -1,8 +1,8 @@
 // The part of a text that shows the most of a query's words. It is plain text: whoever prints it marks the ranges.
 import { stemmer } from 'stemmer';
 import type { TextRange } from '../../proto/generated/shoal/v1/search.js';
+import { fold, writtenWords } from '../../src/text/words.js';
 import type { Phrase } from './query.js';
-import { fold, writtenWords } from './words.js';
 
 type Snippet = { snippet: string; highlights: TextRange[] };
 type Found = TextRange & { phrase: number };

@@ -3,8 +3,8 @@ import { createHash } from 'node:crypto';
 import type { IndexListing, IndexPass, PassEnd } from '../../proto/generated/shoal/v1/search.js';
 import type { Sqlite } from '../../src/base/sqlite.js';
 import { EXTRACTOR_VERSION } from '../../src/content/read/version.js';
+import { fold, wordsOf } from '../../src/text/words.js';
 import { siteWordsOf } from './match.js';
-import { fold, wordsOf } from './words.js';
 
 type PageText = Readonly<{ key: string; stamp: string; title: string; text: string }>;
 type StalePage = Readonly<{ id: number; doc: number | null; url: string; anchors: string }>;

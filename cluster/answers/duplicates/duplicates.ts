@@ -1,11 +1,12 @@
 // The groups of pages whose main text is nearly the same, over all shards.
+
+import { MIN_SIMILARITY } from '../../../shards/tables/minhash.js';
 import { ShoalError } from '../../../src/base/errors.js';
 import { readContent } from '../../../src/content/read/content.js';
 import { PROSE_TYPES } from '../../../src/content/read/types.js';
 import type { Client } from '../../client/client.js';
 import { documentsOf, EVERY_PAGE } from '../../client/documents.js';
 import { type Group, Grouper } from './grouper.js';
-import { MIN_SIMILARITY } from './minhash.js';
 
 type DuplicateOptions = Readonly<{ threshold?: number; onProgress?: (pages: number) => void }>;
 

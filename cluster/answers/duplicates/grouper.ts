@@ -1,7 +1,8 @@
 // Groups texts as they come. A page joins every group in which it has a near-duplicate, and so makes them one.
 // All that grows is in a temporary SQLite file, which goes with the process however that ends.
+
+import { bandsOf, jaccard, shinglesOf } from '../../../shards/tables/minhash.js';
 import { Scratch } from '../../../src/base/scratch-db.js';
-import { bandsOf, jaccard, shinglesOf } from './minhash.js';
 
 /** `similarity` is to `nearest`, the most similar page that it was compared with. */
 type Member = Readonly<{ url: string; similarity: number; nearest: string }>;

@@ -1,5 +1,5 @@
 // A text is the set of its runs of five words. MinHash finds likely pairs of sets; Jaccard similarity judges them.
-import { wordsOf } from '../../../shards/search/words.js';
+import { wordsOf } from '../../src/text/words.js';
 
 const SHINGLE_WORDS = 5;
 // Two sets share a band with a chance of 1 - (1 - J^4)^16: over 99.9% at a similarity J of 0.8, and 98.8% at 0.7.
