@@ -1,13 +1,14 @@
 // What search, reports and exports want to know of a stored page, from one parse.
 import { html } from 'parse5';
 import { decodeText } from '../../text/charset.js';
+import { type MarkupFacts, NO_MARKUP, noteHeading, noteImage, noteJsonLd } from './markup-facts.js';
 import { readBlocks } from './read-blocks.js';
 import { chosenContent } from './selector.js';
 import { blockText, collapse, countWords, lineText, textOf } from './text.js';
 import { absolute, attributeOf, type Element, isHtml, parsePage, type Source, type Tree, walk } from './tree.js';
 
 /** A text that the page lacks is `''`. */
-export type Facts = {
+export type Facts = MarkupFacts & {
   title: string;
   description: string;
   h1: string;
@@ -63,7 +64,8 @@ export function hasText(page: Pick<Source, 'type'>): boolean {
 
 function noFacts(): Facts {
   const texts = { title: '', description: '', h1: '', lang: '', canonical: '', text: '' };
-  return { ...texts, hreflang: [], words: 0, ids: [], inlineScriptBytes: 0, inlineStyleBytes: 0, needsScript: false };
+  const counts = { words: 0, inlineScriptBytes: 0, inlineStyleBytes: 0 };
+  return { ...NO_MARKUP, ...texts, ...counts, hreflang: [], ids: [], needsScript: false };
 }
 
 /** `content` is the part of the page whose text is wanted. A caller that needs its `blocks` too passes them. */
@@ -112,6 +114,20 @@ function noteElement(facts: Facts, element: Element): void {
       return;
     case 'h1':
       facts.h1 ||= lineText(element);
+      noteHeading(facts, element);
+      return;
+    case 'h2':
+    case 'h3':
+    case 'h4':
+    case 'h5':
+    case 'h6':
+      noteHeading(facts, element);
+      return;
+    case 'img':
+      noteImage(facts, element);
+      return;
+    case 'script':
+      noteJsonLd(facts, element);
       return;
     case 'meta':
       if (attributeOf(element, 'name')?.trim().toLowerCase() !== 'description') return;

@@ -6,8 +6,11 @@ export const MAX_VALUE_LENGTH = 16_384;
 
 export type Format = 'urlset' | 'sitemapindex' | 'text' | 'rss' | 'atom';
 
-/** `href` is as written, and not yet resolved. */
-type Entry = Readonly<{ href: string; lastmodMs?: number }>;
+/** A translation of an entry, from its `xhtml:link`. */
+export type Alternate = Readonly<{ href: string; lang: string }>;
+
+/** `href` is as written, and not yet resolved. `alternates` is set only for a reader that asks for them. */
+type Entry = Readonly<{ href: string; lastmodMs?: number; alternates?: readonly Alternate[] }>;
 
 /** What a sitemap or a feed lists, in document order. `isCut` says that it unpacks to more than was read. */
 export type Listing = Readonly<{ format: Format; entries: readonly Entry[]; dropped: number; isCut?: boolean }>;
@@ -23,10 +26,10 @@ export class EntryList {
   readonly #entries: Entry[] = [];
   #dropped = 0;
 
-  add(href: string, lastmodMs?: number): void {
+  add(href: string, lastmodMs?: number, alternates?: readonly Alternate[]): void {
     if (this.#entries.length === MAX_ENTRIES) this.#dropped++;
     // A copy, since a slice would keep its whole chunk in memory.
-    else this.#entries.push({ href: Buffer.from(href).toString(), lastmodMs });
+    else this.#entries.push({ href: Buffer.from(href).toString(), lastmodMs, ...(alternates && { alternates }) });
   }
 
   as(format: Format): Listing {

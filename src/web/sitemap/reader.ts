@@ -24,8 +24,11 @@ export class SitemapReader {
   #bytes = 0;
   #isDone = false;
 
-  /** `layers` is how many gzip wrappers lie around these bytes. */
-  constructor(private readonly layers = 0) {}
+  /** A crawl has no use for an entry's translations. `layers` is how many gzip wrappers lie around these bytes. */
+  constructor(
+    private readonly withAlternates = false,
+    private readonly layers = 0,
+  ) {}
 
   /** False once more bytes would change nothing. */
   write(chunk: Buffer): boolean {
@@ -62,7 +65,7 @@ export class SitemapReader {
   /** Node's zlib streams only asynchronously, and a body's sink must answer at once. */
   #unpacker(): (bytes: Buffer) => void {
     const { Gunzip } = createRequire(import.meta.url)('fflate') as typeof import('fflate');
-    const inner = new SitemapReader(this.layers + 1);
+    const inner = new SitemapReader(this.withAlternates, this.layers + 1);
     this.#inner = inner;
     const unpacked: Uint8Array[] = [];
     const gunzip = new Gunzip((bytes) => void unpacked.push(bytes));
@@ -83,7 +86,7 @@ export class SitemapReader {
   #parse(decoder: StreamDecoder, bytes: Buffer): void {
     const text = this.#parser ? decoder.write(bytes) : decoder.write(bytes).trimStart();
     if (text === '') return;
-    this.#parser ??= text.startsWith('<') ? new XmlList() : new TextList();
+    this.#parser ??= text.startsWith('<') ? new XmlList(this.withAlternates) : new TextList();
     if (!this.#parser.write(text)) this.#isDone = true;
   }
 }

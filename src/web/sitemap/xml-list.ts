@@ -2,7 +2,7 @@
 // and its place: a field is an entry's child with the entry's prefix, which keeps `image:loc` out.
 import { decodeXML } from 'entities/decode';
 import { parseDate } from './date.js';
-import { EntryList, type Format, type Listing, type ListParser, MAX_VALUE_LENGTH } from './listing.js';
+import { type Alternate, EntryList, type Format, type Listing, type ListParser, MAX_VALUE_LENGTH } from './listing.js';
 import { type TokenSink, XmlTokens } from './xml-tokens.js';
 
 /** `hrefs` and `dates` name an entry's fields, the preferred first. */
@@ -21,6 +21,9 @@ const DIALECTS = new Map<string, Dialect>([
 
 const TAG_NAME = /^(\/?)([^\s/!?][^\s/]*)/;
 const HREF = /\shref\s*=\s*(?:"([^"]*)"|'([^']*)')/;
+const HREFLANG = /\shreflang\s*=\s*(?:"([^"]*)"|'([^']*)')/;
+// More than there are languages and regions in use on any site. An entry's further ones are dropped.
+const MAX_ALTERNATES = 1000;
 const OTHER_REL = /\srel\s*=\s*["'](?!alternate["'])/;
 const ABSOLUTE = /^https?:\/\//i;
 
@@ -35,6 +38,9 @@ export class XmlList implements ListParser, TokenSink {
   #field: string | undefined;
   /** Open elements inside the entry. */
   #depth = 0;
+  #alternates: Alternate[] | undefined;
+
+  constructor(private readonly withAlternates = false) {}
 
   write(text: string): boolean {
     this.#tokens.write(text);
@@ -60,6 +66,7 @@ export class XmlList implements ListParser, TokenSink {
       this.#endEntry(dialect);
       if (!slash) this.#prefix = prefix;
     } else if (this.#prefix !== undefined && !slash) {
+      if (this.withAlternates && local === 'link' && dialect.format === 'urlset') this.#noteAlternate(source);
       if (this.#depth === 0)
         this.#startField(dialect, prefix === this.#prefix ? local : `${prefix || ':'}${local}`, source);
       if (!source.endsWith('/')) this.#depth++;
@@ -77,16 +84,23 @@ export class XmlList implements ListParser, TokenSink {
     this.#field = undefined;
     if (this.#fields.has(name) || !(hrefs.includes(name) || dates.includes(name))) return;
     if (format === 'atom' && name === 'link') {
-      const [, doubleQuoted, singleQuoted] = HREF.exec(source) ?? [];
-      const href = doubleQuoted ?? singleQuoted;
+      const href = quoted(HREF, source);
       if (href && !OTHER_REL.test(source)) this.#fields.set(name, href);
     } else this.#field = name;
+  }
+
+  #noteAlternate(source: string): void {
+    const [href, lang] = [HREF, HREFLANG].map((attribute) => decodeXML(quoted(attribute, source) ?? '').trim());
+    if (!href || !lang || OTHER_REL.test(source)) return;
+    this.#alternates ??= [];
+    if (this.#alternates.length < MAX_ALTERNATES) this.#alternates.push({ href, lang });
   }
 
   #endEntry({ hrefs, dates }: Dialect): void {
     const name = hrefs.find((name) => (name === 'guid' || name === BARE ? ABSOLUTE : /./).test(this.#valueOf(name)));
     const lastmodMs = dates.map((date) => parseDate(this.#valueOf(date))).find((ms) => ms !== undefined);
-    if (name !== undefined) this.#list.add(this.#valueOf(name), lastmodMs);
+    if (name !== undefined) this.#list.add(this.#valueOf(name), lastmodMs, this.#alternates);
+    this.#alternates = undefined;
     this.#fields.clear();
     this.#prefix = undefined;
     this.#depth = 0;
@@ -96,4 +110,9 @@ export class XmlList implements ListParser, TokenSink {
     const source = this.#fields.get(name) ?? '';
     return source.length > MAX_VALUE_LENGTH ? '' : decodeXML(source).trim();
   }
+}
+
+function quoted(attribute: RegExp, tag: string): string | undefined {
+  const [, doubleQuoted, singleQuoted] = attribute.exec(tag) ?? [];
+  return doubleQuoted ?? singleQuoted;
 }

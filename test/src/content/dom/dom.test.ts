@@ -14,6 +14,20 @@ test('a reference of hundreds of digits is read', (t) => {
   t.is(factsOf(`<p>&#${'0'.repeat(400)}65;`).text, 'A');
 });
 
+test('an image needs no alt where it is labelled, decoration or a counting pixel', (t) => {
+  const excused = ['alt=""', 'aria-label=x', 'role=presentation', 'aria-hidden=true', 'width=1 height=1'];
+  const images = [...excused, 'src=a.png', 'src=b.png width=1'].map((attributes) => `<img ${attributes}>`);
+  t.like(factsOf(images.join('')), { imagesWithoutAlt: 2, imageWithoutAlt: 'a.png' });
+});
+
+test('the first faulty JSON-LD is named', (t) => {
+  const faultOf = (...sources: string[]) =>
+    factsOf(sources.map((source) => `<script type="application/ld+json">${source}</script>`).join('')).jsonLdFault;
+  t.is(faultOf('{"@context":"https://schema.org"}', '[{"@context":{}}]', '[]', ' '), '');
+  t.regex(faultOf('{"@context":"x",}', '{}'), /^is not JSON/);
+  t.is(faultOf('null'), 'is not an object');
+});
+
 test('facts come from the head and the body', (t) => {
   const html = `<html lang=de><title> A\n b </title><base href="/x/"><meta name=Description content="Said">
     <link rel=canonical href=c><link rel=alternate hreflang=en href=e><style>a{}</style><script>é()</script>
@@ -30,6 +44,11 @@ test('facts come from the head and the body', (t) => {
     ids: ['top', 'old'],
     inlineScriptBytes: 4,
     inlineStyleBytes: 3,
+    headingLevels: '1',
+    h1Count: 1,
+    imagesWithoutAlt: 0,
+    imageWithoutAlt: '',
+    jsonLdFault: 'has no @context',
     needsScript: false,
   });
   t.true(

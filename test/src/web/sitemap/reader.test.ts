@@ -94,3 +94,15 @@ test('fuzz: a megabyte of any one piece is read to its end', (t) => {
   const { pick } = seededRandom(1);
   for (const piece of PIECES) t.notThrows(() => read(pick(ROOTS) + piece.repeat(1e6 / piece.length), () => 1024));
 });
+
+test("an entry's translations are read only where they are asked for", (t) => {
+  const links = `<x:link rel="alternate" hreflang='de' href="/de?a&amp;b"/><x:link rel="alternate" media="print" href="/p"/>`;
+  const body = gzipSync(urlset(`<url>${links}<loc>http://a.test/</loc></url><url><loc>http://a.test/2</loc></url>`));
+  const reader = new SitemapReader(true);
+  reader.write(body);
+  t.deepEqual(
+    reader.end()?.entries.map(({ alternates }) => alternates),
+    [[{ href: '/de?a&b', lang: 'de' }], undefined],
+  );
+  t.is(read(body)?.entries[0]?.alternates, undefined);
+});
