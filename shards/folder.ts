@@ -2,11 +2,10 @@
 import { readdirSync, statfsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf, ShoalError } from '../src/base/errors.js';
-import type { Files } from '../src/ports/files.js';
 import type { Store } from '../src/ports/store.js';
 import type { Gauges } from '../src/rpc/membership.js';
-import { DiskFiles } from '../src/warc/disk-files.js';
 import { isWarcName } from '../src/warc/series.js';
+import { ArchivedFiles } from './archive/archived-files.js';
 import { checkRows } from './frontier/check-rows.js';
 import type { Meta } from './model/meta.js';
 import { readCommitNote } from './store/commit-note.js';
@@ -19,7 +18,7 @@ const MEASURE_EVERY_MS = 2000;
 
 export type OpenFolder = Readonly<{
   store: Store;
-  files: Files;
+  files: ArchivedFiles;
   meta?: Meta;
   /** Set where the store is sound, but of an earlier moment than the rest of the folder. */
   warning?: string;
@@ -27,7 +26,7 @@ export type OpenFolder = Readonly<{
 }>;
 
 export const storeFolderIn = (folder: string): string => join(folder, 'store');
-export const warcFilesIn = (folder: string): DiskFiles => new DiskFiles(join(folder, 'warc'));
+export const warcFilesIn = (folder: string): ArchivedFiles => new ArchivedFiles(join(folder, 'warc'));
 export const commitNoteIn = (folder: string): NoteFile => new NoteFile(join(folder, 'committed'));
 
 /** Throws `STORE_DAMAGED` for a store that has lost rows. */

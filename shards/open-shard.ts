@@ -7,6 +7,7 @@ import { HttpFetcher } from '../src/net/fetch/http-fetcher.js';
 import { FILE_SHARES } from '../src/net/fetch/open-files.js';
 import { Chromium } from '../src/net/render/chromium.js';
 import { systemClock } from '../src/ports/clock.js';
+import { openBucket } from './archive/archived-files.js';
 import { commitNoteIn, FolderGauges, openFolder } from './folder.js';
 import type { ShardPorts } from './ports.js';
 import { shardReader } from './reader/shard-reader.js';
@@ -46,10 +47,7 @@ export async function openShard({ folder, ...links }: ShardOptions): Promise<Ope
       renderer: new Chromium(),
       newUuid: randomUUID,
       gauges: () => gauges.read(),
-      archive: {
-        folder,
-        openBucket: async (archive) => new (await import('../src/net/s3/bucket.js')).S3Bucket(archive, process.env),
-      },
+      archive: { folder, files, openBucket },
     });
     return { node, reader: shardReader(store, files), search: search.service, close };
   } catch (error) {

@@ -207,12 +207,13 @@ function wire(ports: ShardPorts, stored: Meta, warc: WarcWriter, commitNote: Com
 
   // The other nodes.
   const rangeTransfer = new RangeTransfer(base, onNews);
-  const fileTransfer = new FileTransfer(writeBuffer, files, life, peer, onNews);
+  const fileTransfer = new FileTransfer(writeBuffer, files, life, peer, onNews, ports.archive?.files);
   const archiver =
     ports.archive &&
-    new Archiver(ports.archive, files, clock, {
+    new Archiver(ports.archive, clock, {
       disk: stored.disk,
       archive: () => rules().settings.archive,
+      dropsFiles: () => rules().settings.dropUploaded,
       hasEnded: () => lease.latest?.ended === true,
       async mark() {
         const mark = meta.now.warc;
@@ -233,6 +234,8 @@ function wire(ports: ShardPorts, stored: Meta, warc: WarcWriter, commitNote: Com
     gauges: () => ports.gauges(),
     setRules(next) {
       currentRules = next;
+      warc.rollBytes = next.settings.warcSizeBytes;
+      if (next.settings.dropUploaded) meta.mark({ dropsFiles: true });
       limiter.configure(ratesOf(next.plan.given));
       life.watch(requests.configure(next.settings));
     },

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { HostPolicy, RecrawlOrder } from '../../proto/generated/shoal/v1/catalog.js';
 import { ShoalError } from '../../src/base/errors.js';
+import { badSetting } from '../../src/base/refusal.js';
 import type { Plan } from '../../src/rpc/membership.js';
 import { mergeGiven } from '../../src/settings/resolve.js';
 import type { Given } from '../../src/settings/settings.js';
@@ -13,6 +14,7 @@ import type { CatalogState, Member } from './state.js';
 const UNSWEPT_SETTINGS: ReadonlySet<string> = new Set([
   ...['max-pages', 'max-time', 'max-bytes', 'min-free', 'delay', 'concurrency', 'host-concurrency', 'timeout'],
   ...['retries', 'contact', 'user-agent', 'header', 'cookies', 'basic-auth', 'archive', 'filter'],
+  ...['drop-uploaded', 'warc-size'],
 ]);
 const PASS_KINDS = ['due', 'all', 'failed'] as const;
 const POLICIES = ['crawl', 'read', 'block', 'default'];
@@ -22,6 +24,11 @@ const MAX_POLICIES = 5000;
 export function configured(state: CatalogState, fresh: Given, retryUnreachable: boolean): CatalogState {
   const before = state.plan.given;
   const given = mergeGiven(before, fresh);
+  if (given['drop-uploaded'] && !given.archive) {
+    throw badSetting(
+      '--drop-uploaded needs somewhere to upload to. Give --archive s3://BUCKET/PREFIX, or --no-drop-uploaded.',
+    );
+  }
   const changed = Object.keys({ ...before, ...given }).filter((name) => !isDeepStrictEqual(before[name], given[name]));
   if (changed.length === 0 && !retryUnreachable) return state;
   return replanned(state, { given }, retryUnreachable || changed.some((name) => !UNSWEPT_SETTINGS.has(name)));

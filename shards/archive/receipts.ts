@@ -3,6 +3,7 @@
 import { readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Uploads } from '../../proto/generated/shoal/v1/catalog.js';
+import { ignoring } from '../../src/base/errors.js';
 import type { Files } from '../../src/ports/files.js';
 
 export type Owed = Readonly<{ name: string; length: number }>;
@@ -27,7 +28,9 @@ export class Receipts {
   async owed(files: Files): Promise<Owed[]> {
     const owed: Owed[] = [];
     for (const name of await files.list()) {
-      const length = name.endsWith('.warc.gz') ? await files.size(name) : undefined;
+      const length = name.endsWith('.warc.gz')
+        ? await files.size(name).catch(ignoring('DROP_NOTE_DAMAGED'))
+        : undefined;
       if (length && !this.covers({ name, length })) owed.push({ name, length });
     }
     return owed;

@@ -23,6 +23,9 @@ import type { Address } from '../../src/web/url/address.js';
 /** Format 1 has sentences where 2 has coded reasons. A store takes the present format with its next commit. */
 export const STORE_FORMAT = 2;
 
+/** The same rows, but WARC files may be only in a bucket. A shoal that reads up to 2 would take those for lost. */
+export const DROPPING_FORMAT = 3;
+
 /** All that a host's keys are made of. */
 export type HostRef = Pick<Address, 'range' | 'host'>;
 

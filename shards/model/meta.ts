@@ -34,6 +34,8 @@ export type Meta = Readonly<{
   commit?: number;
   /** Set while `verify --repair` has yet to give back what the WARC files have. */
   isUnderRepair?: true;
+  /** Set for good, before the first WARC file is dropped or inherited as a note. */
+  dropsFiles?: true;
   /** Absent while the shard runs, and so after a crash. */
   cleanStop?: CleanStop;
   /** Numbers arrivals, results and outbox rows. */

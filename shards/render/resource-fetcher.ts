@@ -4,6 +4,7 @@ import type { Capture } from '../../proto/generated/shoal/v1/reader.js';
 import type { Claim, ErrandReply, ResourceWish } from '../../proto/generated/shoal/v1/shard.js';
 import { ignoring } from '../../src/base/errors.js';
 import type { Life } from '../../src/base/life.js';
+import { OUT_OF_REACH } from '../../src/ports/bucket.js';
 import type { Files } from '../../src/ports/files.js';
 import { UNEXPLAINED } from '../../src/reasons/reason.js';
 import { readResponse } from '../../src/warc/reader.js';
@@ -65,7 +66,7 @@ export class ResourceFetcher {
   async stored(capture: Capture): Reply {
     const { files, writeBuffer, rules } = this.parts;
     if (((await files.size(capture.file)) ?? 0) < capture.offset + capture.length) await writeBuffer.committed();
-    const response = await readResponse(files, capture).catch(ignoring('WARC_DAMAGED', 'ENOENT'));
+    const response = await readResponse(files, capture).catch(ignoring('WARC_DAMAGED', 'ENOENT', ...OUT_OF_REACH));
     if (!response) return undefined;
     const { head, body } = response;
     return resourceReply(head, decodeWhole(head.headers, body, rules().settings.maxSizeBytes));

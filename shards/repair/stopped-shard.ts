@@ -34,6 +34,7 @@ export class StoppedShard {
     const mark = await markPastAll(files, meta.disk, meta.warc);
     const warc = new WarcWriter(files, { prefix: meta.disk, info: {}, newUuid: randomUUID }, mark);
     const writeBuffer = new WriteBuffer(store, warc, meta, systemClock, ignore);
+    if (await files.hasNotes()) writeBuffer.meta.mark({ dropsFiles: true });
     // Rows stay on the shard that has them, whoever holds their range.
     const ownership = new RangeOwnership(meta.disk, systemClock, undefined);
     const own = { holder: meta.disk, target: meta.disk, generation: 0, targetEpoch: 0 };

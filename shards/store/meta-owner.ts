@@ -1,6 +1,6 @@
 // The one place where a shard's meta row changes. Everything else reads it through `now`, which is read-only.
 import type { WarcMark } from '../../src/warc/series.js';
-import { STORE_FORMAT } from '../model/keys.js';
+import { DROPPING_FORMAT, STORE_FORMAT } from '../model/keys.js';
 import type { Counts, Learned, Marks, Meta, Tally } from '../model/meta.js';
 
 type Writable<Row> = { -readonly [Field in keyof Row]: Row[Field] };
@@ -62,7 +62,7 @@ export class MetaOwner {
   beginCommit(warc: WarcMark, warcBytes: number): number {
     const { spent, commit = 0 } = this.#meta;
     Object.assign(this.#meta, {
-      format: STORE_FORMAT,
+      format: this.#meta.dropsFiles ? DROPPING_FORMAT : STORE_FORMAT,
       warc,
       commit: commit + 1,
       spent: { ...spent, warcBytes: spent.warcBytes + warcBytes },

@@ -3,6 +3,7 @@ import { orUndefined } from '../base/errors.js';
 import { badSetting, located } from '../base/refusal.js';
 import { VERSION } from '../base/version.js';
 import { didYouMean } from '../text/nearest.js';
+import { DEFAULT_ROLL_BYTES } from '../warc/series.js';
 import type { Cookie } from '../web/http/cookie.js';
 import { FAMILIES, type Family, TEXT_FAMILIES } from '../web/http/family.js';
 import { KINDS } from './kinds.js';
@@ -70,6 +71,8 @@ export function resolveSettings(given: Given) {
     cookies: cookiesOnWire(said.cookies ?? []),
     /** `s3://bucket/prefix`, where the WARC files are uploaded. */
     archive: said.archive,
+    dropUploaded: said['drop-uploaded'] ?? false,
+    warcSizeBytes: said['warc-size'] ?? DEFAULT_ROLL_BYTES,
     dns: said.dns,
     ca: said.ca,
     proxy: said.proxy,

@@ -108,6 +108,10 @@ const ROWS = [
     help: 'All assets and types, with --max-size 250MB and --timeout 10m' },
   { group: 'Content', name: 'archive', value: 's3://BUCKET/PREFIX', kind: 'bucket',
     help: 'Upload the WARC files there; credentials come from AWS_* variables' },
+  { group: 'Content', name: 'drop-uploaded', kind: 'switch',
+    help: 'Delete each full WARC file that --archive has confirmed, and read it from there' },
+  { group: 'Content', name: 'warc-size', value: 'SIZE', kind: 'size', least: 1000, most: 4e9,
+    help: 'The size at which a WARC file is full (default: 1GB)' },
 
   { group: 'Requests', name: 'delay', value: 'D', kind: 'duration', most: MAX_TIMER_MS,
     help: "A host's least rest (default: 1s; 15s under --scope web; 0 on loopback)" },

@@ -21,13 +21,13 @@ export class DiskFiles implements Files {
   }
 
   async size(name: string): Promise<number | undefined> {
-    return (await stat(this.#path(name)).catch(ignoring('ENOENT')))?.size;
+    return (await stat(this.pathOf(name)).catch(ignoring('ENOENT')))?.size;
   }
 
   async append(name: string, chunks: readonly Buffer[]): Promise<void> {
     const isNew = !(await this.size(name));
-    if (isNew) await this.#createFolder();
-    await withFile(this.#path(name), 'a', async (file) => {
+    if (isNew) await this.createFolder();
+    await withFile(this.pathOf(name), 'a', async (file) => {
       await writeFully(file, chunks);
       await file.datasync();
     });
@@ -35,7 +35,7 @@ export class DiskFiles implements Files {
   }
 
   async truncate(name: string, length: number): Promise<void> {
-    await withFile(this.#path(name), 'r+', async (file) => {
+    await withFile(this.pathOf(name), 'r+', async (file) => {
       await file.truncate(length);
       await file.datasync();
     });
@@ -43,7 +43,7 @@ export class DiskFiles implements Files {
 
   /** Only a repair changes bytes in place. */
   async overwrite(name: string, offset: number, chunks: Iterable<Buffer>): Promise<void> {
-    await withFile(this.#path(name), 'r+', async (file) => {
+    await withFile(this.pathOf(name), 'r+', async (file) => {
       let at = offset;
       const writev = async (buffers: Buffer[]) => {
         const written = await file.writev(buffers, at);
@@ -56,7 +56,7 @@ export class DiskFiles implements Files {
   }
 
   async read(name: string, offset: number, length: number): Promise<Buffer> {
-    return withFile(this.#path(name), 'r', async (file) => {
+    return withFile(this.pathOf(name), 'r', async (file) => {
       const { size } = await file.stat();
       const bytes = Buffer.allocUnsafe(Math.max(0, Math.min(length, size - offset)));
       let filled = 0;
@@ -70,11 +70,11 @@ export class DiskFiles implements Files {
   }
 
   async remove(name: string): Promise<void> {
-    await rm(this.#path(name), { force: true });
+    await rm(this.pathOf(name), { force: true });
   }
 
   // Names come from stored records and from other shards, and none may lead out of the folder.
-  #path(name: string): string {
+  protected pathOf(name: string): string {
     if (/^\.{0,2}$|[/\\\0]/.test(name)) {
       const message = `${JSON.stringify(name)} is not a plain file name. Name a file directly inside ${this.#folder}.`;
       throw new ShoalError('BAD_FILE_NAME', 'input', message);
@@ -82,7 +82,7 @@ export class DiskFiles implements Files {
     return join(this.#folder, name);
   }
 
-  async #createFolder(): Promise<void> {
+  protected async createFolder(): Promise<void> {
     // The store would go on in the folder that was moved, and point to records that are not there.
     if (this.#hadParent && !existsSync(dirname(this.#folder))) {
       const message = `${dirname(this.#folder)} has been moved or deleted. Start again where it is now.`;

@@ -12,7 +12,7 @@ export class FileWindow {
   #bytes: Buffer = Buffer.alloc(0);
 
   constructor(
-    private readonly files: Files,
+    private readonly files: Pick<Files, 'read'>,
     private readonly name: string,
     readonly end: number,
   ) {}

@@ -7,6 +7,9 @@ export type WarcMark = Readonly<{ serial: number; length: number }>;
 
 export type Span = Readonly<{ file: string; start: number; end: number }>;
 
+/** The size that the WARC standard suggests. A file ends with the exchange that takes it past this. */
+export const DEFAULT_ROLL_BYTES = 1_000_000_000;
+
 const SUFFIX = '.warc.gz';
 
 export const isWarcName = (name: string): boolean => /^[\w-]+-\d+\.warc\.gz$/.test(name);

@@ -4,7 +4,7 @@
 import { BoundedCache } from '../base/bounded-cache.js';
 import type { Files } from '../ports/files.js';
 import { exchangeMembers, type Original, type Revisit, type WarcEntry, warcinfoMember } from './records.js';
-import { fileName, type WarcMark } from './series.js';
+import { DEFAULT_ROLL_BYTES, fileName, type WarcMark } from './series.js';
 
 /** A response record's gzip member, and its payload digest. */
 type WarcLocation = Readonly<{ file: string; offset: number; length: number; digest: string }>;
@@ -19,13 +19,11 @@ type WarcOptions = Readonly<{
   rollBytes?: number;
 }>;
 
-// The size that the WARC standard suggests. A file ends with the exchange that takes it past this.
-const DEFAULT_ROLL_BYTES = 1_000_000_000;
-
 // About 15 MB. A body that has been forgotten is stored again.
 const MAX_ORIGINALS = 50_000;
 
 export class WarcWriter {
+  rollBytes: number;
   readonly #files: Files;
   readonly #options: WarcOptions;
   #serial: number;
@@ -42,6 +40,7 @@ export class WarcWriter {
   constructor(files: Files, options: WarcOptions, mark: WarcMark = { serial: 0, length: 0 }) {
     this.#files = files;
     this.#options = options;
+    this.rollBytes = options.rollBytes ?? DEFAULT_ROLL_BYTES;
     this.#serial = mark.serial;
     this.#file = fileName(options.prefix, mark.serial);
     this.#length = mark.length;
@@ -82,24 +81,24 @@ export class WarcWriter {
 
   /** For a record that is no exchange. `member` is given the record's id. */
   appendMember(atMs: number, member: (id: string) => Buffer): Omit<WarcLocation, 'digest'> {
-    const { newUuid, info, rollBytes = DEFAULT_ROLL_BYTES } = this.#options;
+    const { newUuid, info } = this.#options;
     if (this.#length === 0) this.#buffer(warcinfoMember(newUuid(), this.#file, atMs, info));
     const bytes = member(newUuid());
     const location = { file: this.#file, offset: this.#length, length: bytes.length };
     this.#buffer(bytes);
-    if (this.#length >= rollBytes) this.roll();
+    if (this.#length >= this.rollBytes) this.roll();
     return location;
   }
 
   #append(entry: WarcEntry, revisitFor?: (digest: string) => Revisit | undefined): Appended {
-    const { newUuid, info, rollBytes = DEFAULT_ROLL_BYTES } = this.#options;
+    const { newUuid, info } = this.#options;
     if (this.#length === 0) this.#buffer(warcinfoMember(newUuid(), this.#file, entry.atMs, info));
     const id = newUuid();
     const { response, request, digest, revisit } = exchangeMembers(entry, id, newUuid(), revisitFor);
     const location = { file: this.#file, offset: this.#length, length: response.length, digest };
     this.#buffer(response);
     this.#buffer(request);
-    if (this.#length >= rollBytes) this.roll();
+    if (this.#length >= this.rollBytes) this.roll();
     return { location, id, original: revisit?.original };
   }
 

@@ -45,9 +45,14 @@ export async function startMinio() {
     const response = await client.fetch(bucketUrl, { method: 'PUT' }).catch(() => undefined);
     return response?.ok || response?.status === 409;
   });
+  const urlOf = (key: string) => `${bucketUrl}/${key.split('/').map(encodeURIComponent).join('/')}`;
   return {
+    /** As another program would, with no checksum. Without a body, it deletes the object. */
+    async replace(key: string, body?: Buffer): Promise<void> {
+      await client.fetch(urlOf(key), { method: body ? 'PUT' : 'DELETE', body });
+    },
     async object(key: string): Promise<Buffer | undefined> {
-      const response = await client.fetch(`${bucketUrl}/${key.split('/').map(encodeURIComponent).join('/')}`);
+      const response = await client.fetch(urlOf(key));
       const bytes = Buffer.from(await response.arrayBuffer());
       return response.ok ? bytes : undefined;
     },

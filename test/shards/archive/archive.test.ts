@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import ava from 'ava';
+import { ArchivedFiles } from '../../../shards/archive/archived-files.js';
 import { Archiver } from '../../../shards/archive/archiver.js';
 import { S3Bucket } from '../../../src/net/s3/bucket.js';
 import { systemClock } from '../../../src/ports/clock.js';
-import { DiskFiles } from '../../../src/warc/disk-files.js';
 import { BUCKET, KEYS, MINIO, startMinio } from '../../support/minio.js';
 import { scratchDir } from '../../support/scratch.js';
 import { shoal, shoalJson, startShoal, until } from '../../support/shoal.js';
@@ -90,7 +90,7 @@ test('a wrong bucket or key is named before anything is fetched', async (t) => {
 test('closed and inherited files go up at once, and the open one, to its mark, when the crawl ends', async (t) => {
   const { env } = await minio.door(t);
   const folder = scratchDir(t);
-  const files = new DiskFiles(join(folder, 'warc'));
+  const files = new ArchivedFiles(join(folder, 'warc'));
   const [closed, open, inherited, begun] = ['own-00000', 'own-00001', 'x-00000', 'y-00000'].map((n) => `${n}.warc.gz`);
   const bytes = randomBytes(2_500_000);
   const small = bytes.subarray(0, 100);
@@ -104,9 +104,10 @@ test('closed and inherited files go up at once, and the open one, to its mark, w
 
   let hasEnded = false;
   const clock = { ...systemClock, after: (waitMs, action) => systemClock.after(waitMs / 50, action) };
-  const archiver = new Archiver({ folder, openBucket: async () => bucket }, files, clock, {
+  const archiver = new Archiver({ folder, files, openBucket: async () => bucket }, clock, {
     disk: 'own',
     archive: () => archive,
+    dropsFiles: () => false,
     hasEnded: () => hasEnded,
     mark: async () => ({ serial: 1, length: 60 }),
   });

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test, { type ExecutionContext } from 'ava';
-import { META_KEY, STORE_FORMAT } from '../../../shards/model/keys.js';
+import { DROPPING_FORMAT, META_KEY, STORE_FORMAT } from '../../../shards/model/keys.js';
 import { newMeta } from '../../../shards/model/meta.js';
 import { readMeta } from '../../../shards/store/read-meta.js';
 import { explainRocksError } from '../../../shards/store/rocks-errors.js';
@@ -116,7 +116,7 @@ test('readMeta refuses only a newer format', async (t) => {
   t.is(await readMeta(store, 'here'), undefined);
   await store.commit([[META_KEY, JSON.stringify(newMeta(STORE_FORMAT, 'd'))]]);
   t.is((await readMeta(store, 'here'))?.disk, 'd');
-  await store.commit([[META_KEY, JSON.stringify(newMeta(STORE_FORMAT + 1, 'd'))]]);
+  await store.commit([[META_KEY, JSON.stringify(newMeta(DROPPING_FORMAT + 1, 'd'))]]);
   await t.throwsAsync(readMeta(store, 'here'), { code: 'NEWER_FORMAT', message: /here.*Upgrade/ });
 });
 
