@@ -1,5 +1,7 @@
 // A generated site, as a list of each page's links: a front page, 12 sections in every page's menu, topics of about 100
 // articles listed 25 to a page, and articles that cite others. Citations follow Zipf's law, and ignore the topics.
+
+import { pageRank } from '../cluster/answers/rank/page-rank.js';
 import { seededRandom } from '../test/support/random.js';
 
 const SECTIONS = 12;
@@ -31,4 +33,14 @@ export function generateSite(pages: number, seed: number): number[][] {
     }
   }
   return links.map((targets, page) => [...targets].filter((target) => target !== page));
+}
+
+/** The PageRank of each page of a whole site. */
+export async function exactScores(links: readonly (readonly number[])[]): Promise<Float64Array> {
+  const scores = new Float64Array(links.length);
+  const nodes = links.map((targets) => [0, targets.length, 0, 0]);
+  const pairs = links.map((targets, page) => targets.flatMap((target) => [page, target]));
+  for await (const [page, score] of pageRank({ nodes: () => nodes, links: () => pairs }, links.length))
+    scores[page] = score;
+  return scores;
 }

@@ -10,10 +10,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { pageRank } from '../cluster/answers/rank/page-rank.js';
 import { agreementOf, TOP } from '../cluster/answers/sample/rule.js';
 import { bestFirst } from '../cluster/answers/sample/scores.js';
-import { generateSite } from './sample-site.js';
+import { exactScores, generateSite } from './sample-site.js';
 
 const SHOAL = fileURLToPath(new URL('../dist/bin/shoal.js', import.meta.url));
 const GENERATED_PAGES = 50_000;
@@ -47,8 +46,7 @@ async function measureGenerated(seed: number): Promise<void> {
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const urlOf = (page: number): string => `http://127.0.0.1:${(server.address() as AddressInfo).port}/p${page}`;
-  const rows = Int32Array.from(links.flatMap((targets, page) => [page, targets.length, ...targets]));
-  const scores = await pageRank({ hostOfPage: new Int32Array(links.length), unread: [0], rows: () => [rows] });
+  const scores = await exactScores(links);
   await measure(urlOf(0), bestFirst(scores).map(urlOf)).finally(() => server.close());
 }
 

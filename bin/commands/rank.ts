@@ -1,12 +1,13 @@
+import type { Ranked } from '../../cluster/answers/rank/ranks.js';
+import type { Tables } from '../../cluster/tables/tables.js';
 import { counted } from '../../src/text/display.js';
 import { TARGET_FLAGS, withClient } from '../options/target.js';
+import { readingProgress } from '../print/progress.js';
 import { type Command, textOf, usageError } from '../terminal/command.js';
 import { type Column, printList } from '../terminal/table.js';
 
-type Row = Readonly<{ url: string; score: number; inlinks: number }>;
-
 const TERMINAL_ROWS = 20;
-const COLUMNS: readonly Column<Row>[] = [
+const COLUMNS: readonly Column<Ranked>[] = [
   { title: 'SCORE', value: (row) => row.score, format: (score) => score.toFixed(6) },
   { title: 'INLINKS', value: (row) => row.inlinks, format: String },
   { title: 'URL', value: (row) => row.url },
@@ -29,21 +30,19 @@ export const command: Command = {
     }
     const limit = Number(asked ?? (call.out.isTerminal && !call.json ? TERMINAL_ROWS : Infinity));
     return withClient(call, async (client) => {
-      const ranks = await (await import('../../cluster/answers/rank/ranks.js')).rankPages(client);
-      function* rows(): Iterable<Row> {
-        let count = 0;
-        for (const { url, key, score } of ranks) {
-          if (count++ === limit) return;
-          yield { url, score, inlinks: ranks.inlinksOf(key) };
+      const { withTables } = await import('../../cluster/tables/tables.js');
+      const { rankingOf } = await import('../../cluster/answers/rank/ranks.js');
+      async function print(tables: Tables): Promise<void> {
+        const { size, unread, best } = await rankingOf(tables, limit);
+        call.err.liveLine('');
+        const shown = await printList(call, best, COLUMNS, (row) => row);
+        if (shown === 0) return call.err.note('The crawl has no page to rank.');
+        if (asked === undefined && shown < size) {
+          call.err.note(`These are the best of ${counted(size, 'page')}. --limit N lists more.`);
         }
+        if (unread > 0) call.err.note(`The scores are estimates, with ${counted(unread, 'URL')} not yet read.`);
       }
-      const shown = await printList(call, rows(), COLUMNS, (row) => row);
-      if (shown === 0) return call.err.note('The crawl has no page to rank.');
-      if (asked === undefined && shown < ranks.size) {
-        call.err.note(`These are the best of ${counted(ranks.size, 'page')}. --limit N lists more.`);
-      }
-      if (ranks.unread > 0)
-        call.err.note(`The scores are estimates, with ${counted(ranks.unread, 'URL')} not yet read.`);
+      await withTables(client, print, { onProgress: readingProgress(call.err, 'Reading') });
     });
   },
 };

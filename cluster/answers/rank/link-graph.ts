@@ -1,93 +1,84 @@
-// What each URL of a crawl is, and so which node a link to it reaches. URLs are known by their `UrlIds` numbers.
-import { isVote } from '../../../src/content/links/votes.js';
-import type { UrlReader } from '../../../src/web/url/reader.js';
-import { type Document, HTML_TYPES } from '../../client/documents.js';
-import { Column } from './column.js';
-import { UrlIds } from './url-ids.js';
+// What each URL of a crawl is, and which page a link to it reaches, as tables in the schema `graph`.
+import { literal } from '../../../shards/tables/duck.js';
+import { HTML_TYPES } from '../../client/documents.js';
+import type { Tables } from '../../tables/tables.js';
 
 // Longer than any chain that a browser follows. Past it, the chain is taken for a loop.
 const MAX_HOPS = 32;
 
-/** A `file` was fetched but is not HTML. It is ranked only if a page links to it, which leaves assets out. */
-const KINDS = { other: 0, page: 1, file: 2, redirect: 3, unread: 4 } as const;
-const KIND_BITS = 3;
+/** From a table of `id` and `next`, where each chain ends. One that does not end has no row. */
+const endsOf = (steps: string): string => `
+  WITH RECURSIVE chain(id, place, hops) AS (
+    SELECT id, next, 1 FROM ${steps}
+    UNION ALL
+    SELECT chain.id, next, hops + 1 FROM chain JOIN ${steps} step ON step.id = place WHERE hops < ${MAX_HOPS})
+  SELECT id, place FROM chain ANTI JOIN ${steps} step ON step.id = place`;
 
-export class LinkGraph {
-  readonly ids = new UrlIds();
-  /** For each host, how many of its URLs wait to be read. */
-  readonly unread: number[] = [];
-  readonly #hosts = new UrlIds();
-  /** The URL's host and its kind. */
-  readonly #facts = new Column();
-  /** The target of a redirect, or a page's canonical URL. */
-  readonly #onward = new Column();
+// Ids follow the order of listings, from 1. The id 0 is a URL without a record. A `file` was fetched but is not HTML.
+const URLS = `
+  CREATE TABLE graph.urls AS
+  SELECT row_number() OVER (ORDER BY sort_key)::INTEGER AS id, key, host, redirect_key,
+    CASE WHEN outcome IN ('QUEUED', 'OVER_LIMIT') THEN 'unread'
+      WHEN outcome = 'REDIRECTED' AND redirect_key IS NOT NULL THEN 'redirect'
+      WHEN outcome <> 'FETCHED' THEN 'other'
+      WHEN type IN (${HTML_TYPES.map(literal)}) THEN 'page'
+      ELSE 'file' END AS kind,
+    kind = 'page' AND NOT nofollow AS votes
+  FROM main.urls`;
 
-  constructor(private readonly urls: UrlReader) {}
+// A canonical counts only if it names a fetched page and ends somewhere.
+const ENDS = `
+  CREATE TABLE graph.redirects AS
+  SELECT source.id, coalesce(target.id, 0) AS next
+  FROM graph.urls source LEFT JOIN graph.urls target ON target.key = source.redirect_key WHERE source.kind = 'redirect';
 
-  /** Gives the URL's number, or 0 where a link to it leads nowhere. */
-  add({ page, address: { key, host }, links }: Document): number {
-    if (page.outcome === 'QUEUED' || page.outcome === 'OVER_LIMIT') {
-      const number = this.#hostNumber(host);
-      this.unread[number] = (this.unread[number] as number) + 1;
-      return this.#set(key, KINDS.unread, number);
-    }
-    const target = page.outcome === 'REDIRECTED' && page.redirectTo ? this.urls.parse(page.redirectTo) : undefined;
-    if (target) return this.#set(key, KINDS.redirect, 0, target.key);
-    if (page.outcome !== 'FETCHED') return 0;
-    if (!HTML_TYPES.includes(page.type ?? '')) return this.#set(key, KINDS.file, this.#hostNumber(host));
-    const canonical = links.find((link) => link.kind === 'canonical')?.address;
-    return this.#set(key, KINDS.page, this.#hostNumber(host), canonical?.key);
-  }
+  CREATE TABLE graph.landings AS
+  SELECT id, key, coalesce(place, id) AS landing FROM graph.urls LEFT JOIN (${endsOf('graph.redirects')}) USING (id);
 
-  /** The URLs that a page votes for, each once. */
-  votesOf({ page, links }: Document): number[] {
-    const targets = new Set<number>();
-    for (const { address, kind, rel } of page.nofollow ? [] : links) {
-      if (address && isVote(kind, rel)) targets.add(this.ids.add(address.key));
-    }
-    return [...targets];
-  }
+  CREATE TABLE graph.canonicals AS
+  SELECT source.id, target.id AS next
+  FROM (FROM page_links WHERE kind = 'canonical') link
+    SEMI JOIN (SELECT source_key, min(position) AS position FROM page_links WHERE kind = 'canonical' GROUP BY ALL) first
+      USING (source_key, position)
+    JOIN graph.urls source ON source.key = link.source_key
+    JOIN graph.landings named ON named.key = link.target_key
+    JOIN graph.urls target ON target.id = named.landing
+  WHERE source.kind = 'page' AND target.kind = 'page' AND source.id <> target.id;
 
-  is(id: number, kind: keyof typeof KINDS): boolean {
-    return (this.#facts.get(id) & ((1 << KIND_BITS) - 1)) === KINDS[kind];
-  }
+  CREATE TABLE graph.ends AS
+  SELECT start.id, key, coalesce(place, landing) AS end_id
+  FROM graph.landings start LEFT JOIN (${endsOf('graph.canonicals')}) chain ON chain.id = landing;
+  DROP TABLE graph.landings`;
 
-  hostOf(id: number): number {
-    return this.#facts.get(id) >>> KIND_BITS;
-  }
+// Many links to one page are one vote, and a page has none for itself. A URL that leads on has its own inlinks too.
+const VOTES = `
+  CREATE TABLE graph.links AS
+  SELECT source.id AS source, target.id AS target, target.end_id
+  FROM page_links JOIN graph.urls source ON source.key = source_key JOIN graph.ends target ON target.key = target_key
+  WHERE is_vote AND source.votes;
 
-  /** Where redirects and canonicals lead. A canonical counts only if it names a fetched page and ends somewhere. */
-  endOf(id: number): number {
-    const landed = this.#afterRedirects(id);
-    let page = landed;
-    for (let hops = 0; hops < MAX_HOPS; hops++) {
-      if (!this.is(page, 'page')) return page;
-      const canonical = this.#afterRedirects(this.#onward.get(page));
-      if (canonical === page || !this.is(canonical, 'page')) return page;
-      page = canonical;
-    }
-    return landed;
-  }
+  CREATE TABLE graph.votes AS SELECT DISTINCT source, end_id AS target FROM graph.links WHERE end_id <> source;
 
-  #afterRedirects(id: number): number {
-    let end = id;
-    for (let hops = 0; this.is(end, 'redirect'); hops++) {
-      if (hops === MAX_HOPS) return id;
-      end = this.#onward.get(end);
-    }
-    return end;
-  }
+  CREATE TABLE graph.inlinks AS
+  SELECT target AS id, count(*)::INTEGER AS inlinks
+  FROM (FROM graph.votes
+    UNION ALL SELECT DISTINCT source, target FROM graph.links WHERE target NOT IN (source, end_id))
+  GROUP BY ALL;
+  DROP TABLE graph.links`;
 
-  #set(key: string, kind: number, host: number, onwardKey?: string): number {
-    const id = this.ids.add(key);
-    this.#facts.set(id, (host << KIND_BITS) | kind);
-    if (onwardKey !== undefined) this.#onward.set(id, this.ids.add(onwardKey));
-    return id;
-  }
+// A file is ranked only if a page links to it, which leaves assets out.
+const RANKED = `
+  CREATE TABLE graph.ranked AS
+  SELECT id, host, votes FROM graph.urls JOIN graph.ends USING (id) LEFT JOIN graph.inlinks USING (id)
+  WHERE (kind = 'page' AND end_id = id) OR (kind = 'file' AND inlinks > 0)`;
 
-  #hostNumber(host: string): number {
-    const number = this.#hosts.add(host) - 1;
-    this.unread[number] ??= 0;
-    return number;
-  }
+/**
+ * While `work` runs, the schema `graph` has `urls` (id, key, host, kind), `ends` (id, key, end_id: where its redirects
+ * and canonicals lead), `votes` (source, target), `inlinks` (id, inlinks) and `ranked` (id, host, votes).
+ */
+export async function withLinkGraph<Result>(tables: Tables, work: () => Promise<Result>): Promise<Result> {
+  await tables.run(['CREATE SCHEMA graph', URLS, ENDS, VOTES, RANKED].join(';'));
+  const result = await work();
+  await tables.run('DROP SCHEMA graph CASCADE');
+  return result;
 }

@@ -1,105 +1,62 @@
-// Ranks a crawl's pages. Memory holds the URL of each fetched page and a few numbers for each known URL; the links
-// go to temporary files.
-import { UrlReader } from '../../../src/web/url/reader.js';
+// Each URL's rank and inlinks, as a view.
+import { join } from 'node:path';
+import { literal } from '../../../shards/tables/duck.js';
+import { memoize } from '../../../src/base/memoize.js';
 import type { Client } from '../../client/client.js';
-import { type Document, documentsOf, EVERY_PAGE } from '../../client/documents.js';
-import { Column } from './column.js';
-import { LinkGraph } from './link-graph.js';
+import { createFrom } from '../../tables/bulk.js';
+import { type Tables, withTables } from '../../tables/tables.js';
+import { withLinkGraph } from './link-graph.js';
 import { pageRank } from './page-rank.js';
-import { RowFile } from './row-file.js';
-import { TextList } from './text-list.js';
+import { walkOf } from './walk.js';
 
-export type Ranked = Readonly<{ url: string; key: string; score: number }>;
+/**
+ * Defines the view `ranks` (key, rank, inlinks), with a row for each row of `urls`. It may be called again.
+ *
+ * The ranks sum to 1. `rank` is NULL for an asset, an error, a redirect, an unread URL, and a page whose canonical has
+ * its score. `inlinks` counts the other pages with a followed link to the URL, be it through redirects and canonicals.
+ */
+export const defineRanks = memoize(async (tables: Tables): Promise<void> => {
+  const path = join(tables.scratchFolder, 'ranks.parquet');
+  await writeRanks(tables, path);
+  await tables.run(`CREATE VIEW ranks AS FROM read_parquet(${literal(path)})`);
+});
 
-/** Iterates from the best page down. The scores sum to 1. Keys are those of `Address`. */
-interface Ranks extends Iterable<Ranked> {
-  readonly size: number;
-  /** How many URLs the crawl has yet to read. With any, the scores are an estimate. */
-  readonly unread: number;
-  /** `undefined` for an asset, an error, a redirect, an unread URL, and a page whose canonical has its score. */
-  scoreOf(key: string): number | undefined;
-  /** How many other pages have a followed link to the URL, be it through redirects and canonicals. */
-  inlinksOf(key: string): number;
+function writeRanks(tables: Tables, path: string): Promise<void> {
+  return withLinkGraph(tables, async () => {
+    await createFrom(tables, 'rank_scores', 'node DOUBLE, rank DOUBLE', pageRank(await walkOf(tables)));
+    await tables.run(`
+      COPY (
+        SELECT key, rank, coalesce(inlinks, 0) AS inlinks
+        FROM graph.urls LEFT JOIN graph.inlinks USING (id) LEFT JOIN graph.nodes USING (id) LEFT JOIN rank_scores USING (node)
+      ) TO ${literal(path)};
+      DROP TABLE rank_scores`);
+  });
 }
 
-export async function rankPages(client: Client): Promise<Ranks> {
-  const urls = new UrlReader(await client.catalog.getSettings({}));
-  return rankDocuments(documentsOf(client, EVERY_PAGE, { links: true }), urls);
+export type Ranked = Readonly<{ url: string; score: number; inlinks: number }>;
+
+/** `unread` counts the URLs that the crawl has yet to read. With any, the scores are an estimate. */
+export async function rankingOf(tables: Tables, limit = Number.POSITIVE_INFINITY) {
+  await defineRanks(tables);
+  const [{ size, unread } = { size: 0, unread: 0 }] = await tables.all<{ size: number; unread: number }>(
+    `SELECT (SELECT count(rank) FROM ranks) AS size, count(*) AS unread FROM urls WHERE outcome IN ('QUEUED', 'OVER_LIMIT')`,
+  );
+  const best = tables.stream<Ranked>(
+    `SELECT url, rank AS score, inlinks FROM ranks JOIN urls USING (key) WHERE rank IS NOT NULL
+     ORDER BY rank DESC, sort_key ${limit < size ? `LIMIT ${limit}` : ''}`,
+  );
+  return { size, unread, best };
 }
 
-export async function rankDocuments(documents: AsyncIterable<Document>, urls: UrlReader): Promise<Ranks> {
-  const written = await RowFile.create();
-  let resolved: RowFile | undefined;
-  try {
-    resolved = await RowFile.create();
-    return await rank(documents, urls, written, resolved);
-  } finally {
-    await Promise.all([written.close(), resolved?.close()]);
-  }
-}
-
-async function rank(documents: AsyncIterable<Document>, urls: UrlReader, written: RowFile, resolved: RowFile) {
-  const graph = new LinkGraph(urls);
-  const { ids } = graph;
-  // The id of each fetched page, and its URL.
-  const fetched: number[] = [];
-  const fetchedUrls = new TextList();
-  for await (const document of documents) {
-    const id = graph.add(document);
-    if (document.page.outcome !== 'FETCHED') continue;
-    fetched.push(id);
-    fetchedUrls.push(document.address.url);
-    if (graph.is(id, 'page') && !document.page.nofollow) await written.append(id, graph.votesOf(document));
-  }
-
-  const inlinks = await countInlinks(graph, written);
-  const isRanked = (id: number): boolean => (graph.is(id, 'page') ? graph.endOf(id) === id : inlinks.get(id) > 0);
-  const pages = fetched.filter(isRanked);
-  const urlOfPage = Int32Array.from(fetched.keys()).filter((at) => isRanked(fetched[at] as number));
-  // One more than the page's node, since a column's 0 says that there is none.
-  const nodeOf = new Column();
-  for (const [node, id] of pages.entries()) nodeOf.set(id, node + 1);
-
-  for await (const [source, targets] of written.rows()) {
-    if (nodeOf.get(source) === 0) continue;
-    const nodes: number[] = [];
-    for (const end of endsOf(graph, source, targets)) {
-      if (nodeOf.get(end) > 0) nodes.push(nodeOf.get(end) - 1);
-      else if (graph.is(end, 'unread')) nodes.push(pages.length + graph.hostOf(end));
-    }
-    await resolved.append(nodeOf.get(source) - 1, nodes);
-  }
-  const hostOfPage = Int32Array.from(pages, (id) => graph.hostOf(id));
-  const scores = await pageRank({ hostOfPage, unread: graph.unread, rows: () => resolved.blocks() });
-  return {
-    size: pages.length,
-    unread: graph.unread.reduce((sum, count) => sum + count, 0),
-    scoreOf: (key) => scores[nodeOf.get(ids.find(key)) - 1],
-    inlinksOf: (key) => inlinks.get(ids.find(key)),
-    *[Symbol.iterator]() {
-      const nodes = Array.from(pages.keys()).sort((a, b) => (scores[b] as number) - (scores[a] as number));
-      for (const node of nodes) {
-        const url = fetchedUrls.get(urlOfPage[node] as number);
-        yield { url, key: urls.parse(url)?.key ?? url, score: scores[node] as number };
-      }
-    },
-  } satisfies Ranks;
-}
-
-async function countInlinks(graph: LinkGraph, written: RowFile): Promise<Column> {
-  const inlinks = new Column();
-  for await (const [source, targets] of written.rows()) {
-    const reached = endsOf(graph, source, targets);
-    for (const target of targets) if (target !== source) reached.add(target);
-    for (const id of reached) inlinks.set(id, inlinks.get(id) + 1);
-  }
-  return inlinks;
-}
-
-/** Many links to one page are one vote, and a page has none for itself. */
-function endsOf(graph: LinkGraph, source: number, targets: Int32Array): Set<number> {
-  const ends = new Set<number>();
-  for (const target of targets) ends.add(graph.endOf(target));
-  ends.delete(source);
-  return ends;
+export function rankPages(client: Client) {
+  return withTables(client, async (tables) => {
+    await defineRanks(tables);
+    const rows = await tables.all<{ key: string; rank: number | null; inlinks: number }>('FROM ranks');
+    const byKey = new Map(rows.map((row) => [row.key, row]));
+    return {
+      size: rows.filter(({ rank }) => rank !== null).length,
+      scoreOf: (key: string) => byKey.get(key)?.rank ?? undefined,
+      inlinksOf: (key: string) => byKey.get(key)?.inlinks ?? 0,
+    };
+  });
 }

@@ -1,8 +1,7 @@
 // Reads what a crawl knows of its site into a `SampleGraph`. Links count as they do in `shoal rank`.
-import { UrlReader } from '../../../src/web/url/reader.js';
 import type { Client } from '../../client/client.js';
-import { documentsOf, EVERY_PAGE } from '../../client/documents.js';
-import { LinkGraph } from '../rank/link-graph.js';
+import { type Tables, withTables } from '../../tables/tables.js';
+import { withLinkGraph } from '../rank/link-graph.js';
 import type { SampleGraph } from './graph.js';
 
 export type Site = Readonly<{
@@ -17,53 +16,63 @@ export type Site = Readonly<{
   owed: readonly string[];
 }>;
 
-type Read = Readonly<{ id: number; url: string; atMs: number; votes: Int32Array; needs: number[] }>;
+// The read pages in the order of their first fetches, and then the edge.
+const NODES = `
+  CREATE TABLE graph.nodes AS
+  SELECT id, url, outcome, (row_number() OVER (ORDER BY kind = 'unread', at_ms, id) - 1)::INTEGER AS node
+  FROM graph.urls JOIN (
+    SELECT key, url, outcome,
+      if(outcome = 'FETCHED', coalesce((history_json ->> '$[0].atMs')::DOUBLE, fetched_at_ms, 0), 0) AS at_ms
+    FROM main.urls) USING (key)
+  WHERE kind = 'unread' OR id IN (SELECT id FROM graph.ranked)`;
 
-export async function readSite(client: Client, mustUrls: readonly string[]): Promise<Site> {
-  const reader = new UrlReader(await client.catalog.getSettings({}));
-  const graph = new LinkGraph(reader);
-  const { ids } = graph;
-  const read: Read[] = [];
-  const edge: { id: number; url: string; isQueued: boolean }[] = [];
-  const recorded = new Set<number>();
-  for await (const document of documentsOf(client, EVERY_PAGE, { links: true })) {
-    const { page, address, links } = document;
-    const { url } = address;
-    const id = graph.add(document) || ids.add(address.key);
-    recorded.add(id);
-    const isQueued = page.outcome === 'QUEUED';
-    if (graph.is(id, 'unread')) edge.push({ id, url, isQueued });
-    if (page.outcome !== 'FETCHED') continue;
+const VOTES = `
+  SELECT source.node AS source, target.node AS target
+  FROM graph.votes vote JOIN graph.nodes source ON source.id = vote.source JOIN graph.nodes target ON target.id = vote.target
+  ORDER BY ALL`;
 
-    const isHtml = graph.is(id, 'page');
-    const votes = Int32Array.from(isHtml ? graph.votesOf(document) : []);
-    const needs: number[] = [];
-    for (const { address: to, kind, hreflang } of isHtml ? links : []) {
-      if (to && (kind === 'canonical' || (kind === 'alternate' && hreflang))) needs.push(ids.add(to.key));
-    }
-    read.push({ id, url, atMs: page.history[0]?.atMs ?? page.fetchedAtMs ?? 0, votes, needs });
+// A page that is not itself a node, as its canonical stands for it, still has needs.
+const NEEDS = `
+  SELECT source.node AS source, target.node AS target
+  FROM page_links link JOIN graph.urls page ON page.key = source_key JOIN graph.ends ON ends.key = target_key
+    JOIN graph.nodes target ON target.id = end_id LEFT JOIN graph.nodes source ON source.id = page.id
+  WHERE page.kind = 'page' AND (link.kind = 'canonical' OR (link.kind = 'alternate' AND hreflang <> ''))
+  GROUP BY page.id, source.node, target.node ORDER BY page.id, min(position)`;
+
+const NAMED = `
+  SELECT key, node FROM graph.ends LEFT JOIN graph.nodes ON nodes.id = end_id WHERE key IN (SELECT unnest($1))`;
+
+export function readSite(client: Client, mustUrls: readonly string[]): Promise<Site> {
+  return withTables(client, (tables) => withLinkGraph(tables, () => siteIn(tables, mustUrls)));
+}
+
+async function siteIn(tables: Tables, mustUrls: readonly string[]): Promise<Site> {
+  await tables.run(NODES);
+  const nodes = await tables.all<{ url: string; outcome: string }>(
+    'SELECT url, outcome FROM graph.nodes ORDER BY node',
+  );
+  const pages = nodes.filter(({ outcome }) => outcome === 'FETCHED');
+  const links = pages.map((): number[] => []);
+  for await (const batch of tables.batches<{ source: number; target: number }>(VOTES)) {
+    for (const { source, target } of batch) links[source]?.push(target);
   }
 
-  const linked = new Set<number>();
-  for (const { votes } of read) for (const id of votes) linked.add(graph.endOf(id));
-  const pages = read
-    .filter(({ id }) => (graph.is(id, 'page') ? graph.endOf(id) === id : linked.has(id)))
-    .sort((a, b) => a.atMs - b.atMs);
-  const nodes = [...pages, ...edge];
-  const nodeOf = new Map(nodes.map(({ id }, node) => [id, node]));
-  const nodesOf = (targets: Iterable<number>, but?: number): number[] => {
-    const ends = new Set(Array.from(targets, (id) => graph.endOf(id)));
-    return [...ends].flatMap((id) => (id === but ? [] : (nodeOf.get(id) ?? [])));
-  };
-
-  const mustIds = mustUrls.map((url) => ids.add(reader.parse(url)?.key ?? url));
-  const wanted = nodesOf([...mustIds, ...read.flatMap(({ needs }) => needs)]);
-  const waiting = wanted.flatMap((node) => edge[node - pages.length] ?? []).filter(({ isQueued }) => isQueued);
+  const keyOf = (url: string): string => tables.urls.parse(url)?.key ?? url;
+  const named = await tables.all<{ key: string; node: number | null }>(NAMED, [mustUrls.map(keyOf)]);
+  const nodeOf = new Map(named.map(({ key, node }) => [key, node]));
+  const wanted = new Set(mustUrls.flatMap((url) => nodeOf.get(keyOf(url)) ?? []));
+  const must = [...wanted];
+  const needs = pages.map((): number[] => []);
+  for await (const { source, target } of tables.stream<{ source: number | null; target: number }>(NEEDS)) {
+    wanted.add(target);
+    if (source !== null && source !== target) needs[source]?.push(target);
+  }
+  const waiting = [...wanted].flatMap((node) => nodes[node] ?? []).filter(({ outcome }) => outcome === 'QUEUED');
   return {
-    graph: { links: pages.map(({ id, votes }) => Int32Array.from(nodesOf(votes, id))), nodes: nodes.length },
+    graph: { links, nodes: nodes.length },
     urls: nodes.map(({ url }) => url),
-    must: nodesOf(mustIds),
-    needs: pages.map(({ id, needs }) => nodesOf(needs, id)),
-    owed: [...waiting.map(({ url }) => url), ...mustUrls.filter((_, at) => !recorded.has(mustIds[at] as number))],
+    must,
+    needs,
+    owed: [...waiting.map(({ url }) => url), ...mustUrls.filter((url) => !nodeOf.has(keyOf(url)))],
   };
 }

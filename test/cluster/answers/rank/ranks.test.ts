@@ -1,31 +1,40 @@
-import test from 'ava';
-import { rankDocuments } from '../../../../cluster/answers/rank/ranks.js';
-import { RowFile } from '../../../../cluster/answers/rank/row-file.js';
-import { UrlIds } from '../../../../cluster/answers/rank/url-ids.js';
+import test, { type ExecutionContext } from 'ava';
+import { generateSite } from '../../../../bench/sample-site.js';
+import { pageRank } from '../../../../cluster/answers/rank/page-rank.js';
+import { rankingOf } from '../../../../cluster/answers/rank/ranks.js';
+import type { Tables } from '../../../../cluster/tables/tables.js';
 import { standingOf } from '../../../../shards/policy/cash.js';
+import { Duck } from '../../../../shards/tables/duck.js';
+import { isVote } from '../../../../src/content/links/votes.js';
 import { UrlReader } from '../../../../src/web/url/reader.js';
+import { all } from '../../../support/all.js';
+import { scratchDir } from '../../../support/scratch.js';
 
 const urls = new UrlReader({ stripParams: [], ignoreQuery: false });
 const urlOf = (name: string) => `http://a.test/${name}`;
 
 /** A page is its links, as `name`, `name:kind` or `name:kind:rel`; an object is any other record. */
-async function ranked(web: Record<string, string | object>) {
-  async function* documents() {
-    for (const [name, entry] of Object.entries(web)) {
-      const { to = '', ...facts } = (typeof entry === 'string' ? { to: entry } : entry) as { to?: string };
-      const links = (to.match(/\S+/g) ?? []).map((link) => {
-        const [target = '', kind = 'anchor', rel = ''] = link.split(':');
-        return { kind, rel, address: urls.parse(urlOf(target)) };
-      });
-      const page = { outcome: 'FETCHED', type: 'text/html', ...facts };
-      yield { page, address: urls.parse(urlOf(name)), links } as never;
+async function ranked(t: ExecutionContext, web: Record<string, string | object>) {
+  const scratchFolder = scratchDir(t);
+  const duck = await Duck.open({ memoryMb: 100, threads: 1, spillFolder: scratchFolder });
+  t.teardown(() => duck.close());
+  await duck.run(`
+    CREATE TABLE urls (key TEXT, url TEXT, sort_key TEXT, host TEXT, outcome TEXT, type TEXT, nofollow BOOL, redirect_key TEXT);
+    CREATE TABLE page_links (source_key TEXT, position INT, target_key TEXT, kind TEXT, is_vote BOOL)`);
+  for (const [name, entry] of Object.entries(web)) {
+    const given = typeof entry === 'string' ? { to: entry } : entry;
+    const page = { to: '', outcome: 'FETCHED', type: 'text/html', nofollow: false, redirectTo: null, ...given };
+    const row = [urlOf(name), page.outcome, page.type, page.nofollow, page.redirectTo];
+    await duck.run(`INSERT INTO urls VALUES ($1, $1, $1, 'a.test', $2, $3, $4, $5)`, row);
+    for (const [at, link] of (page.to.match(/\S+/g) ?? []).entries()) {
+      const [target = '', kind = 'anchor', rel = ''] = link.split(':');
+      const values = [urlOf(name), at, urls.parse(urlOf(target))!.key, kind, isVote(kind, rel)];
+      await duck.run('INSERT INTO page_links VALUES (?, ?, ?, ?, ?)', values);
     }
   }
-  const ranks = await rankDocuments(documents(), urls);
-  const scores = Object.fromEntries(
-    [...ranks].map(({ url, score }) => [url.slice(urlOf('').length), +score.toFixed(8)]),
-  );
-  return { ranks, scores };
+  const rows = await all((await rankingOf(Object.assign(duck, { scratchFolder }) as unknown as Tables)).best);
+  const scores = Object.fromEntries(rows.map(({ url, score }) => [url.slice(urlOf('').length), +score.toFixed(8)]));
+  return { rows, scores };
 }
 const redirect = (name: string) => ({ outcome: 'REDIRECTED', redirectTo: urlOf(name) });
 
@@ -50,10 +59,9 @@ for (const [title, web] of Object.entries({
   'a linked file': { a: 'b', b: { type: 'application/pdf' } },
 }))
   test(`rank sees through ${title}`, async (t) => {
-    const { ranks, scores } = await ranked(web);
+    const { rows, scores } = await ranked(t, web);
     t.deepEqual(scores, A_TO_B);
-    t.is(ranks.inlinksOf(urlOf('b')), 1);
-    t.is(ranks.scoreOf(urlOf('unknown')), undefined);
+    t.is(rows[0]?.inlinks, 1);
   });
 
 const unread = (count: number) => Array.from({ length: count }, (_, at) => `u${at}`);
@@ -61,7 +69,7 @@ const queued = (names: string[]) => Object.fromEntries(names.map((name) => [name
 
 test('links to unread pages keep their share, and those pages get no score', async (t) => {
   const names = unread(9);
-  const { scores } = await ranked({ wide: `x ${names.join(' ')}`, narrow: 'y', x: '', y: '', ...queued(names) });
+  const { scores } = await ranked(t, { wide: `x ${names.join(' ')}`, narrow: 'y', x: '', y: '', ...queued(names) });
   t.deepEqual(Object.keys(scores).slice(0, 2), ['y', 'x']);
   t.true(Math.abs(Object.values(scores).reduce((sum, score) => sum + score) - 1) < 1e-7);
 });
@@ -69,26 +77,23 @@ test('links to unread pages keep their share, and those pages get no score', asy
 test('unread pages link back to a page whose read targets do', async (t) => {
   const names = unread(9);
   const web = { home: 'big small', big: `home ${names.join(' ')}`, small: 'home', ...queued(names) };
-  const { scores } = await ranked(web);
+  const { scores } = await ranked(t, web);
   t.true((scores.big as number) > 1.5 * (scores.small as number));
 });
 
-test('an empty crawl has no ranks', async (t) => t.deepEqual((await ranked({})).scores, {}));
+test('an empty crawl has no ranks', async (t) => t.deepEqual((await ranked(t, {})).scores, {}));
 
-test('URLs keep their numbers as the table grows', (t) => {
-  const ids = new UrlIds();
-  const keys = unread(70_000).map(urlOf);
-  t.true(keys.every((key, at) => ids.add(key) === at + 1));
-  t.true(keys.every((key, at) => ids.find(key) === at + 1));
-});
-
-test('rows come back whole from many blocks', async (t) => {
-  const file = await RowFile.create();
-  t.teardown(() => file.close());
-  for (let source = 0; source < 7; source++) await file.append(source, Array(100_000).fill(source));
-  const seen = [];
-  for await (const [source, targets] of file.rows()) seen.push(targets.filter((target) => target === source).length);
-  t.deepEqual(seen, Array(7).fill(100_000));
+test('the scores do not depend on how many nodes memory holds', async (t) => {
+  const site = generateSite(100, 1);
+  // Every tenth node is an edge, and nothing links to the nodes from 40 to 59.
+  const targetsOf = (node: number) => (node % 10 === 0 ? [] : site[node]!.filter((to) => to < 40 || to >= 60));
+  const nodes = site.map((_, node) => (node % 10 === 0 ? [3, 0, 0, 0] : [0, targetsOf(node).length, 0.05, 0.02]));
+  const pairs = site.flatMap((_, node) => targetsOf(node).map((to) => [node, to]));
+  const links = (size: number) => pairs.toSorted((a, b) => Math.floor(a[1]! / size) - Math.floor(b[1]! / size));
+  const scores = (blockNodes: number) => all(pageRank({ nodes: () => nodes, links }, blockNodes));
+  const whole = await scores(100);
+  t.is(whole.length, 90);
+  t.deepEqual(await scores(7), whole);
 });
 
 test('more cash sorts earlier', (t) => {

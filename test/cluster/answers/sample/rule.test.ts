@@ -1,6 +1,5 @@
 import test from 'ava';
-import { generateSite } from '../../../../bench/sample-site.js';
-import { pageRank } from '../../../../cluster/answers/rank/page-rank.js';
+import { exactScores, generateSite } from '../../../../bench/sample-site.js';
 import { firstPages, partOf } from '../../../../cluster/answers/sample/graph.js';
 import { agreementOf, decide } from '../../../../cluster/answers/sample/rule.js';
 import { bestFirst, scorePages } from '../../../../cluster/answers/sample/scores.js';
@@ -36,8 +35,7 @@ test('a smaller sample keeps what must be in it, and what that needs in turn', (
 
 test('with no edge the scores are PageRank', async (t) => {
   const links = generateSite(400, 1).map((targets, page) => (page % 7 === 3 ? [] : targets));
-  const rows = Int32Array.from(links.flatMap((targets, page) => [page, targets.length, ...targets]));
-  const exact = await pageRank({ hostOfPage: new Int32Array(400), unread: [0], rows: () => [rows] });
+  const exact = await exactScores(links);
   t.true(scorePages({ links, nodes: 400 }).every((score, page) => Math.abs(score - exact[page]!) < 1e-6));
 });
 
