@@ -16,7 +16,8 @@ export const command: Command = {
     { name: 'limit', value: 'N', help: 'How many pages, domains and examples each list shows (default: 10)' },
     ...TARGET_FLAGS,
   ],
-  about: 'It reads every stored page. `shoal export --table issues` lists all that the audit finds.',
+  about:
+    'Each finding has a severity, and a line on how to mend it. `shoal export --table issues` lists all that the audit finds.',
   examples: [
     ['shoal report', 'See the figures and the site audit'],
     ['shoal report --html report.html', 'Make a page to share'],

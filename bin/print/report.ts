@@ -6,6 +6,7 @@ import type { Style } from '../terminal/style.js';
 
 const BAR_WIDTH = 30;
 const NOTE_WIDTH = 100;
+const TONES = { error: 'red', warning: 'yellow', notice: 'cyan' } as const;
 
 export function reportLines(report: Report, style: Style): string[] {
   const { title, warning, headlines, charts, tables, faults, passed } = sectionsOf(report);
@@ -47,9 +48,10 @@ function rowLines({ heads, rows }: Table): string[] {
   return rows.map(([url = '', figure = '']) => `  ${figure.padStart(7)}  ${clean(url)}`);
 }
 
-function faultLines({ title, count, more, examples }: Faults, style: Style): string[] {
+function faultLines({ title, severity, fix, count, more, examples }: Faults, style: Style): string[] {
   const lines = examples.map(({ url, detail }) => `    ${clean(url)}  ${style.paint('dim', clean(detail))}`);
-  return [`  ${title}: ${style.paint('yellow', count)}`, ...lines, ...(more ? [`    ${more}`] : [])];
+  const head = `  ${style.paint(TONES[severity], `[${severity}]`)} ${title}: ${count}`;
+  return [head, ...lines, ...(more ? [`    ${more}`] : []), `    To mend: ${fix}`];
 }
 
 /** The first column to the left, and the others to the right. */

@@ -59,3 +59,21 @@ function mix(value: number): number {
   const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
   return twice ^ (twice >>> 16);
 }
+
+export const SKETCH_BITS = 1024;
+
+/**
+ * One bit of the least hash in each of 1,024 bins. Two sets of similarity J differ in about (1 - J) / 2 of their bits,
+ * which SQL can count. An empty bin borrows from the next that is filled, so a short text uses every bit too.
+ */
+export function sketchOf(shingles: Uint32Array): Buffer {
+  const sketch = Buffer.alloc(SKETCH_BITS / 8);
+  let at = 0;
+  for (let bin = 0; bin < SKETCH_BITS; bin++) {
+    const start = (bin * 2 ** 32) / SKETCH_BITS;
+    while (at < shingles.length && (shingles[at] as number) < start) at++;
+    const least = shingles[at % shingles.length] as number;
+    sketch[bin >> 3] = (sketch[bin >> 3] as number) | ((mix(least ^ mix(bin)) & 1) << (bin & 7));
+  }
+  return sketch;
+}

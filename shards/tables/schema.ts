@@ -3,7 +3,8 @@
 import type { Page } from '../../proto/generated/shoal/v1/reader.js';
 import { isVote } from '../../src/content/links/votes.js';
 import { shownCapture } from '../reader/contents.js';
-import { bandsOf } from './minhash.js';
+import { DECLARED_TYPE, declaredInHeader, isHreflangCode } from './declared.js';
+import { bandsOf, sketchOf } from './minhash.js';
 import type { ContentInput, LinkInput, UrlInput } from './rows.js';
 
 /** `type` is DuckDB's. `undefined` is NULL, a BLOB is given in base64, and a MAP as an object. */
@@ -62,6 +63,7 @@ const URLS: Columns<UrlInput> = {
   render_fault: text('Why the browser gave no DOM', (u) => u.page.renderFault),
   data_json: text("What the plugin's extract hook returned", (u) => u.page.dataJson),
   headers: typed('MAP(VARCHAR, VARCHAR)')('The response headers, by lower-case name. Repeats are joined', (u) => u.headers),
+  declared: typed(DECLARED_TYPE)('The canonicals and translations in its Link header', (u) => declaredInHeader(u.headers?.link, u.page.url, u.keyOf)),
   warc_file: text('The WARC file with the latest response', (u) => u.page.history.at(-1)?.file),
   warc_offset: bigint('Where its record starts', (u) => u.page.history.at(-1)?.offset),
   warc_length: bigint("The record's length", (u) => u.page.history.at(-1)?.length),
@@ -85,10 +87,15 @@ const CONTENTS: Columns<ContentInput> = {
   title: text('The title', (c) => c.facts?.title),
   description: text('The meta description', (c) => c.facts?.description),
   h1: text('The first h1', (c) => c.facts?.h1),
+  h1_count: integer('How many h1 it has', (c) => c.facts?.h1Count),
+  heading_levels: text('A digit for each heading, in order', (c) => c.facts?.headingLevels),
+  images_without_alt: integer('Images that need an alt and have none', (c) => c.facts?.imagesWithoutAlt),
+  image_without_alt: text('The src of the first of them', (c) => c.facts?.imageWithoutAlt),
+  json_ld_fault: text('What is wrong with its JSON-LD', (c) => c.facts?.jsonLdFault),
   lang: text('The language that it declares', (c) => c.facts?.lang),
   canonical: text('Its canonical URL', (c) => c.facts?.canonical),
   canonical_key: text('The key of that. NULL where it is no http or https URL', (c) => c.keyOf(c.facts?.canonical)),
-  hreflang: typed('STRUCT(lang VARCHAR, url VARCHAR, key VARCHAR)[]')('Its translations', (c) => c.facts?.hreflang.map((h) => ({ ...h, key: c.keyOf(h.url) }))),
+  hreflang: typed('STRUCT(lang VARCHAR, url VARCHAR, key VARCHAR, is_code BOOLEAN)[]')('Its translations', (c) => c.facts?.hreflang.map((h) => ({ ...h, key: c.keyOf(h.url), is_code: isHreflangCode(h.lang) }))),
   author: text('As the page gives it', (c) => c.byline.author),
   published_at: text('When it says that it was published, in ISO 8601', (c) => c.byline.publishedAt),
   modified_at: text('When it says that it was changed, in ISO 8601', (c) => c.byline.modifiedAt),
@@ -99,6 +106,7 @@ const CONTENTS: Columns<ContentInput> = {
   ids: typed('VARCHAR[]')('What a #fragment can name', (c) => c.facts?.ids),
   text: text('The main text, a line for each block', (c) => c.facts?.text),
   bands: typed('BIGINT[]')('Its MinHash bands. NULL where it has no word', (c) => c.shingles && bandsOf(c.shingles)),
+  sketch: typed('BLOB')('Bits that differ in about (1 - J) / 2 places between texts of similarity J', (c) => c.shingles && sketchOf(c.shingles).toString('base64')),
   shingles: typed('BLOB')('The sorted 32-bit hashes of its runs of five words', (c) => c.shingles && Buffer.from(c.shingles.buffer).toString('base64')),
 };
 

@@ -12,17 +12,17 @@ export type Answer = Readonly<{ outcome: string; status: number | null; causeCod
 /** The crawl did not go that far. Nothing forbids asking. */
 export const UNASKED: readonly string[] = ['OUT_OF_SCOPE', 'NOFOLLOW', 'OVER_LIMIT', 'QUEUED'];
 
-const DEAD = ['TOO_MANY_REDIRECTS', 'INVALID_URL', 'DNS_FAILED', 'CONNECT_FAILED', 'TLS_FAILED', 'BAD_RESPONSE'];
+export const DEAD = ['TOO_MANY_REDIRECTS', 'INVALID_URL', 'DNS_FAILED', 'CONNECT_FAILED', 'TLS_FAILED', 'BAD_RESPONSE'];
 /** A silent resolver says nothing of the host, and browsers fetch or remember a missing intermediate certificate. */
-const MAY_LOAD: readonly unknown[] = ['dns-unanswered', 'tls-incomplete-chain'] satisfies ReasonCode[];
-const BUSY = [408, 429];
+export const MAY_LOAD: readonly string[] = ['dns-unanswered', 'tls-incomplete-chain'] satisfies ReasonCode[];
+export const BUSY = [408, 429];
 /** Another's site may want a login, turn crawlers away or be down for an hour. One's own should not. */
-const REFUSED_OUTSIDE = [401, 403, 407, 451, 503];
+export const REFUSED_OUTSIDE = [401, 403, 407, 451, 503];
 
 export function verdictOn(answer: Answer, isOwn: boolean): 'alive' | 'broken' | 'unverified' {
   const { outcome, status, causeCode } = answer;
   if (outcome === 'TOO_MANY_REDIRECTS') return 'broken';
-  if (status === null) return DEAD.includes(outcome) && !MAY_LOAD.includes(causeCode) ? 'broken' : 'unverified';
+  if (status === null) return DEAD.includes(outcome) && !MAY_LOAD.includes(causeCode ?? '') ? 'broken' : 'unverified';
   if (causeCode === 'challenge') return 'unverified';
   // However the download ended, the server had it. A redirect that is left here leads off the web, as to mailto:.
   if (status < 300 || status === 304 || outcome === 'REDIRECTED') return 'alive';

@@ -1,8 +1,13 @@
 // What became of the URLs, and how long their answers took.
-import type { Page } from '../../../proto/generated/shoal/v1/reader.js';
-import { type Count, Counter, Histogram, type Spread } from './tallies.js';
+import type { Tables } from '../../tables/tables.js';
+import { type Spread, spreadOf } from './spread.js';
 
 const BAND_STARTS_MS = [0, 10, 25, 50, 100, 250, 500, 1000, 2500, 5000, 10_000];
+const PHASES = ['dns', 'connect', 'tls', 'wait', 'receive'];
+// A server can make up a type for every answer. Names past this many are counted together.
+const MAX_NAMES = 1000;
+
+export type Count = Readonly<{ name: string; count: number }>;
 
 export type AnswerFigures = Readonly<{
   urls: number;
@@ -17,51 +22,38 @@ export type AnswerFigures = Readonly<{
   network: { totalMs: number; byPhase: Record<string, number>; spanMs: number };
 }>;
 
-export class Answers {
-  readonly #outcomes = new Counter();
-  readonly #statuses = new Counter();
-  readonly #types = new Counter();
-  readonly #depths = new Counter();
-  readonly #times = new Histogram();
-  readonly #bands = BAND_STARTS_MS.map((fromMs) => ({ fromMs, count: 0 }));
-  readonly #phases: Record<string, number> = { dnsMs: 0, connectMs: 0, tlsMs: 0, waitMs: 0, receiveMs: 0 };
-  #urls = 0;
-  #firstMs = Number.POSITIVE_INFINITY;
-  #lastMs = 0;
+export async function answerFigures(tables: Tables): Promise<AnswerFigures> {
+  const byNumber = (a: Count, b: Count): number => a.name.localeCompare(b.name, 'en', { numeric: true });
+  const outcomes = await countsOf(tables, 'outcome', 'true');
+  const bands = BAND_STARTS_MS.map(
+    (fromMs, at) => `count(*) FILTER (response_ms >= ${fromMs} AND response_ms < '${BAND_STARTS_MS[at + 1] ?? 'inf'}')`,
+  );
+  type Times = { bands: number[]; phases: number[]; spanMs: number };
+  const [times] = (await tables.all<Times>(`
+    SELECT [${bands}] AS bands, [${PHASES.map((phase) => `coalesce(round(sum(${phase}_ms)), 0)`)}] AS phases,
+      coalesce(max(fetched_at_ms) - min(fetched_at_ms), 0) AS spanMs
+    FROM urls WHERE response_ms IS NOT NULL`)) as [Times];
+  return {
+    urls: outcomes.reduce((sum, { count }) => sum + count, 0),
+    outcomes,
+    statuses: (await countsOf(tables, 'status', 'status IS NOT NULL')).sort(byNumber),
+    types: await countsOf(tables, `coalesce(nullif(type, ''), 'unknown')`, `outcome = 'FETCHED'`),
+    depths: (await countsOf(tables, 'depth', `outcome = 'FETCHED'`)).sort(byNumber),
+    responseMs: await spreadOf(tables, 'urls', 'response_ms'),
+    responseBands: BAND_STARTS_MS.map((fromMs, at) => ({ fromMs, count: times.bands[at] as number })),
+    network: {
+      totalMs: times.phases.reduce((sum, ms) => sum + ms, 0),
+      byPhase: Object.fromEntries(PHASES.map((phase, at) => [`${phase}Ms`, times.phases[at] as number])),
+      spanMs: times.spanMs,
+    },
+  };
+}
 
-  add({ outcome, status, type, depth, responseMs, timings, fetchedAtMs }: Page): void {
-    this.#urls++;
-    this.#outcomes.add(outcome);
-    if (status !== undefined) this.#statuses.add(String(status));
-    if (outcome === 'FETCHED') {
-      this.#types.add(type || 'unknown');
-      this.#depths.add(String(depth));
-    }
-    if (responseMs === undefined) return;
-    this.#times.add(responseMs);
-    const band = this.#bands.findLast(({ fromMs }) => responseMs >= fromMs);
-    if (band) band.count++;
-    for (const [phase, ms] of Object.entries(timings)) this.#phases[phase] = (this.#phases[phase] ?? 0) + ms;
-    this.#firstMs = Math.min(this.#firstMs, fetchedAtMs ?? this.#firstMs);
-    this.#lastMs = Math.max(this.#lastMs, fetchedAtMs ?? 0);
-  }
-
-  sum(): AnswerFigures {
-    const byNumber = (a: Count, b: Count): number => a.name.localeCompare(b.name, 'en', { numeric: true });
-    const phases = Object.entries(this.#phases).map(([phase, ms]) => [phase, Math.round(ms)] as const);
-    return {
-      urls: this.#urls,
-      outcomes: this.#outcomes.list(),
-      statuses: this.#statuses.list().sort(byNumber),
-      types: this.#types.list(),
-      depths: this.#depths.list().sort(byNumber),
-      responseMs: this.#times.spread(),
-      responseBands: this.#bands,
-      network: {
-        totalMs: phases.reduce((sum, [, ms]) => sum + ms, 0),
-        byPhase: Object.fromEntries(phases),
-        spanMs: Math.max(0, this.#lastMs - this.#firstMs),
-      },
-    };
-  }
+/** The commonest first. */
+function countsOf(tables: Tables, value: string, condition: string): Promise<Count[]> {
+  return tables.all(`
+    SELECT if(place > ${MAX_NAMES}, 'other', value) AS name, sum(urls) AS count FROM (
+      SELECT *, row_number() OVER (ORDER BY urls DESC, value) AS place
+      FROM (SELECT CAST(${value} AS VARCHAR) AS value, count(*) AS urls FROM urls WHERE ${condition} GROUP BY ALL)
+    ) GROUP BY ALL ORDER BY count DESC, name`);
 }

@@ -5,9 +5,9 @@ import type { Report } from './report.js';
 import { type Bar, type Chart, type Faults, sectionsOf, type Table } from './sections.js';
 
 const STYLE = `
-:root { color-scheme: light dark; --page: #f5f6f8; --card: #fff; --ink: #1b2129; --dim: #5a6573; --line: #e3e6eb; --bar: #2b6fc4; --bad: #c8442f }
+:root { color-scheme: light dark; --page: #f5f6f8; --card: #fff; --ink: #1b2129; --dim: #5a6573; --line: #e3e6eb; --bar: #2b6fc4; --bad: #c8442f; --warn: #946200 }
 @media (prefers-color-scheme: dark) {
-  :root { --page: #12161b; --card: #1b2129; --ink: #e6eaef; --dim: #9aa6b4; --line: #2d3641; --bar: #6aa8f0; --bad: #f08a76 }
+  :root { --page: #12161b; --card: #1b2129; --ink: #e6eaef; --dim: #9aa6b4; --line: #2d3641; --bar: #6aa8f0; --bad: #f08a76; --warn: #e3b341 }
 }
 * { box-sizing: border-box }
 body { margin: 0 auto; max-width: 72rem; padding: 2rem 1rem; background: var(--page); color: var(--ink); font: 15px/1.45 system-ui, sans-serif; overflow-wrap: anywhere }
@@ -25,7 +25,9 @@ tr > :first-child { padding-left: 0; min-width: 6rem; text-align: left; white-sp
 thead th { color: var(--dim); font-size: .85rem } thead + tbody tr, details { border-top: 1px solid var(--line) }
 .chart th { width: 40% } .chart td:last-child { width: 4.5rem }
 svg { display: block; width: 100%; height: 14px; border-radius: 2px; background: var(--page) } rect { fill: var(--bar) } rect.bad { fill: var(--bad) }
-summary { padding: .5rem 0; cursor: pointer } summary b { float: right; color: var(--bad) }
+summary { padding: .5rem 0; cursor: pointer } summary b { float: right; color: var(--tone) }
+summary i { display: inline-block; width: 4.5rem; color: var(--tone); font-size: .85rem; font-style: normal; font-weight: 600 }
+.is-error { --tone: var(--bad) } .is-warning { --tone: var(--warn) } .is-notice { --tone: var(--dim) } details p { margin: 0 0 .5rem 1.1rem; color: var(--ink) }
 ul { margin: 0 0 .75rem; padding-left: 1.1rem; list-style: none } li { margin: .3rem 0 } li span { display: block; color: var(--dim); font-size: .85rem }
 .warning { color: var(--bad); font-size: 1rem }`;
 
@@ -74,10 +76,11 @@ function tableHtml({ title, note, heads, rows }: Table): string {
   return `<section${heads.length > 2 ? ' class="wide"' : ''}><h2>${text(title)}</h2>${table}${noteHtml(note)}</section>`;
 }
 
-function faultsHtml({ title, count, more, examples }: Faults): string {
+function faultsHtml({ title, severity, fix, count, more, examples }: Faults): string {
   const items = examples.map(({ url, detail }) => `<li>${linked(url)}<span>${text(detail)}</span></li>`);
   if (more) items.push(`<li><span>${text(more)}</span></li>`);
-  return `<details><summary>${text(title)} <b>${text(count)}</b></summary><ul>${items.join('')}</ul></details>`;
+  const summary = `<summary class="is-${severity}"><i>${severity}</i> ${text(title)} <b>${text(count)}</b></summary>`;
+  return `<details>${summary}${noteHtml(`To mend: ${fix}`)}<ul>${items.join('')}</ul></details>`;
 }
 
 function noteHtml(note: string | undefined): string {

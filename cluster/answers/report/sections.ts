@@ -1,8 +1,9 @@
 // A report in words and rounded figures. The text and the HTML page both show this, so they cannot disagree.
 import { formatDuration, formatSize } from '../../../src/base/units.js';
-import { ISSUE_KINDS } from './issue-kinds.js';
+import type { Count } from './answers.js';
 import type { Report } from './report.js';
-import type { Count, Spread } from './tallies.js';
+import { SEVERITIES, type Severity } from './rules.js';
+import type { Spread } from './spread.js';
 import type { Share } from './weights.js';
 
 /** `part` is the bar's length, from 0 to 1. */
@@ -12,6 +13,8 @@ export type Chart = Readonly<{ title: string; note?: string; bars: Bar[] }>;
 export type Table = Readonly<{ title: string; note?: string; heads: string[]; rows: string[][] }>;
 export type Faults = Readonly<{
   title: string;
+  severity: Severity;
+  fix: string;
   count: string;
   more?: string;
   examples: Report['issues'][0]['examples'];
@@ -23,6 +26,7 @@ type Sections = Readonly<{
   headlines: [name: string, figure: string][];
   charts: Chart[];
   tables: Table[];
+  /** The gravest first. */
   faults: Faults[];
   /** The checks that found nothing. */
   passed: string[];
@@ -38,7 +42,9 @@ const percent = (share: number): string => (share > 0 && share < 0.0005 ? '<0.1%
 
 export function sectionsOf(report: Report): Sections {
   const [seed, ...otherSeeds] = report.seeds;
-  const found = report.issues.filter((finding) => finding.count > 0);
+  const found = SEVERITIES.flatMap((severity) =>
+    report.issues.filter((group) => group.severity === severity && group.count > 0),
+  );
   const unfinished = `The crawl is ${report.state}, so these figures are partial, and a sitemap orphan may yet be linked to.`;
   return {
     title: seed ? `Crawl of ${seed}${otherSeeds.length > 0 ? ' and others' : ''}` : 'Crawl report',
@@ -55,13 +61,15 @@ export function sectionsOf(report: Report): Sections {
     ],
     charts: chartsOf(report).filter(({ bars }) => bars.length > 0),
     tables: tablesOf(report).filter(({ rows }) => rows.length > 0),
-    faults: found.map(({ kind, count: total, examples }) => ({
-      title: ISSUE_KINDS[kind],
+    faults: found.map(({ title, severity, fix, count: total, examples }) => ({
+      title,
+      severity,
+      fix,
       count: count(total),
       more: total > examples.length ? `and ${count(total - examples.length)} more` : undefined,
       examples,
     })),
-    passed: report.issues.filter((finding) => finding.count === 0).map(({ kind }) => ISSUE_KINDS[kind]),
+    passed: report.issues.filter((finding) => finding.count === 0).map(({ title }) => title),
   };
 }
 

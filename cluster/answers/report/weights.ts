@@ -1,121 +1,65 @@
 // What an HTML page weighs: itself, and its JavaScript and CSS, inline and in files.
-import { codeOf } from '../../../src/base/errors.js';
-import type { Scratch } from '../../../src/base/scratch-db.js';
-import type { Facts } from '../../../src/content/dom/facts.js';
-import { headerValue } from '../../../src/web/http/headers.js';
-import type { Client } from '../../client/client.js';
-import type { Document } from '../../client/documents.js';
-import { Histogram, type Spread } from './tallies.js';
+import type { Tables } from '../../tables/tables.js';
+import { type Spread, spreadOf } from './spread.js';
+import { withSteps } from './steps.js';
 
-const SCHEMA = `
-  CREATE TABLE weights (id INTEGER PRIMARY KEY, inline INTEGER);
-  CREATE TABLE unread_heads (file TEXT, offset INTEGER, length INTEGER);
-  CREATE TABLE embeds (id INTEGER, script INTEGER, key TEXT, PRIMARY KEY (id, script, key)) WITHOUT ROWID;`;
-
-// A redirect weighs what its target does. Each run of this goes back one hop.
-const WEIGH_REDIRECTS = `
-  UPDATE urls SET bytes = (SELECT bytes FROM urls t WHERE t.key = urls.redirect) WHERE redirect NOT NULL AND bytes IS NULL;`;
-const MAX_HOPS = 5;
-
-const BY_PAGE = `
-  SELECT inline,
-    total(bytes) FILTER (WHERE script) AS scriptBytes, count(*) FILTER (WHERE script AND bytes IS NULL) AS unknownScripts,
-    total(bytes) FILTER (WHERE NOT script) AS styleBytes, count(*) FILTER (WHERE NOT script AND bytes IS NULL) AS unknownStyles
-  FROM weights LEFT JOIN embeds USING (id) LEFT JOIN urls USING (key) GROUP BY id`;
-type Row = Record<'inline' | 'scriptBytes' | 'unknownScripts' | 'styleBytes' | 'unknownStyles', number>;
-
-const COMPRESSED = /gzip|deflate|br|zstd/i;
-const HEADS_A_CALL = 256;
 const MUCH_SCRIPT_BYTES = 1000;
 
-type Span = { file: string; offset: number; length: number };
-type Part = 'html' | 'inlineScript' | 'externalScript' | 'inlineStyle' | 'externalStyle';
-export type Sizes = Readonly<Record<Part, Spread | null>>;
+// A redirect weighs what its target does. A file that was not fetched has no weight, and nor has a sum with it.
+const WEIGHTS = withSteps(`,
+  embeds AS (SELECT DISTINCT source_key, target_key, kind FROM page_links
+    WHERE kind IN ('script', 'stylesheet') AND target_key IS NOT NULL),
+  files AS (
+    SELECT source_key AS key, kind, CASE outcome WHEN 'FETCHED' THEN bytes WHEN 'HTTP_ERROR' THEN 0 END AS bytes
+    FROM embeds LEFT JOIN routes r ON r.key = target_key LEFT JOIN urls u ON u.key = coalesce(r.end_key, target_key)
+  ),
+  sums AS (
+    SELECT key, sum(bytes) FILTER (kind = 'script') AS script, bool_or(kind = 'script' AND bytes IS NULL) AS lacks_script,
+      sum(bytes) FILTER (kind != 'script') AS style, bool_or(kind != 'script' AND bytes IS NULL) AS lacks_style
+    FROM files GROUP BY key
+  )
+  SELECT u.url, u.sort_key, u.response_ms, u.bytes AS html, c.needs_script,
+    c.inline_script_bytes AS inlineScript, if(lacks_script, NULL, coalesce(script, 0)) AS externalScript,
+    c.inline_style_bytes AS inlineStyle, if(lacks_style, NULL, coalesce(style, 0)) AS externalStyle,
+    CASE WHEN c.inline_script_bytes + coalesce(script, 0) > ${MUCH_SCRIPT_BYTES} THEN true
+      WHEN lacks_script THEN NULL ELSE false END AS has_much_script,
+    if(u.headers IS NULL, NULL, regexp_matches(coalesce(u.headers['content-encoding'], ''), '(?i)gzip|deflate|br|zstd')) AS is_compressed
+  FROM contents c JOIN urls u USING (key) LEFT JOIN sums USING (key) WHERE c.is_html AND c.is_read`);
+
+const PARTS = ['html', 'inlineScript', 'externalScript', 'inlineStyle', 'externalStyle'] as const;
 
 /** `unknown` pages could not be judged. `share` is of all pages, so it is a floor where there are any. */
 export type Share = Readonly<{ pages: number; unknown: number; share: number }>;
-export type Shares = Readonly<Record<'compressed' | 'over1kBScript' | 'emptyWithoutScript', Share>>;
 
-export class Weights {
-  readonly #html = new Histogram();
-  readonly #inlineScript = new Histogram();
-  readonly #inlineStyle = new Histogram();
-  readonly #compressed = { pages: 0, unknown: 0 };
-  #empty = 0;
-  #pages = 0;
+export type WeightFigures = Readonly<{
+  htmlPages: number;
+  sizes: Readonly<Record<(typeof PARTS)[number], Spread | null>>;
+  shares: Readonly<Record<'compressed' | 'over1kBScript' | 'emptyWithoutScript', Share>>;
+  slowest: { url: string; responseMs: number }[];
+  largest: { url: string; bytes: number }[];
+}>;
 
-  constructor(private readonly scratch: Scratch) {
-    scratch.exec(SCHEMA);
-  }
-
-  add({ page, links, headers, body }: Document, facts: Facts): void {
-    const id = ++this.#pages;
-    this.#html.add(page.bytes ?? body?.length ?? 0);
-    this.#inlineScript.add(facts.inlineScriptBytes);
-    this.#inlineStyle.add(facts.inlineStyleBytes);
-    if (facts.needsScript) this.#empty++;
-    if (!headers || page.rendered) this.#readHeadLater(page);
-    else if (COMPRESSED.test(headerValue(headers, 'content-encoding') ?? '')) this.#compressed.pages++;
-    this.scratch.add('weights', id, facts.inlineScriptBytes);
-    for (const { kind, address } of links) {
-      if (!address || (kind !== 'script' && kind !== 'stylesheet')) continue;
-      this.scratch.add('embeds', id, Number(kind === 'script'), address.key);
-    }
-  }
-
-  /** For a response that is on another shard, or that a rendered DOM stood in for. It is unknown until it is read. */
-  #readHeadLater({ history }: Document['page']): void {
-    this.#compressed.unknown++;
-    // The first of this version, since a 304 need not repeat the coding.
-    const capture = history.find(({ digest }) => digest === history.at(-1)?.digest);
-    if (capture) this.scratch.add('unread_heads', capture.file, capture.offset, capture.length);
-  }
-
-  async #readHeads(client: Client): Promise<void> {
-    const places: Span[] = [];
-    const read = async (file: string): Promise<void> => {
-      try {
-        for await (const { head } of client.records({ file, places: places.splice(0), withBytes: false })) {
-          this.#compressed.unknown--;
-          if (COMPRESSED.test(head?.contentEncoding ?? '')) this.#compressed.pages++;
-        }
-      } catch (error) {
-        if (codeOf(error) !== 'WARC_LOST') throw error;
-      }
-    };
-    for await (const span of this.scratch.each<Span>('SELECT * FROM unread_heads ORDER BY file, offset')) {
-      if (places[0] && (places[0].file !== span.file || places.length === HEADS_A_CALL)) await read(places[0].file);
-      places.push(span);
-    }
-    if (places[0]) await read(places[0].file);
-  }
-
-  async sum(client: Client): Promise<{ htmlPages: number; sizes: Sizes; shares: Shares }> {
-    await this.#readHeads(client);
-    const [externalScript, externalStyle] = [new Histogram(), new Histogram()];
-    const scripted = { pages: 0, unknown: 0 };
-    this.scratch.exec(WEIGH_REDIRECTS.repeat(MAX_HOPS));
-    for await (const row of this.scratch.each<Row>(BY_PAGE)) {
-      if (row.unknownScripts === 0) externalScript.add(row.scriptBytes);
-      if (row.unknownStyles === 0) externalStyle.add(row.styleBytes);
-      if (row.inline + row.scriptBytes > MUCH_SCRIPT_BYTES) scripted.pages++;
-      else if (row.unknownScripts > 0) scripted.unknown++;
-    }
-    const shareOf = (counts: Omit<Share, 'share'>): Share => ({ ...counts, share: counts.pages / (this.#pages || 1) });
-    return {
-      htmlPages: this.#pages,
-      sizes: {
-        html: this.#html.spread(),
-        inlineScript: this.#inlineScript.spread(),
-        externalScript: externalScript.spread(),
-        inlineStyle: this.#inlineStyle.spread(),
-        externalStyle: externalStyle.spread(),
-      },
-      shares: {
-        compressed: shareOf(this.#compressed),
-        over1kBScript: shareOf(scripted),
-        emptyWithoutScript: shareOf({ pages: this.#empty, unknown: 0 }),
-      },
-    };
-  }
+export async function weightFigures(tables: Tables, limit: number): Promise<WeightFigures> {
+  await tables.run(`CREATE TABLE weights AS ${WEIGHTS}`);
+  const one = async <Row>(columns: string) => (await tables.all(`SELECT ${columns} FROM weights`))[0] as Row;
+  const shareOf = (flag: string) =>
+    one<Share>(`count(*) FILTER (${flag}) AS pages, count(*) - count(${flag}) AS unknown,
+      count(*) FILTER (${flag}) / greatest(count(*), 1) AS share`);
+  const top = <Row>(column: string, name: string) =>
+    tables.all<Row>(`SELECT url, ${column} AS ${name} FROM weights WHERE ${column} IS NOT NULL
+      ORDER BY ${column} DESC, sort_key LIMIT ${limit}`);
+  const sizes = await Promise.all(PARTS.map(async (part) => [part, await spreadOf(tables, 'weights', part)]));
+  const figures: WeightFigures = {
+    ...(await one<{ htmlPages: number }>('count(*) AS htmlPages')),
+    sizes: Object.fromEntries(sizes),
+    shares: {
+      compressed: await shareOf('is_compressed'),
+      over1kBScript: await shareOf('has_much_script'),
+      emptyWithoutScript: await shareOf('needs_script'),
+    },
+    slowest: await top('response_ms', 'responseMs'),
+    largest: await top('html', 'bytes'),
+  };
+  await tables.run('DROP TABLE weights');
+  return figures;
 }
