@@ -39,6 +39,8 @@ export const COMMANDS: readonly CommandRow[] = [
     summary: 'Find the broken links of a site, a built folder or a crawl' },
   { group: 'Read', name: 'export', load: () => import('./commands/export/command.js'),
     summary: 'Write the crawl as JSONL, CSV, Parquet, Markdown, CDXJ or WACZ' },
+  { group: 'Read', name: 'sql', load: () => import('./commands/sql.js'),
+    summary: 'Query the pages, links and issues with SQL' },
   { group: 'Read', name: 'report', load: () => import('./commands/report.js'),
     summary: 'Sum up the crawl, and audit the site' },
   { group: 'Read', name: 'search', load: () => import('./commands/search.js'),

@@ -3,6 +3,7 @@ export type { Plugin, PluginPage } from '../src/plugins/hooks.js';
 export { connect } from './library/connect.js';
 export { crawl } from './library/crawl.js';
 export { open } from './library/open.js';
+export { sql } from './library/sql.js';
 export type {
   Cluster,
   ConnectOptions,
@@ -13,5 +14,6 @@ export type {
   ReadOptions,
   SearchResult,
   Settings,
+  SqlRow,
   Status,
 } from './library/types.js';

@@ -20,7 +20,8 @@ const LAYERS = `
   cluster/run/log.ts cluster/run/prober/ cluster/run/nats/ cluster/run/embedded/ cluster/run/nodes/ cluster/run/launcher/
   cluster/import/ cluster/repair/
   cluster/answers/rank/ cluster/answers/backlinks/ cluster/answers/search/ cluster/answers/duplicates/
-  cluster/answers/changes/ cluster/answers/check/ cluster/answers/report/ cluster/answers/export/ cluster/answers/sample/
+  cluster/answers/changes/ cluster/answers/check/ cluster/answers/report/ cluster/answers/sql/
+  cluster/answers/export/ cluster/answers/sample/
   cluster/library/ cluster/serve/dashboard/ cluster/serve/api/ cluster/index.ts
 
   bin/terminal/ bin/print/ bin/options/ bin/summary/ bin/commands/ bin/

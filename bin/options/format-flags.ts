@@ -1,6 +1,6 @@
 // The flags with which `cat` and `export` choose a format, and the part of a page to take.
 import { messageOf } from '../../src/base/errors.js';
-import type { Choice, Selector } from '../../src/content/dom/selector.js';
+import type { Choice } from '../../src/content/dom/selector.js';
 import { didYouMean } from '../../src/text/nearest.js';
 import { type Flag, type Flags, listOf, textOf, usageError } from '../terminal/command.js';
 
@@ -41,10 +41,7 @@ export function parsedListOf<Value>(flags: Flags, name: string, parse: (text: st
 
 export async function choiceOf(flags: Flags): Promise<Choice> {
   if (!('select' in flags || 'remove' in flags)) return {};
-  const { compileSelector } = await import('../../src/content/dom/selector.js');
-  const anyOf = (name: string): Selector | undefined => {
-    const selectors = parsedListOf(flags, name, compileSelector);
-    return selectors.length === 0 ? undefined : (element) => selectors.some((matches) => matches(element));
-  };
-  return { select: anyOf('select'), remove: anyOf('remove') };
+  const { compileChoice, compileSelector } = await import('../../src/content/dom/selector.js');
+  for (const name of ['select', 'remove']) parsedListOf(flags, name, compileSelector);
+  return compileChoice(listOf(flags, 'select'), listOf(flags, 'remove'));
 }

@@ -228,7 +228,7 @@ export class Client {
   }
 }
 
-const unreadable = (url: string | undefined, error: unknown): string =>
+export const unreadable = (url: string | undefined, error: unknown): string =>
   `The stored copy of ${url ?? 'a page'} cannot be read. ${messageOf(error)}`;
 
 async function* pagesIn(fanOut: FanOut, filter: PageFilter): AsyncIterable<Page> {

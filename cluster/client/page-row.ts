@@ -33,7 +33,6 @@ function reader<Row>(view: View, time: (ms: number) => unknown, unknown?: null):
 }
 
 export const pageJson = reader<PageJson<'list'>>('list', isoTime, null);
-export const exportRow = reader<PageRow<'export', string>>('export', isoTime);
 export const libraryRow = reader<PageRow<'library', Date>>('library', (ms) => new Date(ms));
 const shownJson = reader<PageJson<'show'>>('show', isoTime, null);
 

@@ -35,6 +35,10 @@ export async function connect(options?: ConnectOptions): Promise<Cluster> {
       const hits = await (await import('../answers/search/search.js')).search(strict(client), query, { limit });
       return hits.map(({ url, title, snippet, score }) => ({ url, title, snippet, score }));
     },
+    async sql<Row>(query: string) {
+      if (typeof query !== 'string') throw new ShoalError('BAD_QUERY', 'input', 'Give sql() the query as a string.');
+      return (await (await import('../answers/sql/query.js')).queryRows(strict(client), query)) as Row[];
+    },
     close: () => client.close(),
   };
 }

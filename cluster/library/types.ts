@@ -81,6 +81,9 @@ export interface SearchResult {
   readonly score: number;
 }
 
+/** By column. A time is a `Date`, every number is a `number`, and NULL is `null`. */
+export type SqlRow = Record<string, unknown>;
+
 export interface Cluster {
   status(): Promise<Status>;
   /** As `shoal add`: the settings hold for the whole crawl. */
@@ -92,5 +95,7 @@ export interface Cluster {
   /** `undefined` where the crawl has never seen the URL. */
   page(url: string): Promise<Page | undefined>;
   search(query: string, options?: { readonly limit?: number }): Promise<SearchResult[]>;
+  /** As `shoal sql`. All rows are held in memory. */
+  sql<Row = SqlRow>(query: string): Promise<Row[]>;
   close(): Promise<void>;
 }

@@ -3,7 +3,8 @@
 //
 // To add a column: add a field to `Page` in proto/shoal/v1/reader.proto, fill it in shards/reader/page.ts, and describe
 // it at the end of this table, so that no released CSV column moves. The message has a `time` as NAME_ms, and `json` as
-// NAME_json.
+// NAME_json. Exports and SQL read it from the column of `urls` (shards/tables/schema.ts) with its name in snake case,
+// unless cluster/answers/sql/columns.ts says otherwise.
 import type { Outcome } from './outcome.js';
 
 /** `list` is `pages --json` and `GET /pages`; `show` is `show --json` and `GET /page`. */
@@ -18,6 +19,7 @@ type Values<Time> = {
   time: Time;
   timings: Record<string, number>;
   json: unknown;
+  headers: Record<string, string>;
 };
 export type FieldType = keyof Values<never>;
 /** A value that is not `required` may be unknown. A `derived` one is worked out when asked for, and is not stored. */
@@ -75,9 +77,19 @@ export const PAGE_FIELDS = {
   publishedAt: { type: 'time', in: ['export', 'library'], derived: true },
   /** When the page says that it was last changed. */
   modifiedAt: { type: 'time', in: ['export', 'library'], derived: true },
+  host: { type: 'text', in: ['export'], derived: true, required: true },
+  /** The same for two URLs that are one page. */
+  key: { type: 'text', in: ['export'], derived: true, required: true },
+  /** Of the latest response, by lower-case name. */
+  headers: { type: 'headers', in: ['export'], derived: true },
+  /** Where the latest response's record lies. */
+  warcFile: { type: 'text', in: ['export'], derived: true },
+  warcOffset: { type: 'integer', in: ['export'], derived: true },
+  warcLength: { type: 'integer', in: ['export'], derived: true },
 } as const satisfies Record<string, PageField>;
 
 export type Fields = typeof PAGE_FIELDS;
+export type FieldName = keyof Fields;
 type NameIn<V, Name extends keyof Fields> = V extends Fields[Name]['in'][number] ? Name : never;
 type RequiredName = { [Name in keyof Fields]: Fields[Name] extends { required: true } ? Name : never }[keyof Fields];
 

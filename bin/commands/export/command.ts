@@ -1,6 +1,6 @@
 import { PassThrough, type Writable } from 'node:stream';
 import { writeWhole } from '../../../cluster/answers/export/destination.js';
-import { FORMATS, TABLES, writeExport } from '../../../cluster/answers/export/write.js';
+import { FORMATS, TABLES } from '../../../cluster/answers/export/plan.js';
 import { CHOICE_FLAGS, LINKS_FLAG } from '../../options/format-flags.js';
 import { FILTER_FLAGS } from '../../options/page-filter.js';
 import { TARGET_FLAGS, withClient } from '../../options/target.js';
@@ -10,7 +10,7 @@ import { planOf } from './plan.js';
 export const command: Command = {
   flags: [
     { name: 'format', value: 'NAME', help: `${FORMATS.join(', ')} (default: by the ending of --out)` },
-    { name: 'out', value: 'PATH', help: 'A file, a folder for markdown, or - for standard output (default: -)' },
+    { name: 'out', value: 'PATH', help: 'A file, or a folder for markdown and tables (default: -, standard output)' },
     { name: 'table', value: 'NAME', help: `${TABLES.join(', ')} (default: pages)` },
     {
       name: 'field',
@@ -34,11 +34,14 @@ export const command: Command = {
     ['shoal export --format markdown --out notes --prune', 'Bring that folder in step after a recrawl'],
     ['shoal export --table sections --no-links --since 1d', "Give the day's new text by heading, to embed"],
     ["shoal export --out shop.parquet --field price='.price'", 'Pick a value out of every page'],
+    ['shoal export --format tables --out s3://lake/crawl', 'Publish a Parquet data set, for Spark'],
   ],
   async run(call) {
     const plan = await planOf(call);
     return withClient(call, async (client) => {
       if (plan.format === 'markdown') return (await import('./markdown.js')).exportMarkdown(call, client, plan);
+      if (plan.format === 'tables') return (await import('./data-set.js')).exportDataSet(call, client, plan);
+      const { writeExport } = await import('../../../cluster/answers/export/write.js');
       const write = (out: Writable): Promise<void> =>
         writeExport(client, plan, out, (message) => call.err.note(message));
       if (plan.path === undefined) return print(call, write);

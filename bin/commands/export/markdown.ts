@@ -3,7 +3,7 @@ import { withChosenPages } from '../../../cluster/answers/export/chosen-pages.js
 import { Folder, type Remark } from '../../../cluster/answers/export/folder.js';
 import { followSite } from '../../../cluster/answers/export/follow-site.js';
 import { type MarkdownPage, markdownPages } from '../../../cluster/answers/export/markdown-pages.js';
-import type { Plan } from '../../../cluster/answers/export/write.js';
+import type { Plan } from '../../../cluster/answers/export/plan.js';
 import type { Client } from '../../../cluster/client/client.js';
 import { cleanLines } from '../../../src/text/display.js';
 import type { Call } from '../../terminal/command.js';
@@ -22,7 +22,7 @@ const counted = (count: number, noun: string): string => `${count} ${noun}${coun
 export async function exportMarkdown(call: Call, client: Client, plan: Plan): Promise<void> {
   let empty = 0;
   await withChosenPages(client, plan, (chosen) => {
-    const pages = markdownPages(chosen, plan, (why) => (why ? call.err.note(`Left out ${why}`) : empty++));
+    const pages = markdownPages(client, chosen, plan, (why) => (why ? call.err.note(`Left out ${why}`) : empty++));
     return plan.path === undefined
       ? call.out.writeAll(printed(call, pages))
       : fill(call, client, plan.path, pages, plan);

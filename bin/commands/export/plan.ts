@@ -1,18 +1,26 @@
 // What `shoal export` was asked for, checked before the crawl is opened.
 import { extname } from 'node:path';
-import { FORMATS, type Plan, TABLES } from '../../../cluster/answers/export/write.js';
-import { fieldsIn } from '../../../src/base/page-row.js';
+import { FORMATS, type Plan, TABLES } from '../../../cluster/answers/export/plan.js';
+import { FIRST_PAGE_COLUMNS, TEXT_COLUMN } from '../../../cluster/answers/sql/columns.js';
 import { parseTime } from '../../../src/base/units.js';
-import type { Field } from '../../../src/content/dom/field.js';
+import { parseArchive } from '../../../src/net/s3/location.js';
 import { choiceOf, oneOf, parsedListOf, refuseFlags } from '../../options/format-flags.js';
-import { pageFilterOf } from '../../options/page-filter.js';
-import { type Call, type Flags, parsedOf, textOf, usageError } from '../../terminal/command.js';
+import { FILTER_FLAGS, pageFilterOf } from '../../options/page-filter.js';
+import { type Call, type Flags, listOf, parsedOf, textOf, usageError } from '../../terminal/command.js';
 
 export async function planOf({ flags, out }: Call): Promise<Plan> {
   const typed = textOf(flags, 'out');
-  const path = typed === '-' ? undefined : typed;
+  const isBucket = /^s3:\/\//i.test(typed ?? '');
+  const path = isBucket ? parsedOf(flags, 'out', parseArchive) : typed === '-' ? undefined : typed;
   const format = oneOf(flags, 'format', FORMATS) ?? formatOf(path);
   const table = oneOf(flags, 'table', TABLES) ?? 'pages';
+  if (isBucket && format !== 'tables') throw usageError('--out s3:// goes only with --format tables.');
+  if (format === 'tables') {
+    if (path === undefined)
+      throw usageError('A data set is several files. Add --out FOLDER, or --out s3://BUCKET/PREFIX.');
+    const narrowing = [...FILTER_FLAGS.map(({ name }) => name), 'since', 'canonical-only', 'select', 'remove'];
+    refuseFlags(flags, narrowing, 'another format, since a data set is of the whole crawl');
+  }
   const isTabular = format === 'jsonl' || format === 'csv' || format === 'parquet';
   if (!isTabular && table !== 'pages') refuseFlags(flags, ['table'], '--format jsonl, csv or parquet');
   if (!isTabular || table !== 'pages')
@@ -33,6 +41,8 @@ export async function planOf({ flags, out }: Call): Promise<Plan> {
     path,
     filter: pageFilterOf(flags),
     choice: await choiceOf(flags),
+    select: [...listOf(flags, 'select')],
+    remove: [...listOf(flags, 'remove')],
     fields: await fieldsOf(flags),
     withText,
     links: flags.links !== false,
@@ -44,19 +54,18 @@ export async function planOf({ flags, out }: Call): Promise<Plan> {
 
 function formatOf(path: string | undefined): Plan['format'] {
   const extension = path === undefined ? 'jsonl' : extname(path).slice(1).toLowerCase();
-  const format = FORMATS.find((name) => name === extension);
+  const format = FORMATS.find((name) => name === extension && name !== 'tables');
   if (format === undefined) throw usageError(`The name ${path} tells no format. Add --format ${FORMATS.join('|')}.`);
   return format;
 }
 
-async function fieldsOf(flags: Flags): Promise<Field[]> {
+async function fieldsOf(flags: Flags): Promise<Plan['fields']> {
   if (!('field' in flags)) return [];
   const { parseField } = await import('../../../src/content/dom/field.js');
-  const fields = parsedListOf(flags, 'field', parseField);
-  // SQL engines tell no capitals apart in a column's name.
-  const taken = new Set([...fieldsIn('export').map(([name]) => name), 'text'].map((name) => name.toLowerCase()));
-  // Scripts picked fields of these names before they were columns. Such a field takes the column's place.
-  for (const name of ['author', 'publishedat', 'modifiedat']) taken.delete(name);
+  const fields = parsedListOf(flags, 'field', (typed) => ({ name: parseField(typed).name, typed }));
+  // SQL engines tell no capitals apart in a column's name. A field may take the name of a later column, and so its
+  // place, since scripts picked such fields before the column was there.
+  const taken = new Set([...FIRST_PAGE_COLUMNS, TEXT_COLUMN].map(({ name }) => name.toLowerCase()));
   for (const { name } of fields) {
     if (taken.has(name.toLowerCase()))
       throw usageError(`--field: There is a column "${name}" already. Choose another name.`);

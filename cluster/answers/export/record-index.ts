@@ -1,13 +1,7 @@
 // The stored records of the pages that pass a filter, and their index lines, sorted on disk.
 //
 // Invariant: a revisit's original is among the records, whatever the filter says, and no record comes twice.
-import type {
-  Page,
-  PageFilter,
-  RecordHead,
-  RecordPart,
-  RecordPlace,
-} from '../../../proto/generated/shoal/v1/reader.js';
+import type { Page, RecordHead, RecordPart, RecordPlace } from '../../../proto/generated/shoal/v1/reader.js';
 import { Scratch } from '../../../src/base/scratch-db.js';
 import { surtOf } from '../../../src/warc/surt.js';
 import type { Client } from '../../client/client.js';
@@ -26,8 +20,8 @@ export class RecordIndex {
 
   constructor(private readonly client: Client) {}
 
-  async choose(filter: PageFilter): Promise<void> {
-    for await (const page of this.client.pages(filter)) {
+  async choose(pages: AsyncIterable<Page>): Promise<void> {
+    for await (const page of pages) {
       for (const { file, offset, length } of page.history)
         this.#scratch.add('places', file, offset, length, 0, page.url);
       const line = pageLine(page);

@@ -5,7 +5,7 @@ import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { gzipSync } from 'node:zlib';
 import { makeZip } from 'client-zip';
-import type { PageFilter } from '../../../proto/generated/shoal/v1/reader.js';
+import type { Page } from '../../../proto/generated/shoal/v1/reader.js';
 import { VERSION } from '../../../src/base/version.js';
 import { warcinfoMember } from '../../../src/warc/records.js';
 import type { Client } from '../../client/client.js';
@@ -19,10 +19,10 @@ const INDEX = 'index.cdx.gz';
 const SOFTWARE = `shoal/${VERSION}`;
 
 /** Leaves `out` open. */
-export async function writeWacz(client: Client, filter: PageFilter, out: Writable): Promise<void> {
+export async function writeWacz(client: Client, chosen: AsyncIterable<Page>, out: Writable): Promise<void> {
   const index = new RecordIndex(client);
   try {
-    await index.choose(filter);
+    await index.choose(chosen);
     const [seed] = (await client.status()).firstSeeds;
     await pipeline(makeZip(files(index, seed ? `Crawl of ${seed}` : 'Crawl', new Date())), out, { end: false });
   } finally {

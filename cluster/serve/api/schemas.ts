@@ -40,6 +40,7 @@ const FIELD_SCHEMAS: Record<FieldType, Schema> = {
   time,
   timings: mapOf(number),
   json: {},
+  headers: mapOf(text),
 };
 
 /** A `json` field can hold anything or be left out, so an open object says all that there is to say of it. */

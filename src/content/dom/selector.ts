@@ -74,6 +74,15 @@ export function compileSelector(text: string): Selector {
   }
 }
 
+/** Several selectors of one kind are alternatives. */
+export function compileChoice(select: readonly string[], remove: readonly string[]): Choice {
+  const anyOf = (texts: readonly string[]): Selector | undefined => {
+    const selectors = texts.map(compileSelector);
+    return selectors.length === 0 ? undefined : (element) => selectors.some((matches) => matches(element));
+  };
+  return { select: anyOf(select), remove: anyOf(remove) };
+}
+
 /** What `select` matches is taken whole. Where it matches nothing, there are no roots. */
 export function chosenContent(page: Tree, { select, remove }: Choice = {}): Content {
   const { tree, twins } = settled(page);

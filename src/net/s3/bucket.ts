@@ -5,6 +5,7 @@
 import { createHash } from 'node:crypto';
 import http, { type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
 import https from 'node:https';
+import { extname } from 'node:path';
 import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AwsV4Signer } from 'aws4fetch';
@@ -24,6 +25,10 @@ const UNKNOWN_HEADER = ['NotImplemented', 'InvalidArgument'];
 
 type Answer = Readonly<{ status: number; headers: IncomingHttpHeaders; body: Buffer; code?: string }>;
 type Sending = Readonly<{ body?: AsyncIterable<Buffer>; agent?: http.Agent; rangeBytes?: number }>;
+const TYPES: Readonly<Record<string, string>> = {
+  '.json': 'application/json',
+  '.parquet': 'application/vnd.apache.parquet',
+};
 
 const CHECK_KEYS = 'Check AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_SESSION_TOKEN.';
 const WRONG_REGION = "The bucket is in another region. Set AWS_REGION to the bucket's.";
@@ -50,6 +55,8 @@ export class S3Bucket implements Bucket {
   constructor(
     private readonly archive: string,
     env: NodeJS.ProcessEnv,
+    /** The flag that named it. */
+    private readonly flag = '--archive',
   ) {
     this.#access = accessTo(archive, env);
     this.#protocol = this.#access.baseUrl.startsWith('https:') ? https : http;
@@ -94,7 +101,7 @@ export class S3Bucket implements Bucket {
     const digest = hash.digest();
     const headers = {
       'content-length': String(length),
-      'content-type': 'application/gzip',
+      'content-type': TYPES[extname(name)] ?? 'application/gzip',
       'x-amz-content-sha256': digest.toString('hex'),
     };
     // A bucket with Object Lock takes nothing without a checksum, and does not count the signed digest as one.
@@ -120,7 +127,7 @@ export class S3Bucket implements Bucket {
     const { body, agent = false, rangeBytes = 0 } = sending;
     const headers = { 'x-amz-content-sha256': EMPTY_SHA256, ...own };
     const { baseUrl, ...credentials } = this.#access;
-    const url = baseUrl + encodeURIComponent(name);
+    const url = baseUrl + name.split('/').map(encodeURIComponent).join('/');
     const signed = await new AwsV4Signer({ ...credentials, service: 's3', method, url, headers }).sign();
     const request = this.#protocol.request(signed.url, {
       method,
@@ -143,11 +150,11 @@ export class S3Bucket implements Bucket {
   }
 
   #faultOf({ status, code }: Answer): ShoalError {
-    const remedy = REMEDIES.get(code ?? '');
+    const remedy = REMEDIES.get(code ?? '')?.replace('--archive', this.flag);
     if (remedy) return refused(`${this.archive} cannot be used (${code}). ${remedy}`);
     const said = `HTTP ${status}${code ? ` ${code}` : ''}`;
     if (status >= 500 || status === 408 || status === 429 || code === 'RequestTimeout') return this.#unreachable(said);
-    return refused(`${this.archive} cannot be used (${said}). Check --archive, AWS_ENDPOINT_URL and AWS_REGION.`);
+    return refused(`${this.archive} cannot be used (${said}). Check ${this.flag}, AWS_ENDPOINT_URL and AWS_REGION.`);
   }
 
   #unreachable(cause: string): ShoalError {

@@ -67,7 +67,7 @@ test('other tools read the CDXJ and the WACZ of a running crawl', async (t) => {
   for (const path of ['/copy', '/more']) await until(async () => (await client.page(site.url(path)))?.history.length);
   const written = async (write: typeof writeWacz, filter = EVERY_PAGE) => {
     const out = new PassThrough();
-    return (await Promise.all([buffer(out), write(client, filter, out).then(() => out.end())]))[0];
+    return (await Promise.all([buffer(out), write(client, client.pages(filter), out).then(() => out.end())]))[0];
   };
   const unzipped = async (filter = EVERY_PAGE) => {
     const files = unzipSync(await written(writeWacz, filter));

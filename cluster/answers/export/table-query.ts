@@ -1,0 +1,65 @@
+// The query behind an export of `pages`, `links` or `issues`. Rank and the audit read the whole crawl, whichever pages
+// are chosen.
+import { literal } from '../../../shards/tables/duck.js';
+import type { Client } from '../../client/client.js';
+import { reread } from '../../client/reread.js';
+import type { Tables } from '../../tables/tables.js';
+import { ISSUE_KINDS } from '../report/issue-kinds.js';
+import {
+  type Column,
+  FIRST_PAGE_COLUMNS,
+  LATER_PAGE_COLUMNS,
+  type PublicTable,
+  selectList,
+  TEXT_COLUMN,
+  textColumn,
+} from '../sql/columns.js';
+import { fillTable } from '../sql/session.js';
+import { addSources, SOURCES, selectOf } from '../sql/views.js';
+import { choose, EVERY_ROW, pagesWhere } from './chosen-pages.js';
+import type { Plan } from './plan.js';
+
+export async function tableQuery(client: Client, tables: Tables, table: PublicTable, plan: Plan): Promise<string> {
+  const chosen = await choose(client, tables, plan);
+  await addSources(client, tables, { ranks: table === 'pages', issues: table === 'issues' });
+  switch (table) {
+    case 'pages':
+      return pageQuery(client, tables, chosen, plan);
+    case 'links':
+      return `${selectOf(table)} JOIN urls u ON u.key = l.source_key WHERE ${chosen} ORDER BY u.sort_key, l.position`;
+    case 'issues': {
+      const where = chosen === EVERY_ROW ? chosen : `i.url IN (SELECT url FROM urls u WHERE ${chosen})`;
+      const kinds = Object.keys(ISSUE_KINDS).map(literal);
+      return `${selectOf(table)} WHERE ${where} ORDER BY list_position([${kinds}], i.kind), i.url, i.detail`;
+    }
+  }
+}
+
+async function pageQuery(client: Client, tables: Tables, chosen: string, plan: Plan): Promise<string> {
+  const { fields, select, remove, withText } = plan;
+  const hasChoice = select.length + remove.length > 0;
+  const isTaken = ({ name }: Column): boolean =>
+    fields.some((field) => field.name.toLowerCase() === name.toLowerCase());
+  const columns = [
+    ...FIRST_PAGE_COLUMNS,
+    ...fields.map(({ name }, at) => textColumn(name, `p.field${at}`)),
+    ...(withText ? [TEXT_COLUMN] : []),
+    ...LATER_PAGE_COLUMNS.filter((column) => !isTaken(column)),
+  ].map((column) =>
+    hasChoice && ['text', 'words'].includes(column.name) ? { ...column, value: `p.${column.name}` } : column,
+  );
+  let source = SOURCES.pages;
+  if (hasChoice || fields.length > 0) {
+    const names = ['url', 'text', 'words', ...fields.map((_, at) => `field${at}`)];
+    await fillTable(tables, 'picked', names, picked(client, tables, chosen, plan));
+    source += ' LEFT JOIN picked p ON p.url = u.url';
+  }
+  return `SELECT ${selectList(columns)} FROM ${source} WHERE ${chosen} ORDER BY u.sort_key`;
+}
+
+async function* picked(client: Client, tables: Tables, chosen: string, { fields, select, remove, withText }: Plan) {
+  const pages = pagesWhere(tables, `${chosen} AND u.key IN (SELECT key FROM contents WHERE fault IS NULL)`);
+  const job = { select, remove, values: { fields: fields.map(({ typed }) => typed), withText } };
+  for await (const [{ url }, { text, words, values }] of reread(client, pages, job))
+    yield [url, text, words?.toString(), ...fields.map((_, at) => values[at]?.text)];
+}
