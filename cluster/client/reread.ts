@@ -1,5 +1,5 @@
 // Has the shards read stored pages again, each where its WARC file lies, so that no body crosses the wire.
-import type { Page, Reading, RereadJob, StoredPage } from '../../proto/generated/shoal/v1/reader.js';
+import type { Page, Rereading, RereadJob, StoredPage } from '../../proto/generated/shoal/v1/reader.js';
 import { diskOfFile } from '../../shards/model/meta.js';
 import { shownCapture } from '../../shards/reader/contents.js';
 import { PROSE_TYPES } from '../../src/content/read/types.js';
@@ -13,7 +13,7 @@ const CALL_BYTES = 1024 * 1024;
 const CALLS_A_SHARD = 4;
 
 type Call = { disk: string; pages: Page[] };
-type Read = readonly [Page, Reading];
+type Read = readonly [Page, Rereading];
 
 /** In the order of `pages`. It leaves out those without prose, and those whose copy is lost or damaged. */
 export async function* reread(client: Client, pages: AsyncIterable<Page>, job: RereadJob): AsyncIterable<Read> {
@@ -52,7 +52,7 @@ async function* callsOf(pages: AsyncIterable<Page>): AsyncIterable<Call> {
 
 /** During a drain two shards have the disk, and one of them may lack a file. */
 async function ask(client: Client, fanOut: FanOut, { disk, pages }: Call, job: RereadJob): Promise<Read[]> {
-  const readings = new Map<Page, Reading>();
+  const readings = new Map<Page, Rereading>();
   for (const shard of fanOut.withDisk(disk)) {
     const unread = pages.filter((page) => !readings.has(page) || readings.get(page)?.damage);
     if (unread.length === 0) break;

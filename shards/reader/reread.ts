@@ -1,5 +1,5 @@
 // Reads a stored page again, for what no table holds: the user's own fields and choice of content, and Markdown.
-import type { Reading, RereadJob, StoredPage } from '../../proto/generated/shoal/v1/reader.js';
+import type { Rereading, RereadJob, StoredPage } from '../../proto/generated/shoal/v1/reader.js';
 import { readFacts } from '../../src/content/dom/facts.js';
 import { fieldValue, parseField } from '../../src/content/dom/field.js';
 import { pageMarkdown, pageSections } from '../../src/content/dom/page-text.js';
@@ -9,10 +9,10 @@ import { isHtml, parsePage } from '../../src/content/dom/tree.js';
 import { readable } from '../../src/content/read/readable.js';
 import { worded } from '../../src/reasons/reason.js';
 
-export const NOTHING: Reading = { values: [], sections: [] };
+export const NOTHING: Rereading = { values: [], sections: [] };
 
 /** Throws where a selector is wrong. */
-export function rereader(job: RereadJob): (stored: StoredPage, body: Buffer) => Promise<Reading> {
+export function rereader(job: RereadJob): (stored: StoredPage, body: Buffer) => Promise<Rereading> {
   const chosen = compileChoice(job.select, job.remove);
   const fields = job.values?.fields.map(parseField) ?? [];
   const hasChoice = job.select.length + job.remove.length > 0;

@@ -93,7 +93,7 @@ function withWholeTables(client: Client, work: (tables: Tables) => Promise<Manif
   return withTables(
     whole,
     async (tables) => {
-      await addSources(whole, tables, { ranks: true, issues: true });
+      await addSources(tables, { ranks: true, issues: true });
       return work(tables);
     },
     options,

@@ -1,10 +1,9 @@
 // The query behind an export of `pages`, `links` or `issues`. Rank and the audit read the whole crawl, whichever pages
 // are chosen.
-import { literal } from '../../../shards/tables/duck.js';
 import type { Client } from '../../client/client.js';
 import { reread } from '../../client/reread.js';
 import type { Tables } from '../../tables/tables.js';
-import { ISSUE_KINDS } from '../report/issue-kinds.js';
+import { ISSUE_ORDER } from '../report/audit.js';
 import {
   type Column,
   FIRST_PAGE_COLUMNS,
@@ -21,7 +20,7 @@ import type { Plan } from './plan.js';
 
 export async function tableQuery(client: Client, tables: Tables, table: PublicTable, plan: Plan): Promise<string> {
   const chosen = await choose(client, tables, plan);
-  await addSources(client, tables, { ranks: table === 'pages', issues: table === 'issues' });
+  await addSources(tables, { ranks: table === 'pages', issues: table === 'issues' });
   switch (table) {
     case 'pages':
       return pageQuery(client, tables, chosen, plan);
@@ -29,8 +28,7 @@ export async function tableQuery(client: Client, tables: Tables, table: PublicTa
       return `${selectOf(table)} JOIN urls u ON u.key = l.source_key WHERE ${chosen} ORDER BY u.sort_key, l.position`;
     case 'issues': {
       const where = chosen === EVERY_ROW ? chosen : `i.url IN (SELECT url FROM urls u WHERE ${chosen})`;
-      const kinds = Object.keys(ISSUE_KINDS).map(literal);
-      return `${selectOf(table)} WHERE ${where} ORDER BY list_position([${kinds}], i.kind), i.url, i.detail`;
+      return `${selectOf(table)} WHERE ${where} ORDER BY ${ISSUE_ORDER}`;
     }
   }
 }

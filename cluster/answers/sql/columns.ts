@@ -38,7 +38,7 @@ const PAGE_VALUES: Readonly<Partial<Record<FieldName, string>>> = {
   indexable: `u.outcome = 'FETCHED' AND NOT u.noindex AND coalesce(c.canonical_key, u.key) = u.key`,
   inlinks: 'coalesce(r.inlinks, 0)',
   outlinks: 'u.links',
-  rank: 'r.score',
+  rank: 'r.rank',
   // A plugin that cuts a text may leave half of a surrogate pair, which DuckDB takes for no JSON.
   data: String.raw`coalesce(TRY_CAST(u.data_json AS JSON),
     TRY_CAST(regexp_replace(u.data_json, '\\ud[89a-f]..', '\\ufffd', 'g') AS JSON))`,
@@ -68,7 +68,7 @@ export const COLUMNS = {
     ...['kind', 'text', 'rel', 'href'].map((name) => textColumn(name, `l.${name}`)),
     textColumn('toKey', 'l.target_key'),
   ],
-  issues: ['url', 'kind', 'detail'].map((name) => textColumn(name, `i.${name}`)),
+  issues: ['url', 'kind', 'detail', 'severity', 'fix'].map((name) => textColumn(name, `i.${name}`)),
 } as const satisfies Record<string, readonly Column[]>;
 
 export type PublicTable = keyof typeof COLUMNS;

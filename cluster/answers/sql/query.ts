@@ -40,7 +40,7 @@ async function sessionFor(client: Client, query: string, options: TablesOptions)
   await empty.close();
   const tables = await openTables(client, options);
   try {
-    await addSources(client, tables, needs);
+    await addSources(tables, needs);
     await tables.run(`CREATE VIEW pages AS ${selectOf('pages')}; CREATE VIEW links AS ${selectOf('links')}`);
     await lock(tables, tables.folders);
     return tables;
