@@ -1,10 +1,13 @@
 // Usage: npx tsx bench/duplicates.ts DIR
 // Groups 400 of a crawl's pages and two edited copies of each, and holds the pairs against exact Jaccard similarity.
 
-import { Grouper } from '../cluster/answers/duplicates/grouper.js';
-import { documentsOf, EVERY_PAGE, HTML_TYPES } from '../cluster/client/documents.js';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { groupsIn } from '../cluster/answers/duplicates/groups.js';
 import { openClient } from '../cluster/client/open.js';
-import { readFacts } from '../src/content/dom/facts.js';
+import { openTables } from '../cluster/tables/tables.js';
+import { literal } from '../shards/tables/duck.js';
+import { bandsOf, shinglesOf } from '../shards/tables/minhash.js';
 import { wordsOf } from '../src/text/words.js';
 
 let state = 1;
@@ -20,23 +23,34 @@ function edited(words: string[]): string[] {
 }
 
 const client = await openClient({ dir: process.argv[2] as string });
+const tables = await openTables(client);
 const texts: string[][] = [];
 let seen = 0;
-for await (const { page, body } of documentsOf(client, EVERY_PAGE, { bodies: HTML_TYPES })) {
-  if (!body || seen++ % 6 !== 0 || texts.length >= 1200) continue;
-  const words = wordsOf(readFacts(body, page).text);
+for await (const { text } of tables.stream<{ text: string }>(
+  'SELECT text FROM contents WHERE is_html AND is_read ORDER BY sort_key',
+)) {
+  if (seen++ % 6 !== 0 || texts.length >= 1200) continue;
+  const words = wordsOf(text);
   if (words.length >= 5) texts.push(words, edited(words), edited(words));
 }
-await client.close();
 
-const grouper = new Grouper(0.9);
-for (const [at, words] of texts.entries()) grouper.add(String(at), words.join(' '));
+// These texts take the place of the crawl's.
+const file = join(tables.scratchFolder, 'texts.json');
+const rows = texts.map((words, at) => {
+  const set = shinglesOf(words.join(' '));
+  return { at, bands: bandsOf(set), shingles: Buffer.from(set.buffer).toString('base64') };
+});
+writeFileSync(file, JSON.stringify(rows));
+await tables.run(`CREATE OR REPLACE VIEW contents AS SELECT "at" AS key, "at" AS sort_key, "at"::VARCHAR AS url, bands,
+  from_base64(shingles) AS shingles FROM read_json(${literal(file)})`);
 const groupOf = new Map<number, object>();
 const listed: [number, number][] = [];
-for (const group of grouper.groups()) {
+for await (const group of groupsIn(tables, 0.9)) {
   for (const { url } of group.pages) groupOf.set(Number(url), group);
   for (const { a, b } of group.pairs) listed.push([Number(a), Number(b)]);
 }
+await tables.close();
+await client.close();
 
 const sets = texts.map((words) => new Set(words.slice(4).map((_, at) => words.slice(at, at + 5).join(' '))));
 function isNear(a: Set<string>, b: Set<string>): boolean {

@@ -1,4 +1,4 @@
-import type { Group } from '../../cluster/answers/duplicates/grouper.js';
+import type { Group } from '../../cluster/answers/duplicates/groups.js';
 import { clean, counted, formatCount } from '../../src/text/display.js';
 import { TARGET_FLAGS, withClient } from '../options/target.js';
 import { readingProgress } from '../print/progress.js';

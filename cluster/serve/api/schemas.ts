@@ -135,7 +135,14 @@ export const SCHEMAS: Fields = {
     ...all('sizes shares domains', { type: 'object' }),
     slowest: arrayOf(object({ url: text, responseMs: number })),
     largest: arrayOf(object({ url: text, bytes: count })),
-    issues: arrayOf(object({ kind: text, count, examples: arrayOf(object({ url: text })) })),
+    issues: arrayOf(
+      object({
+        ...all('kind title fix', text),
+        severity: oneOf(['error', 'warning', 'notice']),
+        count,
+        examples: arrayOf(object(all('url detail', text))),
+      }),
+    ),
   }),
   Policy: object({ host: text, policy: oneOf(['crawl', 'read', 'block', 'default']) }),
 };

@@ -1,5 +1,4 @@
 import test from 'ava';
-import { Grouper } from '../../../cluster/answers/duplicates/grouper.js';
 import { find } from '../../../shards/search/find.js';
 import { parseQuery } from '../../../shards/search/query.js';
 import { openIndex } from '../../../shards/search/schema.js';
@@ -100,20 +99,4 @@ test('a pass reads only what changed, and drops the pages and anchors that went'
   t.deepEqual(fill(db, { [a]: 'apple', [b]: 'banana' }), [b]);
   t.deepEqual(urlsFor(db, 'orchard OR berry OR cherry'), []);
   t.deepEqual(urlsFor(db, 'apple OR banana'), [a, b]);
-});
-
-test('near-duplicates are grouped, with their exact similarity', (t) => {
-  const words = Array.from({ length: 204 }, (_, at) => `w${at}`);
-  const grouper = new Grouper(0.9);
-  grouper.add('a', words.join(' '));
-  grouper.add('far', words.map((word, at) => (at % 40 === 20 ? 'x' : word)).join(' '));
-  grouper.add('b', words.with(100, 'x').join(' '));
-  for (const url of ['empty', 'blank']) grouper.add(url, ' ');
-  const groups = [...grouper.groups()];
-  t.deepEqual(
-    groups.map(({ pages }) => pages.map(({ url }) => url)),
-    [['a', 'b']],
-  );
-  t.like(groups[0].pairs, [{ a: 'a', b: 'b' }]);
-  t.is(groups[0].similarity.toFixed(6), (195 / 205).toFixed(6));
 });

@@ -49,5 +49,12 @@ export type Report = Record<'outcomes' | 'statuses' | 'types' | 'depths', Count[
   domains: { seen: number; mostLinked: { domain: string; pages: number }[] };
   slowest: { url: string; responseMs: number }[];
   largest: { url: string; bytes: number }[];
-  issues: { kind: string; count: number; examples: { url: string; detail: string }[] }[];
+  issues: IssueGroup[];
+};
+export type IssueGroup = {
+  title: string;
+  severity: 'error' | 'warning' | 'notice';
+  fix: string;
+  count: number;
+  examples: { url: string; detail: string }[];
 };

@@ -16,12 +16,17 @@ import {
   table,
   type View,
 } from './widgets.js';
-import { count, duration, label, size, sum } from './words.js';
+import { count, duration, size, sum } from './words.js';
 
 const MAX_BARS = 12;
+// The gravest first.
+const TONES = { error: 'bad', warning: 'warn', notice: 'plain' };
 
 export const report: View = (_, signal) => [
-  heading('Report', 'The figures of the whole crawl, and an audit of its pages. A large crawl takes a while to read.'),
+  heading(
+    'Report',
+    'The figures of the whole crawl, and an audit of its pages. The first one of a large crawl takes a while.',
+  ),
   loaded(async () => sections(await get<Report>('/report', {}, signal))),
 ];
 
@@ -87,13 +92,21 @@ function sizes({ sizes: all, shares }: Report): Child {
 }
 
 function audit({ issues }: Report): Child {
-  const found = issues.filter((issue) => issue.count > 0);
+  const found = Object.keys(TONES).flatMap((severity) =>
+    issues.filter((issue) => issue.severity === severity && issue.count > 0),
+  );
   return [
-    found.map(({ kind, count: total, examples }) =>
+    found.map(({ title, severity, fix, count: total, examples }) =>
       html(
         'details',
         {},
-        html('summary', {}, `${label(kind)} `, html('span', { class: 'badge warn' }, count(total))),
+        html(
+          'summary',
+          {},
+          `${title} `,
+          html('span', { class: `badge ${TONES[severity]}` }, `${count(total)} ${severity}${total === 1 ? '' : 's'}`),
+        ),
+        html('div', { class: 'example' }, `To mend: ${fix}`),
         examples.map(({ url, detail }) => html('div', { class: 'example' }, pageLink(url), note(detail))),
         total > examples.length && note(`and ${count(total - examples.length)} more`),
       ),
