@@ -1,7 +1,7 @@
 // A shard's folder: its store in `store`, its WARC files in `warc`, and the number of its last commit in `committed`.
 import { readdirSync, statfsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { codeOf, ShoalError } from '../src/base/errors.js';
+import { codeOf, orUndefined, ShoalError } from '../src/base/errors.js';
 import type { Store } from '../src/ports/store.js';
 import type { Gauges } from '../src/rpc/membership.js';
 import { isWarcName } from '../src/warc/series.js';
@@ -76,8 +76,8 @@ export function bytesIn(folder: string): number {
   let bytes = 0;
   for (const entry of readdirSync(folder, { withFileTypes: true })) {
     const path = join(folder, entry.name);
-    // RocksDB deletes files as it compacts.
-    bytes += entry.isDirectory() ? bytesIn(path) : (statSync(path, { throwIfNoEntry: false })?.size ?? 0);
+    // RocksDB deletes files as it compacts, and an update of the tables its folder.
+    bytes += orUndefined(() => (entry.isDirectory() ? bytesIn(path) : statSync(path).size)) ?? 0;
   }
   return bytes;
 }

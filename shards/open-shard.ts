@@ -1,8 +1,10 @@
 // A shard on real parts: RocksDB, WARC files and the network.
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Reader } from '../proto/generated/shoal/v1/reader.js';
 import type { Search } from '../proto/generated/shoal/v1/search.js';
+import type { ShardTables } from '../proto/generated/shoal/v1/tables.js';
 import { HttpFetcher } from '../src/net/fetch/http-fetcher.js';
 import { FILE_SHARES } from '../src/net/fetch/open-files.js';
 import { Chromium } from '../src/net/render/chromium.js';
@@ -14,15 +16,31 @@ import { shardReader } from './reader/shard-reader.js';
 import { openSearch } from './search/service.js';
 import { ShardNode } from './shard.js';
 import { NoteFile } from './store/note-file.js';
+import { readManifest, tablesFolderIn } from './tables/manifest.js';
+import { MarkingStore } from './tables/marks.js';
+import { shardTables } from './tables/service.js';
 
 export type ShardOptions = Pick<ShardPorts, 'id' | 'bus' | 'heartbeatMs' | 'peer' | 'prober' | 'handover' | 'warn'> &
   Readonly<{ folder: string }>;
 
 /** After `node.stop()`, the reader works until `close`. */
-export type OpenShard = Readonly<{ node: ShardNode; reader: Reader; search: Search; close(): Promise<void> }>;
+export type OpenShard = Readonly<{
+  node: ShardNode;
+  reader: Reader;
+  search: Search;
+  tables: ShardTables;
+  close(): Promise<void>;
+}>;
 
 export async function openShard({ folder, ...links }: ShardOptions): Promise<OpenShard> {
-  const { store, files, warning, close: closeFolder } = await openFolder(folder, 'write');
+  const { store: plain, files, warning, close: closeFolder } = await openFolder(folder, 'write');
+  const tablesFolder = tablesFolderIn(folder);
+  const usedUpTo = existsSync(tablesFolder) ? (readManifest(tablesFolder)?.commit ?? 0) : undefined;
+  const store = await MarkingStore.on(plain, usedUpTo).catch(async (error: unknown) => {
+    await closeFolder();
+    throw error;
+  });
+  const tables = shardTables(folder, store, files);
   if (warning) links.warn?.(warning);
   const note = new NoteFile(join(folder, 'reading'));
   const commitNote = commitNoteIn(folder);
@@ -31,6 +49,7 @@ export async function openShard({ folder, ...links }: ShardOptions): Promise<Ope
     note.close();
     commitNote.close();
     await search.close();
+    await tables.close();
     await closeFolder();
   };
   try {
@@ -49,7 +68,7 @@ export async function openShard({ folder, ...links }: ShardOptions): Promise<Ope
       gauges: () => gauges.read(),
       archive: { folder, files, openBucket },
     });
-    return { node, reader: shardReader(store, files), search: search.service, close };
+    return { node, reader: shardReader(store, files), search: search.service, tables: tables.service, close };
   } catch (error) {
     await close();
     throw error;

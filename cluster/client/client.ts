@@ -14,6 +14,7 @@ import type {
   RecordQuery,
 } from '../../proto/generated/shoal/v1/reader.js';
 import type { Search } from '../../proto/generated/shoal/v1/search.js';
+import type { ShardTables } from '../../proto/generated/shoal/v1/tables.js';
 import { diskOfFile } from '../../shards/model/meta.js';
 import { hostsOf, pageTest } from '../../shards/reader/page-filter.js';
 import { codeOf, messageOf, ShoalError } from '../../src/base/errors.js';
@@ -194,6 +195,10 @@ export class Client {
     return this.connection.index(shard);
   }
 
+  tables(shard: ShardPlace): ShardTables {
+    return this.connection.tables(shard);
+  }
+
   /** The same crawl, for a task that must know which shards its own answers lacked. It needs no closing. */
   withListeners(onMissing: OnMissing, onDamage?: OnDamage): Client {
     const tellMissing: OnMissing = (shardId, error) => {
@@ -236,11 +241,5 @@ async function* pagesIn(fanOut: FanOut, filter: PageFilter): AsyncIterable<Page>
   const shards = hosts.length > 0 ? [...new Set(hosts.flatMap(({ range }) => fanOut.withRange(range)))] : fanOut.shards;
   yield* mergePages(shards.map((shard) => fanOut.stream(shard, (reader) => reader.listPages(filter))));
   fanOut.insistOnAny(shards);
-  // A row can leave one shard ahead of its list, and reach the other behind its list.
-  const moved = (await fanOut.movedRanges()).filter(
-    (range) => hosts.length === 0 || hosts.some((host) => host.range === range),
-  );
-  if (moved.length === 0) return;
-  const message = `${moved.length} of the ranges moved between shards during this answer, so it may lack some of their URLs. Ask again once shoal status shows no moving ranges.`;
-  throw new ShoalError('RANGES_MOVED', 'halted', message);
+  await fanOut.insistOnStill((range) => hosts.length === 0 || hosts.some((host) => host.range === range));
 }

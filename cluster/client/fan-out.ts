@@ -114,6 +114,14 @@ export class FanOut {
     if (shards.every((shard) => this.isMissing(shard))) this.insistOn(shards);
   }
 
+  /** Throws if a range that matters has moved: a row can leave one shard before it is read, and reach the other after. */
+  async insistOnStill(matters: (range: number) => boolean = () => true): Promise<void> {
+    const moved = (await this.movedRanges()).filter(matters);
+    if (moved.length === 0) return;
+    const message = `${moved.length} of the ranges moved between shards during this answer, so it may lack some of their URLs. Ask again once shoal status shows no moving ranges.`;
+    throw new ShoalError('RANGES_MOVED', 'halted', message);
+  }
+
   async #mapNow(): Promise<RangeMap> {
     // No range changes hands without a catalog.
     return (await this.connection.catalog.getMap({}).catch(ignoring('UNREACHABLE'))) ?? this.map;

@@ -5,6 +5,7 @@ import { bytesIn, type OpenFolder, openFolder } from '../../shards/folder.js';
 import { figuresOf } from '../../shards/model/meta.js';
 import { shardReader } from '../../shards/reader/shard-reader.js';
 import { type OpenSearch, openSearch } from '../../shards/search/service.js';
+import { type OpenTables, shardTables } from '../../shards/tables/service.js';
 import { codeOf } from '../../src/base/errors.js';
 import { catalogService } from '../catalog/service.js';
 import { mapOf, type Report, statusOf } from '../catalog/status.js';
@@ -17,9 +18,11 @@ export async function connectOffline(directory: Directory): Promise<Connection> 
   let locked: Promise<LockedDirectory> | undefined;
   const folders = new Map<string, OpenFolder>();
   const searches = new Map<string, OpenSearch>();
+  const tables = new Map<string, OpenTables>();
   const absences = new Map<string, unknown>();
 
   async function close(): Promise<void> {
+    await Promise.all([...tables.values()].map((part) => part.close()));
     await Promise.all([...searches.values(), ...folders.values()].map((part) => part.close()));
     await (await locked?.catch(() => undefined))?.release();
   }
@@ -81,6 +84,11 @@ export async function connectOffline(directory: Directory): Promise<Connection> 
       const search = searches.get(id) ?? openSearch(directory.shardFolder(id), folderOf(id).store, 'here');
       searches.set(id, search);
       return search.service;
+    },
+    tables({ id }) {
+      const open = tables.get(id) ?? shardTables(directory.shardFolder(id), folderOf(id).store, folderOf(id).files);
+      tables.set(id, open);
+      return open.service;
     },
     close,
   };

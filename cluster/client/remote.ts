@@ -44,6 +44,7 @@ export function connectRemote(address: string, options: ClientOptions, retry?: R
     catalog: Object.fromEntries(names.map((name) => [name, (request: never) => call(name, request)])) as never,
     reader: (shard) => clients.service('Reader', shard.address),
     index: (shard) => clients.service('Search', shard.address),
+    tables: (shard) => clients.service('ShardTables', shard.address),
     async close() {
       isClosed = true;
       clients.close();

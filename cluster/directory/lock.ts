@@ -1,7 +1,8 @@
-// Node has no file locks, so the directory's lock is that of an empty RocksDB. The kernel drops it with its process.
-import { accessSync, constants, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+// The directory's lock, which keeps a second crawl out.
+import { accessSync, constants, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { RocksStore } from '../../shards/store/rocks-store.js';
+import { lockFolder } from '../../shards/store/folder-lock.js';
+import type { RocksStore } from '../../shards/store/rocks-store.js';
 import { codeOf, ShoalError } from '../../src/base/errors.js';
 import { LOCK } from './layout.js';
 import { readText } from './safe-files.js';
@@ -11,14 +12,14 @@ const held = new Set<RocksStore>();
 
 /** Creates the folder if need be. Gives the function that releases the lock. */
 export async function takeLock(folder: string, runningPid?: number): Promise<() => Promise<void>> {
-  const lockFolder = join(folder, LOCK);
-  const pidFile = join(lockFolder, 'pid');
+  const path = join(folder, LOCK);
+  const pidFile = join(path, 'pid');
   // The kernel's lock is on the file, so it keeps nobody out once that has been deleted.
-  if (runningPid && !existsSync(join(lockFolder, 'LOCK'))) throw busy(folder, String(runningPid));
-  mkdirSync(lockFolder, { recursive: true });
-  for (const path of [folder, lockFolder]) accessSync(path, constants.W_OK);
+  if (runningPid && !existsSync(join(path, 'LOCK'))) throw busy(folder, String(runningPid));
+  mkdirSync(path, { recursive: true });
+  for (const each of [folder, path]) accessSync(each, constants.W_OK);
 
-  const store = await openEmptyStore(lockFolder).catch((error: unknown) => {
+  const store = await lockFolder(path).catch((error: unknown) => {
     throw codeOf(error) === 'STORE_BUSY' ? busy(folder, readText(pidFile)?.trim(), error) : error;
   });
   held.add(store);
@@ -29,31 +30,11 @@ export async function takeLock(folder: string, runningPid?: number): Promise<() 
   };
   try {
     writeFileSync(pidFile, `${process.pid}\n`);
-    dropOldLogs(lockFolder);
   } catch (error) {
     await release();
     throw error;
   }
   return release;
-}
-
-async function openEmptyStore(lockFolder: string): Promise<RocksStore> {
-  try {
-    return await RocksStore.open(lockFolder, 'write');
-  } catch (error) {
-    if (codeOf(error) !== 'STORE_DAMAGED' && codeOf(error) !== 'STORE_FAILED') throw error;
-    // It holds nothing, so damage is mended by starting it again. The file that is locked stays.
-    for (const name of readdirSync(lockFolder)) if (name !== 'LOCK') rmSync(join(lockFolder, name), { force: true });
-    return RocksStore.open(lockFolder, 'write');
-  }
-}
-
-/** RocksDB 11 starts a log at each opening, and deletes the earlier ones only after a write. */
-function dropOldLogs(lockFolder: string): void {
-  const names = readdirSync(lockFolder).sort();
-  const oldLogs = names.filter((name) => name.endsWith('.log')).slice(0, -1);
-  const oldInfo = names.filter((name) => name.startsWith('LOG.old.'));
-  for (const name of [...oldLogs, ...oldInfo]) rmSync(join(lockFolder, name), { force: true });
 }
 
 function busy(folder: string, pid: string | undefined, cause?: unknown): ShoalError {

@@ -63,7 +63,7 @@ async function repairLocked(directory: Directory): Promise<Repairs> {
 
   for (const [at, id] of ids.entries()) {
     const folder = directory.shardFolder(id);
-    await rm(join(folder, 'search'), { recursive: true, force: true });
+    for (const derived of ['search', 'tables']) await rm(join(folder, derived), { recursive: true, force: true });
     done.bytesSetAside += await patchWarcFiles(files[at] as (typeof files)[number]);
     if (!(await hasLostRows(folder))) continue;
     // Lost records are found again from the seeds, so those must be whole.

@@ -1,17 +1,17 @@
 // A crawl's tables in an in-process DuckDB: the views `urls`, `contents` and `page_links`. shards/tables/schema.ts
 // describes their columns.
-import { createHash } from 'node:crypto';
-import { appendFileSync } from 'node:fs';
+import { hash } from 'node:crypto';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { Duck, literal } from '../../shards/tables/duck.js';
-import { TABLE_NAMES, TABLES, type TableName } from '../../shards/tables/schema.js';
-import { fromLines } from '../../shards/tables/sql.js';
+import type { TablesProgress } from '../../proto/generated/shoal/v1/tables.js';
+import { Duck } from '../../shards/tables/duck.js';
+import { SCHEMA } from '../../shards/tables/sql.js';
 import { temporaryFolder } from '../../src/base/temporary.js';
-import { PROSE_TYPES } from '../../src/content/read/types.js';
 import { UrlReader } from '../../src/web/url/reader.js';
 import type { Client } from '../client/client.js';
-import { documentsOf, EVERY_PAGE } from '../client/documents.js';
+import { type Asking, sourceOf } from './sources.js';
+import { readUnread } from './unread.js';
+import { viewsOver } from './views.js';
 
 // With Node's own memory and what DuckDB does not count, a question stays under 1 GB.
 const MEMORY_MB = 500;
@@ -23,6 +23,11 @@ export type TablesOptions = Readonly<{
   onProgress?(urls: number, total: number): void;
   /** Ends the build, or the running query, with the signal's reason. */
   signal?: AbortSignal;
+  /**
+   * Less than the default, `text`, costs less. With `facts` the views lack their heavy columns. With `links`, too, and
+   * a copy that is damaged or lies on another shard than its record is neither read nor reported.
+   */
+  needs?: 'text' | 'facts' | 'links';
 }>;
 
 /** `run`, `all`, `stream` and `batches` are those of `Duck`. Rows come in no order without ORDER BY. */
@@ -53,8 +58,10 @@ export async function withTables<Result>(
 }
 
 /** For a generator, which closes them in its own `finally`. */
-export async function openTables(client: Client, { onProgress, signal }: TablesOptions = {}): Promise<Tables> {
-  const urls = new UrlReader(await client.catalog.getSettings({}));
+export async function openTables(client: Client, options: TablesOptions = {}): Promise<Tables> {
+  const { onProgress, signal, needs = 'text' } = options;
+  const { stripParams, ignoreQuery } = await client.catalog.getSettings({});
+  const urls = new UrlReader({ stripParams, ignoreQuery });
   const scratch = temporaryFolder('shoal-tables-');
   const threads = Math.min(MAX_THREADS, availableParallelism());
   const duck = await Duck.open({ memoryMb: MEMORY_MB, threads, spillFolder: join(scratch.path, 'spill'), signal });
@@ -63,32 +70,31 @@ export async function openTables(client: Client, { onProgress, signal }: TablesO
     scratch.remove();
   };
   try {
-    const { urlLine, contentLine, linkLines } = await import('../../shards/tables/rows.js');
-    const hash = createHash('sha1');
-    const add = (table: TableName, lines: string): void => {
-      hash.update(lines);
-      appendFileSync(join(scratch.path, table), lines);
+    const fanOut = await client.fanOut();
+    const progress = new Map<string, TablesProgress>();
+    const asking: Asking = {
+      client,
+      fanOut,
+      rules: { schema: SCHEMA, stripParams, ignoreQuery },
+      isLight: needs !== 'text',
+      scratchFolder: scratch.path,
+      signal,
+      onProgress({ id }, latest) {
+        const all = [...progress.set(id, latest).values()];
+        const [read, total] = [all.reduce((sum, { urls }) => sum + urls, 0), all.reduce((sum, p) => sum + p.total, 0)];
+        if (read > 0) onProgress?.(read, Math.max(read, total));
+      },
     };
-    for (const table of TABLE_NAMES) add(table, '');
-    let id = 0;
-    const documents = documentsOf(client, EVERY_PAGE, { links: true, bodies: PROSE_TYPES });
-    for await (const { page, base, links, body, headers } of documents) {
-      signal?.throwIfAborted();
-      add('urls', urlLine(++id, urls, page, headers));
-      const rows = links.map(({ href, kind, text, rel, hreflang }) => [href, kind, text, rel, hreflang]);
-      add('page_links', linkLines(id, urls, page, { base, links: rows as never }));
-      if (page.outcome === 'FETCHED' && PROSE_TYPES.includes(page.type ?? '')) {
-        const { reason, reasonCode } = page;
-        const kind = reasonCode === 'warc-damaged' ? 'damaged' : 'lost';
-        add('contents', await contentLine(id, urls, page, body ?? { kind, reason, reasonCode }));
-      }
-      onProgress?.(id, id);
+    const sources = await allOf(fanOut.shards.map((shard) => sourceOf(asking, shard)));
+    for (const [at, source] of sources.entries()) {
+      if (needs === 'links' || !source?.manifest.unread) continue;
+      if (await readUnread(asking, duck, source)) sources[at] = await sourceOf(asking, source.shard);
     }
-    for (const table of TABLE_NAMES) {
-      const part = literal(join(scratch.path, `${table}.parquet`));
-      await duck.run(`COPY (${fromLines(table, [join(scratch.path, table)])} ORDER BY ${TABLES[table].order}) TO ${part};
-        CREATE VIEW ${table} AS SELECT * EXCLUDE (id) FROM read_parquet(${part})`);
-    }
+    const found = sources.filter((source) => source !== undefined);
+    fanOut.insistOnAny(fanOut.shards);
+    await fanOut.insistOnStill();
+    await duck.run(viewsOver(found, asking.isLight));
+    const digest = found.reduce((sum, { manifest }) => sum + BigInt(manifest.digest), 0n);
     return {
       run: duck.run.bind(duck),
       all: duck.all.bind(duck),
@@ -96,9 +102,9 @@ export async function openTables(client: Client, { onProgress, signal }: TablesO
       batches: duck.batches.bind(duck),
       api: duck.api,
       instance: duck.instance,
-      version: hash.digest('hex'),
+      version: hash('sha1', `${JSON.stringify(asking.rules)} ${digest}`),
       scratchFolder: scratch.path,
-      folders: [scratch.path],
+      folders: [...new Set([scratch.path, ...found.map(({ folder }) => folder)])],
       urls,
       close,
     };
@@ -106,4 +112,10 @@ export async function openTables(client: Client, { onProgress, signal }: TablesO
     await close();
     throw error;
   }
+}
+
+/** Waits for all even where one fails, so that none is still at work when the scratch folder goes. */
+async function allOf<Result>(work: readonly Promise<Result>[]): Promise<Result[]> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
 }

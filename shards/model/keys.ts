@@ -18,6 +18,7 @@
 //   m                      its counters and marks
 //   n                      the plan under which its records were last searched for pages to render
 //   o<shard> <serial>      its outbox
+//   t<number>              the records that a commit changed, for its tables
 import type { Address } from '../../src/web/url/address.js';
 
 /** Format 1 has sentences where 2 has coded reasons. A store takes the present format with its next commit. */
@@ -92,4 +93,5 @@ export const RENDER_PREFIX = 'j';
 export const OUTBOX_PREFIX = 'o';
 export const QUEUE_PREFIX = 'q';
 export const SPREAD_PREFIX = 's';
+export const MARK_PREFIX = 't';
 export const SCHEDULE_PREFIX = 'w';

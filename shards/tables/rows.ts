@@ -20,7 +20,7 @@ type OfPage = Readonly<{
 }>;
 
 export type BodyFault = Readonly<{
-  kind: 'lost' | 'damaged' | 'undecodable' | 'pdf';
+  kind: 'lost' | 'damaged' | 'pdf';
   reason?: string;
   reasonCode?: string;
 }>;

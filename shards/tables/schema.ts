@@ -81,7 +81,7 @@ const CONTENTS: Columns<ContentInput> = {
   type: text('The media type', (c) => c.page.type),
   is_html: flag('It is HTML', (c) => c.isHtml),
   is_read: flag('Its body could be read', (c) => c.facts !== undefined),
-  fault: text("Why it has no text: 'lost', 'damaged', 'undecodable', or 'pdf' for a PDF without any", (c) => c.fault?.kind),
+  fault: text("Why it has no text: 'lost', 'damaged', or 'pdf' for a PDF without any", (c) => c.fault?.kind),
   fault_reason: text('The fault in words, as a reason', (c) => c.fault?.reason),
   fault_code: text('The code of that reason', (c) => c.fault?.reasonCode),
   title: text('The title', (c) => c.facts?.title),
@@ -129,12 +129,14 @@ const PAGE_LINKS: Columns<LinkInput> = {
 };
 
 export const TABLES = {
-  urls: { about: 'A row for each URL seen', columns: URLS, order: 'sort_key' },
-  contents: { about: 'A row for each FETCHED page of HTML, plain text or PDF', columns: CONTENTS, order: 'sort_key' },
-  page_links: { about: 'A row for each link of each page', columns: PAGE_LINKS, order: 'target_key' },
+  urls: { about: 'A row for each URL seen', columns: URLS },
+  contents: { about: 'A row for each FETCHED page of HTML, plain text or PDF', columns: CONTENTS },
+  page_links: { about: 'A row for each link of each page', columns: PAGE_LINKS },
 } as const;
 
 export type TableName = keyof typeof TABLES;
+/** A question that needs none of these does not fetch them from another machine. */
+export const HEAVY_COLUMNS: Partial<Record<TableName, readonly string[]>> = { contents: ['text', 'shingles'] };
 export const TABLE_NAMES = Object.keys(TABLES) as TableName[];
 
 const jsonOf = (value: unknown): string | undefined => (value === undefined ? undefined : JSON.stringify(value));

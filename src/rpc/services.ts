@@ -2,9 +2,10 @@ import type { Catalog } from '../../proto/generated/shoal/v1/catalog.js';
 import type { Reader } from '../../proto/generated/shoal/v1/reader.js';
 import type { Search } from '../../proto/generated/shoal/v1/search.js';
 import type { Shard } from '../../proto/generated/shoal/v1/shard.js';
+import type { ShardTables } from '../../proto/generated/shoal/v1/tables.js';
 
 /** By their names in the .proto files. */
-export type Services = { Catalog: Catalog; Shard: Shard; Reader: Reader; Search: Search };
+export type Services = { Catalog: Catalog; Shard: Shard; Reader: Reader; Search: Search; ShardTables: ShardTables };
 export type ServiceName = keyof Services;
 
 export type ServeOptions = Readonly<{

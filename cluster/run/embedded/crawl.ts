@@ -140,6 +140,7 @@ async function run(options: CrawlOptions, durable: DurableState, nodes: Nodes): 
     catalog: catalog.service,
     reader: (shard) => nodes.shard(shard).reader,
     index: (shard) => nodes.shard(shard).search,
+    tables: (shard) => nodes.shard(shard).tables,
     close: async () => {},
   });
   const handovers = [...nodes.shards.values()].flatMap(({ node }) => node.handover ?? []);

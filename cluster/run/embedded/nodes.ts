@@ -64,8 +64,8 @@ export class Nodes {
       onChange,
     });
     this.#catalog = catalog;
-    for (const { node, reader, search } of this.shards.values())
-      node.start(await this.#serve({ Reader: reader, Search: search, Shard: node.service }));
+    for (const { node, reader, search, tables } of this.shards.values())
+      node.start(await this.#serve({ Reader: reader, Search: search, ShardTables: tables, Shard: node.service }));
     const address = await this.#serve({ Catalog: catalog.service });
     this.directory.keepEndpoint({ catalog: address, pid: process.pid, kind: 'crawl' });
     return catalog;

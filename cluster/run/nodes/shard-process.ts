@@ -24,13 +24,19 @@ export function runShard(options: ShardProcessOptions): Promise<void> {
     const peer = ({ address }: { address: string }) => clients.service('Shard', address);
     const prober = natsProber(nats, new ChildProber());
     const warn = (message: string): void => options.log('warn', message);
-    const { node, reader, search, close } = await openShard({ id, folder, bus, heartbeatMs, peer, prober, warn }).catch(
-      (error: unknown) => {
-        throw explainFileError(error, folder);
-      },
-    );
+    const { node, reader, search, tables, close } = await openShard({
+      id,
+      folder,
+      bus,
+      heartbeatMs,
+      peer,
+      prober,
+      warn,
+    }).catch((error: unknown) => {
+      throw explainFileError(error, folder);
+    });
     try {
-      node.start(await serve({ Shard: node.service, Reader: reader, Search: search }));
+      node.start(await serve({ Shard: node.service, Reader: reader, Search: search, ShardTables: tables }));
       await Promise.race([node.ended, stopping]);
     } finally {
       await node.stop().finally(close);
