@@ -41,7 +41,7 @@ export async function readUnread(asking: Asking, duck: Duck, source: Source): Pr
       while (wanted.length > 0) {
         for await (const reading of readingsOf(asking, disk, wanted.splice(0, COPIES_A_CALL))) {
           held.push(reading);
-          heldBytes += (reading.content?.length ?? 0) + reading.headers.join().length;
+          heldBytes += ((reading.content ?? reading.declared)?.length ?? 0) + reading.headers.join().length;
           asking.onProgress(shard, { ...progress, urls: ++progress.urls });
           if (heldBytes >= MAX_HELD_BYTES) await deliver();
         }

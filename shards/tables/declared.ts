@@ -1,5 +1,9 @@
 // The canonicals and translations that are named outside a page's markup: in its Link headers, and in sitemaps.
+import type { Page } from '../../proto/generated/shoal/v1/reader.js';
+import { PROSE_TYPES } from '../../src/content/read/types.js';
 import { headerLinks } from '../../src/web/http/link-header.js';
+import { SitemapReader } from '../../src/web/sitemap/reader.js';
+import type { UrlReader } from '../../src/web/url/reader.js';
 
 export const DECLARED_TYPE = 'STRUCT(page_key VARCHAR, lang VARCHAR, is_code BOOLEAN, url VARCHAR, key VARCHAR)[]';
 
@@ -24,6 +28,22 @@ export function isHreflangCode(written: string): boolean {
 /** `header` is the value of the Link header of the page at `pageUrl`. */
 export function declaredInHeader(header: string | undefined, pageUrl: string, keyOf: KeyOf): Declared[] | undefined {
   return header ? declared(pageUrl, headerLinks(header), pageUrl, keyOf) : undefined;
+}
+
+/** Servers label sitemaps as anything, but only pages and style sheets have links besides sitemaps and feeds. */
+export function mayBeSitemap({ outcome, links, type = '' }: Page): boolean {
+  return outcome === 'FETCHED' && links > 0 && type !== 'text/css' && !PROSE_TYPES.includes(type);
+}
+
+/** Its entries' translations as JSON, if it has any. */
+export function declaredInSitemap(body: Buffer, url: string, urls: UrlReader): string | undefined {
+  const reader = new SitemapReader(true);
+  reader.write(body);
+  const resolve = urls.resolverFor(url);
+  const all = (reader.end()?.entries ?? []).flatMap(({ href, alternates }) =>
+    alternates ? declared(href, alternates, url, (each) => resolve(each)?.key) : [],
+  );
+  return all.length > 0 ? JSON.stringify(all) : undefined;
 }
 
 function declared(

@@ -6,6 +6,7 @@ import { shown } from '../../src/reasons/reason.js';
 import type { KeyRules } from '../../src/web/url/address.js';
 import { UrlReader } from '../../src/web/url/reader.js';
 import { bodyOf, headersOf } from './bodies.js';
+import { declaredInSitemap, mayBeSitemap } from './declared.js';
 import { type BodyFault, contentLine, linkLines, urlLine } from './rows.js';
 import type { TableName } from './schema.js';
 import type { Ledger } from './sql.js';
@@ -34,7 +35,13 @@ export async function run({ rules, tasks, copies }: ReadOrder, files: Files): Pr
     const isLost = withContent && reading.content === undefined;
     if (withContent && !given && !isLost && !reading.damage) parsed++;
     const unread = isLost ? 'lost' : reading.damage ? 'damaged' : reading.isPartial ? 'head' : undefined;
-    const line = urlLine(id, urls, page, page.history[0] && !reading.isPartial ? reading.headers : undefined);
+    const line = urlLine(
+      id,
+      urls,
+      page,
+      page.history[0] && !reading.isPartial ? reading.headers : undefined,
+      reading.declared,
+    );
     made.urls.set(id, `${JSON.stringify({ ...ledger, unread }).slice(0, -1)},${line.slice(1)}`);
     if (withContent) {
       const content = reading.content ?? (await contentLine(0, urls, page, { kind: 'lost' }));
@@ -58,7 +65,9 @@ async function read(files: Files, urls: UrlReader, page: Page, withContent: bool
     reading.content = await contentLine(0, urls, page, fault);
     reading.damage = copy.damage;
   }
-  const head = (!page.rendered && copy) || (page.history[0] && (await headersOf(files, page)));
+  const listing = mayBeSitemap(page) ? await bodyOf(files, page) : undefined;
+  if (listing && 'body' in listing) reading.declared = declaredInSitemap(listing.body, page.url, urls);
+  const head = listing || (!page.rendered && copy) || (page.history[0] && (await headersOf(files, page)));
   if (head && 'headers' in head) reading.headers = [...head.headers];
   else reading.isPartial = head !== undefined;
   return reading;

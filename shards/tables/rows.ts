@@ -25,7 +25,7 @@ export type BodyFault = Readonly<{
   reasonCode?: string;
 }>;
 
-export type UrlInput = OfPage & Readonly<{ headers?: Record<string, string> }>;
+export type UrlInput = OfPage & Readonly<{ headers?: Record<string, string>; declared?: string }>;
 
 /** `tree` is set for an HTML page that could be read. */
 type Parsed = Readonly<{ facts?: Facts; tree?: Tree; byline: Byline; shingles?: Uint32Array; fault?: BodyFault }>;
@@ -44,9 +44,15 @@ export type LinkInput = Readonly<{
   hreflang?: string;
 }>;
 
-/** `headers` are names and values in turn. */
-export function urlLine(id: number, urls: UrlReader, page: Page, headers: readonly string[] | undefined): string {
-  return lineOfUrl(id, { ...ofPage(urls, page), headers: headers && byName(headers) });
+/** `headers` are names and values in turn. `declared` is what `declaredInSitemap` gave. */
+export function urlLine(
+  id: number,
+  urls: UrlReader,
+  page: Page,
+  headers: readonly string[] | undefined,
+  declared?: string,
+): string {
+  return lineOfUrl(id, { ...ofPage(urls, page), headers: headers && byName(headers), declared });
 }
 
 export async function contentLine(id: number, urls: UrlReader, page: Page, body: Buffer | BodyFault): Promise<string> {

@@ -103,7 +103,7 @@ export function shardTables(shardFolder: string, store: Store, files: Files): Op
 export function* inMessages(readings: readonly Reading[], maxBytes: number): Iterable<Reading[]> {
   let [message, bytes]: [Reading[], number] = [[], 0];
   for (const reading of readings) {
-    const size = (reading.content?.length ?? 0) + reading.headers.join().length;
+    const size = ((reading.content ?? reading.declared)?.length ?? 0) + reading.headers.join().length;
     if (message.length > 0 && bytes + size > maxBytes) {
       yield message;
       [message, bytes] = [[], 0];

@@ -1,7 +1,6 @@
 // The site audit, as the view `issues`.
 import { literal } from '../../../shards/tables/duck.js';
-import type { Client } from '../../client/client.js';
-import { openTables, type Tables } from '../../tables/tables.js';
+import type { Tables } from '../../tables/tables.js';
 import { ISSUE_KINDS, type IssueKind, RULES, type Severity } from './rules.js';
 import { withSteps } from './steps.js';
 
@@ -17,14 +16,4 @@ export async function defineIssues(tables: Pick<Tables, 'run'>): Promise<void> {
       `SELECT url, '${kind}' AS kind, detail, '${severity}' AS severity, ${literal(fix)} AS fix FROM (${sql}) found(url, detail)`,
   );
   await tables.run(`CREATE OR REPLACE VIEW issues AS ${withSteps(findings.join('\nUNION ALL '))}`);
-}
-
-export async function* auditIssues(client: Client): AsyncIterable<Issue> {
-  const tables = await openTables(client);
-  try {
-    await defineIssues(tables);
-    yield* tables.stream<Issue>(`SELECT * FROM issues ORDER BY ${ISSUE_ORDER}`);
-  } finally {
-    await tables.close();
-  }
 }

@@ -44,7 +44,7 @@ export async function reportOf(client: Client, options: ReportOptions = {}): Pro
     domains: await domainFigures(tables, limit),
     issues: await issueGroups(tables, limit),
   });
-  return withTables(client, report, options);
+  return withTables(client, report, { ...options, needs: 'facts' });
 }
 
 async function issueGroups(tables: Tables, limit: number): Promise<IssueGroup[]> {

@@ -2,8 +2,6 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import test from 'ava';
-import { auditIssues } from '../../../../cluster/answers/report/audit.js';
-import { openClient } from '../../../../cluster/client/open.js';
 import { scratchDir } from '../../../support/scratch.js';
 import { shoal, shoalJson } from '../../../support/shoal.js';
 import { linksTo, type Routes, redirect, startSite } from '../../../support/site.js';
@@ -57,10 +55,9 @@ test('a report has the figures of a known site, and the audit finds its faults a
   const dir = scratchDir(t);
   t.is((await shoal('crawl', site.url('/'), '--dir', dir, '--min-free', '1MB')).code, 0);
 
-  const client = await openClient({ dir });
-  t.teardown(() => client.close());
   const found: Record<string, string[]> = {};
-  for await (const { kind, url } of auditIssues(client)) found[kind] = [...(found[kind] ?? []), new URL(url).pathname];
+  for (const { kind, url } of await shoalJson('export', '--table', 'issues', '--dir', dir))
+    found[kind] = [...(found[kind] ?? []), new URL(url).pathname];
   t.like(found, {
     'redirect-loop': ['/loop1'],
     'redirect-chain': ['/r1'],
@@ -93,10 +90,14 @@ test('a report has the figures of a known site, and the audit finds its faults a
     domains: { seen: 3, fetched: 1, linked: 2, mostLinked: [{ domain: 'a.test', pages: 2, links: 3 }] },
     largest: [{ url: site.url('/'), bytes: Buffer.byteLength(routes['/'] as string) }],
   });
+  const { severity, fix } = report.issues.find(({ kind }: any) => kind === 'redirect-loop');
+  t.is(severity, 'error');
   const html = readFileSync(file, 'utf8');
+  t.true(html.includes(`<i>error</i> Redirect loops <b>1</b></summary><p>To mend: ${fix}`));
   t.true(html.includes('&#60;script&#62;alert(1)'));
   t.notRegex(html, /<script|\ssrc=|url\(/);
   const { stdout } = await shoal('report', '--dir', dir);
   t.regex(stdout, /Repeated titles: 2\n.*<script>alert/);
+  t.regex(stdout, /Site audit\n {2}\[error\] Redirect loops: 1\n.*\n {4}To mend: Make one/);
   t.false(stdout.includes('\x1b'));
 });
