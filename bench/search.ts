@@ -8,11 +8,10 @@ import { codeOf } from '../src/base/errors.js';
 
 const [dir = 'shoal-data', step = '1'] = process.argv.slice(2);
 const client = await openClient({ dir });
-let indexed = 0;
 const before = process.cpuUsage();
-await search(client, 'first', { onProgress: () => indexed++ });
+await search(client, 'first');
 const { user, system } = process.cpuUsage(before);
-console.log(`${indexed} pages indexed, ${Math.round(indexed / ((user + system) / 1e6))} a CPU second`);
+console.log(`The first search took ${((user + system) / 1e6).toFixed(1)} CPU s`);
 
 const byTitle = new Map<string, string[]>();
 for await (const { url, title, noindex } of client.pages({ ...EVERY_PAGE, outcomes: ['FETCHED'] })) {

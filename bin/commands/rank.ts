@@ -42,7 +42,7 @@ export const command: Command = {
         }
         if (unread > 0) call.err.note(`The scores are estimates, with ${counted(unread, 'URL')} not yet read.`);
       }
-      await withTables(client, print, { onProgress: readingProgress(call.err, 'Reading') });
+      await withTables(client, print, { needs: 'links', onProgress: readingProgress(call.err, 'Reading') });
     });
   },
 };

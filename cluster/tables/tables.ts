@@ -11,7 +11,7 @@ import { UrlReader } from '../../src/web/url/reader.js';
 import type { Client } from '../client/client.js';
 import { type Asking, sourceOf } from './sources.js';
 import { readUnread } from './unread.js';
-import { viewsOver } from './views.js';
+import { type Source, viewsOver } from './views.js';
 
 // With Node's own memory and what DuckDB does not count, a question stays under 1 GB.
 const MEMORY_MB = 500;
@@ -39,6 +39,8 @@ export type Tables = Pick<Duck, 'run' | 'all' | 'stream' | 'batches' | 'api' | '
     scratchFolder: string;
     /** Every folder that the views and DuckDB itself read. */
     folders: readonly string[];
+    /** The parts of each shard that is there. */
+    sources: readonly Source[];
     /** Keys URLs under the crawl's settings. */
     urls: UrlReader;
     close(): Promise<void>;
@@ -105,6 +107,7 @@ export async function openTables(client: Client, options: TablesOptions = {}): P
       version: hash('sha1', `${JSON.stringify(asking.rules)} ${digest}`),
       scratchFolder: scratch.path,
       folders: [...new Set([scratch.path, ...found.map(({ folder }) => folder)])],
+      sources: found,
       urls,
       close,
     };

@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { IndexBodies, IndexListing, PassEnd, SearchQuery } from '../../proto/generated/shoal/v1/search.js';
+import type { TableFile } from '../../proto/generated/shoal/v1/tables.js';
 import { messageOf, ShoalError } from '../../src/base/errors.js';
 import type { Sqlite } from '../../src/base/sqlite.js';
 import { find } from './find.js';
@@ -14,6 +15,8 @@ const CALLS = {
   crawlVersion: (db: Sqlite) => db.one<{ text: string }>('SELECT crawl_version AS text FROM state')?.text ?? '',
   beginPass,
   listInPass: (db: Sqlite, listing: IndexListing) => ({ keys: listInPass(db, listing) }),
+  addTexts: async (db: Sqlite, part: TableFile, shardFolder: string) =>
+    (await import('./stored-texts.js')).addStoredTexts(db, shardFolder, part),
   async addBodies(db: Sqlite, { bodies }: IndexBodies) {
     const { readContent } = await import('../../src/content/read/content.js');
     const texts = bodies.map(async ({ key, stamp, body, ...source }) => {
@@ -55,7 +58,7 @@ export function indexIn(shardFolder: string): Index {
           db = openIndex(path);
         }
         if (name !== 'find' && name !== 'crawlVersion') seal.lift();
-        const reply = await CALLS[name](db, request as never);
+        const reply = await CALLS[name](db, request as never, shardFolder);
         if (name === 'endPass' && (reply as { done: boolean }).done && isAllInFile(db)) seal.set();
         return reply;
       } catch (cause) {

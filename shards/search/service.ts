@@ -11,6 +11,7 @@ export type OpenSearch = Readonly<{ service: Search; close(): Promise<void> }>;
 export function openSearch(folder: string, store: Store, where: 'worker' | 'here'): OpenSearch {
   let index: Promise<Index> | undefined;
   let isClosed = false;
+  const underWay = new Set<Promise<unknown>>();
 
   async function open(): Promise<Index> {
     if (where === 'here') return (await import('./index-file.js')).indexIn(folder);
@@ -20,7 +21,9 @@ export function openSearch(folder: string, store: Store, where: 'worker' | 'here
   async function call<Result>(name: CallName, request: object): Promise<Result> {
     if (isClosed) throw new ShoalError('STORE_CLOSED', 'halted', 'The shard is stopping. Search again.');
     index ??= open();
-    return (await index).call(name, request) as Promise<Result>;
+    const reply = index.then((opened) => opened.call(name, request));
+    underWay.add(reply);
+    return reply.finally(() => underWay.delete(reply)) as Promise<Result>;
   }
 
   return {
@@ -34,11 +37,14 @@ export function openSearch(folder: string, store: Store, where: 'worker' | 'here
       },
       beginPass: (query) => call('beginPass', query),
       listInPass: (listing) => call('listInPass', listing),
+      addTexts: (part) => call('addTexts', part),
       addBodies: (bodies) => call('addBodies', bodies),
       endPass: (end) => call('endPass', end),
     },
     async close() {
       isClosed = true;
+      // Ending a thread in the middle of a native call can take the process with it.
+      await Promise.allSettled(underWay);
       await (await index)?.close();
     },
   };

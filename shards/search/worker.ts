@@ -51,8 +51,6 @@ export function indexInWorker(shardFolder: string): Index {
       return result;
     },
     async close() {
-      // Ending a thread in the middle of a native call can take the process with it, so open calls end first.
-      if (worker) await this.call('crawlVersion', {}).catch(() => {});
       await worker?.terminate();
     },
   };

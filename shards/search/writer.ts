@@ -6,11 +6,11 @@ import { EXTRACTOR_VERSION } from '../../src/content/read/version.js';
 import { fold, wordsOf } from '../../src/text/words.js';
 import { siteWordsOf } from './match.js';
 
-type PageText = Readonly<{ key: string; stamp: string; title: string; text: string }>;
+export type PageText = Readonly<{ key: string; stamp: string; title: string; text: string }>;
 type StalePage = Readonly<{ id: number; doc: number | null; url: string; anchors: string }>;
 
 // A page's text past this is not indexed. It is a long book's worth.
-const MAX_TEXT_LENGTH = 1_000_000;
+export const MAX_TEXT_LENGTH = 1_000_000;
 // Different anchor texts that count for one page. Past this they add little, and can be had for nothing by a spammer.
 const MAX_ANCHORS = 64;
 // One step indexes up to this much, so that a search never waits long behind it.
@@ -48,13 +48,19 @@ export function listInPass(db: Sqlite, { pass, pages, anchors }: IndexListing): 
       pass,
       JSON.stringify(anchors.map(({ key, text }) => [key, wordsOf(text).join(' ')])),
     );
-    return db.allAsJson<string>(
-      `SELECT json_quote(pages.key) AS row FROM json_each(?) AS listed CROSS JOIN pages ON pages.key = listed.value ->> 0
-       LEFT JOIN texts ON texts.id = pages.id WHERE texts.stamp IS NOT ? || pages.stamp`,
-      listed,
-      READ_BY,
-    );
+    return lackingTexts(db, pages);
   });
+}
+
+/** The keys of those that are listed with this stamp, and do not have its text. */
+export function lackingTexts(db: Sqlite, pages: readonly Pick<PageText, 'key' | 'stamp'>[]): string[] {
+  return db.allAsJson<string>(
+    `SELECT json_quote(pages.key) AS row FROM json_each(?) AS given
+     CROSS JOIN pages ON pages.key = given.value ->> 0 AND pages.stamp = given.value ->> 1
+     LEFT JOIN texts ON texts.id = pages.id WHERE texts.stamp IS NOT ? || pages.stamp`,
+    JSON.stringify(pages.map(({ key, stamp }) => [key, stamp])),
+    READ_BY,
+  );
 }
 
 export function addTexts(db: Sqlite, texts: readonly PageText[]): void {

@@ -8,6 +8,7 @@ import { readable } from '../../src/content/read/readable.js';
 import { shown } from '../../src/reasons/reason.js';
 import type { Address } from '../../src/web/url/address.js';
 import type { UrlReader } from '../../src/web/url/reader.js';
+import { absoluteUrl } from '../../src/web/url/resolve.js';
 import type { StoredLinks } from '../model/record.js';
 import { shinglesOf } from './minhash.js';
 import { type Column, TABLES } from './schema.js';
@@ -38,6 +39,7 @@ export type LinkInput = Readonly<{
   href: string;
   target?: Address;
   fragment?: string;
+  isInvalid: boolean;
   kind: string;
   text: string;
   rel: string;
@@ -66,7 +68,8 @@ export function linkLines(id: number, urls: UrlReader, page: Page, { base, links
   let lines = '';
   links.forEach(([href, kind, text, rel, lang], position) => {
     const [target, fragment, hreflang] = [resolve(href), fragmentOf(href), lang ?? undefined];
-    lines += lineOfLink(id, { page, source, position, href, target, fragment, kind, text, rel, hreflang });
+    const isInvalid = !target && absoluteUrl(href, page.url, base, page.charset) === undefined;
+    lines += lineOfLink(id, { page, source, position, href, target, fragment, isInvalid, kind, text, rel, hreflang });
   });
   return lines;
 }

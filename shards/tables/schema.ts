@@ -79,6 +79,7 @@ const CONTENTS: Columns<ContentInput> = {
   url: text('The URL', (c) => c.page.url),
   sort_key: text('As in urls', (c) => c.page.sortKey),
   type: text('The media type', (c) => c.page.type),
+  stamp: text('Changes with the copy that it was read from', (c) => [shownCapture(c.page)?.digest, c.page.type, c.page.charset].join(' ')),
   is_html: flag('It is HTML', (c) => c.isHtml),
   is_read: flag('Its body could be read', (c) => c.facts !== undefined),
   fault: text("Why it has no text: 'lost', 'damaged', or 'pdf' for a PDF without any", (c) => c.fault?.kind),
@@ -125,6 +126,7 @@ const PAGE_LINKS: Columns<LinkInput> = {
   text: text('Its words', (l) => l.text),
   rel: text('Its rel attribute', (l) => l.rel),
   hreflang: text('Its hreflang attribute', (l) => l.hreflang),
+  is_invalid: flag('Its href is no URL of any scheme', (l) => l.isInvalid),
   is_vote: flag('Its kind and rel let it count for rank', (l) => isVote(l.kind, l.rel)),
 };
 

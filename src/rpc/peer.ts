@@ -11,6 +11,7 @@ const CALL_DEADLINE_MS = 30_000;
 // A fetch waits for its host's turn, and then for the host.
 const LONGER_DEADLINES_MS: Readonly<Record<string, number>> = {
   '/shoal.v1.Shard/Fetch': 5 * 60_000,
+  '/shoal.v1.Search/AddTexts': 5 * 60_000,
   '/shoal.v1.Search/AddBodies': 5 * 60_000,
 };
 

@@ -12,7 +12,7 @@ import { shown } from '../../../src/reasons/reason.js';
 import { resolveSettings } from '../../../src/settings/resolve.js';
 import { formatCount } from '../../../src/text/display.js';
 import { UrlFilter } from '../../../src/web/scope/patterns.js';
-import { showProgress } from '../../print/progress.js';
+import { readingProgress, showProgress } from '../../print/progress.js';
 import { type Call, EXIT } from '../../terminal/command.js';
 import { abortOnInterrupt } from '../../terminal/interrupt.js';
 import type { Output } from '../../terminal/output.js';
@@ -47,14 +47,14 @@ async function report(call: Call, options: Options, subject: Subject, crawls: Sc
   const mayAsk = !client.live && (isFresh || !flags.offline);
   const privateOrigins = await privateOriginsOf(client, mayAsk);
 
-  async function probe(asks: () => Iterable<Ask>): Promise<Client | undefined> {
-    function* wanted(): Iterable<Ask & { allowPrivate: boolean }> {
-      for (const ask of asks()) {
+  async function probe(asks: () => AsyncIterable<Ask>): Promise<Client | undefined> {
+    async function* wanted(): AsyncIterable<Ask & { allowPrivate: boolean }> {
+      for await (const ask of asks()) {
         if ((flags.offline && !ask.isOwn) || excluded.excludedBy(ask.address) !== undefined) continue;
         yield { ...ask, allowPrivate: privateOrigins.has(ask.address.origin) };
       }
     }
-    for (const { isOwn, address } of isFresh ? wanted() : []) {
+    for await (const { isOwn, address } of isFresh ? wanted() : []) {
       if (!isOwn) continue;
       // The site has only just been asked.
       await sleep(restMs(address.host, undefined, settings), undefined, { signal });
@@ -69,6 +69,7 @@ async function report(call: Call, options: Options, subject: Subject, crawls: Sc
     {
       accepts,
       signal,
+      onProgress: readingProgress(err, 'Reading'),
       ignores: (url) => options.ignores(folder?.published(url) ?? url),
       reroute: folder && ((url) => folder.reroute(url)),
       probe: mayAsk ? probe : undefined,
@@ -79,6 +80,7 @@ async function report(call: Call, options: Options, subject: Subject, crawls: Sc
   let head = format.head ?? '';
   for await (const finding of findings) {
     signal.throwIfAborted();
+    err.liveLine('');
     const fails = failOn.includes(finding.verdict);
     hasFailed ||= fails;
     await out.write(head + format.of(folder ? inFolder(finding, folder) : finding, fails, out));

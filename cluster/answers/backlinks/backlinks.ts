@@ -1,13 +1,10 @@
-// Who links to a URL or a host. Each shard scans its own pages' links and sends those that match.
-import { targetTest } from '../../../shards/reader/link-filter.js';
-import { ShoalError } from '../../../src/base/errors.js';
-import type { Address } from '../../../src/web/url/address.js';
-import { UrlReader } from '../../../src/web/url/reader.js';
+// Who links to a URL or a host. The links are sorted by target, so a look-up reads few of them.
+import { literal } from '../../../shards/tables/duck.js';
 import type { Client } from '../../client/client.js';
-import { documentsOf, EVERY_PAGE } from '../../client/documents.js';
+import { openTables, type Tables, type TablesOptions } from '../../tables/tables.js';
 
-// The keys travel to each shard in one message, which gRPC limits to 4 MiB.
-const MAX_REDIRECT_KEY_BYTES = 3_000_000;
+// Up to this many redirects into the target are named in the query, so that it can skip what has none of them.
+const MAX_NAMED_KEYS = 1000;
 
 /** A host is a name, or a name and a port. */
 export type LinkTarget = Readonly<{ urls: readonly string[]; hosts: readonly string[] }>;
@@ -27,61 +24,67 @@ export type Backlink = Readonly<{
   isPageNofollow: boolean;
 }>;
 
+type Row = Omit<Backlink, 'redirectsTo' | 'isInternal'> & Readonly<{ end: string | null }>;
+
 /** Page by page, and in each page's own order. */
-export async function* backlinksOf(client: Client, target: LinkTarget): AsyncIterable<Backlink> {
-  const { stripParams, ignoreQuery } = await client.catalog.getSettings({});
-  const urls = new UrlReader({ stripParams, ignoreQuery });
-  const keys = target.urls.flatMap((url) => urls.parse(url)?.key ?? []);
-  const hosts = [...target.hosts];
-  const redirects = await redirectsInto(client, urls, targetTest({ keys, hosts }));
-  const linksTo = { keys: [...keys, ...redirects.keys()], hosts, stripParams, ignoreQuery };
-
-  for await (const { page, address, links } of documentsOf(client, { ...EVERY_PAGE, linksTo }, { links: true })) {
-    for (const { href, kind, text, rel, address: linked } of links) {
-      if (!linked) continue;
-      const end = redirects.get(linked.key);
-      yield {
-        from: page.url,
-        to: linked.url + fragmentOf(href),
-        kind,
-        text,
-        rel,
-        redirectsTo: end?.url,
-        isInternal: siteNameOf(address) === siteNameOf(end ?? linked),
-        isPageNofollow: page.nofollow,
-      };
-    }
-  }
-}
-
-/** The key of each other URL whose redirects reach the target, and where. A scan for each hop keeps only those. */
-async function redirectsInto(
+export async function* backlinksOf(
   client: Client,
-  urls: UrlReader,
-  isTarget: (address: Address) => boolean,
-): Promise<Map<string, Address>> {
-  const ends = new Map<string, Address>();
-  let keyBytes = 0;
-  for (let known = -1; ends.size > known; ) {
-    known = ends.size;
-    for await (const { url, redirectTo } of client.pages({ ...EVERY_PAGE, outcomes: ['REDIRECTED'] })) {
-      const from = urls.parse(url);
-      const to = redirectTo === undefined ? undefined : urls.parse(redirectTo);
-      const end = to && (isTarget(to) ? to : ends.get(to.key));
-      if (!from || !end || isTarget(from) || ends.has(from.key)) continue;
-      ends.set(from.key, end);
-      keyBytes += from.key.length;
-      if (keyBytes <= MAX_REDIRECT_KEY_BYTES) continue;
-      const message = `Over ${ends.size} URLs redirect there, which is too many to trace. Ask about a narrower target, or use shoal export --table links.`;
-      throw new ShoalError('TOO_MANY_TARGETS', 'input', message);
+  target: LinkTarget,
+  options: TablesOptions = {},
+): AsyncIterable<Backlink> {
+  const tables = await openTables(client, { ...options, needs: 'links' });
+  try {
+    for await (const { end, ...link } of tables.stream<Row>(await lookUp(tables, target))) {
+      const redirectsTo = end === null ? undefined : tables.urls.parse(end)?.url;
+      yield { ...link, redirectsTo, isInternal: siteNameOf(link.from) === siteNameOf(redirectsTo ?? link.to) };
     }
+  } finally {
+    await tables.close();
   }
-  return ends;
 }
 
-function fragmentOf(href: string): string {
-  const mark = href.indexOf('#');
-  return mark < 0 ? '' : new URL(href.slice(mark), 'http://page.invalid').hash;
+async function lookUp(tables: Tables, { urls, hosts }: LinkTarget): Promise<string> {
+  const keys = urls.flatMap((url) => tables.urls.parse(url)?.key ?? []);
+  const onHosts = (key: string) =>
+    anyOf(hosts.flatMap(startsOf).map((start) => `starts_with(${key}, ${literal(start)})`));
+  const isTarget = (key: string) => `(${oneOf(key, keys)} OR ${onHosts(key)})`;
+  // Each other URL whose redirects reach the target, and where.
+  await tables.run(`
+    CREATE TABLE redirects AS
+    SELECT key, redirect_key, redirect_to FROM urls WHERE outcome = 'REDIRECTED' AND NOT ${isTarget('key')};
+    CREATE TABLE leading_there AS
+    WITH RECURSIVE chain(key, "end") AS (
+      SELECT key, redirect_to FROM redirects WHERE ${isTarget('redirect_key')}
+      UNION ALL
+      SELECT redirects.key, "end" FROM redirects JOIN chain ON chain.key = redirect_key)
+    FROM chain`);
+  const others = await tables.all<{ key: string }>(`SELECT key FROM leading_there LIMIT ${MAX_NAMED_KEYS + 1}`);
+  const wanted =
+    others.length > MAX_NAMED_KEYS
+      ? `(${oneOf('target_key', keys)} OR target_key IN (SELECT key FROM leading_there))`
+      : oneOf('target_key', [...keys, ...others.map(({ key }) => key)]);
+  const names = hosts.map((host) => host.replace(/:\d+$/, ''));
+  return `
+    SELECT source_url AS "from", target_url || coalesce('#' || nullif(fragment, ''), '') AS "to", kind, text, rel, "end",
+      nofollow AS isPageNofollow
+    FROM (
+      FROM page_links WHERE ${wanted} AND NOT ${onHosts('target_key')}
+      UNION ALL
+      FROM page_links WHERE ${oneOf('target_host', names)} AND ${onHosts('target_key')}
+    ) JOIN urls ON urls.key = source_key LEFT JOIN leading_there ON leading_there.key = target_key
+    ORDER BY sort_key, position`;
 }
 
-const siteNameOf = ({ origin }: Address): string => origin.replace(/^https?:\/\/(?:www\.)?/, '');
+/** How the keys of a host's URLs start. A key leaves out its scheme's usual port. */
+function startsOf(host: string): string[] {
+  const [, name, port] = /^(.*?)(?::(\d+))?$/s.exec(host) as RegExpExecArray;
+  return Object.entries({ http: '80', https: '443' }).flatMap(([scheme, usual]) => {
+    const ends = port === undefined ? ['/', ':'] : [port === usual ? '/' : `:${port}/`];
+    return ends.map((end) => `${scheme}://${name}${end}`);
+  });
+}
+
+const anyOf = (tests: readonly string[]): string => `(${tests.join(' OR ') || 'false'})`;
+const oneOf = (column: string, texts: readonly string[]): string =>
+  texts.length === 0 ? 'false' : `${column} IN (${texts.map(literal)})`;
+const siteNameOf = (url: string): string | undefined => /^https?:\/\/(?:www\.)?([^/]*)/.exec(url)?.[1];

@@ -9,7 +9,8 @@ import type { Given } from '../../../src/settings/settings.js';
 import type { Client } from '../../client/client.js';
 import { openClient } from '../../client/open.js';
 import { type CrawlOptions, startCrawl } from '../../run/embedded/crawl.js';
-import { type Ask, MAX_REDIRECTS } from './check.js';
+import type { Ask } from './check.js';
+import { MAX_REDIRECTS } from './targets.js';
 
 // A probe needs only the status. The start of the body is read for a meta refresh.
 const PROBE_BYTES = 64_000;
@@ -63,9 +64,9 @@ export class ScratchCrawls {
   }
 
   /** Asks for each URL, under robots.txt and the address guard, and follows only redirects. */
-  async probe(asks: () => Iterable<Ask & { allowPrivate: boolean }>, said: Given): Promise<Client | undefined> {
+  async probe(asks: () => AsyncIterable<Ask & { allowPrivate: boolean }>, said: Given): Promise<Client | undefined> {
     let maxBytes = 0;
-    for (const { needsBody } of asks()) maxBytes = Math.max(maxBytes, needsBody ? PROBE_PAGE_BYTES : PROBE_BYTES);
+    for await (const { needsBody } of asks()) maxBytes = Math.max(maxBytes, needsBody ? PROBE_PAGE_BYTES : PROBE_BYTES);
     if (maxBytes === 0) return undefined;
     const inherited = Object.fromEntries(PROBE_INHERITS.map((name) => [name, said[name] ?? undefined]));
     const given = {
@@ -79,7 +80,7 @@ export class ScratchCrawls {
     async function* seeds(): AsyncIterable<SeedBatch> {
       for (const allowPrivate of [true, false]) {
         const urls = new Set<string>();
-        for (const ask of asks()) {
+        for await (const ask of asks()) {
           if (ask.allowPrivate !== allowPrivate || urls.add(ask.address.url).size < MAX_BATCH_SEEDS) continue;
           yield { urls: [...urls], allowPrivate };
           urls.clear();

@@ -1,12 +1,12 @@
 // Each URL's rank and inlinks, as a view.
-import { join } from 'node:path';
 import { literal } from '../../../shards/tables/duck.js';
+import { fromParquet } from '../../../shards/tables/sql.js';
 import { memoize } from '../../../src/base/memoize.js';
-import type { Client } from '../../client/client.js';
 import { createFrom } from '../../tables/bulk.js';
-import { type Tables, withTables } from '../../tables/tables.js';
+import type { Tables } from '../../tables/tables.js';
 import { withLinkGraph } from './link-graph.js';
 import { pageRank } from './page-rank.js';
+import { storedRanks } from './stored.js';
 import { walkOf } from './walk.js';
 
 /**
@@ -16,9 +16,8 @@ import { walkOf } from './walk.js';
  * its score. `inlinks` counts the other pages with a followed link to the URL, be it through redirects and canonicals.
  */
 export const defineRanks = memoize(async (tables: Tables): Promise<void> => {
-  const path = join(tables.scratchFolder, 'ranks.parquet');
-  await writeRanks(tables, path);
-  await tables.run(`CREATE VIEW ranks AS FROM read_parquet(${literal(path)})`);
+  const path = await storedRanks(tables, (path) => writeRanks(tables, path));
+  await tables.run(`CREATE VIEW ranks AS FROM ${fromParquet([path])}`);
 });
 
 function writeRanks(tables: Tables, path: string): Promise<void> {
@@ -46,17 +45,4 @@ export async function rankingOf(tables: Tables, limit = Number.POSITIVE_INFINITY
      ORDER BY rank DESC, sort_key ${limit < size ? `LIMIT ${limit}` : ''}`,
   );
   return { size, unread, best };
-}
-
-export function rankPages(client: Client) {
-  return withTables(client, async (tables) => {
-    await defineRanks(tables);
-    const rows = await tables.all<{ key: string; rank: number | null; inlinks: number }>('FROM ranks');
-    const byKey = new Map(rows.map((row) => [row.key, row]));
-    return {
-      size: rows.filter(({ rank }) => rank !== null).length,
-      scoreOf: (key: string) => byKey.get(key)?.rank ?? undefined,
-      inlinksOf: (key: string) => byKey.get(key)?.inlinks ?? 0,
-    };
-  });
 }

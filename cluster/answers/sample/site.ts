@@ -43,7 +43,7 @@ const NAMED = `
   SELECT key, node FROM graph.ends LEFT JOIN graph.nodes ON nodes.id = end_id WHERE key IN (SELECT unnest($1))`;
 
 export function readSite(client: Client, mustUrls: readonly string[]): Promise<Site> {
-  return withTables(client, (tables) => withLinkGraph(tables, () => siteIn(tables, mustUrls)));
+  return withTables(client, (tables) => withLinkGraph(tables, () => siteIn(tables, mustUrls)), { needs: 'links' });
 }
 
 async function siteIn(tables: Tables, mustUrls: readonly string[]): Promise<Site> {

@@ -6,6 +6,7 @@ import { codeOf, ShoalError } from '../../../src/base/errors.js';
 import { memoize } from '../../../src/base/memoize.js';
 import type { Client } from '../../client/client.js';
 import { nextPassAtMs } from '../../client/rest.js';
+import type { TablesOptions } from '../../tables/tables.js';
 import { Indexes } from './indexes.js';
 
 export type SearchResult = Omit<SearchHit, 'digest'>;
@@ -17,8 +18,8 @@ type SearchOptions = Readonly<{
    * up in the `background`, or `never`. An index that has not been built is always waited for.
    */
   catchUp?: 'wait' | 'background' | 'never';
-  /** Hears how many pages a catching up has read, if this search began it. */
-  onProgress?: (pages: number) => void;
+  /** Hears of the tables' build, if this search began it. */
+  onProgress?: TablesOptions['onProgress'];
 }>;
 
 export const DEFAULT_LIMIT = 10;
@@ -53,7 +54,7 @@ async function keepUp(indexes: Indexes, { catchUp = 'wait', onProgress }: Search
     const startedMs = performance.now();
     upkeep.runningFor = crawlVersion;
     try {
-      await (await import('./catch-up.js')).catchUp(client, crawlVersion, onProgress);
+      await (await import('./pass.js')).runPass(client, crawlVersion, { onProgress });
     } catch (error) {
       // The index as it is still answers, and a later search catches up once the ranges have settled.
       if (codeOf(error) !== 'RANGES_MOVED' || !isBuilt) throw error;

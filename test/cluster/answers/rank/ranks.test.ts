@@ -32,7 +32,9 @@ async function ranked(t: ExecutionContext, web: Record<string, string | object>)
       await duck.run('INSERT INTO page_links VALUES (?, ?, ?, ?, ?)', values);
     }
   }
-  const rows = await all((await rankingOf(Object.assign(duck, { scratchFolder }) as unknown as Tables)).best);
+  const rows = await all(
+    (await rankingOf(Object.assign(duck, { scratchFolder, version: 'first', sources: [] }) as unknown as Tables)).best,
+  );
   const scores = Object.fromEntries(rows.map(({ url, score }) => [url.slice(urlOf('').length), +score.toFixed(8)]));
   return { rows, scores };
 }
