@@ -10,6 +10,7 @@ import { literal } from '../../shards/tables/duck.js';
 import { clean, counted } from '../../src/text/display.js';
 import { oneOf } from '../options/format-flags.js';
 import { TARGET_FLAGS, withClient } from '../options/target.js';
+import { readingProgress } from '../print/progress.js';
 import { type Call, type Command, EXIT, textOf, usageError } from '../terminal/command.js';
 import { type Column, printList } from '../terminal/table.js';
 
@@ -42,9 +43,10 @@ export const command: Command = {
       call.err.note(`Wrote ${path}.`);
     }
 
+    const onProgress = readingProgress(call.err, 'Reading');
     const [query] = call.args;
     if (query !== undefined)
-      return withClient(call, (client) => withQuery(client, query, (session) => write(session, query)));
+      return withClient(call, (client) => withQuery(client, query, (session) => write(session, query), { onProgress }));
     const session = await emptySession();
     await write(session, columnsQuery()).finally(session.close);
     return EXIT.done;

@@ -233,7 +233,7 @@ export class Client {
   }
 }
 
-export const unreadable = (url: string | undefined, error: unknown): string =>
+const unreadable = (url: string | undefined, error: unknown): string =>
   `The stored copy of ${url ?? 'a page'} cannot be read. ${messageOf(error)}`;
 
 async function* pagesIn(fanOut: FanOut, filter: PageFilter): AsyncIterable<Page> {

@@ -1,9 +1,10 @@
 // Has the shards read stored pages again, each where its WARC file lies, so that no body crosses the wire.
-import type { Page, Rereading, RereadJob, StoredPage } from '../../proto/generated/shoal/v1/reader.js';
+import type { Page } from '../../proto/generated/shoal/v1/reader.js';
+import type { Rereading, RereadJob, StoredPage } from '../../proto/generated/shoal/v1/tables.js';
 import { diskOfFile } from '../../shards/model/meta.js';
 import { shownCapture } from '../../shards/reader/contents.js';
 import { PROSE_TYPES } from '../../src/content/read/types.js';
-import { type Client, unreadable } from './client.js';
+import type { Client } from './client.js';
 import type { FanOut } from './fan-out.js';
 
 // A call ends at either limit, and memory holds the answers of the open calls.
@@ -57,12 +58,12 @@ async function ask(client: Client, fanOut: FanOut, { disk, pages }: Call, job: R
     const unread = pages.filter((page) => !readings.has(page) || readings.get(page)?.damage);
     if (unread.length === 0) break;
     const query = { job, pages: unread.map(storedOf) };
-    for await (const reading of fanOut.stream(shard, (reader) => reader.reread(query)))
+    for await (const reading of fanOut.stream(shard, () => client.tables(shard).reread(query)))
       readings.set(unread.shift() as Page, reading);
   }
   return pages.flatMap((page): Read[] => {
     const reading = readings.get(page);
-    if (reading?.damage) client.onDamage(unreadable(page.url, reading.damage));
+    if (reading?.damage) client.onDamage(reading.damage);
     return reading && !reading.damage ? [[page, reading]] : [];
   });
 }

@@ -1,6 +1,6 @@
 // Answers questions from what a shard has committed. It never writes, so the shard may be running or stopped.
-import type { Capture, PageLink, PageQuery, Reader } from '../../proto/generated/shoal/v1/reader.js';
-import { codeOf, messageOf, ShoalError } from '../../src/base/errors.js';
+import type { PageLink, PageQuery, Reader } from '../../proto/generated/shoal/v1/reader.js';
+import { ShoalError } from '../../src/base/errors.js';
 import { readStored } from '../../src/net/render/dom-record.js';
 import type { Files } from '../../src/ports/files.js';
 import { END, type Store, scanAll } from '../../src/ports/store.js';
@@ -82,20 +82,6 @@ export const shardReader = (store: Store, files: Files): Reader => ({
     const meta = await readMeta(store, "this shard's folder");
     if (meta) yield* verifyStore(store, meta);
     yield* verifyFiles(files, meta);
-  },
-
-  async *reread({ job, pages }) {
-    const { NOTHING, rereader } = await import('./reread.js');
-    const read = rereader(job ?? { select: [], remove: [] });
-    for (const page of pages) {
-      try {
-        const { head, body } = await readStored(files, page.capture as Capture);
-        yield await read(page, decodeWhole(head.headers, body, 32 * 1024 * 1024));
-      } catch (error) {
-        if (codeOf(error) !== 'WARC_DAMAGED') throw error;
-        yield { ...NOTHING, damage: messageOf(error) };
-      }
-    }
   },
 
   verifyCaptures: ({ captures }) => verifyCaptures(files, captures),

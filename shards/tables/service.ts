@@ -15,6 +15,8 @@ import { MarkingStore } from './marks.js';
 const REPORT_MS = 250;
 const FILE_PART_BYTES = 1024 * 1024;
 const COPIES_A_JOB = 16;
+const REREADS_A_JOB = 8;
+const REREAD_JOB = { path: 'dist/shards/tables/reread-job.js', load: () => import('./reread-job.js') };
 // A message must fit gRPC's limit, and a page's row can be large.
 const READING_BYTES_A_MESSAGE = 4 * 1024 * 1024;
 
@@ -67,6 +69,15 @@ export function shardTables(shardFolder: string, store: Store, files: Files): Op
       } catch (error) {
         throw explained(error, spare?.path ?? own);
       }
+    },
+
+    async *reread({ job, pages }) {
+      const { runJobs } = await import('./pool.js');
+      const orders = Array.from({ length: Math.ceil(pages.length / REREADS_A_JOB) }, (_, at) => ({
+        job,
+        pages: pages.slice(at * REREADS_A_JOB, (at + 1) * REREADS_A_JOB),
+      }));
+      for await (const readings of runJobs(shelf, REREAD_JOB, orders)) yield* readings;
     },
 
     async *readCopies({ rules, copies }) {

@@ -6,9 +6,10 @@ import { parseTime } from '../../../src/base/units.js';
 import { parseArchive } from '../../../src/net/s3/location.js';
 import { choiceOf, oneOf, parsedListOf, refuseFlags } from '../../options/format-flags.js';
 import { FILTER_FLAGS, pageFilterOf } from '../../options/page-filter.js';
+import { readingProgress } from '../../print/progress.js';
 import { type Call, type Flags, listOf, parsedOf, textOf, usageError } from '../../terminal/command.js';
 
-export async function planOf({ flags, out }: Call): Promise<Plan> {
+export async function planOf({ flags, out, err }: Call): Promise<Plan> {
   const typed = textOf(flags, 'out');
   const isBucket = /^s3:\/\//i.test(typed ?? '');
   const path = isBucket ? parsedOf(flags, 'out', parseArchive) : typed === '-' ? undefined : typed;
@@ -45,6 +46,7 @@ export async function planOf({ flags, out }: Call): Promise<Plan> {
     remove: [...listOf(flags, 'remove')],
     fields: await fieldsOf(flags),
     withText,
+    onProgress: readingProgress(err, 'Reading'),
     links: flags.links !== false,
     prune: flags.prune === true,
     sinceMs: parsedOf(flags, 'since', (text) => parseTime(text, Date.now())),

@@ -90,9 +90,8 @@ export function withChosenPages<Result>(
   use: (pages: AsyncIterable<Page>) => Promise<Result>,
 ): Promise<Result> {
   if (narrowing.sinceMs === undefined && !narrowing.canonicalOnly) return use(client.pages(narrowing.filter));
-  return withTables(
-    client,
-    async (tables) => use(pagesWhere(tables, await choose(client, tables, narrowing))),
-    narrowing,
-  );
+  return withTables(client, async (tables) => use(pagesWhere(tables, await choose(client, tables, narrowing))), {
+    ...narrowing,
+    needs: 'links',
+  });
 }

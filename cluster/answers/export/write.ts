@@ -4,7 +4,7 @@ import { pipeline } from 'node:stream/promises';
 import type { Page } from '../../../proto/generated/shoal/v1/reader.js';
 import { responsesOf } from '../../../src/net/render/copies.js';
 import type { Client } from '../../client/client.js';
-import { withTables } from '../../tables/tables.js';
+import { type TablesOptions, withTables } from '../../tables/tables.js';
 import { withChosenPages } from './chosen-pages.js';
 import { encodeQuery, type TableFormat } from './encode.js';
 import type { Plan } from './plan.js';
@@ -26,8 +26,14 @@ export function writeExport(client: Client, plan: Plan, out: Writable, note: (me
   return withTables(
     client,
     async (tables) => send(encodeQuery(tables, await tableQuery(client, tables, table, plan), format as TableFormat)),
-    plan,
+    { ...plan, needs: needsOf(plan) },
   );
+}
+
+/** The less of the tables, the less a shard elsewhere has to send. */
+function needsOf({ table, withText }: Plan): TablesOptions['needs'] {
+  if (table === 'links') return 'links';
+  return table === 'pages' && !withText ? 'facts' : 'text';
 }
 
 /** An archive replays what servers sent, so its pages' histories have no rendered DOMs. */

@@ -1,6 +1,7 @@
 // A user's query over the public tables.
 import type { Client } from '../../client/client.js';
 import { openTables, type TablesOptions } from '../../tables/tables.js';
+import { COLUMNS, TEXT_COLUMN } from './columns.js';
 import { explained, lock, rehearse } from './rehearsal.js';
 import { emptySession, objectsOf, rowsOf, type Session } from './session.js';
 import { addSources, selectOf } from './views.js';
@@ -38,10 +39,15 @@ async function sessionFor(client: Client, query: string, options: TablesOptions)
   });
   if (needs === undefined) return empty;
   await empty.close();
-  const tables = await openTables(client, options);
+  // A shard elsewhere sends its pages' texts only if they are read.
+  const hasText = needs.text || needs.issues;
+  const tables = await openTables(client, { ...options, needs: hasText ? 'text' : 'facts' });
+  const pages = COLUMNS.pages.map((column) =>
+    column === TEXT_COLUMN && !hasText ? { ...column, value: 'NULL' } : column,
+  );
   try {
     await addSources(tables, needs);
-    await tables.run(`CREATE VIEW pages AS ${selectOf('pages')}; CREATE VIEW links AS ${selectOf('links')}`);
+    await tables.run(`CREATE VIEW pages AS ${selectOf('pages', pages)}; CREATE VIEW links AS ${selectOf('links')}`);
     await lock(tables, tables.folders);
     return tables;
   } catch (error) {

@@ -44,7 +44,7 @@ export function lock(session: Session, folders: readonly string[]): Promise<void
 }
 
 /** `undefined` where the query reads no table's rows, so that `empty` can answer it. */
-export async function rehearse(empty: Session, query: string): Promise<Needs | undefined> {
+export async function rehearse(empty: Session, query: string): Promise<(Needs & { text: boolean }) | undefined> {
   for (const table of PUBLIC_TABLES)
     await empty.run(`CREATE TABLE ${table} (${COLUMNS[table].map(({ name, type }) => `${quoted(name)} ${type}`)})`);
   // The others would see that the tables are empty, and plan no scan of them.
@@ -57,10 +57,12 @@ export async function rehearse(empty: Session, query: string): Promise<Needs | u
   const plans = await empty.all<{ explain_value: string }>(`EXPLAIN (FORMAT json) ${query}`);
   const scans = [...objectsIn(plans.map((plan) => JSON.parse(plan.explain_value)))].filter(({ Table }) => Table);
   if (scans.length === 0) return undefined;
-  const columns = scans.flatMap(({ Projections }) => Projections);
+  const scansOf = (table: string): Json[] => scans.filter(({ Table }) => String(Table).endsWith(`.${table}`));
+  const columns = scansOf('pages').flatMap(({ Projections }) => Projections);
   return {
     ranks: columns.includes('rank') || columns.includes('inlinks'),
-    issues: scans.some(({ Table }) => String(Table).endsWith('.issues')),
+    issues: scansOf('issues').length > 0,
+    text: columns.includes('text'),
   };
 }
 

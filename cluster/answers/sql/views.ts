@@ -2,7 +2,7 @@
 import type { Tables } from '../../tables/tables.js';
 import { defineRanks } from '../rank/ranks.js';
 import { defineIssues } from '../report/audit.js';
-import { COLUMNS, type PublicTable, selectList } from './columns.js';
+import { COLUMNS, type Column, type PublicTable, selectList } from './columns.js';
 
 export type Needs = Readonly<{ ranks: boolean; issues: boolean }>;
 
@@ -12,7 +12,8 @@ export const SOURCES: Readonly<Record<PublicTable, string>> = {
   issues: 'issues i',
 };
 
-export const selectOf = (table: PublicTable): string => `SELECT ${selectList(COLUMNS[table])} FROM ${SOURCES[table]}`;
+export const selectOf = (table: PublicTable, columns: readonly Column[] = COLUMNS[table]): string =>
+  `SELECT ${selectList(columns)} FROM ${SOURCES[table]}`;
 
 /** Adds what `SOURCES` name. Without `needs.ranks`, every page's rank is NULL. */
 export async function addSources(tables: Tables, needs: Needs): Promise<void> {

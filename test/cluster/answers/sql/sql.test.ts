@@ -92,17 +92,17 @@ test('without a query it lists the columns, and needs no crawl', async (t) => {
 
 for (const [query, needs] of [
   ['DESCRIBE pages', undefined],
-  ["SELECT count(*), 'rank' AS issues, rank() OVER () FROM pages", { ranks: false, issues: false }],
-  ['SELECT url FROM (FROM pages)', { ranks: false, issues: false }],
-  ['SELECT url FROM pages WHERE INLINKS > 1', { ranks: true, issues: false }],
-  ["SELECT COLUMNS('^ra') FROM pages", { ranks: true, issues: false }],
-  ['SELECT p FROM pages p', { ranks: true, issues: false }],
-  ['SELECT (SELECT count(*) FROM "Issues")', { ranks: false, issues: true }],
+  ["SELECT count(*), 'rank' AS issues, rank() OVER () FROM pages", {}],
+  ['SELECT url FROM (FROM pages)', {}],
+  ['SELECT url FROM pages WHERE INLINKS > 1', { ranks: true }],
+  ["SELECT COLUMNS('^ra') FROM pages", { ranks: true }],
+  ['SELECT p FROM pages p', { ranks: true, text: true }],
+  ['SELECT (SELECT count(*) FROM "Issues")', { issues: true }],
 ] as const) {
   test(`only what it reads is worked out for ${query}`, async (t) => {
     const session = await emptySession();
     t.teardown(session.close);
-    t.deepEqual(await rehearse(session, query), needs);
+    t.deepEqual(await rehearse(session, query), needs && { ranks: false, issues: false, text: false, ...needs });
   });
 }
 

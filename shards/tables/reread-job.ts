@@ -1,5 +1,5 @@
-// Reads a stored page again, for what no table holds: the user's own fields and choice of content, and Markdown.
-import type { Rereading, RereadJob, StoredPage } from '../../proto/generated/shoal/v1/reader.js';
+// The job that reads stored pages again, for what no table holds: the user's own fields and choice of content, and Markdown.
+import type { Rereading, RereadJob, RereadQuery, StoredPage } from '../../proto/generated/shoal/v1/tables.js';
 import { readFacts } from '../../src/content/dom/facts.js';
 import { fieldValue, parseField } from '../../src/content/dom/field.js';
 import { pageMarkdown, pageSections } from '../../src/content/dom/page-text.js';
@@ -7,12 +7,23 @@ import { chosenContent, compileChoice } from '../../src/content/dom/selector.js'
 import { blockText, countWords } from '../../src/content/dom/text.js';
 import { isHtml, parsePage } from '../../src/content/dom/tree.js';
 import { readable } from '../../src/content/read/readable.js';
+import type { Files } from '../../src/ports/files.js';
 import { worded } from '../../src/reasons/reason.js';
+import { bodyOf } from './bodies.js';
 
-export const NOTHING: Rereading = { values: [], sections: [] };
+const NOTHING: Rereading = { values: [], sections: [] };
 
-/** Throws where a selector is wrong. */
-export function rereader(job: RereadJob): (stored: StoredPage, body: Buffer) => Promise<Rereading> {
+export async function run({ job, pages }: RereadQuery, files: Files): Promise<Rereading[]> {
+  const read = rereader(job ?? { select: [], remove: [] });
+  const readings: Rereading[] = [];
+  for (const page of pages) {
+    const copy = await bodyOf(files, { url: page.url, history: page.capture ? [page.capture] : [] });
+    readings.push('body' in copy ? await read(page, copy.body) : { ...NOTHING, damage: copy.damage });
+  }
+  return readings;
+}
+
+function rereader(job: RereadJob): (stored: StoredPage, body: Buffer) => Promise<Rereading> {
   const chosen = compileChoice(job.select, job.remove);
   const fields = job.values?.fields.map(parseField) ?? [];
   const hasChoice = job.select.length + job.remove.length > 0;
