@@ -10,7 +10,7 @@ import { literal } from '../../shards/tables/duck.js';
 import { clean, counted } from '../../src/text/display.js';
 import { oneOf } from '../options/format-flags.js';
 import { TARGET_FLAGS, withClient } from '../options/target.js';
-import { readingProgress } from '../print/progress.js';
+import { tablesProgress } from '../print/progress.js';
 import { type Call, type Command, EXIT, textOf, usageError } from '../terminal/command.js';
 import { type Column, printList } from '../terminal/table.js';
 
@@ -34,6 +34,7 @@ export const command: Command = {
     const path = typed === '-' ? undefined : typed;
     const format = formatOf(call, path);
     async function write(session: Session, query: string): Promise<void> {
+      call.err.liveLine('');
       if (format === undefined) return printTable(call, rowsOf(session, query));
       // A byte order mark is for spreadsheets, and would be part of the first name to a script.
       if (path === undefined && format === 'csv') return call.out.writeAll(csvOf(rowsOf(session, query), ''));
@@ -43,7 +44,7 @@ export const command: Command = {
       call.err.note(`Wrote ${path}.`);
     }
 
-    const onProgress = readingProgress(call.err, 'Reading');
+    const onProgress = tablesProgress(call.err);
     const [query] = call.args;
     if (query !== undefined)
       return withClient(call, (client) => withQuery(client, query, (session) => write(session, query), { onProgress }));

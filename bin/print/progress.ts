@@ -68,3 +68,8 @@ export function readingProgress(err: Output, doing: string): (pages: number) => 
     if (pages % 100 === 0) err.liveLine(`${doing}: ${formatCount(pages)} pages`);
   };
 }
+
+/** Shows on a terminal how far the tables are built. The caller clears the line before it prints. */
+export function tablesProgress(err: Output): (urls: number, total: number) => void {
+  return (urls, total) => err.liveLine(`Reading: ${formatCount(urls)} of ${formatCount(total)} URLs`);
+}

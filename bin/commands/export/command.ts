@@ -52,12 +52,13 @@ export const command: Command = {
 };
 
 /** A reader that leaves early, as `head` does, ends the export without an error. */
-async function print({ out }: Call, write: (out: Writable) => Promise<void>): Promise<void> {
+async function print({ out, err }: Call, write: (out: Writable) => Promise<void>): Promise<void> {
   const pipe = new PassThrough();
   const writing = write(pipe).then(
     () => pipe.end(),
     (error: Error) => pipe.destroy(error),
   );
+  pipe.once('readable', () => err.liveLine(''));
   await out.writeAll(pipe);
   await writing;
 }

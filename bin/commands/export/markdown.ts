@@ -22,6 +22,7 @@ const counted = (count: number, noun: string): string => `${count} ${noun}${coun
 export async function exportMarkdown(call: Call, client: Client, plan: Plan): Promise<void> {
   let empty = 0;
   await withChosenPages(client, plan, (chosen) => {
+    call.err.liveLine('');
     const pages = markdownPages(client, chosen, plan, (why) => (why ? call.err.note(`Left out ${why}`) : empty++));
     return plan.path === undefined
       ? call.out.writeAll(printed(call, pages))

@@ -6,7 +6,7 @@ import { parseTime } from '../../../src/base/units.js';
 import { parseArchive } from '../../../src/net/s3/location.js';
 import { choiceOf, oneOf, parsedListOf, refuseFlags } from '../../options/format-flags.js';
 import { FILTER_FLAGS, pageFilterOf } from '../../options/page-filter.js';
-import { readingProgress } from '../../print/progress.js';
+import { tablesProgress } from '../../print/progress.js';
 import { type Call, type Flags, listOf, parsedOf, textOf, usageError } from '../../terminal/command.js';
 
 export async function planOf({ flags, out, err }: Call): Promise<Plan> {
@@ -46,7 +46,7 @@ export async function planOf({ flags, out, err }: Call): Promise<Plan> {
     remove: [...listOf(flags, 'remove')],
     fields: await fieldsOf(flags),
     withText,
-    onProgress: readingProgress(err, 'Reading'),
+    onProgress: tablesProgress(err),
     links: flags.links !== false,
     prune: flags.prune === true,
     sinceMs: parsedOf(flags, 'since', (text) => parseTime(text, Date.now())),
