@@ -17,9 +17,9 @@ const PATHS = Array.from({ length: 30 }, (_, page) => `/${page}`);
 async function crawled(t: ExecutionContext, addresses = ['127.0.0.1']) {
   const routes: Routes = {
     ...Object.fromEntries(PATHS.map((path) => [path, `<title>${path}</title><p>Herring ${path}${linksTo('/')}`])),
-    '/': linksTo(...PATHS, '/moved', '/gone', '/film'),
+    '/': linksTo(...PATHS, '/moved', '/gone', '/large'),
     '/moved': redirect('/1'),
-    '/film': { headers: { 'content-type': 'video/mp4', 'x-reel': '7' }, body: randomBytes(200_000) },
+    '/large': { headers: { 'content-type': 'text/css', 'x-reel': '7' }, body: randomBytes(200_000).toString('hex') },
   };
   const sites = await Promise.all(addresses.map((address) => startSite(t, routes, address)));
   // DuckDB would read these signs as a pattern, a column and the end of a text.
@@ -50,9 +50,9 @@ test.serial('after a recrawl only the changed pages are parsed, and asking chang
   t.like(await update(dir), { parsed: 10 });
   const rows = await rowsOf(dir);
   t.is(rows.contents.filter(({ text }) => `${text}`.startsWith('Sprat')).length, 10);
-  const film = rows.urls.find(({ type }) => type === 'video/mp4');
+  const large = rows.urls.find(({ type }) => type === 'text/css');
   t.like(
-    (film!.headers as any[]).find(({ key }) => key === 'x-reel'),
+    (large!.headers as any[]).find(({ key }) => key === 'x-reel'),
     { value: '7' },
   );
   rmSync(tables, { recursive: true });
