@@ -3,7 +3,7 @@ import type { SiteAnswer } from '../../cluster/answers/backlinks/sites.js';
 import { urlsFor } from '../../cluster/client/find-page.js';
 import { readCrawlInput, SETTING_FLAGS } from '../options/crawl-input.js';
 import { TARGET_FLAGS, withClient } from '../options/target.js';
-import { readingProgress } from '../print/progress.js';
+import { tablesProgress } from '../print/progress.js';
 import { type Call, type Command, EXIT, textOf, usageError } from '../terminal/command.js';
 import { abortOnInterrupt } from '../terminal/interrupt.js';
 import { type Column, printList } from '../terminal/table.js';
@@ -66,7 +66,7 @@ function fromCrawl(call: Call, target: LinkTarget): Promise<number> {
   return withClient(call, async (client) => {
     const { backlinksOf } = await import('../../cluster/answers/backlinks/backlinks.js');
     async function* links(): AsyncIterable<Backlink> {
-      const found = backlinksOf(client, target, { onProgress: readingProgress(call.err, 'Reading') });
+      const found = backlinksOf(client, target, { onProgress: tablesProgress(call.err) });
       for await (const link of found) {
         call.err.liveLine('');
         if (!(call.flags.external && link.isInternal)) yield link;

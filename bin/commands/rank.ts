@@ -2,7 +2,7 @@ import type { Ranked } from '../../cluster/answers/rank/ranks.js';
 import type { Tables } from '../../cluster/tables/tables.js';
 import { counted } from '../../src/text/display.js';
 import { TARGET_FLAGS, withClient } from '../options/target.js';
-import { readingProgress } from '../print/progress.js';
+import { tablesProgress } from '../print/progress.js';
 import { type Command, textOf, usageError } from '../terminal/command.js';
 import { type Column, printList } from '../terminal/table.js';
 
@@ -42,7 +42,7 @@ export const command: Command = {
         }
         if (unread > 0) call.err.note(`The scores are estimates, with ${counted(unread, 'URL')} not yet read.`);
       }
-      await withTables(client, print, { needs: 'links', onProgress: readingProgress(call.err, 'Reading') });
+      await withTables(client, print, { needs: 'links', onProgress: tablesProgress(call.err) });
     });
   },
 };

@@ -2,7 +2,7 @@ import { DEFAULT_LIMIT, MAX_LIMIT, type SearchResult, search } from '../../clust
 import { parseCount } from '../../src/base/units.js';
 import { clean } from '../../src/text/display.js';
 import { TARGET_FLAGS, withClient } from '../options/target.js';
-import { readingProgress } from '../print/progress.js';
+import { tablesProgress } from '../print/progress.js';
 import { type Command, parsedOf } from '../terminal/command.js';
 import type { Style } from '../terminal/style.js';
 
@@ -26,7 +26,7 @@ export const command: Command = {
     const limit = parsedOf(flags, 'limit', parseCount);
     return withClient(call, async (client) => {
       const catchUp = flags.stale ? 'never' : 'wait';
-      const onProgress = readingProgress(err, 'Indexing');
+      const onProgress = tablesProgress(err);
       const results = await search(client, args.join(' '), { limit, catchUp, onProgress });
       err.liveLine('');
       if (results.length === 0) err.note('No page matches.');

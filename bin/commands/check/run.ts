@@ -12,7 +12,7 @@ import { shown } from '../../../src/reasons/reason.js';
 import { resolveSettings } from '../../../src/settings/resolve.js';
 import { formatCount } from '../../../src/text/display.js';
 import { UrlFilter } from '../../../src/web/scope/patterns.js';
-import { readingProgress, showProgress } from '../../print/progress.js';
+import { showProgress, tablesProgress } from '../../print/progress.js';
 import { type Call, EXIT } from '../../terminal/command.js';
 import { abortOnInterrupt } from '../../terminal/interrupt.js';
 import type { Output } from '../../terminal/output.js';
@@ -69,7 +69,7 @@ async function report(call: Call, options: Options, subject: Subject, crawls: Sc
     {
       accepts,
       signal,
-      onProgress: readingProgress(err, 'Reading'),
+      onProgress: tablesProgress(err),
       ignores: (url) => options.ignores(folder?.published(url) ?? url),
       reroute: folder && ((url) => folder.reroute(url)),
       probe: mayAsk ? probe : undefined,

@@ -2,7 +2,9 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
 import { backlinksOf } from '../../../../cluster/answers/backlinks/backlinks.js';
+import { EVERY_PAGE } from '../../../../cluster/client/documents.js';
 import { openClient } from '../../../../cluster/client/open.js';
+import { all } from '../../../support/all.js';
 import { scratchDir } from '../../../support/scratch.js';
 import { shoal, shoalJson, startShoal } from '../../../support/shoal.js';
 import { linksTo, redirect, startSite } from '../../../support/site.js';
@@ -50,6 +52,10 @@ test('a crawl by importance takes the well linked page early, and answers for it
     for await (const link of backlinksOf(client, { urls: [], hosts: [host] })) count += Number(link.isInternal);
     t.is(count, expected, host);
   }
+  const linksTo1 = { keys: [site.url('/1')], hosts: [], stripParams: [], ignoreQuery: false };
+  const linking = await all(client.pages({ ...EVERY_PAGE, withLinks: true, linksTo: linksTo1 }));
+  t.like(linking, [{ url: site.url('/a'), written: { links: [{ href: '/1' }] } }], 'a shard still filters by target');
+  t.is(linking.length, 1);
 });
 
 test('--sites gives a verdict for each listed page, follows no link and leaves nothing', async (t) => {

@@ -1,7 +1,11 @@
+import { readFileSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import test, { type ExecutionContext } from 'ava';
 import { generateSite } from '../../../../bench/sample-site.js';
 import { pageRank } from '../../../../cluster/answers/rank/page-rank.js';
 import { rankingOf } from '../../../../cluster/answers/rank/ranks.js';
+import { storedRanks } from '../../../../cluster/answers/rank/stored.js';
 import type { Tables } from '../../../../cluster/tables/tables.js';
 import { standingOf } from '../../../../shards/policy/cash.js';
 import { Duck } from '../../../../shards/tables/duck.js';
@@ -14,7 +18,7 @@ const urls = new UrlReader({ stripParams: [], ignoreQuery: false });
 const urlOf = (name: string) => `http://a.test/${name}`;
 
 /** A page is its links, as `name`, `name:kind` or `name:kind:rel`; an object is any other record. */
-async function ranked(t: ExecutionContext, web: Record<string, string | object>) {
+async function tablesOf(t: ExecutionContext, web: Record<string, string | object>, more = {}): Promise<Tables> {
   const scratchFolder = scratchDir(t);
   const duck = await Duck.open({ memoryMb: 100, threads: 1, spillFolder: scratchFolder });
   t.teardown(() => duck.close());
@@ -32,9 +36,11 @@ async function ranked(t: ExecutionContext, web: Record<string, string | object>)
       await duck.run('INSERT INTO page_links VALUES (?, ?, ?, ?, ?)', values);
     }
   }
-  const rows = await all(
-    (await rankingOf(Object.assign(duck, { scratchFolder, version: 'first', sources: [] }) as unknown as Tables)).best,
-  );
+  return Object.assign(duck, { scratchFolder, version: 'first', sources: [], ...more }) as unknown as Tables;
+}
+
+async function ranked(t: ExecutionContext, web: Record<string, string | object>) {
+  const rows = await all((await rankingOf(await tablesOf(t, web))).best);
   const scores = Object.fromEntries(rows.map(({ url, score }) => [url.slice(urlOf('').length), +score.toFixed(8)]));
   return { rows, scores };
 }
@@ -84,6 +90,19 @@ test('unread pages link back to a page whose read targets do', async (t) => {
 });
 
 test('an empty crawl has no ranks', async (t) => t.deepEqual((await ranked(t, {})).scores, {}));
+
+test('ranks are kept until the links change, or their file is damaged', async (t) => {
+  const folder = scratchDir(t);
+  let made = 0;
+  async function stored(version: string, a: string): Promise<string> {
+    const tables = await tablesOf(t, { a, b: '' }, { version, sources: [{ folder }] });
+    return readFileSync(await storedRanks(tables, (path) => writeFile(path, `${++made}`)), 'utf8');
+  }
+  t.deepEqual([await stored('1', 'b'), await stored('1', 'b'), await stored('2', 'b c:image')], ['1', '1', '1']);
+  t.is(await stored('3', 'b:anchor:nofollow'), '2');
+  await writeFile(join(folder, 'ranks.parquet'), '9');
+  t.is(await stored('3', 'b:anchor:nofollow'), '3');
+});
 
 test('the scores do not depend on how many nodes memory holds', async (t) => {
   const site = generateSite(100, 1);

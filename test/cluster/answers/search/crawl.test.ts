@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
 import { duplicatesOf } from '../../../../cluster/answers/duplicates/duplicates.js';
@@ -40,7 +40,19 @@ test('a crawl is searched while it runs, and after', async (t) => {
   t.deepEqual(urls(await shoalJson('search', 'silver', '--dir', dir)), ['/a', '/late']);
   const stopped = await openClient({ dir });
   t.teardown(() => stopped.close());
-  await search(stopped, 'sprat', { onProgress: () => t.fail('an unchanged crawl was read again') });
+  const writtenAt = () => statSync(join(dir, 'shards/shard-1/search/index.sqlite.crc32')).mtimeMs;
+  const before = writtenAt();
+  await search(stopped, 'sprat');
+  t.is(writtenAt(), before, 'an unchanged crawl needs no pass');
+  const index = stopped.index((await stopped.fanOut()).shards[0]!);
+  await t.throwsAsync(index.addTexts({ name: '../store/CURRENT', bytes: 0, crc32: 0 }), { message: /no file of the/ });
+  // A client of the released protocol sends the bodies.
+  const { pass } = await index.beginPass({});
+  const page = { key: site.url('/sent'), url: site.url('/sent'), stamp: 'one' };
+  await index.listInPass({ pass, pages: [{ ...page, rank: 1 }], anchors: [] });
+  await index.addBodies({ bodies: [{ ...page, type: 'text/html', body: Buffer.from('<p>pilchard') }] });
+  while (!(await index.endPass({ pass, crawlVersion: 'other' })).done);
+  t.deepEqual(urls((await index.find({ text: 'pilchard', limit: 1 })).hits), ['/sent']);
   const groups = [];
   for await (const { pages } of duplicatesOf(stopped)) groups.push(urls(pages));
   t.deepEqual(groups, [['/a', '/a-copy']]);
