@@ -64,8 +64,11 @@ export function progressLine(status: Status, elapsedMs: number, limits: Limits, 
 
 /** Shows on a terminal how many pages a long pass has read. */
 export function readingProgress(err: Output, doing: string): (pages: number) => void {
+  let shown = 0;
   return (pages) => {
-    if (pages % 100 === 0) err.liveLine(`${doing}: ${formatCount(pages)} pages`);
+    if (Math.abs(pages - shown) < 100) return;
+    shown = pages;
+    err.liveLine(`${doing}: ${formatCount(pages)} pages`);
   };
 }
 
