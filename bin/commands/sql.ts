@@ -2,7 +2,7 @@ import { extname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { csvOf, plainText } from '../../cluster/answers/export/csv.js';
 import { writeWhole } from '../../cluster/answers/export/destination.js';
-import { encodeQuery, type TableFormat } from '../../cluster/answers/export/encode.js';
+import { encodeQueries, type TableFormat } from '../../cluster/answers/export/encode.js';
 import { COLUMNS, PUBLIC_TABLES } from '../../cluster/answers/sql/columns.js';
 import { withQuery } from '../../cluster/answers/sql/query.js';
 import { emptySession, type Rows, rowsOf, type Session } from '../../cluster/answers/sql/session.js';
@@ -38,7 +38,7 @@ export const command: Command = {
       if (format === undefined) return printTable(call, rowsOf(session, query));
       // A byte order mark is for spreadsheets, and would be part of the first name to a script.
       if (path === undefined && format === 'csv') return call.out.writeAll(csvOf(rowsOf(session, query), ''));
-      const pieces = encodeQuery(session, query, format);
+      const pieces = encodeQueries(session, [query], format);
       if (path === undefined) return call.out.writeAll(pieces);
       await writeWhole(path, (out) => pipeline(pieces, out, { end: false }));
       call.err.note(`Wrote ${path}.`);

@@ -78,7 +78,8 @@ export async function choose(client: Client, tables: Tables, narrowing: Narrowin
 
 /** In the order of every listing, with the fields that lead to their stored copies. */
 export async function* pagesWhere(tables: Tables, condition: string): AsyncIterable<Page> {
-  const columns = 'url, outcome, type, charset, depth, title, bytes, fetched_at_ms, history_json, rendered_json';
+  const columns =
+    'url, sort_key, outcome, type, charset, depth, title, bytes, fetched_at_ms, history_json, rendered_json';
   for await (const rows of tables.batches(`SELECT ${columns} FROM urls u WHERE ${condition} ORDER BY sort_key`))
     yield* rows.map(pageOfRow);
 }

@@ -14,8 +14,10 @@ import type { Bucket } from '../../../src/ports/bucket.js';
 import type { Client } from '../../client/client.js';
 import { temporaryName } from '../../directory/layout.js';
 import { type Tables, type TablesOptions, withTables } from '../../tables/tables.js';
-import { addSources, selectOf } from '../sql/views.js';
+import { COLUMNS } from '../sql/columns.js';
+import { addSources, SOURCES, selectOf } from '../sql/views.js';
 import { explained, writeWhole } from './destination.js';
+import { inNoOrder, STORED_TEXTS } from './long-texts.js';
 import { copyTo, ROW_GROUPS } from './parquet.js';
 
 export type Manifest = Readonly<{
@@ -37,9 +39,8 @@ const ID = /^\d{8}T\d{6}Z-[\da-f]{8}$/;
 // Far under the 5 GB of one PUT, and enough files for many executors.
 const PARTS = `${ROW_GROUPS}, COMPRESSION zstd, FILE_SIZE_BYTES '256MB', FILENAME_PATTERN 'part-{i}'`;
 
-/** The last three are what the first three are worked out from. */
+/** Beside `pages`. The last three are what the others are worked out from. */
 const QUERIES = {
-  pages: selectOf('pages'),
   links: selectOf('links'),
   issues: selectOf('issues'),
   urls: 'FROM urls',
@@ -105,12 +106,16 @@ async function writeTables(tables: Tables, folder: string): Promise<Manifest> {
   const id = `${createdAt.replace(/[-:]|\.\d+/g, '')}-${randomBytes(4).toString('hex')}`;
   const manifest: Manifest = { format: FORMAT, version: 1, shoal: VERSION, id, createdAt, tables: {} };
   await mkdir(folder);
-  for (const [table, query] of Object.entries(QUERIES)) {
+  async function write(table: string, query: string): Promise<void> {
     const rows = await copyTo(tables, query, join(folder, table), PARTS);
     const path = `${id}/${table}`;
     const files = (await readdir(join(folder, table))).sort().map((name) => `${path}/${name}`);
     manifest.tables[table] = { path, rows, files };
   }
+  for (const [table, query] of Object.entries(QUERIES)) await write(table, query);
+  // Last, since it changes how the session joins.
+  const pages = { columns: COLUMNS.pages, source: SOURCES.pages, where: 'true', texts: STORED_TEXTS };
+  await write('pages', await inNoOrder(tables, pages));
   return manifest;
 }
 

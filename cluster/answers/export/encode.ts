@@ -6,8 +6,17 @@ import { parquetOf } from './parquet.js';
 
 export type TableFormat = 'jsonl' | 'csv' | 'parquet';
 
-export function encodeQuery(session: Session, query: string, format: TableFormat): AsyncIterable<string | Buffer> {
-  return format === 'parquet' ? parquetOf(session, query) : encodeRows(rowsOf(session, query), format);
+/** The queries' rows, one after another. Parquet takes a single query. */
+export function encodeQueries(
+  session: Session,
+  queries: readonly string[],
+  format: TableFormat,
+): AsyncIterable<string | Buffer> {
+  if (format === 'parquet') return parquetOf(session, queries[0] as string);
+  async function* batches(): AsyncIterable<Rows> {
+    for (const query of queries) yield* rowsOf(session, query);
+  }
+  return encodeRows(batches(), format);
 }
 
 export async function* encodeRows(batches: AsyncIterable<Rows>, format: 'jsonl' | 'csv'): AsyncIterable<string> {

@@ -16,24 +16,26 @@ import {
 import { fillTable } from '../sql/session.js';
 import { addSources, SOURCES, selectOf } from '../sql/views.js';
 import { choose, EVERY_ROW, pagesWhere } from './chosen-pages.js';
+import { inNoOrder, inSlices, SLICE_BYTES, STORED_TEXTS } from './long-texts.js';
 import type { Plan } from './plan.js';
 
-export async function tableQuery(client: Client, tables: Tables, table: PublicTable, plan: Plan): Promise<string> {
+/** To be run one after another. Parquet gets a single one. */
+export async function tableQueries(client: Client, tables: Tables, table: PublicTable, plan: Plan): Promise<string[]> {
   const chosen = await choose(client, tables, plan);
   await addSources(tables, { ranks: table === 'pages', issues: table === 'issues' });
   switch (table) {
     case 'pages':
-      return pageQuery(client, tables, chosen, plan);
+      return pageQueries(client, tables, chosen, plan);
     case 'links':
-      return `${selectOf(table)} JOIN urls u ON u.key = l.source_key WHERE ${chosen} ORDER BY u.sort_key, l.position`;
+      return [`${selectOf(table)} JOIN urls u ON u.key = l.source_key WHERE ${chosen} ORDER BY u.sort_key, l.position`];
     case 'issues': {
       const where = chosen === EVERY_ROW ? chosen : `i.url IN (SELECT url FROM urls u WHERE ${chosen})`;
-      return `${selectOf(table)} WHERE ${where} ORDER BY ${ISSUE_ORDER}`;
+      return [`${selectOf(table)} WHERE ${where} ORDER BY ${ISSUE_ORDER}`];
     }
   }
 }
 
-async function pageQuery(client: Client, tables: Tables, chosen: string, plan: Plan): Promise<string> {
+async function pageQueries(client: Client, tables: Tables, chosen: string, plan: Plan): Promise<string[]> {
   const { fields, select, remove, withText } = plan;
   const hasChoice = select.length + remove.length > 0;
   const isTaken = ({ name }: Column): boolean =>
@@ -48,16 +50,27 @@ async function pageQuery(client: Client, tables: Tables, chosen: string, plan: P
   );
   let source = SOURCES.pages;
   if (hasChoice || fields.length > 0) {
-    const names = ['url', 'text', 'words', ...fields.map((_, at) => `field${at}`)];
+    const names = ['sort_key', 'text', 'words', ...fields.map((_, at) => `field${at}`)];
     await fillTable(tables, 'picked', names, picked(client, tables, chosen, plan));
-    source += ' LEFT JOIN picked p ON p.url = u.url';
+    source += ' LEFT JOIN picked p ON p.sort_key = u.sort_key';
   }
-  return `SELECT ${selectList(columns)} FROM ${source} WHERE ${chosen} ORDER BY u.sort_key`;
+  const sorted = [`SELECT ${selectList(columns)} FROM ${source} WHERE ${chosen} ORDER BY u.sort_key`];
+  if (!withText) return sorted;
+  // A text is hardly longer than its body.
+  const [size] = await tables.all(`SELECT sum(bytes) AS bytes FROM urls WHERE key IN (SELECT key FROM contents)`);
+  if (Number(size?.bytes) <= SLICE_BYTES) return sorted;
+  const rows = {
+    columns,
+    source,
+    where: chosen,
+    texts: hasChoice ? 'SELECT sort_key, text FROM picked' : STORED_TEXTS,
+  };
+  return plan.format === 'parquet' ? [await inNoOrder(tables, rows)] : inSlices(tables, rows);
 }
 
 async function* picked(client: Client, tables: Tables, chosen: string, { fields, select, remove, withText }: Plan) {
   const pages = pagesWhere(tables, `${chosen} AND u.key IN (SELECT key FROM contents WHERE fault IS NULL)`);
   const job = { select, remove, values: { fields: fields.map(({ typed }) => typed), withText } };
-  for await (const [{ url }, { text, words, values }] of reread(client, pages, job))
-    yield [url, text, words?.toString(), ...fields.map((_, at) => values[at]?.text)];
+  for await (const [{ sortKey }, { text, words, values }] of reread(client, pages, job))
+    yield [sortKey, text, words?.toString(), ...fields.map((_, at) => values[at]?.text)];
 }

@@ -6,10 +6,10 @@ import { responsesOf } from '../../../src/net/render/copies.js';
 import type { Client } from '../../client/client.js';
 import { type TablesOptions, withTables } from '../../tables/tables.js';
 import { withChosenPages } from './chosen-pages.js';
-import { encodeQuery, type TableFormat } from './encode.js';
+import { encodeQueries, type TableFormat } from './encode.js';
 import type { Plan } from './plan.js';
 import { encodeSections } from './sections.js';
-import { tableQuery } from './table-query.js';
+import { tableQueries } from './table-query.js';
 
 /** Leaves `out` open. */
 export function writeExport(client: Client, plan: Plan, out: Writable, note: (message: string) => void): Promise<void> {
@@ -25,7 +25,8 @@ export function writeExport(client: Client, plan: Plan, out: Writable, note: (me
     return withChosenPages(client, plan, (pages) => send(encodeSections(client, pages, plan, note)));
   return withTables(
     client,
-    async (tables) => send(encodeQuery(tables, await tableQuery(client, tables, table, plan), format as TableFormat)),
+    async (tables) =>
+      send(encodeQueries(tables, await tableQueries(client, tables, table, plan), format as TableFormat)),
     { ...plan, needs: needsOf(plan) },
   );
 }
