@@ -10,8 +10,9 @@ const WEIGHTS = withSteps(`,
   embeds AS (SELECT DISTINCT source_key, target_key, kind FROM page_links
     WHERE kind IN ('script', 'stylesheet') AND target_key IS NOT NULL),
   files AS (
-    SELECT source_key AS key, kind, CASE outcome WHEN 'FETCHED' THEN bytes WHEN 'HTTP_ERROR' THEN 0 END AS bytes
-    FROM embeds LEFT JOIN routes r ON r.key = target_key LEFT JOIN urls u ON u.key = coalesce(r.end_key, target_key)
+    SELECT source_key AS key, kind, if(outcome = 'HTTP_ERROR', 0, bytes) AS bytes
+    FROM embeds LEFT JOIN routes r ON r.key = target_key
+    LEFT JOIN (FROM urls WHERE outcome IN ('FETCHED', 'HTTP_ERROR')) u ON u.key = coalesce(r.end_key, target_key)
   ),
   sums AS (
     SELECT key, sum(bytes) FILTER (kind = 'script') AS script, bool_or(kind = 'script' AND bytes IS NULL) AS lacks_script,
@@ -24,7 +25,8 @@ const WEIGHTS = withSteps(`,
     CASE WHEN c.inline_script_bytes + coalesce(script, 0) > ${MUCH_SCRIPT_BYTES} THEN true
       WHEN lacks_script THEN NULL ELSE false END AS has_much_script,
     if(u.headers IS NULL, NULL, regexp_matches(coalesce(u.headers['content-encoding'], ''), '(?i)gzip|deflate|br|zstd')) AS is_compressed
-  FROM contents c JOIN urls u USING (key) LEFT JOIN sums USING (key) WHERE c.is_html AND c.is_read`);
+  FROM contents c JOIN urls u USING (key) LEFT JOIN sums USING (key)
+  WHERE u.outcome = 'FETCHED' AND c.is_html AND c.is_read`);
 
 const PARTS = ['html', 'inlineScript', 'externalScript', 'inlineStyle', 'externalStyle'] as const;
 
