@@ -18,7 +18,7 @@ export function reportLines(report: Report, style: Style): string[] {
     ...lines,
     ...noted(note),
   ];
-  const none = passed.length > 0 ? `None found: ${passed.join(', ').toLowerCase()}.` : undefined;
+  const none = passed.length > 0 ? `None found: ${passed.join(', ')}.` : undefined;
   return [
     style.paint('bold', clean(title)),
     ...noted(warning),

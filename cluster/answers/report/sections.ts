@@ -28,7 +28,7 @@ type Sections = Readonly<{
   tables: Table[];
   /** The gravest first. */
   faults: Faults[];
-  /** The checks that found nothing. */
+  /** The checks that found nothing, as words in a sentence. */
   passed: string[];
 }>;
 
@@ -69,7 +69,9 @@ export function sectionsOf(report: Report): Sections {
       more: total > examples.length ? `and ${count(total - examples.length)} more` : undefined,
       examples,
     })),
-    passed: report.issues.filter((finding) => finding.count === 0).map(({ title }) => title),
+    passed: report.issues
+      .filter((finding) => finding.count === 0)
+      .map(({ title }) => title.charAt(0).toLowerCase() + title.slice(1)),
   };
 }
 
