@@ -7,6 +7,7 @@ import { createReadStream } from 'node:fs';
 import { mkdir, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { Readable } from 'node:stream';
+import { literal } from '../../../shards/tables/duck.js';
 import { ignoring, orUndefined, ShoalError } from '../../../src/base/errors.js';
 import { removeAtExit } from '../../../src/base/temporary.js';
 import { VERSION } from '../../../src/base/version.js';
@@ -14,6 +15,7 @@ import type { Bucket } from '../../../src/ports/bucket.js';
 import type { Client } from '../../client/client.js';
 import { temporaryName } from '../../directory/layout.js';
 import { type Tables, type TablesOptions, withTables } from '../../tables/tables.js';
+import { RULES } from '../report/rules.js';
 import { COLUMNS } from '../sql/columns.js';
 import { addSources, SOURCES, selectOf } from '../sql/views.js';
 import { explained, writeWhole } from './destination.js';
@@ -39,13 +41,18 @@ const ID = /^\d{8}T\d{6}Z-[\da-f]{8}$/;
 // Far under the 5 GB of one PUT, and enough files for many executors.
 const PARTS = `${ROW_GROUPS}, COMPRESSION zstd, FILE_SIZE_BYTES '256MB', FILENAME_PATTERN 'part-{i}'`;
 
-/** Beside `pages`. The last three are what the others are worked out from. */
+const RULE_ROWS = Object.entries(RULES).map(
+  ([kind, { title, severity, fix, sql }]) => `(${[kind, title, severity, fix, sql].map(literal)})`,
+);
+
+/** Beside `pages`. The last four are what the others are worked out from. */
 const QUERIES = {
   links: selectOf('links'),
   issues: selectOf('issues'),
   urls: 'FROM urls',
   contents: 'SELECT * EXCLUDE (text) FROM contents',
   page_links: 'FROM page_links',
+  rules: `FROM (VALUES ${RULE_ROWS}) rules(kind, title, severity, fix, sql)`,
 };
 
 export async function publishToFolder(client: Client, root: string, options: TablesOptions): Promise<Manifest> {
