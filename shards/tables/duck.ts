@@ -30,7 +30,8 @@ export class Duck {
       temp_directory: spillFolder,
       autoinstall_known_extensions: 'false',
       autoload_known_extensions: 'false',
-      preserve_insertion_order: 'false',
+      // Without this, the batches of a streamed result come in any order, whatever its ORDER BY.
+      preserve_insertion_order: 'true',
     });
     return new Duck(api, instance, signal);
   }
