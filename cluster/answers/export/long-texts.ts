@@ -1,8 +1,10 @@
 // Pages with their texts, which may be many times DuckDB's memory. So the texts of a large crawl never enter a join's
 // hash table, and are sorted only a slice at a time.
+import { join } from 'node:path';
 import { literal } from '../../../shards/tables/duck.js';
 import { type Column, quoted, selectList, TEXT_COLUMN } from '../sql/columns.js';
 import type { Session } from '../sql/session.js';
+import { ROW_GROUPS } from './parquet.js';
 
 /** `source` and `where` are SQL with `urls u`. `texts` selects `sort_key` and `text`. */
 export type PageRows = Readonly<{ columns: readonly Column[]; source: string; where: string; texts: string }>;
@@ -41,8 +43,11 @@ export async function inSlices(session: Session, rows: PageRows, sliceBytes = SL
 /** One query, whose rows have no order. From here on the session joins as written, holding the right side. */
 export async function inNoOrder(session: Session, rows: PageRows): Promise<string> {
   const hasText = `u.sort_key IN (SELECT sort_key FROM (${rows.texts}))`;
-  await session.run(`CREATE TABLE short_rows AS ${shortRows(rows)} AND ${hasText};
+  // Both halves go to files first. With any other join or table in memory, the texts' join would spill them.
+  const [read, others] = ['read', 'others'].map((name) => literal(join(session.scratchFolder, `${name}.parquet`)));
+  await session.run(`COPY (${shortRows(rows)} AND ${hasText}) TO ${read} (${ROW_GROUPS});
+    COPY (${shortRows(rows)} AND NOT (${hasText})) TO ${others} (${ROW_GROUPS});
     SET GLOBAL disabled_optimizers = 'join_order,build_side_probe_side'`);
-  return `SELECT ${wholeRow(rows, 't.text')} FROM (${rows.texts}) t JOIN short_rows s ON t.sort_key = s."sort key"
-    UNION ALL SELECT ${wholeRow(rows, 'NULL')} FROM (${shortRows(rows)} AND NOT (${hasText})) s`;
+  return `SELECT ${wholeRow(rows, 't.text')} FROM (${rows.texts}) t JOIN ${read} s ON t.sort_key = s."sort key"
+    UNION ALL SELECT ${wholeRow(rows, 'NULL')} FROM ${others} s`;
 }

@@ -74,7 +74,6 @@ test('pages with long texts have the same rows in slices, and in no order', asyn
     const slices = await inSlices(tables, rows, 1100);
     t.is(slices.length, 2);
     t.deepEqual((await Promise.all(slices.map((slice) => tables.all(slice)))).flat(), expected);
-    await tables.run('DROP TABLE short_rows');
     t.deepEqual(await tables.all(`FROM (${await inNoOrder(tables, rows)}) ORDER BY url`), expected);
   });
 });
