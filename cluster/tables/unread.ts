@@ -6,7 +6,7 @@ import { shownCapture } from '../../shards/reader/contents.js';
 import type { Duck } from '../../shards/tables/duck.js';
 import { pageOfRow } from '../../shards/tables/schema.js';
 import { inMessages } from '../../shards/tables/service.js';
-import { type Ledger, liveRows } from '../../shards/tables/sql.js';
+import { liveRows, type Provenance } from '../../shards/tables/sql.js';
 import { type Asking, ask, update } from './sources.js';
 import type { Source } from './views.js';
 
@@ -14,7 +14,7 @@ import type { Source } from './views.js';
 const MAX_HELD_BYTES = 16 * 1024 * 1024;
 const COPIES_A_CALL = 256;
 
-type Wanted = WantedCopy & Readonly<{ unread: Ledger['unread'] }>;
+type Wanted = WantedCopy & Readonly<{ unread: Provenance['unread'] }>;
 
 /** Reports damage to the client. Says whether the shard's tables have changed. */
 export async function readUnread(asking: Asking, duck: Duck, source: Source): Promise<boolean> {
@@ -29,7 +29,7 @@ export async function readUnread(asking: Asking, duck: Duck, source: Source): Pr
     heldBytes = 0;
   }
   const select = `SELECT * FROM (${liveRows('urls', manifest, place)}) WHERE unread IS NOT NULL ORDER BY sort_key`;
-  for await (const rows of duck.batches<Pick<Ledger, 'unread'>>(select)) {
+  for await (const rows of duck.batches<Pick<Provenance, 'unread'>>(select)) {
     const byDisk = new Map<string, Wanted[]>();
     for (const row of rows) {
       const [page, withContent] = [pageOfRow(row), row.unread !== 'head'];

@@ -24,7 +24,9 @@ export function viewsOver(sources: readonly Source[], isLight: boolean): string 
       if (!beaten) return rows;
       return `${rows} ANTI JOIN (SELECT ${ID_IN_URLS[table]} AS id FROM beaten_urls WHERE shard = ${at}) USING (id)`;
     });
-    return `CREATE VIEW ${table} AS ${selects.join(' UNION ALL ')};`;
+    // A crawl that has not begun has no shard.
+    const none = `SELECT ${namesOf(table, isLight)} FROM (${liveRows(table, { parts: [] }, String, isLight)})`;
+    return `CREATE VIEW ${table} AS ${selects.join(' UNION ALL ') || none};`;
   });
   return [beaten, ...views].join('\n');
 }

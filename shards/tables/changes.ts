@@ -8,7 +8,7 @@ import { pageOf } from '../reader/page.js';
 import { rangesFrom, startAfter } from '../reader/page-filter.js';
 import type { Task } from './read-job.js';
 import type { TableName } from './schema.js';
-import type { Ledger } from './sql.js';
+import type { Provenance } from './sql.js';
 import { contentStampOf, copyStampOf, stampOf } from './stamps.js';
 
 // Small enough not to hold up the crawl beside it.
@@ -18,7 +18,7 @@ const STEP = { records: 512, bodies: 32, bytes: 1024 * 1024, links: 10_000 };
 
 /** `row` is absent where the record has been deleted. */
 export type Stored = readonly [key: string, row: string | undefined];
-export type Old = Ledger & Readonly<{ sort_key: string; id: number }>;
+export type Old = Provenance & Readonly<{ sort_key: string; id: number }>;
 export type Dead = readonly [table: TableName, id: number];
 /** `records` counts those that were looked at. */
 export type Step = Readonly<{ tasks: Task[]; dead: Dead[]; records: number }>;
@@ -36,7 +36,7 @@ export async function* recordsAt(store: Store, keys: readonly string[]): AsyncIt
   }
 }
 
-type Sources = Readonly<{
+type Inputs = Readonly<{
   store: Store;
   records: AsyncIterable<Stored>;
   olds: AsyncIterable<Old> | Iterable<Old>;
@@ -46,7 +46,7 @@ type Sources = Readonly<{
 }>;
 type Draft = Task & Readonly<{ old?: Old }>;
 
-export async function* stepsOf({ store, records, olds, readings, nextId }: Sources): AsyncIterable<Step> {
+export async function* stepsOf({ store, records, olds, readings, nextId }: Inputs): AsyncIterable<Step> {
   let drafts: Draft[] = [];
   let dead: Dead[] = [];
   let size = { records: 0, bodies: 0, bytes: 0, links: 0 };
@@ -56,7 +56,7 @@ export async function* stepsOf({ store, records, olds, readings, nextId }: Sourc
     if (draft) {
       drafts.push(draft);
       size.links += draft.page.links;
-      if (draft.ledger.content_id === draft.id) size.bodies++;
+      if (draft.provenance.content_id === draft.id) size.bodies++;
       size.bytes += draft.page.bytes ?? 0;
     } else if (old && !isSame) dead.push(...replaced(old));
     size.records++;
@@ -68,7 +68,7 @@ export async function* stepsOf({ store, records, olds, readings, nextId }: Sourc
   if (size.records > 0) yield await withLinks(store, drafts, dead, size.records);
 }
 
-async function* paired(records: Sources['records'], olds: Sources['olds']) {
+async function* paired(records: Inputs['records'], olds: Inputs['olds']) {
   const cursor = (async function* () {
     yield* olds;
   })();
@@ -95,27 +95,27 @@ function draftOf(key: string, row: string, old: Old | undefined, given: Reading 
   const isKept = old !== undefined && old.content_stamp === stamp && old.unread !== 'lost' && old.unread !== 'damaged';
   const contentId = stamp === undefined ? undefined : isKept ? old.content_id : id;
   const fits = given?.stamp === copyStampOf(page) && (given.content !== undefined) === (contentId === id);
-  const ledger: Ledger = { record_stamp: stampOf(key, row), content_id: contentId, content_stamp: stamp };
-  return { id, page, ledger, reading: fits ? given : undefined, old } satisfies Draft;
+  const provenance: Provenance = { record_stamp: stampOf(key, row), content_id: contentId, content_stamp: stamp };
+  return { id, page, provenance, reading: fits ? given : undefined, old } satisfies Draft;
 }
 
 async function withLinks(store: Store, drafts: readonly Draft[], dead: Dead[], records: number): Promise<Step> {
   const keys = drafts.flatMap(({ page }) => (page.links > 0 ? linksKey(page.sortKey) : []));
   const rows = keys.length > 0 ? (await store.getMany(keys)).reverse() : [];
   const tasks = drafts.map(({ old, ...task }): Task => {
-    const { id, page, ledger } = task;
+    const { id, page, provenance } = task;
     const row = page.links > 0 ? rows.pop() : undefined;
     if (row !== undefined) {
-      ledger.links_stamp = stampOf(page.url, page.charset, row);
-      ledger.links_id = old?.links_stamp === ledger.links_stamp ? old.links_id : id;
+      provenance.links_stamp = stampOf(page.url, page.charset, row);
+      provenance.links_id = old?.links_stamp === provenance.links_stamp ? old.links_id : id;
     }
-    if (old) dead.push(...replaced(old, ledger));
-    return { ...task, links: ledger.links_id === id ? row : undefined };
+    if (old) dead.push(...replaced(old, provenance));
+    return { ...task, links: provenance.links_id === id ? row : undefined };
   });
   return { tasks, dead, records };
 }
 
-function* replaced(old: Old, by?: Ledger): Iterable<Dead> {
+function* replaced(old: Old, by?: Provenance): Iterable<Dead> {
   yield ['urls', old.id];
   if (old.content_id && old.content_id !== by?.content_id) yield ['contents', old.content_id];
   if (old.links_id && old.links_id !== by?.links_id) yield ['page_links', old.links_id];

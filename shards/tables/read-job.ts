@@ -9,11 +9,11 @@ import { bodyOf, headersOf } from './bodies.js';
 import { declaredInSitemap, mayBeSitemap } from './declared.js';
 import { type BodyFault, contentLine, linkLines, urlLine } from './rows.js';
 import type { TableName } from './schema.js';
-import type { Ledger } from './sql.js';
+import type { Provenance } from './sql.js';
 import { copyStampOf } from './stamps.js';
 
-/** A page whose row of `urls` is to be made, and with it the rows that `ledger` gives its own id. */
-export type Task = Readonly<{ id: number; page: Page; ledger: Ledger; links?: string; reading?: Reading }>;
+/** A page whose row of `urls` is to be made, and with it the rows that `provenance` gives its own id. */
+export type Task = Readonly<{ id: number; page: Page; provenance: Provenance; links?: string; reading?: Reading }>;
 
 /** `copies` are read for another shard's tables, and give `readings`. */
 export type ReadOrder = Readonly<{ rules: KeyRules; tasks: readonly Task[]; copies: readonly WantedCopy[] }>;
@@ -29,8 +29,8 @@ export async function run({ rules, tasks, copies }: ReadOrder, files: Files): Pr
   const { urls } = last;
   const made = { urls: new Map<number, string>(), contents: new Map(), page_links: new Map() };
   let parsed = 0;
-  for (const { id, page, ledger, links, reading: given } of tasks) {
-    const withContent = ledger.content_id === id;
+  for (const { id, page, provenance, links, reading: given } of tasks) {
+    const withContent = provenance.content_id === id;
     const reading = given ?? (await read(files, urls, page, withContent, true));
     const isLost = withContent && reading.content === undefined;
     if (withContent && !given && !isLost && !reading.damage) parsed++;
@@ -42,7 +42,7 @@ export async function run({ rules, tasks, copies }: ReadOrder, files: Files): Pr
       page.history[0] && !reading.isPartial ? reading.headers : undefined,
       reading.declared,
     );
-    made.urls.set(id, `${JSON.stringify({ ...ledger, unread }).slice(0, -1)},${line.slice(1)}`);
+    made.urls.set(id, `${JSON.stringify({ ...provenance, unread }).slice(0, -1)},${line.slice(1)}`);
     if (withContent) {
       const content = reading.content ?? (await contentLine(0, urls, page, { kind: 'lost' }));
       made.contents.set(id, `{"id":${id}${content.slice('{"id":0'.length)}`);

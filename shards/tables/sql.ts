@@ -10,7 +10,7 @@ import { HEAVY_COLUMNS, TABLES, type TableName } from './schema.js';
  * What a row of `urls` has beside its columns, for the next update. A stamp is a hash of what its rows were made from.
  * `unread` is set where the copy could not be read: its body is `lost` or `damaged`, or just its `head` is wanting.
  */
-export type Ledger = {
+export type Provenance = {
   record_stamp: number;
   content_id?: number | null;
   content_stamp?: number | null;
@@ -18,7 +18,7 @@ export type Ledger = {
   links_stamp?: number | null;
   unread?: 'lost' | 'damaged' | 'head' | null;
 };
-export const LEDGER: Readonly<Record<keyof Ledger, string>> = {
+export const PROVENANCE: Readonly<Record<keyof Provenance, string>> = {
   record_stamp: 'BIGINT',
   content_id: 'BIGINT',
   content_stamp: 'BIGINT',
@@ -28,10 +28,10 @@ export const LEDGER: Readonly<Record<keyof Ledger, string>> = {
 };
 
 /** Differs wherever the same store would give other tables. */
-export const SCHEMA = hash('sha1', JSON.stringify([TABLES, HEAVY_COLUMNS, LEDGER, EXTRACTOR_VERSION, VERSION]));
+export const SCHEMA = hash('sha1', JSON.stringify([TABLES, HEAVY_COLUMNS, PROVENANCE, EXTRACTOR_VERSION, VERSION]));
 
 const columnsOf = (table: TableName) => Object.entries<{ type: string }>(TABLES[table].columns);
-const hiddenOf = (table: TableName) => Object.entries({ id: 'BIGINT', ...(table === 'urls' ? LEDGER : {}) });
+const hiddenOf = (table: TableName) => Object.entries({ id: 'BIGINT', ...(table === 'urls' ? PROVENANCE : {}) });
 
 export function namesOf(table: TableName, isLight = false): string[] {
   const heavy = (isLight && HEAVY_COLUMNS[table]) || [];

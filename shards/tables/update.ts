@@ -21,7 +21,7 @@ import { markedSince, momentOf } from './marks.js';
 import { Parts } from './parts.js';
 import { type Job, runJobs, type Shelf } from './pool.js';
 import type { Made, ReadOrder } from './read-job.js';
-import { LEDGER, liveRows, SCHEMA } from './sql.js';
+import { liveRows, PROVENANCE, SCHEMA } from './sql.js';
 
 const LOCK_POLL_MS = 100;
 
@@ -106,7 +106,7 @@ async function apply(
   { store, shelf, progress, signal }: Update,
 ): Promise<number> {
   const { manifest } = parts;
-  const select = `SELECT sort_key, id, ${Object.keys(LEDGER)} FROM (${liveRows('urls', manifest, parts.place)})
+  const select = `SELECT sort_key, id, ${Object.keys(PROVENANCE)} FROM (${liveRows('urls', manifest, parts.place)})
     ${keys ? 'WHERE sort_key IN (SELECT unnest($1))' : ''} ORDER BY sort_key`;
   const olds = manifest.parts.length > 0 ? (await parts.duck()).stream<Old>(select, keys && [keys]) : [];
   const records = keys ? recordsAt(store, keys) : everyRecord(store);

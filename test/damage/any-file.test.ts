@@ -1,4 +1,4 @@
-// Damages a finished directory in 200 seeded ways, of which a fifth repeat an earlier one and are passed over.
+// Damages a finished directory in seeded ways: 20 in the suite, and 200 by `make test-damage`. DAMAGE_SEED replays one.
 // DAMAGE_SEED replays one, and DAMAGE_WAYS tries more.
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
@@ -6,9 +6,9 @@ import test, { type ExecutionContext } from 'ava';
 import { seededRandom } from '../support/random.js';
 import { scratchDir } from '../support/scratch.js';
 import { shoalHere } from '../support/shoal.js';
-import { contentOf, damage, filesIn, run, startHarbour } from './harbour.js';
+import { contentOf, damage, filesIn, isLasting, run, startHarbour } from './harbour.js';
 
-const { DAMAGE_SEED, DAMAGE_WAYS = '200' } = process.env;
+const { DAMAGE_SEED, DAMAGE_WAYS = '20' } = process.env;
 const WAYS = DAMAGE_SEED ? 1 : Number(DAMAGE_WAYS);
 const AT_ONCE = 4;
 
@@ -65,7 +65,7 @@ test('damage to any file is named or harmless, and a repair and a crawl undo it'
   const tried = new Set<string>();
   async function tryOne(seed: number, dir: string) {
     const { below, pick } = seededRandom(seed);
-    cpSync(sound.dir, dir, { recursive: true });
+    cpSync(sound.dir, dir, { recursive: true, filter: isLasting });
     const file = pick(pick(kinds));
     const way = `${file} ${damage(join(dir, file), below)}`;
     if (tried.has(way)) return;

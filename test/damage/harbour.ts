@@ -39,9 +39,12 @@ export async function startHarbour(t: ExecutionContext) {
 // Each crawl in this process listens for signals.
 process.setMaxListeners(0);
 
+// SQLite removes these whenever this process collects a closed connection.
+export const isLasting = (path: string) => !/\.sqlite-(shm|wal)$/.test(path);
+
 export const filesIn = (dir: string, pattern = /./) =>
   readdirSync(dir, { recursive: true, encoding: 'utf8' })
-    .filter((path) => pattern.test(path) && statSync(join(dir, path)).isFile())
+    .filter((path) => pattern.test(path) && isLasting(path) && statSync(join(dir, path)).isFile())
     .sort();
 
 export function flip(path: string, at: number, bit = 0): void {

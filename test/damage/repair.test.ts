@@ -77,6 +77,8 @@ test('a flipped byte of a WARC record costs one page, which is named and fetched
   const index = (await run('export', '--format', 'cdxj', '--out', '-', '--dir', dir)).split('\n');
   const { offset, length } = JSON.parse(/\{.*/.exec(index.find((line) => line.includes(`"${lost}"`))!)![0]);
   flip(warc, Number(offset) + (length >> 1));
+  // Tables that were built before the damage would still give the right answers.
+  rmSync(join(dir, 'shards/shard-1/tables'), { recursive: true });
 
   const wacz = join(scratchDir(t), 'a.wacz');
   for (const question of [

@@ -36,7 +36,7 @@ export function tellingCaptures(page: Page): Capture[] {
 }
 
 /** The first copy of each run that shows the same, with the first DOM that the run has. */
-function statesOf(page: Page): State[] {
+export function statesOf(page: Page): State[] {
   const states: State[] = [];
   const telling = new Set(tellingCaptures(page));
   for (const copy of copiesOf(page).filter(({ response }) => telling.has(response))) {

@@ -84,7 +84,7 @@ for (const { name, load } of COMMANDS) {
           command,
           line
             .split(/ [|>&]/)[0]!
-            .split(' ')
+            .match(/'[^']*'|\S+/g)!
             .slice(2),
         ),
       );

@@ -1,5 +1,5 @@
 import test from 'ava';
-import { statesOf } from '../../../cluster/answers/changes/compare.js';
+import { statesOf } from '../../../cluster/answers/changes/history.js';
 import { withCapture, withReplacedDom } from '../../../shards/model/captures.js';
 
 // A visit is its response's digest, then its DOM's if it was rendered.

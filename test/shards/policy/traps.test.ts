@@ -2,6 +2,7 @@ import test from 'ava';
 import { Change } from '../../../shards/frontier/change.js';
 import { newMeta } from '../../../shards/model/meta.js';
 import { hostLimitRefusal } from '../../../shards/policy/judge.js';
+import { MetaOwner } from '../../../shards/store/meta-owner.js';
 import { worded } from '../../../src/reasons/reason.js';
 import { rulesOf } from './rules-of.js';
 
@@ -13,7 +14,7 @@ const flat = (paths: string[]) => paths.map((path) => ({ path, via: '/', depth: 
 
 /** Offers the links in one step, to an empty store. */
 function take(links: ReturnType<typeof chain>, given = {}) {
-  const change = new Change(() => undefined, rulesOf(given), newMeta(1, 'disk'));
+  const change = new Change(() => undefined, rulesOf(given), new MetaOwner(newMeta(1, 'disk'), () => {}));
   for (const { path, via, depth } of links) {
     const url = new URL(path, SEED).href;
     change.take(change.rules.addressOf(url), {
