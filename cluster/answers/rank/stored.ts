@@ -1,7 +1,8 @@
 // Keeps the ranks beside a shard's tables, or beside their copy, until the links change.
-import { createReadStream } from 'node:fs';
+import { createReadStream, createWriteStream } from 'node:fs';
 import { copyFile, readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
 import type { TableFile } from '../../../proto/generated/shoal/v1/tables.js';
 import { adopt, isIntact, newFileName } from '../../../shards/tables/manifest.js';
 import { removeAtExit } from '../../../src/base/temporary.js';
@@ -38,7 +39,7 @@ export async function storedRanks(tables: Tables, write: (path: string) => Promi
 /** The sum is taken of the copy, which notices damage, and also another process that is replacing the two files. */
 async function load(folder: string, scratchFolder: string): Promise<Note | undefined> {
   const note: Note = JSON.parse(await readFile(join(folder, NOTE), 'utf8'));
-  await writeFile(join(scratchFolder, RANKS), createReadStream(join(folder, RANKS)));
+  await pipeline(createReadStream(join(folder, RANKS)), createWriteStream(join(scratchFolder, RANKS)));
   return (await isIntact(scratchFolder, { ...note.file, name: RANKS })) ? note : undefined;
 }
 
