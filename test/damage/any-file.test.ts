@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import test, { type ExecutionContext } from 'ava';
 import { seededRandom } from '../support/random.js';
 import { scratchDir } from '../support/scratch.js';
-import { shoalHere } from '../support/shoal.js';
+import { shoal, shoalHere } from '../support/shoal.js';
 import { contentOf, damage, filesIn, isLasting, run, startHarbour } from './harbour.js';
 
 const { DAMAGE_SEED, DAMAGE_WAYS = '20' } = process.env;
@@ -80,9 +80,11 @@ test('damage to any file is named or harmless, and a repair and a crawl undo it'
         t.is(answer, sound.answers[at]!, `${title}: ${question} ${stderr}`);
       else wasNoticed = true;
     }
-    if (wasNoticed) t.not((await shoalHere('verify', '--dir', dir)).code, 0, title);
+    // From Node 22 on, all stores of a process share one cache, which may have a sound copy's block.
+    const check = file.endsWith('.sst') ? shoal : shoalHere;
+    if (wasNoticed) t.not((await check('verify', '--dir', dir)).code, 0, title);
 
-    const repair = await shoalHere('verify', '--repair', '--dir', dir);
+    const repair = await check('verify', '--repair', '--dir', dir);
     if (isVital && repair.code !== 0) return t.regex(repair.stdout + repair.stderr, REFUSED, title);
     t.is(repair.code, 0, `${title}: ${repair.stdout}${repair.stderr}`);
     const crawl = await shoalHere('crawl', '--dir', dir);
