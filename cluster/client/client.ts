@@ -16,6 +16,7 @@ import type {
 import type { Search } from '../../proto/generated/shoal/v1/search.js';
 import type { ShardTables } from '../../proto/generated/shoal/v1/tables.js';
 import { diskOfFile } from '../../shards/model/meta.js';
+import { unreadable } from '../../shards/reader/contents.js';
 import { hostsOf, pageTest } from '../../shards/reader/page-filter.js';
 import { codeOf, messageOf, ShoalError } from '../../src/base/errors.js';
 import type { Described } from '../../src/settings/describe.js';
@@ -232,9 +233,6 @@ export class Client {
     return (await fanOut.hasChangedHands(address.range)) ? this.#find(url) : undefined;
   }
 }
-
-const unreadable = (url: string | undefined, error: unknown): string =>
-  `The stored copy of ${url ?? 'a page'} cannot be read. ${messageOf(error)}`;
 
 async function* pagesIn(fanOut: FanOut, filter: PageFilter): AsyncIterable<Page> {
   const hosts = hostsOf(filter);

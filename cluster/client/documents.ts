@@ -1,15 +1,12 @@
 // One pass over a crawl's pages with their links and bodies. Memory holds one batch for each shard.
 import type { Page, PageFilter, WrittenLink } from '../../proto/generated/shoal/v1/reader.js';
-import { shownCapture, wantsBody } from '../../shards/reader/contents.js';
+import { MAX_BODY_BYTES, shownCapture, wantsBody } from '../../shards/reader/contents.js';
 import { codeOf, messageOf } from '../../src/base/errors.js';
 import { shown } from '../../src/reasons/reason.js';
 import { decodeWhole } from '../../src/web/http/content-coding.js';
 import type { Address } from '../../src/web/url/address.js';
 import { UrlReader } from '../../src/web/url/reader.js';
 import type { Client } from './client.js';
-
-// Text past this is not analysed. No honest page comes near it.
-const MAX_BODY_BYTES = 32 * 1024 * 1024;
 
 export const EVERY_PAGE: PageFilter = { outcomes: [], statuses: [], hosts: [], include: [], exclude: [] };
 export const HTML_TYPES = ['text/html', 'application/xhtml+xml'];

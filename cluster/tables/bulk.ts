@@ -1,11 +1,14 @@
 // Many rows into and out of DuckDB, for the steps of a question that JavaScript has to do.
 import type { Tables } from './tables.js';
 
-type Value = string | number | null;
+type Value = string | number | null | undefined;
 
-/** Makes a table of `rows`. Each of `columns`, which is SQL, is a VARCHAR or a DOUBLE. */
+// The appender counts rows and not bytes, and what it holds is outside DuckDB's limit.
+const MAX_HELD_CHARS = 8_000_000;
+
+/** Makes a table of `rows`, which spills to disk as it grows. Each of `columns`, which is SQL, is a VARCHAR or a DOUBLE. */
 export async function createFrom(
-  tables: Tables,
+  tables: Pick<Tables, 'run' | 'instance'>,
   name: string,
   columns: string,
   rows: AsyncIterable<readonly Value[]>,
@@ -14,13 +17,18 @@ export async function createFrom(
   const connection = await tables.instance.connect();
   try {
     const appender = await connection.createAppender(name);
+    let chars = 0;
     for await (const row of rows) {
       for (const value of row) {
-        if (value === null) appender.appendNull();
+        if (value === null || value === undefined) appender.appendNull();
         else if (typeof value === 'string') appender.appendVarchar(value);
         else appender.appendDouble(value);
+        if (typeof value === 'string') chars += value.length;
       }
       appender.endRow();
+      if (chars < MAX_HELD_CHARS) continue;
+      appender.flushSync();
+      chars = 0;
     }
     appender.closeSync();
   } finally {

@@ -7,7 +7,7 @@ import type {
   StoredResponse,
   WrittenLinks,
 } from '../../proto/generated/shoal/v1/reader.js';
-import { codeOf } from '../../src/base/errors.js';
+import { codeOf, messageOf } from '../../src/base/errors.js';
 import { readStored } from '../../src/net/render/dom-record.js';
 import type { Files } from '../../src/ports/files.js';
 import type { Store } from '../../src/ports/store.js';
@@ -20,6 +20,8 @@ const BATCH_BYTES = 512 * 1024;
 const LINKS_PER_READ = 5000;
 // A larger response is streamed by itself, with ReadCapture.
 const MAX_RESPONSE_BYTES = 8 * 1024 * 1024;
+// Text past this is not analysed. No honest page comes near it.
+export const MAX_BODY_BYTES = 32 * 1024 * 1024;
 
 /** Gives at least one batch. */
 export async function* withContents(
@@ -84,6 +86,9 @@ function writtenOf({ base, links }: StoredLinks): WrittenLinks {
 
 /** What the page's text is read from: its rendered DOM, or else its latest response. */
 export const shownCapture = ({ rendered, history }: Page): Capture | undefined => rendered ?? history.at(-1);
+
+export const unreadable = (url: string | undefined, error: unknown): string =>
+  `The stored copy of ${url ?? 'a page'} cannot be read. ${messageOf(error)}`;
 
 async function responseOf(page: Page, files: Files): Promise<StoredResponse | undefined> {
   const capture = shownCapture(page);

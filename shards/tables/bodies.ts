@@ -1,15 +1,13 @@
 // A page's stored body and headers, for a job of the reader's threads.
 import { constants, gunzipSync } from 'node:zlib';
 import type { Capture, Page } from '../../proto/generated/shoal/v1/reader.js';
-import { codeOf, messageOf, orUndefined } from '../../src/base/errors.js';
+import { codeOf, orUndefined } from '../../src/base/errors.js';
 import { readStored } from '../../src/net/render/dom-record.js';
 import type { Files } from '../../src/ports/files.js';
 import { parseResponse } from '../../src/warc/http-message.js';
 import { decodeWhole } from '../../src/web/http/content-coding.js';
-import { shownCapture } from '../reader/contents.js';
+import { MAX_BODY_BYTES, shownCapture, unreadable } from '../reader/contents.js';
 
-// Text past this is not analysed. No honest page comes near it.
-const MAX_BODY_BYTES = 32 * 1024 * 1024;
 // Of a larger record, such as a film's, the headers are looked for in this much.
 const HEAD_BYTES = 128 * 1024;
 
@@ -55,7 +53,6 @@ async function unlessDamaged<Result>(
     return await read(capture);
   } catch (error) {
     if (codeOf(error) !== 'WARC_DAMAGED') throw error;
-    const damage = `The stored copy of ${url} cannot be read. ${messageOf(error)}`;
-    return { damage, isAbsent: (await files.size(capture.file)) === undefined };
+    return { damage: unreadable(url, error), isAbsent: (await files.size(capture.file)) === undefined };
   }
 }

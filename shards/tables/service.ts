@@ -73,19 +73,16 @@ export function shardTables(shardFolder: string, store: Store, files: Files): Op
 
     async *reread({ job, pages }) {
       const { runJobs } = await import('./pool.js');
-      const orders = Array.from({ length: Math.ceil(pages.length / REREADS_A_JOB) }, (_, at) => ({
-        job,
-        pages: pages.slice(at * REREADS_A_JOB, (at + 1) * REREADS_A_JOB),
-      }));
+      const orders = slicesOf(pages, REREADS_A_JOB).map((slice) => ({ job, pages: slice }));
       for await (const readings of runJobs(shelf, REREAD_JOB, orders)) yield* readings;
     },
 
     async *readCopies({ rules, copies }) {
       const [{ keyRulesOf, READ_JOB }, { runJobs }] = [await import('./update.js'), await import('./pool.js')];
-      const orders = Array.from({ length: Math.ceil(copies.length / COPIES_A_JOB) }, (_, at) => ({
+      const orders = slicesOf(copies, COPIES_A_JOB).map((slice) => ({
         rules: keyRulesOf(rules),
         tasks: [],
-        copies: copies.slice(at * COPIES_A_JOB, (at + 1) * COPIES_A_JOB),
+        copies: slice,
       }));
       const jobs = runJobs(shelf, READ_JOB, orders);
       try {
@@ -109,6 +106,10 @@ export function shardTables(shardFolder: string, store: Store, files: Files): Op
       await inTurn(() => spare?.remove());
     },
   };
+}
+
+function slicesOf<Item>(items: readonly Item[], size: number): Item[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
 }
 
 export function* inMessages(readings: readonly Reading[], maxBytes: number): Iterable<Reading[]> {

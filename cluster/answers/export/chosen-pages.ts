@@ -6,8 +6,8 @@ import { literal } from '../../../shards/tables/duck.js';
 import { pageOfRow } from '../../../shards/tables/schema.js';
 import type { Choice } from '../../../src/content/dom/selector.js';
 import type { Client } from '../../client/client.js';
+import { createFrom } from '../../tables/bulk.js';
 import { type Tables, type TablesOptions, withTables } from '../../tables/tables.js';
-import { fillTable } from '../sql/session.js';
 
 export type Narrowing = TablesOptions &
   Readonly<{
@@ -54,7 +54,7 @@ export async function choose(client: Client, tables: Tables, narrowing: Narrowin
   ];
   const condition = (): string => tests.join(' AND ') || EVERY_ROW;
   async function narrow(table: string, urls: AsyncIterable<[string]>): Promise<void> {
-    await fillTable(tables, table, ['url'], urls);
+    await createFrom(tables, table, 'url VARCHAR', urls);
     tests.push(`u.url IN (FROM ${table})`);
   }
   async function* matching(): AsyncIterable<[string]> {

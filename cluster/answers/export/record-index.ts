@@ -2,10 +2,10 @@
 //
 // Invariant: a revisit's original is among the records, whatever the filter says, and no record comes twice.
 import type { Page, RecordHead, RecordPart, RecordPlace } from '../../../proto/generated/shoal/v1/reader.js';
-import { Scratch } from '../../../src/base/scratch-db.js';
 import { surtOf } from '../../../src/warc/surt.js';
 import type { Client } from '../../client/client.js';
 import { HTML_TYPES } from '../../client/documents.js';
+import { Scratch } from './scratch-db.js';
 
 const SCHEMA = `
   CREATE TABLE places (file TEXT, offset INTEGER, length INTEGER, round INTEGER, url TEXT, PRIMARY KEY (file, offset)) WITHOUT ROWID;

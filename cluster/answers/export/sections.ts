@@ -2,7 +2,8 @@
 import type { Page } from '../../../proto/generated/shoal/v1/reader.js';
 import type { Client } from '../../client/client.js';
 import { reread } from '../../client/reread.js';
-import { emptySession, fillTable, type Rows } from '../sql/session.js';
+import { createFrom } from '../../tables/bulk.js';
+import { emptySession, type Rows } from '../sql/session.js';
 import { encodeRows } from './encode.js';
 import { parquetOf } from './parquet.js';
 import type { Plan } from './plan.js';
@@ -31,7 +32,7 @@ export async function* encodeSections(
   if (format === 'csv' || format === 'jsonl') return yield* encodeRows(batches(), format);
   const session = await emptySession();
   try {
-    await fillTable(session, 'sections', NAMES, asTexts(batches()));
+    await createFrom(session, 'sections', NAMES.map((name) => `${name} VARCHAR`).join(), asTexts(batches()));
     yield* parquetOf(session, 'FROM sections');
   } finally {
     await session.close();

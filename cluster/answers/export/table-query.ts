@@ -2,6 +2,7 @@
 // are chosen.
 import type { Client } from '../../client/client.js';
 import { reread } from '../../client/reread.js';
+import { createFrom } from '../../tables/bulk.js';
 import type { Tables } from '../../tables/tables.js';
 import { ISSUE_ORDER } from '../report/audit.js';
 import {
@@ -13,7 +14,6 @@ import {
   TEXT_COLUMN,
   textColumn,
 } from '../sql/columns.js';
-import { fillTable } from '../sql/session.js';
 import { addSources, SOURCES, selectOf } from '../sql/views.js';
 import { choose, EVERY_ROW, pagesWhere } from './chosen-pages.js';
 import { inNoOrder, inSlices, SLICE_BYTES, STORED_TEXTS } from './long-texts.js';
@@ -51,7 +51,12 @@ async function pageQueries(client: Client, tables: Tables, chosen: string, plan:
   let source = SOURCES.pages;
   if (hasChoice || fields.length > 0) {
     const names = ['sort_key', 'text', 'words', ...fields.map((_, at) => `field${at}`)];
-    await fillTable(tables, 'picked', names, picked(client, tables, chosen, plan));
+    await createFrom(
+      tables,
+      'picked',
+      names.map((name) => `${name} VARCHAR`).join(),
+      picked(client, tables, chosen, plan),
+    );
     source += ' LEFT JOIN picked p ON p.sort_key = u.sort_key';
   }
   const sorted = [`SELECT ${selectList(columns)} FROM ${source} WHERE ${chosen} ORDER BY u.sort_key`];

@@ -4,15 +4,12 @@ import type { DuckDBValueConverter } from '@duckdb/node-api';
 import { Duck } from '../../../shards/tables/duck.js';
 import { temporaryFolder } from '../../../src/base/temporary.js';
 import type { Tables } from '../../tables/tables.js';
-import { quoted } from './columns.js';
 
 export type Session = Pick<Tables, 'run' | 'all' | 'api' | 'instance' | 'scratchFolder' | 'close'>;
 /** Each value is one that JSON can hold, or a `Date`. NULL is `null`. */
 export type Rows = Readonly<{ names: readonly string[]; rows: readonly (readonly unknown[])[] }>;
 
 const MEMORY_MB = 500;
-// The appender counts rows and not bytes, and what it holds is outside DuckDB's limit.
-const MAX_HELD_CHARS = 8_000_000;
 // A chunk has 2,048 rows, however long their texts are.
 const BATCH_CHARS = 256 * 1024;
 
@@ -29,35 +26,6 @@ export async function emptySession(): Promise<Session> {
     remove();
   };
   return { run: duck.run.bind(duck), all: duck.all.bind(duck), api, instance, scratchFolder: path, close };
-}
-
-/** Makes a table of texts, which spills to disk as it grows. */
-export async function fillTable(
-  session: Session,
-  table: string,
-  names: readonly string[],
-  rows: AsyncIterable<readonly (string | undefined)[]>,
-): Promise<void> {
-  const connection = await session.instance.connect();
-  try {
-    await connection.run(`CREATE TABLE ${table} (${names.map((name) => `${quoted(name)} VARCHAR`)})`);
-    const appender = await connection.createAppender(table);
-    let chars = 0;
-    for await (const row of rows) {
-      for (const text of row) {
-        if (text === undefined) appender.appendNull();
-        else appender.appendVarchar(text);
-        chars += text?.length ?? 0;
-      }
-      appender.endRow();
-      if (chars < MAX_HELD_CHARS) continue;
-      appender.flushSync();
-      chars = 0;
-    }
-    appender.closeSync();
-  } finally {
-    connection.closeSync();
-  }
 }
 
 /** At least one batch, so that a result without rows still has its names. */

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { codeOf } from '../../base/errors.js';
 import { packageFile } from '../../base/package-file.js';
+import { serial } from '../../base/serial.js';
 import type { Extracted } from './extract.js';
 
 /** A thread that `isSpent` was stopped in the middle of a call, and must read nothing more. */
@@ -18,7 +19,7 @@ const TOO_COSTLY: Reply = { title: '', blocks: [], fault: 'pdf-costly', isSpent:
 export function pdfReader({ deadlineMs, pdfiumMb, heapMb } = PDF_LIMITS): (body: Uint8Array) => Promise<Extracted> {
   let worker: Worker | undefined;
   let idle: NodeJS.Timeout | undefined;
-  let queue: Promise<unknown> = Promise.resolve();
+  const inTurn = serial();
 
   function stop(): void {
     void worker?.terminate();
@@ -49,9 +50,5 @@ export function pdfReader({ deadlineMs, pdfiumMb, heapMb } = PDF_LIMITS): (body:
     return extracted;
   }
 
-  return (body) => {
-    const result = queue.then(() => read(body));
-    queue = result.catch(() => {});
-    return result;
-  };
+  return (body) => inTurn(() => read(body));
 }

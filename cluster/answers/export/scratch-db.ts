@@ -2,8 +2,8 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { codeOf, messageOf, ShoalError } from './errors.js';
-import { Sqlite, type Value } from './sqlite.js';
+import { codeOf, messageOf, ShoalError } from '../../../src/base/errors.js';
+import { Sqlite, type Value } from '../../../src/base/sqlite.js';
 
 // Crossing into SQLite costs more than a row does, so rows cross together.
 const BATCH_ROWS = 200;
@@ -27,10 +27,6 @@ export class Scratch extends Sqlite {
   /** A row whose key is taken is dropped. */
   add(table: string, ...row: (Value | undefined)[]): void {
     this.#hold(`INSERT OR IGNORE INTO ${table}`, row);
-  }
-
-  replace(table: string, ...row: (Value | undefined)[]): void {
-    this.#hold(`INSERT OR REPLACE INTO ${table}`, row);
   }
 
   override close(): void {
