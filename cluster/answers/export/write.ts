@@ -7,6 +7,7 @@ import type { Client } from '../../client/client.js';
 import { type TablesOptions, withTables } from '../../tables/tables.js';
 import { withChosenPages } from './chosen-pages.js';
 import { encodeQueries, type TableFormat } from './encode.js';
+import { exportedParquetOf } from './parquet.js';
 import type { Plan } from './plan.js';
 import { encodeSections } from './sections.js';
 import { tableQueries } from './table-query.js';
@@ -25,8 +26,11 @@ export function writeExport(client: Client, plan: Plan, out: Writable, note: (me
     return withChosenPages(client, plan, (pages) => send(encodeSections(client, pages, plan, note)));
   return withTables(
     client,
-    async (tables) =>
-      send(encodeQueries(tables, await tableQueries(client, tables, table, plan), format as TableFormat)),
+    async (tables) => {
+      const queries = await tableQueries(client, tables, table, plan);
+      if (format === 'parquet') return send(exportedParquetOf(tables, queries[0] as string));
+      return send(encodeQueries(tables, queries, format as TableFormat));
+    },
     { ...plan, needs: needsOf(plan) },
   );
 }
@@ -34,7 +38,7 @@ export function writeExport(client: Client, plan: Plan, out: Writable, note: (me
 /** The less of the tables, the less a shard elsewhere has to send. */
 function needsOf({ table, withText }: Plan): TablesOptions['needs'] {
   if (table === 'links') return 'links';
-  return table === 'pages' && !withText ? 'facts' : 'text';
+  return table === 'pages' && withText ? 'text' : 'facts';
 }
 
 /** An archive replays what servers sent, so its pages' histories have no rendered DOMs. */

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test, { type ExecutionContext } from 'ava';
-import { parquetReadObjects } from 'hyparquet';
+import { parquetMetadata, parquetReadObjects } from 'hyparquet';
 import { inNoOrder, inSlices, STORED_TEXTS } from '../../../../cluster/answers/export/long-texts.js';
 import { COLUMNS } from '../../../../cluster/answers/sql/columns.js';
 import { emptySession } from '../../../../cluster/answers/sql/session.js';
@@ -58,6 +58,13 @@ test('a Parquet export has typed columns, in the order of the listing', async (t
     rows.map(({ url, status, fetchedAt }) => [url, status, fetchedAt]),
     Object.values<any>(pages).map(({ url, fetchedAt }) => [url, 200n, new Date(fetchedAt)]),
   );
+  const { schema } = parquetMetadata(new Uint8Array(readFileSync(file)).buffer);
+  for (const time of ['fetchedAt', 'lastmod']) {
+    t.like(
+      schema.find(({ name }) => name === time),
+      { converted_type: 'TIMESTAMP_MILLIS', logical_type: { isAdjustedToUTC: true } },
+    );
+  }
   t.like(rows[1], { host: 'One', text: 'One', truncated: false });
   t.regex(Object.keys(rows[0]!).join(), /,rank,data,host,text,reasonCode,/);
 });
