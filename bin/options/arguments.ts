@@ -5,6 +5,9 @@ import { type Command, type Flag, type Flags, listOf, usageError } from '../term
 
 type Syntax = Pick<Command, 'args' | 'flags'>;
 
+// A query from a file often starts with a comment. No flag has a line break, except in its value.
+const COMMENTED_SQL = /^--(?![\w-]+=)[^\n]*\n/;
+
 export function parseArguments(
   name: string,
   syntax: Syntax,
@@ -19,8 +22,13 @@ export function parseArguments(
     if (token.kind === 'positional') args.push(token.value);
     if (token.kind !== 'option') continue;
     const { value, inlineValue, index } = token;
+    const word = words[index] as string;
+    if (COMMENTED_SQL.test(word)) {
+      args.push(word);
+      continue;
+    }
     // The whole word, since -json is a slip for --json, and not four letters.
-    const [typed = ''] = (words[index] as string).split('=');
+    const [typed = ''] = word.split('=');
     const { flag, negated } = flagFor(typed, name, syntax.flags);
     if (negated) {
       if (value !== undefined) throw usageError(`${typed} takes no value.`);

@@ -40,10 +40,9 @@ async function sessionFor(client: Client, query: string, options: TablesOptions)
   if (needs === undefined) return empty;
   await empty.close();
   // A shard elsewhere sends its pages' texts only if they are read.
-  const hasText = needs.text || needs.issues;
-  const tables = await openTables(client, { ...options, needs: hasText ? 'text' : 'facts' });
+  const tables = await openTables(client, { ...options, needs: needs.text ? 'text' : 'facts' });
   const pages = COLUMNS.pages.map((column) =>
-    column === TEXT_COLUMN && !hasText ? { ...column, value: 'NULL' } : column,
+    column === TEXT_COLUMN && !needs.text ? { ...column, value: 'NULL' } : column,
   );
   try {
     await addSources(tables, needs);

@@ -5,7 +5,7 @@
 import { literal } from '../../../shards/tables/duck.js';
 import { messageOf, ShoalError } from '../../../src/base/errors.js';
 import { COLUMNS, PUBLIC_TABLES, quoted } from './columns.js';
-import type { Session } from './session.js';
+import { parseJson, type Session } from './session.js';
 import type { Needs } from './views.js';
 
 type Json = Readonly<Record<string, unknown>>;
@@ -50,7 +50,8 @@ export async function rehearse(empty: Session, query: string): Promise<(Needs & 
   // The others would see that the tables are empty, and plan no scan of them.
   const off = await empty.all<{ name: string }>("FROM duckdb_optimizers() WHERE name != 'unused_columns'");
   await empty.run(`SET GLOBAL disabled_optimizers = '${off.map(({ name }) => name)}'`);
-  await lock(empty, []);
+  // A result in Parquet passes through that folder.
+  await lock(empty, [empty.scratchFolder]);
   await checkOnlyReads(empty, query);
 
   await prepare(empty, query);
@@ -69,9 +70,7 @@ export async function rehearse(empty: Session, query: string): Promise<(Needs & 
 async function checkOnlyReads(empty: Session, query: string): Promise<void> {
   if (query.includes('\0')) throw badQuery('The query holds a NUL character. Write it as chr(0).');
   const [row] = await empty.all<{ tree: string }>('SELECT json_serialize_sql($1::VARCHAR) AS tree', [query]);
-  // It writes a number such as 1e999 as a bare word.
-  const tree = String(row?.tree).replace(/"(?:[^"\\]|\\.)*"|(-?Infinity|NaN)/g, (all, bare) => (bare ? 'null' : all));
-  const parsed: Parsed = JSON.parse(tree);
+  const parsed = parseJson(String(row?.tree)) as Parsed;
   // Text that does not parse cannot run, and this way its refusal shows the place.
   if (parsed.error_type === 'parser') await prepare(empty, query);
   if (parsed.error && /\bpivot\b/i.test(query)) throw badQuery(`${ONLY_READS} A PIVOT must list its values with IN.`);

@@ -59,10 +59,20 @@ export async function* rowsOf({ api, instance }: Session, sql: string): AsyncGen
   }
 }
 
+/** DuckDB's JSON may have trailing commas, and bare words for infinity and NaN. Those become `null`. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    const lenient = /"(?:[^"\\]|\\.)*"|(-?(?:inf(?:inity)?|nan))|(,)(?=\s*[\]}])/gi;
+    return JSON.parse(text.replace(lenient, (all, word, comma) => (word ? 'null' : comma ? '' : all)));
+  }
+}
+
 function converterOf(api: Session['api']): DuckDBValueConverter<unknown> {
   const { DuckDBTypeId: Id } = api;
   return (value, type, inner) => {
-    if (typeof value === 'string') return type.alias === 'JSON' ? JSON.parse(value) : value;
+    if (typeof value === 'string') return type.alias === 'JSON' ? parseJson(value) : value;
     if (typeof value === 'bigint') return Number(value);
     if (typeof value !== 'object' || value === null) return value;
     switch (type.typeId) {

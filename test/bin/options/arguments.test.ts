@@ -23,6 +23,7 @@ for (const { line, args = [], flags } of [
   { line: '--header a --header=b', flags: { header: ['a', 'b'] } },
   { line: '--header a --no-header', flags: { header: false } },
   { line: '--dir -x - --header 007', args: ['-'], flags: { dir: '-x', header: ['007'] } },
+  { line: '--note\nSELECT\t1 --header=a\nb', args: ['--note\nSELECT\t1'], flags: { header: ['a\nb'] } },
   { line: '-- --json', args: ['--json'], flags: {} },
 ]) {
   test(`parses ${line}`, (t) => t.deepEqual(parseArguments('x', syntax, line.split(' ')), { args, flags }));

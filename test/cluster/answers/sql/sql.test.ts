@@ -59,6 +59,11 @@ test('a crawl answers the queries of the docs, and the same in every format', as
     '{"a":1.5,"b":[2],"c":{"k":3},"d":"2026-01-02","e":"1 day","f":"1970-01-01T00:00:00.000Z","g":{"x":1},"h":null}\n',
   );
 
+  const lenient = `-- A file's first line\nSELECT to_json(['nan'::DOUBLE, -1e999]) AS a, '{"NaN,]": [inf, 1,],}'::JSON AS b`;
+  t.is((await shoalHere('sql', '--dir', dir, '--json', lenient)).stdout, '{"a":[null,null],"b":{"NaN,]":[null,1]}}\n');
+  t.is((await shoalHere('sql', '--dir', dir, 'SELECT 1 AS n', '--out', file)).code, 0);
+  t.deepEqual(await parquetReadObjects({ file: new Uint8Array(readFileSync(file)).buffer }), [{ n: 1 }]);
+
   const [own, written] = [join(scratchDir(t), 'own.csv'), join(scratchDir(t), 'written.csv')];
   writeFileSync(own, 'a\n1\n');
   for (const [mistake, message] of [
