@@ -2,8 +2,8 @@ import { access, constants, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { codeOf, messageOf, ShoalError } from '../../src/base/errors.js';
 import { parseCount } from '../../src/base/units.js';
-import { formatCount } from '../../src/text/display.js';
 import { TARGET_FLAGS, withClient } from '../options/target.js';
+import { tablesProgress } from '../print/progress.js';
 import { reportLines } from '../print/report.js';
 import { type Command, parsedOf, textOf, usageError } from '../terminal/command.js';
 
@@ -33,7 +33,7 @@ export const command: Command = {
     if (file !== undefined && file !== '-') await checkWritable(file);
     return withClient(call, async (client) => {
       const { reportOf } = await import('../../cluster/answers/report/report.js');
-      const onProgress = (urls: number): void => err.liveLine(`Read ${formatCount(urls)} URLs`);
+      const onProgress = tablesProgress(err);
       const report = await reportOf(client, { limit, onProgress }).finally(() => err.liveLine(''));
       if (json) await out.json(report);
       if (file === undefined) return json ? undefined : out.lines(reportLines(report, out));

@@ -18,7 +18,6 @@ export function reportLines(report: Report, style: Style): string[] {
     ...lines,
     ...noted(note),
   ];
-  const none = passed.length > 0 ? `None found: ${passed.join(', ')}.` : undefined;
   return [
     style.paint('bold', clean(title)),
     ...noted(warning),
@@ -28,7 +27,7 @@ export function reportLines(report: Report, style: Style): string[] {
     ...section(
       'Site audit',
       faults.flatMap((found) => faultLines(found, style)),
-      none,
+      passed,
     ),
     ...noted(faults.some(({ more }) => more) ? '`shoal export --table issues` lists every issue.' : undefined),
   ];

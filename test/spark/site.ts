@@ -37,7 +37,7 @@ const PAGES: Record<string, Parts> = {
   '/headings': { headings: '<h1>One</h1><h1>Two</h1><h4>Four</h4>' },
   '/markup': {
     head: '<script type="application/ld+json">{"a":</script><link rel="stylesheet" href="/lost.css">',
-    more: '<img src="/lost.png"><img src="/lost.png" alt="Lost">',
+    more: '<img src="/lost.png"><img src="/lost.png" alt="Lost"><a href="http://a b/">No URL</a>',
   },
   '/near-1': { text: textOf('near') },
   '/near-2': { text: textOf('near', 298) },

@@ -51,7 +51,7 @@ ${charts.map(chartHtml).join('\n')}
 ${tables.map(tableHtml).join('\n')}
 <section class="wide"><h2>Site audit</h2>
 ${faults.map(faultsHtml).join('\n')}
-${noteHtml(passed.length > 0 ? `None found: ${passed.join(', ')}.` : undefined)}
+${noteHtml(passed)}
 ${faults.some(({ more }) => more) ? '<p><code>shoal export --table issues</code> lists every issue.</p>' : ''}
 </section>
 </main>

@@ -1,5 +1,6 @@
 // The audit's rules. Each query gives a URL and a detail, from the steps in steps.ts. They keep to SQL that Spark
 // runs too. The kinds are public, and a report lists them in this order.
+import { ROLE } from './steps.js';
 
 export const SEVERITIES = ['error', 'warning', 'notice'] as const;
 export type Severity = (typeof SEVERITIES)[number];
@@ -24,8 +25,10 @@ const repeated = (text: string): string => `
     SELECT url, ${text}, count(*) OVER (PARTITION BY site, ${text}) AS pages
     FROM html_pages WHERE indexable AND NOT is_copy AND ${text} != ''
   ) WHERE pages > 1`;
-const broken = (role: string, verb: string): string =>
-  `SELECT url, 'It ${verb} ' || target || ', which ' || failure FROM bad_links WHERE role = '${role}' AND is_broken`;
+const broken = (role: string, verb: string): string => `
+  SELECT url, 'It ${verb} ' || target || ', which ' || failure FROM bad_links WHERE role = '${role}' AND is_broken
+  UNION ALL SELECT DISTINCT source_url, 'It ${verb} "' || href || '", which is not a valid URL' FROM page_links
+  WHERE is_invalid AND ${ROLE} = '${role}'`;
 
 // biome-ignore format: a rule's kind, severity and title share a line
 export const RULES = {
@@ -126,8 +129,8 @@ export const RULES = {
     onPage(`heading_skip != ''`, `'An h' || substr(heading_skip, 2, 1) || ' follows an h' || substr(heading_skip, 1, 1)`)),
   'missing-alt': rule('warning', 'Images without alt',
     'Describe the image in its alt attribute, or write alt="" if it is decoration.',
-    onPage('images_without_alt > 0', `CASE WHEN images_without_alt = 1 THEN 'An image has no alt: '
-      ELSE images_without_alt || ' images have no alt. The first is ' END || image_without_alt`)),
+    onPage('images_without_alt > 0', `CASE WHEN images_without_alt = 1 THEN 'An image has no alt' ELSE images_without_alt || ' images have no alt' END ||
+      CASE WHEN image_without_alt = '' THEN '' WHEN images_without_alt = 1 THEN ': ' ELSE '. The first is ' END || image_without_alt`)),
   'invalid-json-ld': rule('error', 'Invalid JSON-LD',
     'Write the script with a JSON encoder, as an object with a @context.',
     onPage(`json_ld_fault != ''`, `'Its JSON-LD ' || json_ld_fault`)),

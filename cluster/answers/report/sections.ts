@@ -28,8 +28,8 @@ type Sections = Readonly<{
   tables: Table[];
   /** The gravest first. */
   faults: Faults[];
-  /** The checks that found nothing, as words in a sentence. */
-  passed: string[];
+  /** Names the checks that found nothing. */
+  passed?: string;
 }>;
 
 const MAX_BARS = 12;
@@ -69,10 +69,21 @@ export function sectionsOf(report: Report): Sections {
       more: total > examples.length ? `and ${count(total - examples.length)} more` : undefined,
       examples,
     })),
-    passed: report.issues
-      .filter((finding) => finding.count === 0)
-      .map(({ title }) => title.charAt(0).toLowerCase() + title.slice(1)),
+    passed: passedIn(report),
   };
+}
+
+/** A crawl fetches no image by default, and finding none broken then says nothing. */
+function passedIn({ issues, types }: Report): string | undefined {
+  const hasImages = types.some(({ name }) => name.startsWith('image/'));
+  const empty = issues.filter((group) => group.count === 0);
+  const passed = empty.filter(({ kind }) => hasImages || kind !== 'broken-image');
+  const names = passed.map(({ title }) => title.charAt(0).toLowerCase() + title.slice(1));
+  const sentences = [
+    names.length > 0 && `None found: ${names.join(', ')}.`,
+    passed.length < empty.length && 'No image was fetched. To find broken ones, crawl with --assets all.',
+  ];
+  return sentences.filter(Boolean).join(' ') || undefined;
 }
 
 function chartsOf(report: Report): Chart[] {

@@ -8,6 +8,10 @@ import { BUSY, DEAD, MAY_LOAD, REFUSED_OUTSIDE } from '../check/verdict.js';
 /** What a sitemap or a feed names is not thereby linked to. */
 export const IS_LINK = `kind NOT IN ('sitemap', 'listed', 'entry')`;
 
+/** What a link is to its page. NULL for a kind that no reader follows or loads. */
+export const ROLE = `CASE WHEN kind IN ('anchor', 'frame') THEN 'link' WHEN kind = 'image' THEN 'image'
+  WHEN kind IN ('script', 'stylesheet', 'font', 'media') THEN 'asset' END`;
+
 // Browsers give up here.
 const MAX_HOPS = 20;
 // Longer texts are compared by their start.
@@ -105,10 +109,8 @@ const STEPS = {
     SELECT s.url, l.target, l.role, t.end_url, t.failure, l.target_site = s.site AS is_internal,
       t.failure IS NOT NULL AND (NOT t.is_refusal OR t.end_site = s.site) AS is_broken
     FROM (
-      SELECT source_key, target_key, target_site, min(target_url) AS target,
-        CASE WHEN kind IN ('anchor', 'frame') THEN 'link' WHEN kind = 'image' THEN 'image' ELSE 'asset' END AS role
-      FROM page_links WHERE kind IN ('anchor', 'frame', 'image', 'script', 'stylesheet', 'font', 'media')
-        AND target_key IN (SELECT key FROM bad_targets)
+      SELECT source_key, target_key, target_site, min(target_url) AS target, ${ROLE} AS role
+      FROM page_links WHERE role IS NOT NULL AND target_key IN (SELECT key FROM bad_targets)
       GROUP BY ALL
     ) l JOIN bad_targets t ON t.key = l.target_key JOIN asked s ON s.key = l.source_key`,
 

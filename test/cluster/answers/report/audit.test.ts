@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import test, { type ExecutionContext } from 'ava';
 import { SKETCH_BITS, shinglesOf, sketchOf } from '../../../../shards/tables/minhash.js';
 import { makeCertificate } from '../../../support/certificates.js';
+import { crawler } from '../../../support/crawled.js';
 import { scratchDir } from '../../../support/scratch.js';
 import { shoal, shoalJson } from '../../../support/shoal.js';
 import { linksTo, type Routes, redirect, startSite } from '../../../support/site.js';
@@ -98,6 +99,28 @@ test('a chain or a loop counts once, and what was not asked for is held against 
     'link-to-redirect /: It links to /to-excluded, which redirects to /excluded',
   ]);
 });
+
+test('an address that is no URL is broken, and an image may lack even a src', async (t) => {
+  const links = linksTo('http://a b/', 'http://a b/', 'mailto:a@a.test', 'javascript:go()');
+  const more = `${links}<img alt="" src="http://"><script src="http://["></script><img data-src="/late.png">`;
+  t.deepEqual(await findings(t, (await startSite(t, { '/': sound('home', { more }) })).origin), [
+    'broken-link /: It links to "http://a b/", which is not a valid URL',
+    'broken-image /: It shows "http://", which is not a valid URL',
+    'broken-asset /: It loads "http://[", which is not a valid URL',
+    'missing-alt /: An image has no alt',
+  ]);
+});
+
+for (const assets of ['code', 'all']) {
+  test(`a report vouches for images only where some were fetched: --assets ${assets}`, async (t) => {
+    const image = { headers: { 'content-type': 'image/gif' }, body: 'GIF89a' };
+    const site = await startSite(t, { '/': '<img src="/a.gif">', '/a.gif': image });
+    const { dir } = await crawler(t, site.origin)(site.url(), '--assets', assets);
+    const { stdout } = await shoal('report', '--dir', dir);
+    t.is(/broken\s+images/.test(stdout), assets === 'all');
+    t.is(/No\s+image\s+was\s+fetched/.test(stdout), assets !== 'all');
+  });
+}
 
 test('canonicals and hreflang count from headers and sitemaps as from markup', async (t) => {
   const linked = (link: string, body: string) => ({ headers: { link }, body });
