@@ -2,7 +2,7 @@ import type { Backlink, LinkTarget } from '../../cluster/answers/backlinks/backl
 import type { SiteAnswer } from '../../cluster/answers/backlinks/sites.js';
 import { urlsFor } from '../../cluster/client/find-page.js';
 import { readCrawlInput, SETTING_FLAGS } from '../options/crawl-input.js';
-import { TARGET_FLAGS, withClient } from '../options/target.js';
+import { askCrawl, TARGET_FLAGS } from '../options/target.js';
 import { tablesProgress } from '../print/progress.js';
 import { type Call, type Command, EXIT, textOf, usageError } from '../terminal/command.js';
 import { abortOnInterrupt } from '../terminal/interrupt.js';
@@ -63,7 +63,7 @@ function linkTargetOf(typed: string): LinkTarget {
 function fromCrawl(call: Call, target: LinkTarget): Promise<number> {
   const stray = FETCH_SETTINGS.find((name) => name in call.flags);
   if (stray !== undefined) throw usageError(`--${stray} goes with --sites FILE. Add that, or leave it out.`);
-  return withClient(call, async (client) => {
+  return askCrawl(call, async (client) => {
     const { backlinksOf } = await import('../../cluster/answers/backlinks/backlinks.js');
     async function* links(): AsyncIterable<Backlink> {
       const found = backlinksOf(client, target, { onProgress: tablesProgress(call.err) });

@@ -1,6 +1,6 @@
 import type { Group } from '../../cluster/answers/duplicates/groups.js';
 import { clean, counted, formatCount } from '../../src/text/display.js';
-import { TARGET_FLAGS, withClient } from '../options/target.js';
+import { askCrawl, TARGET_FLAGS } from '../options/target.js';
 import { readingProgress } from '../print/progress.js';
 import { type Command, parsedOf } from '../terminal/command.js';
 import type { Style } from '../terminal/style.js';
@@ -22,7 +22,7 @@ export const command: Command = {
     const threshold = parsedOf(call.flags, 'threshold', (text) =>
       text.endsWith('%') ? Number(text.slice(0, -1)) / 100 : Number(text.replace(',', '.')),
     );
-    return withClient(call, async (client) => {
+    return askCrawl(call, async (client) => {
       const { duplicatesOf } = await import('../../cluster/answers/duplicates/duplicates.js');
       let count = 0;
       for await (const group of duplicatesOf(client, { threshold, onProgress: readingProgress(err, 'Comparing') })) {

@@ -1,7 +1,7 @@
 import type { Ranked } from '../../cluster/answers/rank/ranks.js';
 import type { Tables } from '../../cluster/tables/tables.js';
 import { counted } from '../../src/text/display.js';
-import { TARGET_FLAGS, withClient } from '../options/target.js';
+import { askCrawl, TARGET_FLAGS } from '../options/target.js';
 import { tablesProgress } from '../print/progress.js';
 import { type Command, textOf, usageError } from '../terminal/command.js';
 import { type Column, printList } from '../terminal/table.js';
@@ -29,7 +29,7 @@ export const command: Command = {
       throw usageError(`--limit: "${asked}" is not a count. Write a whole number from 1 up.`);
     }
     const limit = Number(asked ?? (call.out.isTerminal && !call.json ? TERMINAL_ROWS : Infinity));
-    return withClient(call, async (client) => {
+    return askCrawl(call, async (client) => {
       const { withTables } = await import('../../cluster/tables/tables.js');
       const { rankingOf } = await import('../../cluster/answers/rank/ranks.js');
       async function print(tables: Tables): Promise<void> {

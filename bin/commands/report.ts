@@ -2,7 +2,7 @@ import { access, constants, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { codeOf, messageOf, ShoalError } from '../../src/base/errors.js';
 import { parseCount } from '../../src/base/units.js';
-import { TARGET_FLAGS, withClient } from '../options/target.js';
+import { askCrawl, TARGET_FLAGS } from '../options/target.js';
 import { tablesProgress } from '../print/progress.js';
 import { reportLines } from '../print/report.js';
 import { type Command, parsedOf, textOf, usageError } from '../terminal/command.js';
@@ -31,7 +31,7 @@ export const command: Command = {
     }
     if (file === '-' && json) throw usageError('--html - and --json both need standard output. Give --html a file.');
     if (file !== undefined && file !== '-') await checkWritable(file);
-    return withClient(call, async (client) => {
+    return askCrawl(call, async (client) => {
       const { reportOf } = await import('../../cluster/answers/report/report.js');
       const onProgress = tablesProgress(err);
       const report = await reportOf(client, { limit, onProgress }).finally(() => err.liveLine(''));

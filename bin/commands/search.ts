@@ -1,7 +1,7 @@
 import { DEFAULT_LIMIT, MAX_LIMIT, type SearchResult, search } from '../../cluster/answers/search/search.js';
 import { parseCount } from '../../src/base/units.js';
 import { clean } from '../../src/text/display.js';
-import { TARGET_FLAGS, withClient } from '../options/target.js';
+import { askCrawl, TARGET_FLAGS } from '../options/target.js';
 import { tablesProgress } from '../print/progress.js';
 import { type Command, parsedOf } from '../terminal/command.js';
 import type { Style } from '../terminal/style.js';
@@ -24,7 +24,7 @@ export const command: Command = {
   run(call) {
     const { args, flags, out, err } = call;
     const limit = parsedOf(flags, 'limit', parseCount);
-    return withClient(call, async (client) => {
+    return askCrawl(call, async (client) => {
       const catchUp = flags.stale ? 'never' : 'wait';
       const onProgress = tablesProgress(err);
       const results = await search(client, args.join(' '), { limit, catchUp, onProgress });

@@ -9,7 +9,7 @@ import { emptySession, type Rows, rowsOf, type Session } from '../../cluster/ans
 import { literal } from '../../shards/tables/duck.js';
 import { clean, counted } from '../../src/text/display.js';
 import { oneOf } from '../options/format-flags.js';
-import { TARGET_FLAGS, withClient } from '../options/target.js';
+import { askCrawl, TARGET_FLAGS } from '../options/target.js';
 import { tablesProgress } from '../print/progress.js';
 import { type Call, type Command, EXIT, textOf, usageError } from '../terminal/command.js';
 import { type Column, printList } from '../terminal/table.js';
@@ -47,7 +47,7 @@ export const command: Command = {
     const onProgress = tablesProgress(call.err);
     const [query] = call.args;
     if (query !== undefined)
-      return withClient(call, (client) => withQuery(client, query, (session) => write(session, query), { onProgress }));
+      return askCrawl(call, (client) => withQuery(client, query, (session) => write(session, query), { onProgress }));
     const session = await emptySession();
     await write(session, columnsQuery()).finally(session.close);
     return EXIT.done;

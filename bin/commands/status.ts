@@ -1,10 +1,9 @@
 import { statusJson } from '../../cluster/client/status.js';
 import { watchTarget } from '../../cluster/client/watch.js';
 import type { Status } from '../../proto/generated/shoal/v1/catalog.js';
-import { codeOf } from '../../src/base/errors.js';
 import { jsonLine } from '../../src/text/display.js';
 import { didYouMean } from '../../src/text/nearest.js';
-import { suggester, TARGET_FLAGS, type Target, targetOf, withClient } from '../options/target.js';
+import { askCrawl, suggester, TARGET_FLAGS, type Target, targetOf } from '../options/target.js';
 import { shardNoter } from '../print/shard-notes.js';
 import { shardLines, statusLines } from '../print/status.js';
 import { type Call, type Command, EXIT, textOf, usageError } from '../terminal/command.js';
@@ -29,21 +28,12 @@ export const command: Command = {
   },
 };
 
-/** A crawl may end between the connection and the question. Its directory then answers. */
-async function showOnce(call: Call, mayAskAgain = true): Promise<number> {
-  try {
-    return await withClient(call, async (client, suggest) => {
-      const status = await client.status();
-      await call.out.write(frameOf(status, call));
-      shardNoter(call.err, suggest)(status);
-    });
-  } catch (error) {
-    const target = await targetOf(call);
-    if (!mayAskAgain || codeOf(error) !== 'UNREACHABLE' || !('dir' in target)) throw error;
-    const { Directory } = await import('../../cluster/directory/directory.js');
-    if ((await Directory.open(target.dir)).readEndpoint()) throw error;
-    return showOnce(call, false);
-  }
+function showOnce(call: Call): Promise<number> {
+  return askCrawl(call, async (client, suggest) => {
+    const status = await client.status();
+    await call.out.write(frameOf(status, call));
+    shardNoter(call.err, suggest)(status);
+  });
 }
 
 async function* frames(target: Target, call: Call): AsyncIterable<string> {

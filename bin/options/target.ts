@@ -1,13 +1,15 @@
 // Which crawl a command is about, and the client for it. A flag wins, then a variable, then the configuration file.
 import { resolve } from 'node:path';
 import type { Client } from '../../cluster/client/client.js';
-import { messageOf } from '../../src/base/errors.js';
+import { codeOf, messageOf } from '../../src/base/errors.js';
 import { shellQuote } from '../../src/text/display.js';
 import { readTextFile } from '../../src/text/text-file.js';
 import { type Call, EXIT, type Flag, type Flags, type Suggest, textOf, usageError } from '../terminal/command.js';
 import { damageNotes } from '../terminal/damage.js';
 
 export type Target = { dir: string } | { catalog: string; token: string; ca?: string };
+
+type Use = (client: Client, suggest: Suggest, missing: ReadonlySet<string>) => Promise<number> | Promise<void>;
 
 const DEFAULT_DIR = './shoal-data';
 const MAX_FILE_BYTES = 512_000;
@@ -80,10 +82,7 @@ export async function connect(target: Target, onMissing?: (shardId: string, erro
 }
 
 /** An answer that lacks a shard is printed as far as it goes, and ends with the exit code for "could not go on". */
-export async function withClient(
-  call: Call,
-  use: (client: Client, suggest: Suggest, missing: ReadonlySet<string>) => Promise<number> | Promise<void>,
-): Promise<number> {
+export async function withClient(call: Call, use: Use): Promise<number> {
   const target = await targetOf(call);
   const missing = new Set<string>();
   const opened = await connect(target, (shardId, error) => {
@@ -99,5 +98,19 @@ export async function withClient(
   } finally {
     damage.end();
     await client.close();
+  }
+}
+
+/** For a command that only reads. Where the crawl ends before anything is printed, its directory is asked instead. */
+export async function askCrawl(call: Call, use: Use): Promise<number> {
+  try {
+    return await withClient(call, use);
+  } catch (error) {
+    const target = await targetOf(call);
+    if (codeOf(error) !== 'UNREACHABLE' || !('dir' in target) || call.out.hasWritten) throw error;
+    const { Directory } = await import('../../cluster/directory/directory.js');
+    if ((await Directory.open(target.dir)).readEndpoint()) throw error;
+    call.err.note('The crawl has stopped, so its directory is asked instead.');
+    return withClient(call, use);
   }
 }

@@ -13,6 +13,7 @@ export class Output implements Style {
   readonly isTerminal: boolean;
   /** The cursor can be moved, so what was written can be replaced. */
   readonly canRedraw: boolean;
+  hasWritten = false;
   readonly #stream: Stream;
   readonly #hasColour: boolean;
   #failure: Error | undefined;
@@ -80,6 +81,7 @@ export class Output implements Style {
   /** False where the writer should wait. */
   #send(data: string | Buffer): boolean {
     if (this.#failure !== undefined) return false;
+    this.hasWritten = true;
     let hasRoom = false;
     this.#written = new Promise((resolve) => {
       hasRoom = this.#stream.write(data, (error) => {

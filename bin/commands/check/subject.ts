@@ -11,7 +11,7 @@ import { mergeGiven } from '../../../src/settings/resolve.js';
 import type { Given } from '../../../src/settings/settings.js';
 import { NO_LIMIT } from '../../../src/settings/table.js';
 import { readCrawlInput } from '../../options/crawl-input.js';
-import { targetOf, withClient } from '../../options/target.js';
+import { askCrawl, targetOf } from '../../options/target.js';
 import { type Call, textOf, usageError } from '../../terminal/command.js';
 
 export type Subject = Readonly<{ client: Client; given: Given; folder?: FolderSite; isFresh: boolean }>;
@@ -78,7 +78,7 @@ export async function withSubject(call: Call, crawls: ScratchCrawls, use: (subje
   }
   if (flags.fresh) throw usageError('--fresh starts over, and so needs a URL.');
   const target = await targetOf(call);
-  return withClient(call, async (client) => {
+  return askCrawl(call, async (client) => {
     const before = 'dir' in target && !client.live ? await rememberedIn(target.dir) : {};
     return use({ client, given: mergeGiven(before, given), isFresh: false });
   });

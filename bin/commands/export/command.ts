@@ -3,7 +3,7 @@ import { writeWhole } from '../../../cluster/answers/export/destination.js';
 import { FORMATS, TABLES } from '../../../cluster/answers/export/plan.js';
 import { CHOICE_FLAGS, LINKS_FLAG } from '../../options/format-flags.js';
 import { FILTER_FLAGS } from '../../options/page-filter.js';
-import { TARGET_FLAGS, withClient } from '../../options/target.js';
+import { askCrawl, TARGET_FLAGS } from '../../options/target.js';
 import type { Call, Command } from '../../terminal/command.js';
 import { planOf } from './plan.js';
 
@@ -38,7 +38,7 @@ export const command: Command = {
   ],
   async run(call) {
     const plan = await planOf(call);
-    return withClient(call, async (client) => {
+    return askCrawl(call, async (client) => {
       if (plan.format === 'markdown') return (await import('./markdown.js')).exportMarkdown(call, client, plan);
       if (plan.format === 'tables') return (await import('./data-set.js')).exportDataSet(call, client, plan);
       const { writeExport } = await import('../../../cluster/answers/export/write.js');
