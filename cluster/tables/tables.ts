@@ -118,7 +118,7 @@ export async function openTables(client: Client, options: TablesOptions = {}): P
 }
 
 /** Waits for all even where one fails, so that none is still at work when the scratch folder goes. */
-async function allOf<Result>(work: readonly Promise<Result>[]): Promise<Result[]> {
+export async function allOf<Result>(work: readonly Promise<Result>[]): Promise<Result[]> {
   await Promise.allSettled(work);
   return Promise.all(work);
 }

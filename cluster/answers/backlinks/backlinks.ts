@@ -3,7 +3,7 @@ import { literal } from '../../../shards/tables/duck.js';
 import type { Client } from '../../client/client.js';
 import { openTables, type Tables, type TablesOptions } from '../../tables/tables.js';
 
-// Up to this many redirects into the target are named in the query, so that it can skip what has none of them.
+// Up to this many redirects into the target, or linking pages, are named in a query, so that it can skip the rest.
 const MAX_NAMED_KEYS = 1000;
 
 /** A host is a name, or a name and a port. */
@@ -64,14 +64,23 @@ async function lookUp(tables: Tables, { urls, hosts }: LinkTarget): Promise<stri
       ? `(${oneOf('target_key', keys)} OR target_key IN (SELECT key FROM leading_there))`
       : oneOf('target_key', [...keys, ...others.map(({ key }) => key)]);
   const names = hosts.map((host) => host.replace(/:\d+$/, ''));
+  // As a table, their number is known, and DuckDB holds them in the join below rather than all URLs.
+  await tables.run(`
+    CREATE TABLE found AS
+    FROM page_links WHERE ${wanted} AND NOT ${onHosts('target_key')}
+    UNION ALL
+    FROM page_links WHERE ${oneOf('target_host', names)} AND ${onHosts('target_key')}`);
+  // The URLs lie in the order of their ranges, so naming those skips most of them.
+  const sources = await tables.all<{ url: string }>(
+    `SELECT DISTINCT source_url AS url FROM found LIMIT ${MAX_NAMED_KEYS + 1}`,
+  );
+  const ranges = new Set(sources.map(({ url }) => tables.urls.parse(url)?.range));
+  const isNamed = sources.length <= MAX_NAMED_KEYS && !ranges.has(undefined);
   return `
     SELECT source_url AS "from", target_url || coalesce('#' || nullif(fragment, ''), '') AS "to", kind, text, rel, "end",
       nofollow AS isPageNofollow
-    FROM (
-      FROM page_links WHERE ${wanted} AND NOT ${onHosts('target_key')}
-      UNION ALL
-      FROM page_links WHERE ${oneOf('target_host', names)} AND ${onHosts('target_key')}
-    ) JOIN urls ON urls.key = source_key LEFT JOIN leading_there ON leading_there.key = target_key
+    FROM found JOIN urls ON urls.key = source_key LEFT JOIN leading_there ON leading_there.key = target_key
+    ${isNamed ? `WHERE range IN (${[...ranges].join() || 'NULL'})` : ''}
     ORDER BY sort_key, position`;
 }
 

@@ -19,8 +19,8 @@ import { RULES } from '../report/rules.js';
 import { COLUMNS } from '../sql/columns.js';
 import { addSources, SOURCES, selectOf } from '../sql/views.js';
 import { explained, writeWhole } from './destination.js';
-import { inNoOrder, STORED_TEXTS } from './long-texts.js';
 import { copyTo, ROW_GROUPS } from './parquet.js';
+import { asOneQuery, inSlices } from './slices.js';
 
 export type Manifest = Readonly<{
   format: typeof FORMAT;
@@ -120,9 +120,9 @@ async function writeTables(tables: Tables, folder: string): Promise<Manifest> {
     manifest.tables[table] = { path, rows, files };
   }
   for (const [table, query] of Object.entries(QUERIES)) await write(table, query);
-  // Last, since it changes how the session joins.
-  const pages = { columns: COLUMNS.pages, source: SOURCES.pages, where: 'true', texts: STORED_TEXTS };
-  await write('pages', await inNoOrder(tables, pages));
+  // Last, since it leaves one thread.
+  const pages = { columns: COLUMNS.pages, source: SOURCES.pages, where: 'true', texts: 'contents' };
+  await write('pages', await asOneQuery(tables, await inSlices(tables, pages)));
   return manifest;
 }
 

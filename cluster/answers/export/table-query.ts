@@ -10,14 +10,13 @@ import {
   FIRST_PAGE_COLUMNS,
   LATER_PAGE_COLUMNS,
   type PublicTable,
-  selectList,
   TEXT_COLUMN,
   textColumn,
 } from '../sql/columns.js';
 import { addSources, SOURCES, selectOf } from '../sql/views.js';
 import { choose, EVERY_ROW, pagesWhere } from './chosen-pages.js';
-import { inNoOrder, inSlices, SLICE_BYTES, STORED_TEXTS } from './long-texts.js';
 import type { Plan } from './plan.js';
+import { asOneQuery, inSlices } from './slices.js';
 
 /** To be run one after another. Parquet gets a single one. */
 export async function tableQueries(client: Client, tables: Tables, table: PublicTable, plan: Plan): Promise<string[]> {
@@ -59,18 +58,9 @@ async function pageQueries(client: Client, tables: Tables, chosen: string, plan:
     );
     source += ' LEFT JOIN picked p ON p.sort_key = u.sort_key';
   }
-  const sorted = [`SELECT ${selectList(columns)} FROM ${source} WHERE ${chosen} ORDER BY u.sort_key`];
-  if (!withText) return sorted;
-  // A text is hardly longer than its body.
-  const [size] = await tables.all(`SELECT sum(bytes) AS bytes FROM urls WHERE key IN (SELECT key FROM contents)`);
-  if (Number(size?.bytes) <= SLICE_BYTES) return sorted;
-  const rows = {
-    columns,
-    source,
-    where: chosen,
-    texts: hasChoice ? 'SELECT sort_key, text FROM picked' : STORED_TEXTS,
-  };
-  return plan.format === 'parquet' ? [await inNoOrder(tables, rows)] : inSlices(tables, rows);
+  const texts = withText ? (hasChoice ? 'picked' : 'contents') : undefined;
+  const slices = await inSlices(tables, { columns, source, where: chosen, texts });
+  return plan.format === 'parquet' ? [await asOneQuery(tables, slices)] : slices;
 }
 
 async function* picked(client: Client, tables: Tables, chosen: string, { fields, select, remove, withText }: Plan) {

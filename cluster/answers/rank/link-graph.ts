@@ -17,7 +17,7 @@ const endsOf = (steps: string): string => `
 // Ids follow the order of listings, from 1. The id 0 is a URL without a record. A `file` was fetched but is not HTML.
 const URLS = `
   CREATE TABLE graph.urls AS
-  SELECT row_number() OVER (ORDER BY sort_key)::INTEGER AS id, key, host, redirect_key,
+  SELECT row_number() OVER (ORDER BY sort_key)::INTEGER AS id, key, sort_key, host, redirect_key,
     CASE WHEN outcome IN ('QUEUED', 'OVER_LIMIT') THEN 'unread'
       WHEN outcome = 'REDIRECTED' AND redirect_key IS NOT NULL THEN 'redirect'
       WHEN outcome <> 'FETCHED' THEN 'other'
@@ -73,7 +73,7 @@ const RANKED = `
   WHERE (kind = 'page' AND end_id = id) OR (kind = 'file' AND inlinks > 0)`;
 
 /**
- * While `work` runs, the schema `graph` has `urls` (id, key, host, kind), `ends` (id, key, end_id: where its redirects
+ * While `work` runs, the schema `graph` has `urls` (id, key, sort_key, host, kind), `ends` (id, key, end_id: where its redirects
  * and canonicals lead), `votes` (source, target), `inlinks` (id, inlinks) and `ranked` (id, host, votes).
  */
 export async function withLinkGraph<Result>(tables: Tables, work: () => Promise<Result>): Promise<Result> {

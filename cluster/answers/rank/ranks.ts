@@ -10,7 +10,7 @@ import { storedRanks } from './stored.js';
 import { walkOf } from './walk.js';
 
 /**
- * Defines the view `ranks` (key, rank, inlinks), with a row for each row of `urls`. It may be called again.
+ * Defines the view `ranks` (sort_key, rank, inlinks), with a row for each row of `urls`. It may be called again.
  *
  * The ranks sum to 1. `rank` is NULL for an asset, an error, a redirect, an unread URL, and a page whose canonical has
  * its score. `inlinks` counts the other pages with a followed link to the URL, be it through redirects and canonicals.
@@ -25,8 +25,9 @@ function writeRanks(tables: Tables, path: string): Promise<void> {
     await createFrom(tables, 'rank_scores', 'node DOUBLE, rank DOUBLE', pageRank(await walkOf(tables)));
     await tables.run(`
       COPY (
-        SELECT key, rank, coalesce(inlinks, 0) AS inlinks
+        SELECT sort_key, rank, coalesce(inlinks, 0) AS inlinks
         FROM graph.urls LEFT JOIN graph.inlinks USING (id) LEFT JOIN graph.nodes USING (id) LEFT JOIN rank_scores USING (node)
+        ORDER BY id
       ) TO ${literal(path)};
       DROP TABLE rank_scores`);
   });
@@ -41,7 +42,7 @@ export async function rankingOf(tables: Tables, limit = Number.POSITIVE_INFINITY
     `SELECT (SELECT count(rank) FROM ranks) AS size, count(*) AS unread FROM urls WHERE outcome IN ('QUEUED', 'OVER_LIMIT')`,
   );
   const best = tables.stream<Ranked>(
-    `SELECT url, rank AS score, inlinks FROM ranks JOIN urls USING (key) WHERE rank IS NOT NULL
+    `SELECT url, rank AS score, inlinks FROM ranks JOIN urls USING (sort_key) WHERE rank IS NOT NULL
      ORDER BY rank DESC, sort_key ${limit < size ? `LIMIT ${limit}` : ''}`,
   );
   return { size, unread, best };

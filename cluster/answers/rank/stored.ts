@@ -17,7 +17,7 @@ type Note = Readonly<{ version: string; graph: string; file: TableFile }>;
 
 const GRAPH = `
   SELECT concat_ws(' ', $1,
-    (SELECT sum(hash(concat_ws(' ', key, outcome, type, nofollow, redirect_key))) FROM urls),
+    (SELECT sum(hash(concat_ws(' ', key, sort_key, outcome, type, nofollow, redirect_key))) FROM urls),
     (SELECT sum(hash(hash(source_key) >> 1, target_key, if(is_vote, -1, position))) FROM page_links
       WHERE is_vote OR kind = 'canonical')) AS graph`;
 

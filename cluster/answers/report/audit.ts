@@ -15,5 +15,7 @@ export async function defineIssues(tables: Pick<Tables, 'run'>): Promise<void> {
     ([kind, { severity, fix, sql }]) =>
       `SELECT url, '${kind}' AS kind, detail, '${severity}' AS severity, ${literal(fix)} AS fix FROM (${sql}) found(url, detail)`,
   );
+  // Each join has its smaller side on the right. DuckDB cannot tell how few URLs fail, and would hold all links instead.
+  await tables.run("SET GLOBAL disabled_optimizers = 'build_side_probe_side'");
   await tables.run(`CREATE OR REPLACE VIEW issues AS ${withSteps(findings.join('\nUNION ALL '))}`);
 }

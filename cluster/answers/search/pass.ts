@@ -9,7 +9,7 @@ import { Indexes } from './indexes.js';
 const PAGES = `
   CREATE TABLE listed AS
   SELECT key, urls.url, stamp, range, coalesce(rank, 0) * (SELECT count(rank) FROM ranks) AS rank
-  FROM contents JOIN urls USING (key) JOIN ranks USING (key) WHERE NOT noindex AND history_json IS NOT NULL`;
+  FROM contents JOIN urls USING (key) JOIN ranks ON ranks.sort_key = urls.sort_key WHERE NOT noindex AND history_json IS NOT NULL`;
 
 const ANCHORS = `
   SELECT DISTINCT key, text, range FROM page_links JOIN listed ON key = target_key

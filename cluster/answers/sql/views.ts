@@ -12,7 +12,7 @@ export type Needs = Readonly<{ ranks: boolean; issues: boolean }>;
 const MAX_URLS_IN_PLACE = 500_000;
 
 export const SOURCES: Readonly<Record<PublicTable, string>> = {
-  pages: 'urls u LEFT JOIN contents c ON c.key = u.key LEFT JOIN ranks r ON r.key = u.key',
+  pages: 'urls u LEFT JOIN contents c ON c.sort_key = u.sort_key LEFT JOIN ranks r ON r.sort_key = u.sort_key',
   links: 'page_links l',
   issues: 'issues i',
 };
@@ -26,7 +26,9 @@ export async function addSources(tables: Tables, needs: Needs): Promise<void> {
   if (needs.ranks) await defineRanks(tables);
   if (needs.ranks) await gatherUrls(tables);
   if (needs.issues) await defineIssues(tables);
-  await tables.run("CREATE VIEW IF NOT EXISTS ranks AS SELECT '' AS key, 0::DOUBLE AS rank, 0 AS inlinks WHERE false");
+  await tables.run(
+    "CREATE VIEW IF NOT EXISTS ranks AS SELECT '' AS sort_key, 0::DOUBLE AS rank, 0 AS inlinks WHERE false",
+  );
 }
 
 /**

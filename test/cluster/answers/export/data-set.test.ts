@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test, { type ExecutionContext } from 'ava';
 import { parquetMetadata, parquetReadObjects } from 'hyparquet';
-import { inNoOrder, inSlices, STORED_TEXTS } from '../../../../cluster/answers/export/long-texts.js';
+import { asOneQuery, inSlices } from '../../../../cluster/answers/export/slices.js';
 import { COLUMNS } from '../../../../cluster/answers/sql/columns.js';
 import { emptySession } from '../../../../cluster/answers/sql/session.js';
 import { addSources, SOURCES, selectOf } from '../../../../cluster/answers/sql/views.js';
@@ -69,19 +69,17 @@ test('a Parquet export has typed columns, in the order of the listing', async (t
   t.regex(Object.keys(rows[0]!).join(), /,rank,data,host,text,reasonCode,/);
 });
 
-test('pages with long texts have the same rows in slices, and in no order', async (t) => {
+test('pages have the same rows in slices', async (t) => {
   const client = await openClient({ dir: (await crawled(t)).dir });
   t.teardown(() => client.close());
   await withTables(client, async (tables) => {
-    await addSources(tables, { ranks: false, issues: false });
+    await addSources(tables, { ranks: true, issues: false });
     const whole = await tables.all(`${selectOf('pages')} ORDER BY u.sort_key`);
-    const texts = `${STORED_TEXTS} WHERE url NOT LIKE '%/b'`;
-    const expected = whole.map((row) => (row.text === 'Two' ? { ...row, text: null } : row));
-    const rows = { columns: COLUMNS.pages, source: SOURCES.pages, where: 'true', texts };
+    const rows = { columns: COLUMNS.pages, source: SOURCES.pages, where: 'true', texts: 'contents' };
     const slices = await inSlices(tables, rows, 1100);
     t.is(slices.length, 2);
-    t.deepEqual((await Promise.all(slices.map((slice) => tables.all(slice)))).flat(), expected);
-    t.deepEqual(await tables.all(`FROM (${await inNoOrder(tables, rows)}) ORDER BY url`), expected);
+    t.deepEqual((await Promise.all(slices.map((slice) => tables.all(slice)))).flat(), whole);
+    t.deepEqual(await tables.all(await asOneQuery(tables, slices)), whole);
   });
 });
 
