@@ -11,6 +11,8 @@ export type FetchRequest = Readonly<{
   headers: RawHeaders;
   /** Sent too, each replacing any header of its name, but never shown anywhere. */
   secretHeaders: RawHeaders;
+  /** Makes the request a POST, which is never sent again once a server may have acted on it. */
+  body?: Buffer;
   /** The deadline for the whole exchange, from DNS to the last byte. */
   timeoutMs: number;
   /** The cap on the body, both as it arrives and decoded. */

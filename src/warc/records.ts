@@ -9,6 +9,8 @@ export type WarcEntry = Readonly<{
   url: string;
   atMs: number;
   requestHead: string;
+  /** Of a POST. */
+  requestBody?: Buffer;
   address?: string;
   response: Response;
 }>;
@@ -75,7 +77,7 @@ export function exchangeMembers(
   if (entry.requestHead === '') return { response, request: Buffer.alloc(0), digest, revisit };
 
   const request = storedMember(
-    new Draft(entry.requestHead, []).finish(
+    new Draft(entry.requestHead, entry.requestBody ? [entry.requestBody] : []).finish(
       `WARC-Type: request\r\nWARC-Record-ID: <urn:uuid:${requestId}>\r\n${shared}` +
         `WARC-Concurrent-To: <urn:uuid:${responseId}>\r\nContent-Type: application/http;msgtype=request\r\n`,
     ),

@@ -34,7 +34,8 @@ export class Http2Connection implements Connection {
   send(request: Outgoing, receiver: Receiver): void {
     this.#session.setTimeout(0);
     this.#session.ref();
-    const stream = this.#session.request(fieldsOf(request), { endStream: true });
+    const stream = this.#session.request(fieldsOf(request), { endStream: !request.body });
+    if (request.body) stream.end(request.body);
     this.#stream = stream;
     this.#receiver = receiver;
     let answered = false;
@@ -78,8 +79,9 @@ export class Http2Connection implements Connection {
   }
 }
 
-function fieldsOf({ path, headers }: Outgoing): http2.OutgoingHttpHeaders {
+function fieldsOf({ method, path, headers }: Outgoing): http2.OutgoingHttpHeaders {
   const fields = new Map([
+    [':method', method],
     [':path', path],
     [':authority', headers[1] as string],
   ]);

@@ -18,16 +18,17 @@ export class LenientConnection implements Connection {
     return showHttp1(request, 'close');
   }
 
-  send({ path, headers }: Outgoing, receiver: Receiver): void {
+  send({ method, path, headers, body }: Outgoing, receiver: Receiver): void {
     this.#receiver = receiver;
     const { socket } = this.transport;
     socket.on('data', (chunk: Buffer) => this.#parse(() => this.#read(chunk)));
     socket.on('end', () => this.#parse(() => this.#readEnd()));
     socket.on('close', () => this.#closed(briefly(socket.errored ?? 'end of stream')));
 
-    let head = `GET ${path} HTTP/1.1\r\nhost: ${headers[1]}\r\nconnection: close\r\n`;
+    let head = `${method} ${path} HTTP/1.1\r\nhost: ${headers[1]}\r\nconnection: close\r\n`;
     for (let i = 2; i < headers.length; i += 2) head += `${headers[i]}: ${headers[i + 1]}\r\n`;
     socket.write(`${head}\r\n`, 'latin1');
+    if (body) socket.write(body);
   }
 
   resume(): void {

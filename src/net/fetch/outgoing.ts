@@ -6,6 +6,8 @@ import type { HttpProxy } from './proxy.js';
 import type { Target } from './target.js';
 
 export type Outgoing = Readonly<{
+  method: 'GET' | 'POST';
+  body: Buffer | undefined;
   /** The path and query; or the whole URL, for a proxy. */
   path: string;
   /** Set where the request is read by a proxy: the flag or variable that named it. */
@@ -55,10 +57,17 @@ export function prepare(request: FetchRequest, target: Target, path: string, pro
   };
   addAll(request.headers, false);
   if (headerValue(request.headers, 'accept-encoding') === undefined) add('Accept-Encoding', ACCEPT_ENCODING, false);
+  const { body } = request;
+  if (body) {
+    headers.push('content-length', `${body.length}`);
+    shownLines += `content-length: ${body.length}\r\n`;
+  }
   addAll(secrets, true);
 
   const shownHost = secretHost === undefined ? `host: ${host}\r\n` : '';
   return {
+    method: body ? 'POST' : 'GET',
+    body,
     path: forwarder ? target.origin + path : path,
     forwardedBy: forwarder?.source,
     headers,
@@ -69,11 +78,14 @@ export function prepare(request: FetchRequest, target: Target, path: string, pro
 }
 
 /** The head without its secrets. The first two headers are spelled and placed as undici writes them. */
-export function showHttp1({ path, shownHost, shownLines }: Outgoing, connection: 'keep-alive' | 'close'): string {
-  return `GET ${path} HTTP/1.1\r\n${shownHost}connection: ${connection}\r\n${shownLines}\r\n`;
+export function showHttp1(
+  { method, path, shownHost, shownLines }: Outgoing,
+  connection: 'keep-alive' | 'close',
+): string {
+  return `${method} ${path} HTTP/1.1\r\n${shownHost}connection: ${connection}\r\n${shownLines}\r\n`;
 }
 
 /** HTTP/2 sends no text, so this is the same request in HTTP/1's notation, with `host` for `:authority`. */
-export function showHttp2({ path, shownHost, shownLines }: Outgoing): string {
-  return `GET ${path} HTTP/2\r\n${shownHost}${shownLines.replace(/^[^:]+/gm, (name) => name.toLowerCase())}\r\n`;
+export function showHttp2({ method, path, shownHost, shownLines }: Outgoing): string {
+  return `${method} ${path} HTTP/2\r\n${shownHost}${shownLines.replace(/^[^:]+/gm, (name) => name.toLowerCase())}\r\n`;
 }

@@ -57,12 +57,12 @@ export class StrictConnection implements Connection, Dispatcher.DispatchHandler 
     return showHttp1(request, 'keep-alive');
   }
 
-  send({ path, headers }: Outgoing, receiver: Receiver): void {
+  send({ method, path, headers, body }: Outgoing, receiver: Receiver): void {
     this.#receiver = receiver;
     this.#lead = '';
     this.#status = 0;
     this.#bodyBytes = 0;
-    this.#client.dispatch({ method: 'GET', path, headers: headers as string[] }, this);
+    this.#client.dispatch({ method, path, headers: headers as string[], body }, this);
   }
 
   resume(): void {

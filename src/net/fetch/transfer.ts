@@ -1,7 +1,8 @@
 // One request from its start to its Exchange, under one deadline.
 //
 // It may be sent more than once: on a new connection when a kept-alive one turns out closed, and once in each other
-// dialect that the server turns out to need. The sink sees one response all the same.
+// dialect that the server turns out to need. The sink sees one response all the same. A POST takes a new connection, and
+// is repeated only where the server has said that it did not understand it.
 import { MAX_TIMER_MS } from '../../ports/clock.js';
 import type {
   BodySink,
@@ -80,7 +81,8 @@ export class Transfer implements OpenRequest, Receiver, BodyOwner {
       return;
     }
     const { idle } = this.shared.connections;
-    const kept = this.#dialect === 'lenient' ? undefined : idle.take(this.target.origin, this.request.allowPrivate);
+    const mayReuse = this.#dialect !== 'lenient' && !this.request.body;
+    const kept = mayReuse ? idle.take(this.target.origin, this.request.allowPrivate) : undefined;
     this.#reused = kept !== undefined;
     if (kept === undefined) void this.#dial();
     else if (!this.#mustWait(kept.transport.pacedAs, () => this.start())) this.#send(kept);
@@ -141,7 +143,7 @@ export class Transfer implements OpenRequest, Receiver, BodyOwner {
         else this.#fail(this.#head === undefined && this.#body === undefined ? closedEarly(broken.cause) : undefined);
         return;
       case 'refused':
-        if (!this.#switchTo('lenient')) this.#fail(notHttp('it could not be parsed'));
+        if (this.request.body || !this.#switchTo('lenient')) this.#fail(notHttp('it could not be parsed'));
         return;
       case 'speaksHttp2':
         if (!this.#switchTo('http2')) this.#fail(notHttp('it mixes HTTP/2 and HTTP/1.1'));
