@@ -220,7 +220,7 @@ export class HostActor {
     if (nowMs < untilMs) return { kind: 'rest', untilMs };
     if (!this.#claimSlot()) return { kind: 'busy' };
     sideRequests.shift();
-    this.#track(this.parts.visitor.sideRequest(change, address, request.accept).then(request.answer));
+    this.#track(this.parts.visitor.sideRequest(change, address, request.wish).then(request.answer));
     return undefined;
   }
 

@@ -3,7 +3,7 @@
 //
 // A host that waits for something other than time (a robots.txt, page quota, its range) is suspended: its entry stays on
 // disk and is dropped from memory, until `wake` or `rewind` brings it back.
-import type { ErrandReply } from '../../proto/generated/shoal/v1/shard.js';
+import type { ErrandReply, ResourceWish } from '../../proto/generated/shoal/v1/shard.js';
 import { Chore, type Life } from '../../src/base/life.js';
 import type { Cancel } from '../../src/ports/clock.js';
 import type { Address } from '../../src/web/url/address.js';
@@ -100,12 +100,12 @@ export class Scheduler implements Scheduling {
     this.#chore.ask();
   }
 
-  sideRequest(address: Address, accept?: string): Promise<ErrandReply | undefined> {
+  sideRequest(address: Address, wish?: ResourceWish): Promise<ErrandReply | undefined> {
     if (!this.parts.mayFetch(address.range)) return Promise.resolve(undefined);
     return new Promise((answer) => {
       this.#sideRequests.set(address.host, [
         ...(this.#sideRequests.get(address.host) ?? []),
-        { address, accept, answer },
+        { address, wish, answer },
       ]);
       this.#urge(address);
     });

@@ -38,7 +38,7 @@ export class PageLoader {
     for (let hops = 0; next !== undefined && hops <= rules.settings.maxRedirects; hops++) {
       const address = rules.urls.parse(next);
       if (!address || !this.#mayAskFor(address, seed)) return undefined;
-      const reply = await this.#ask(address, { accept, claim });
+      const reply = await this.#ask(address, { accept, claim, headers: [] });
       this.#bytes += reply?.body.length ?? 0;
       if (reply?.status === undefined || this.#bytes > MAX_PAGE_BYTES) return undefined;
       const { status, headers, body, location } = reply;

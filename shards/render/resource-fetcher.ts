@@ -49,14 +49,15 @@ export class ResourceFetcher {
   constructor(private readonly parts: Parts) {}
 
   /** `undefined` where this shard may not fetch for the host at the moment. */
-  async fetch(address: Address, { accept, claim }: ResourceWish): Reply {
+  async fetch(address: Address, wish: ResourceWish): Reply {
     const { frontier, life } = this.parts;
     for (; this.parts.mayFetch(address.range); await life.sleep(POLL_MS)) {
       const permission = await frontier.change(exchangeKeys(address), (change) =>
         permissionFor(change, address, life.clock.nowMs()),
       );
       if (permission?.refusal) return refusedReply(permission.refusal.outcome, permission.refusal.reason);
-      if (permission) return (claim && (await this.#asset(address, claim))) ?? this.#sideRequest(address, accept);
+      if (permission)
+        return (wish.claim && (await this.#asset(address, wish.claim))) ?? this.#sideRequest(address, wish);
       if (!this.parts.robots.isFull) this.parts.robots.lookUp(address);
     }
     return undefined;
@@ -89,13 +90,13 @@ export class ResourceFetcher {
     return undefined;
   }
 
-  async #sideRequest(address: Address, accept: string): Reply {
+  async #sideRequest(address: Address, wish: ResourceWish): Reply {
     const { clock } = this.parts.life;
-    const key = `${address.url} ${accept}`;
+    const key = `${address.url} ${wish.accept}`;
     const known = this.#shared.get(key);
     if (known && known.untilMs > clock.nowMs()) return known.reply;
     this.#forget(key);
-    const shared = { reply: this.parts.scheduler.sideRequest(address, accept), untilMs: Infinity, bytes: 0 };
+    const shared = { reply: this.parts.scheduler.sideRequest(address, wish), untilMs: Infinity, bytes: 0 };
     this.#shared.set(key, shared);
     const reply = await shared.reply;
     if (this.#shared.get(key) !== shared) return reply;

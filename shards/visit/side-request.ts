@@ -18,19 +18,23 @@ import { exchangeOf, type Requests } from './requests.js';
 const NO_BODY = Buffer.alloc(0);
 
 /** One that waits for its host's next turn. `undefined` means that it was not made, or not whole. */
-export type SideRequest = Readonly<{ address: Address; accept?: string; answer(reply: ErrandReply | undefined): void }>;
+export type SideRequest = Readonly<{
+  address: Address;
+  wish?: ResourceWish;
+  answer(reply: ErrandReply | undefined): void;
+}>;
 
 /** Has the host's shard make one, be it this shard. Gives `undefined` where it cannot at the moment. */
 export type AskHost = (address: Address, resource?: ResourceWish) => Promise<ErrandReply | undefined>;
 
 export type RequestParts = Readonly<{ clock: Clock; frontier: Frontier; warc: WarcWriter; requests: Requests }>;
 
-/** `accept` is given for a rendered page's request. */
+/** `wish` is given for a rendered page's request. */
 export async function sideRequest(
   { clock, frontier, warc, requests }: RequestParts,
   change: Change,
   address: Address,
-  accept?: string,
+  wish?: ResourceWish,
 ): Promise<ErrandReply | undefined> {
   const { rules } = change;
   if (rules.policyFor(address.host) === 'block') {
@@ -39,17 +43,16 @@ export async function sideRequest(
   const atMs = clock.nowMs();
   const chunks: Buffer[] = [];
   const sink: BodySink = { head: () => {}, write: (bytes) => chunks.push(bytes) > 0 };
-  const maxBytes = accept === undefined ? MAX_ROBOTS_BYTES : rules.settings.maxSizeBytes;
+  const maxBytes = wish === undefined ? MAX_ROBOTS_BYTES : rules.settings.maxSizeBytes;
   const ending = await requests.make(
     address.range,
-    accepting(requestFor(change, address, maxBytes, atMs), accept),
+    asWished(requestFor(change, address, maxBytes, atMs), wish),
     sink,
     subjectOf(change, address),
   );
   const exchange = exchangeOf(ending);
   const body = Buffer.concat(chunks);
-  const isFiltered =
-    accept !== undefined && exchange?.response && matchesFilter(rules, address, exchange.response, body);
+  const isFiltered = wish && exchange?.response && matchesFilter(rules, address, exchange.response, body);
 
   await frontier.change(exchangeKeys(address), (last) => {
     if (!last.holds(address.range)) return;
@@ -58,7 +61,7 @@ export async function sideRequest(
     const entry = warcEntryOf(address, atMs, exchange, last.rules.settings);
     if (entry && !isFiltered) warc.append(entry);
   });
-  if (!exchange || accept === undefined) return exchange && replyOf(exchange, body);
+  if (!exchange || !wish) return exchange && replyOf(exchange, body);
   if (isFiltered) return refusedReply('FILTERED', ['filtered-resource']);
   const { response, failure } = exchange;
   return response && !failure ? resourceReply(response.head, body) : failedReply(failure);
@@ -79,11 +82,12 @@ export function resourceReply(head: ResponseHead, body: Buffer): ErrandReply {
   return { status: head.status, location, headers, body };
 }
 
-function accepting(request: FetchRequest, accept: string | undefined): FetchRequest {
+function asWished(request: FetchRequest, wish: ResourceWish | undefined): FetchRequest {
+  if (!wish) return request;
   // A page's script has chosen this text.
-  if (accept === undefined || !/^[ -~]{1,500}$/.test(accept)) return request;
-  const headers = request.headers.map((text, at, all) => (at % 2 === 1 && all[at - 1] === 'Accept' ? accept : text));
-  return { ...request, headers };
+  const accept = /^[ -~]{1,500}$/.test(wish.accept) ? wish.accept : undefined;
+  const headers = request.headers.map((text, at, all) => (at % 2 === 1 && all[at - 1] === 'Accept' && accept) || text);
+  return { ...request, headers, secretHeaders: [...(request.secretHeaders ?? []), ...wish.headers], body: wish.body };
 }
 
 function matchesFilter({ contentFilter }: Rules, { url }: Address, response: Response, body: Buffer): boolean {

@@ -1,6 +1,6 @@
 // One URL's visit: fetch it, decide what the answer means for its record, and apply that in one step.
 // This is the shell. `attempt.ts` does the fetching, and `decide.ts` the deciding.
-import type { ErrandReply } from '../../proto/generated/shoal/v1/shard.js';
+import type { ErrandReply, ResourceWish } from '../../proto/generated/shoal/v1/shard.js';
 import { serial } from '../../src/base/serial.js';
 import type { Address } from '../../src/web/url/address.js';
 import type { Change } from '../frontier/change.js';
@@ -86,8 +86,8 @@ export class Visitor {
     await stored.offered;
   }
 
-  sideRequest(change: Change, address: Address, accept?: string): Promise<ErrandReply | undefined> {
-    return sideRequest(this.parts, change, address, accept);
+  sideRequest(change: Change, address: Address, wish?: ResourceWish): Promise<ErrandReply | undefined> {
+    return sideRequest(this.parts, change, address, wish);
   }
 
   async #store(job: Job, attempted: Attempt, outset: Outset): Promise<Stored> {
