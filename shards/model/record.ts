@@ -98,7 +98,7 @@ export type Result = Readonly<{
   /** It has a script and little text. */
   mayBeShell?: true;
   /** What --render made of the capture of that time. With neither DOM nor fault, it needed no browser. */
-  rendered?: Readonly<{ ofMs: number; dom?: Capture; fault?: string }>;
+  rendered?: Readonly<{ ofMs: number; dom?: Capture; fault?: string; note?: Reason }>;
   /** What the plugin extracted, as JSON. */
   data?: string;
   setCookie?: true;

@@ -2,6 +2,8 @@
 //
 // Codes and their parameters are stored and public. None is renamed or reused, and parameters are only added at the end.
 // A limit's code is the name of its flag.
+import { LOGIN_WORDING } from './logins.js';
+import { RENDERING_WORDING } from './rendering.js';
 
 const DOING = {
   dns: 'looking up the host name',
@@ -135,6 +137,9 @@ export const WORDING = {
   'missing-fragment': (fragment: string) => `The page has no #${fragment}.`,
   'missing-file': () => 'The folder has no such file.',
   'endless-redirects': (max: number) => `Its redirects go round in a loop, or on for more than ${max} steps.`,
+
+  ...LOGIN_WORDING,
+  ...RENDERING_WORDING,
 
   other: (sentence: string) => sentence,
 };

@@ -4,6 +4,7 @@ import { badSetting } from '../base/refusal.js';
 import { exactDuration, exactSize, formatSize, parseCount, parseDuration, parseSize } from '../base/units.js';
 import { isCidr } from '../net/fetch/guard.js';
 import { parseArchive } from '../net/s3/location.js';
+import { compileJsonPath } from '../text/json-path.js';
 import { didYouMean } from '../text/nearest.js';
 import { readTextFile } from '../text/text-file.js';
 import type { Cookie } from '../web/http/cookie.js';
@@ -12,7 +13,9 @@ import { compilePattern } from '../web/scope/patterns.js';
 import { isPackedList, namesInList, readBlockList } from './block-list.js';
 import { isCookie, parseCookies } from './cookies-file.js';
 import { parseFilter } from './filter-file.js';
+import { parseLoginFile } from './login-file.js';
 import * as request from './request-values.js';
+import { parseSelector } from './selector-value.js';
 import type { KindName, Setting } from './table.js';
 
 export type Shown = string | number | boolean | null | readonly string[];
@@ -82,6 +85,11 @@ function parsePattern(text: string): string {
   return text;
 }
 
+function parseJsonPath(text: string): string {
+  compileJsonPath(text);
+  return text;
+}
+
 function parseParameter(text: string): string {
   if (/^[^\s=&?#]+$/.test(text)) return text;
   throw badSetting('Give only the name of the parameter: sid, for ?sid=123.');
@@ -139,6 +147,9 @@ export const KINDS = {
   cidr: { ...textual(parseCidr, asItIs), commas: true },
   header: textual(request.parseHeader, namesOnly),
   login: textual(request.parseLogin, () => HIDDEN),
+  form: { ...textual(parseLoginFile, () => HIDDEN), maxFileBytes: MAX_FILE_BYTES },
+  jsonpath: textual(parseJsonPath, asItIs),
+  selector: textual(parseSelector, asItIs),
   agent: textual(request.parseUserAgent, asItIs),
   contact: textual(request.parseContact, asItIs),
   url: textual(parseUrl, asItIs),

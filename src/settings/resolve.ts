@@ -47,7 +47,12 @@ export function resolveSettings(given: Given) {
     filter: said.filter,
     assets: said.assets ?? (archive ? 'all' : web ? 'none' : 'code'),
     outsideAssets: said['outside-assets'] ?? true,
+    followJson: said['follow-json'] ?? [],
     render: said.render ?? 'never',
+    click: said.click ?? [],
+    waitFor: said['wait-for'],
+    maxScrolls: said['max-scrolls'] ?? 50,
+    allowPost: said['allow-post'] ?? [],
     types: familiesOf(said.types ?? (archive ? ['all'] : [])),
     stripParams: said['strip-param'] ?? [],
     ignoreQuery: said['ignore-query'] ?? false,
@@ -69,6 +74,8 @@ export function resolveSettings(given: Given) {
     /** For the seeds' hosts only, with `--basic-auth` among them. Names and values alternate. */
     secretHeaders: secretHeadersOf(said.header ?? [], said['basic-auth']),
     cookies: cookiesOnWire(said.cookies ?? []),
+    login: said.login,
+    followLogout: said['follow-logout'] ?? false,
     /** `s3://bucket/prefix`, where the WARC files are uploaded. */
     archive: said.archive,
     dropUploaded: said['drop-uploaded'] ?? false,

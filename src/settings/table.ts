@@ -14,6 +14,9 @@ export type KindName =
   | 'cidr'
   | 'header'
   | 'login'
+  | 'form'
+  | 'jsonpath'
+  | 'selector'
   | 'agent'
   | 'contact'
   | 'url'
@@ -65,8 +68,19 @@ const ROWS = [
     help: 'A sitemap or feed to read, beside those that robots.txt names' },
   { group: 'Scope', name: 'sitemaps', kind: 'switch',
     help: 'Read those that robots.txt names, else /sitemap.xml (default: on; or --no-sitemaps)' },
-  { group: 'Scope', name: 'render', value: 'never|auto|always', kind: 'choice',
+  { group: 'Scope', name: 'follow-json', value: 'JSONPATH', kind: 'jsonpath', repeatable: true,
+    help: 'The values there in a JSON response are links' },
+
+  { group: 'Rendering', name: 'render', value: 'never|auto|always', kind: 'choice',
     help: 'Run scripts in Chromium; auto: on pages that are empty without (default: never)' },
+  { group: 'Rendering', name: 'click', value: 'CSS', kind: 'selector', repeatable: true,
+    help: 'Click this until it is gone or changes nothing, such as a "load more" button' },
+  { group: 'Rendering', name: 'wait-for', value: 'CSS', kind: 'selector',
+    help: 'Wait until the page has such an element' },
+  { group: 'Rendering', name: 'max-scrolls', value: 'N', kind: 'count', most: 10_000,
+    help: 'Scrolls and clicks on one page, while they bring more (default: 50)' },
+  { group: 'Rendering', name: 'allow-post', value: 'PATTERN', kind: 'pattern', repeatable: true,
+    help: "Let a page's script POST to URLs that match (default: none)" },
 
   { group: 'Limits', name: 'order', value: 'breadth|importance', kind: 'choice',
     help: "Fetch a host's nearest or best-linked pages first (default: breadth)" },
@@ -144,6 +158,10 @@ const ROWS = [
     help: "Cookies for the seeds' hosts, as cookies.txt or JSON; never shown" },
   { group: 'Your own site', name: 'basic-auth', value: 'USER:PASSWORD', kind: 'login',
     help: "A login for the seeds' hosts only; never shown" },
+  { group: 'Your own site', name: 'login', value: 'FILE', kind: 'form',
+    help: "YAML with the url and fields of the site's login form; never shown" },
+  { group: 'Your own site', name: 'follow-logout', kind: 'switch',
+    help: 'With credentials, follow links that log out or delete too' },
 
   { group: 'Network', name: 'allow-net', value: 'CIDR', kind: 'cidr', repeatable: true,
     help: "Addresses to allow that are not public (default: only the seeds' hosts)" },

@@ -14,7 +14,7 @@ const HARMLESS_KINDS = 'switch count duration size choice family pattern paramet
   ' ',
 );
 // Of a harmless kind, but these run a page's scripts, guard the operator's disk, or weaken TLS.
-const OPERATORS_OWN = ['render', 'min-free', 'legacy-tls'];
+const OPERATORS_OWN = ['render', 'allow-post', 'follow-logout', 'min-free', 'legacy-tls'];
 // Every pattern is tried on every link.
 export const MAX_VALUES = 100;
 
