@@ -2,6 +2,7 @@
 import { resolve } from 'node:path';
 import type { Client } from '../../cluster/client/client.js';
 import { codeOf, messageOf } from '../../src/base/errors.js';
+import type { Gathered } from '../../src/settings/gather.js';
 import { shellQuote } from '../../src/text/display.js';
 import { readTextFile } from '../../src/text/text-file.js';
 import { type Call, EXIT, type Flag, type Flags, type Suggest, textOf, usageError } from '../terminal/command.js';
@@ -42,10 +43,20 @@ export async function targetOf(call: Call): Promise<Target> {
   if (catalog) return catalogTarget(call, catalog);
   const stray = ['token-file', 'tls-ca'].find((name) => name in flags);
   if (stray !== undefined) throw usageError(`--${stray} goes with --catalog HOST:PORT. Add that, or leave it out.`);
+  return { dir: dirOf(call, (await configOf(flags))?.dir) };
+}
+
+// The file may be a pipe, which can be read only once.
+const configs = new WeakMap<Flags, Gathered>();
+
+/** What the file of --config says. */
+export async function configOf(flags: Flags): Promise<Gathered | undefined> {
   const configPath = textOf(flags, 'config');
-  if (configPath === undefined) return { dir: dirOf(call, undefined) };
+  if (configPath === undefined) return undefined;
   const { gatherSettings } = await import('../../src/settings/gather.js');
-  return { dir: dirOf(call, (await gatherSettings({ flags: {}, env: {}, configPath })).dir) };
+  const config = configs.get(flags) ?? (await gatherSettings({ flags: {}, env: {}, configPath }));
+  configs.set(flags, config);
+  return config;
 }
 
 async function catalogTarget({ flags, env }: Call, catalog: string): Promise<Target> {

@@ -16,12 +16,19 @@ const CALLS_A_SHARD = 4;
 type Call = { disk: string; pages: Page[] };
 type Read = readonly [Page, Rereading];
 
-/** In the order of `pages`. It leaves out those without prose, and those whose copy is lost or damaged. */
-export async function* reread(client: Client, pages: AsyncIterable<Page>, job: RereadJob): AsyncIterable<Read> {
+export const hasProse = ({ type }: Page): boolean => PROSE_TYPES.includes(type ?? '');
+
+/** In the order of `pages`. It leaves out those that `takes` does not, and those whose copy is lost or damaged. */
+export async function* reread(
+  client: Client,
+  pages: AsyncIterable<Page>,
+  job: RereadJob,
+  takes = hasProse,
+): AsyncIterable<Read> {
   const fanOut = await client.fanOut();
   const open: Promise<Read[]>[] = [];
   try {
-    for await (const call of callsOf(pages)) {
+    for await (const call of callsOf(pages, takes)) {
       const answer = ask(client, fanOut, call, job);
       // Its failure is heard when its turn comes.
       answer.catch(() => {});
@@ -33,12 +40,12 @@ export async function* reread(client: Client, pages: AsyncIterable<Page>, job: R
   }
 }
 
-async function* callsOf(pages: AsyncIterable<Page>): AsyncIterable<Call> {
+async function* callsOf(pages: AsyncIterable<Page>, takes: (page: Page) => boolean): AsyncIterable<Call> {
   let call: Call | undefined;
   let bytes = 0;
   for await (const page of pages) {
     const capture = shownCapture(page);
-    if (!capture || page.outcome !== 'FETCHED' || !PROSE_TYPES.includes(page.type ?? '')) continue;
+    if (!capture || page.outcome !== 'FETCHED' || !takes(page)) continue;
     const disk = diskOfFile(capture.file);
     if (call?.disk !== disk || call.pages.length === CALL_PAGES || bytes >= CALL_BYTES) {
       if (call) yield call;
@@ -70,5 +77,6 @@ async function ask(client: Client, fanOut: FanOut, { disk, pages }: Call, job: R
 
 function storedOf(page: Page): StoredPage {
   const { url, type, charset, rendered, fetchedAtMs = 0 } = page;
-  return { url, type, charset: rendered ? 'utf-8' : charset, fetchedAtMs, capture: shownCapture(page) };
+  const response = rendered && page.history.at(-1);
+  return { url, type, charset: rendered ? 'utf-8' : charset, fetchedAtMs, capture: shownCapture(page), response };
 }

@@ -5,6 +5,7 @@ import { ShoalError } from '../base/errors.js';
 import { badSetting, located } from '../base/refusal.js';
 import { seedUrl } from '../seeds/seed-url.js';
 import { didYouMean } from '../text/nearest.js';
+import { type ConfigPicks, configPicks, type PickEntry } from './config-picks.js';
 import type { Given } from './settings.js';
 import { pathFrom, type Statement, valueFrom } from './statement.js';
 import { SETTINGS, settingNamed, variableOf } from './table.js';
@@ -16,11 +17,12 @@ export type Sources = Readonly<{
   /** What leads a flag's name in a refusal. */
   dashes?: '--' | '';
 }>;
-type Gathered = { given: Given; seeds: string[]; dir?: string; warnings: string[] };
+export type Gathered = { given: Given; seeds: string[]; dir?: string; picks?: ConfigPicks; warnings: string[] };
 
-type Collected = { statements: Statement[]; seeds: string[]; dir?: string; warnings: string[]; faults: ShoalError[] };
+type Collected = Omit<Gathered, 'given'> & { statements: Statement[]; faults: ShoalError[] };
 
 const NAMES = SETTINGS.map((setting) => setting.name);
+const OTHER_KEYS = ['seeds', 'dir', 'each', 'fields'];
 
 export async function gatherSettings({ flags, env, configPath, dashes = '--' }: Sources): Promise<Gathered> {
   const found: Collected = { statements: [], seeds: [], warnings: [], faults: [] };
@@ -43,7 +45,8 @@ export async function gatherSettings({ flags, env, configPath, dashes = '--' }: 
     }
   }
   const [first, ...more] = found.faults;
-  if (first === undefined) return { given, seeds: found.seeds, dir: found.dir, warnings: found.warnings };
+  if (first === undefined)
+    return { given, seeds: found.seeds, dir: found.dir, picks: found.picks, warnings: found.warnings };
   throw more.length === 0 ? first : badSetting(listed(found.faults));
 }
 
@@ -95,17 +98,20 @@ async function fromConfig(path: string, found: Collected): Promise<void> {
   const { readConfigFile } = await import('./config-file.js'); // The YAML parser is slow to load.
   const folder = dirname(path);
   const seen = new Set<string>();
+  const picks: { each?: PickEntry; fields?: PickEntry } = {};
   for (const { key, texts, pairs, where: place } of await readConfigFile(path)) {
-    const name = flagNameOf(key);
+    const name = flagNameOf(key).replace(/^field$/, 'fields');
     const setting = settingNamed(name);
     const where = `${place}: ${name}`;
-    if (setting === undefined && name !== 'seeds' && name !== 'dir') {
+    if (setting === undefined && !OTHER_KEYS.includes(name)) {
       // Where a space is missing after the colon, the key takes in the value, which may be secret.
       const [word = ''] = key.split(/[:=]/);
-      const hint = word === key ? didYouMean(name, [...NAMES, 'seeds', 'dir']) : ' Put ": " after the key.';
+      const hint = word === key ? didYouMean(name, [...NAMES, ...OTHER_KEYS]) : ' Put ": " after the key.';
       note(found, badSetting(`${place}: "${word}" is no setting.${hint || ' See shoal crawl --help.'}`));
     } else if (seen.has(name)) {
       note(found, badSetting(`${where} is given twice. Keep one.`));
+    } else if (name === 'each' || name === 'fields') {
+      picks[name] = { texts: name === 'each' ? texts : linesOf(texts), where };
     } else if (pairs && setting?.kind !== 'header') {
       note(found, badSetting(`${where} takes no "name: value" pairs. Put a value that has ": " in it in quotes.`));
     } else if (setting !== undefined) {
@@ -119,6 +125,12 @@ async function fromConfig(path: string, found: Collected): Promise<void> {
       found.dir = pathFrom(folder, texts[0]);
     }
     seen.add(name);
+  }
+  if (!picks.each && !picks.fields) return;
+  try {
+    found.picks = await configPicks(picks.each, picks.fields);
+  } catch (error) {
+    note(found, error);
   }
 }
 

@@ -3,6 +3,7 @@ import { writeWhole } from '../../../cluster/answers/export/destination.js';
 import { FORMATS, TABLES } from '../../../cluster/answers/export/plan.js';
 import { CHOICE_FLAGS, LINKS_FLAG } from '../../options/format-flags.js';
 import { FILTER_FLAGS } from '../../options/page-filter.js';
+import { PICK_FLAGS } from '../../options/pick-flags.js';
 import { askCrawl, TARGET_FLAGS } from '../../options/target.js';
 import type { Call, Command } from '../../terminal/command.js';
 import { planOf } from './plan.js';
@@ -12,12 +13,7 @@ export const command: Command = {
     { name: 'format', value: 'NAME', help: `${FORMATS.join(', ')} (default: by the ending of --out)` },
     { name: 'out', value: 'PATH', help: 'A file, or a folder for markdown and tables (default: -, standard output)' },
     { name: 'table', value: 'NAME', help: `${TABLES.join(', ')} (default: pages)` },
-    {
-      name: 'field',
-      value: 'NAME=CSS',
-      repeatable: true,
-      help: 'Add a column: the text of the first match, or its @attribute',
-    },
+    ...PICK_FLAGS,
     { name: 'text', help: "Add a column with each page's main text (default: on, but for csv)" },
     { name: 'prune', help: 'Remove the Markdown files that an earlier export wrote for pages now gone or moved' },
     { name: 'since', value: 'TIME', help: 'Only pages added or changed since a date or a duration ago' },
@@ -34,6 +30,7 @@ export const command: Command = {
     ['shoal export --format markdown --out notes --prune', 'Bring that folder in step after a recrawl'],
     ['shoal export --table sections --no-links --since 1d', "Give the day's new text by heading, to embed"],
     ["shoal export --out shop.parquet --field price='.price'", 'Pick a value out of every page'],
+    ['shoal export --each .product --field name=h2 --field link=a@href', 'Give a row for each item of a listing'],
     ['shoal export --format tables --out s3://lake/crawl', 'Publish a Parquet data set, for Spark'],
   ],
   async run(call) {

@@ -4,10 +4,11 @@ import { FORMATS, type Plan, TABLES } from '../../../cluster/answers/export/plan
 import { FIRST_PAGE_COLUMNS, TEXT_COLUMN } from '../../../cluster/answers/sql/columns.js';
 import { parseTime } from '../../../src/base/units.js';
 import { parseArchive } from '../../../src/net/s3/location.js';
-import { choiceOf, oneOf, parsedListOf, refuseFlags } from '../../options/format-flags.js';
+import { choiceOf, oneOf, refuseFlags } from '../../options/format-flags.js';
 import { FILTER_FLAGS, pageFilterOf } from '../../options/page-filter.js';
+import { NO_PICKS, picksOf, refuseNames } from '../../options/pick-flags.js';
 import { tablesProgress } from '../../print/progress.js';
-import { type Call, type Flags, listOf, parsedOf, textOf, usageError } from '../../terminal/command.js';
+import { type Call, listOf, parsedOf, textOf, usageError } from '../../terminal/command.js';
 
 export async function planOf({ flags, out, err }: Call): Promise<Plan> {
   const typed = textOf(flags, 'out');
@@ -24,6 +25,8 @@ export async function planOf({ flags, out, err }: Call): Promise<Plan> {
   }
   const isTabular = format === 'jsonl' || format === 'csv' || format === 'parquet';
   if (!isTabular && table !== 'pages') refuseFlags(flags, ['table'], '--format jsonl, csv or parquet');
+  if (!isTabular) refuseFlags(flags, ['each'], '--format jsonl, csv or parquet');
+  if ('each' in flags) refuseFlags(flags, ['table'], 'an export without --each, which makes a table of its own');
   if (!isTabular || table !== 'pages')
     refuseFlags(flags, ['field', 'text'], 'the pages table, as jsonl, csv or parquet');
   if (table === 'links' || table === 'issues' || format === 'cdxj' || format === 'wacz') {
@@ -35,6 +38,15 @@ export async function planOf({ flags, out, err }: Call): Promise<Plan> {
     throw usageError(`${format} is not for a terminal. Add --out crawl.${format}.`);
   }
   if (format !== 'markdown' || path === undefined) refuseFlags(flags, ['prune'], '--format markdown --out FOLDER');
+  const picks = isTabular && table === 'pages' ? await picksOf(flags, 'table' in flags) : NO_PICKS;
+  // A field may take the name of a later column, and so its place, since scripts picked such fields before the column
+  // was there.
+  if (picks.each === undefined)
+    refuseNames(
+      picks,
+      [...FIRST_PAGE_COLUMNS, TEXT_COLUMN].map(({ name }) => name),
+    );
+  else refuseFlags(flags, ['text', 'select', 'remove'], 'an export without --each, whose columns are the --fields');
   const withText = flags.text === undefined ? format !== 'csv' : flags.text === true;
   return {
     format,
@@ -44,7 +56,7 @@ export async function planOf({ flags, out, err }: Call): Promise<Plan> {
     choice: await choiceOf(flags),
     select: [...listOf(flags, 'select')],
     remove: [...listOf(flags, 'remove')],
-    fields: await fieldsOf(flags),
+    ...picks,
     withText,
     onProgress: tablesProgress(err),
     links: flags.links !== false,
@@ -59,19 +71,4 @@ function formatOf(path: string | undefined): Plan['format'] {
   const format = FORMATS.find((name) => name === extension && name !== 'tables');
   if (format === undefined) throw usageError(`The name ${path} tells no format. Add --format ${FORMATS.join('|')}.`);
   return format;
-}
-
-async function fieldsOf(flags: Flags): Promise<Plan['fields']> {
-  if (!('field' in flags)) return [];
-  const { parseField } = await import('../../../src/content/dom/field.js');
-  const fields = parsedListOf(flags, 'field', (typed) => ({ name: parseField(typed).name, typed }));
-  // SQL engines tell no capitals apart in a column's name. A field may take the name of a later column, and so its
-  // place, since scripts picked such fields before the column was there.
-  const taken = new Set([...FIRST_PAGE_COLUMNS, TEXT_COLUMN].map(({ name }) => name.toLowerCase()));
-  for (const { name } of fields) {
-    if (taken.has(name.toLowerCase()))
-      throw usageError(`--field: There is a column "${name}" already. Choose another name.`);
-    taken.add(name.toLowerCase());
-  }
-  return fields;
 }

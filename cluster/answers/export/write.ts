@@ -7,6 +7,7 @@ import type { Client } from '../../client/client.js';
 import { type TablesOptions, withTables } from '../../tables/tables.js';
 import { withChosenPages } from './chosen-pages.js';
 import { encodeQueries, type TableFormat } from './encode.js';
+import { encodeMatches } from './matches.js';
 import { exportedParquetOf } from './parquet.js';
 import type { Plan } from './plan.js';
 import { encodeSections } from './sections.js';
@@ -22,12 +23,14 @@ export function writeExport(client: Client, plan: Plan, out: Writable, note: (me
     });
   }
   const send = (pieces: AsyncIterable<string | Buffer>): Promise<void> => pipeline(pieces, out, { end: false });
+  if (plan.each !== undefined)
+    return withChosenPages(client, plan, (pages) => send(encodeMatches(client, pages, plan, note)));
   if (table === 'sections')
     return withChosenPages(client, plan, (pages) => send(encodeSections(client, pages, plan, note)));
   return withTables(
     client,
     async (tables) => {
-      const queries = await tableQueries(client, tables, table, plan);
+      const queries = await tableQueries(client, tables, table, plan, note);
       if (format === 'parquet') return send(exportedParquetOf(tables, queries[0] as string));
       return send(encodeQueries(tables, queries, format as TableFormat));
     },

@@ -1,4 +1,5 @@
 // The things that a page describes in schema.org's JSON-LD.
+import { parseExactly } from './json-document.js';
 import { attributeOf, type Element } from './tree.js';
 
 export type Thing = Readonly<Record<string, unknown>>;
@@ -14,7 +15,7 @@ export function thingsIn(script: Element): Thing[] {
   if (source === undefined || !('value' in source)) return [];
   try {
     // Templates often leave raw line breaks inside strings.
-    const tops = listOf(JSON.parse(source.value.replace(/[\n\r\t]/g, ' '))).filter(isThing);
+    const tops = listOf(parseExactly(source.value.replace(/[\n\r\t]/g, ' '))).filter(isThing);
     return tops.flatMap((top) => [top, ...listOf(top['@graph']), ...listOf(top.mainEntity)]).filter(isThing);
   } catch {
     return [];

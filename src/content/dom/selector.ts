@@ -25,10 +25,24 @@ export function findAll(test: Selector, roots: readonly Node[], limit = Number.P
   return found;
 }
 
+/** Where to look, and for what, from a page or an element. The test holds until the next search. */
+export type Search = (from: Node) => Readonly<{ test: Selector; roots: readonly Node[] }>;
+
+/** Unlike `findAll`, also the matches that lie in others. */
+export function findEvery({ test, roots }: ReturnType<Search>, limit = Number.POSITIVE_INFINITY): Element[] {
+  const found: Element[] = [];
+  const enter = (element: Element): boolean => {
+    if (found.length < limit && test(element)) found.push(element);
+    return found.length < limit;
+  };
+  for (const root of roots) walk(root, { enter });
+  return found;
+}
+
 const childrenOf = (node: Node): Node[] => ('childNodes' in node ? node.childNodes : []);
 const parentOf = (node: Node): Node | null => ('parentNode' in node ? node.parentNode : null);
 
-const adapter: Options<Node, Element>['adapter'] = {
+const adapter: NonNullable<Options<Node, Element>['adapter']> = {
   isTag: isElement,
   getName: (element) => element.tagName.toLowerCase(),
   getAttributeValue: attributeOf,
@@ -62,12 +76,36 @@ function countingPseudos(): Options<Node, Element>['pseudos'] {
   return Object.fromEntries(pseudos);
 }
 
-export function compileSelector(text: string): Selector {
+export const compileSelector = (text: string): Selector => compileWith(text, {});
+
+/**
+ * Sees an element as the root of a page of its own, which `:scope` names. A selector that starts with `>` is about its
+ * children, and one that starts with `+` about what comes next to it.
+ */
+export function compileWithin(text: string): Search {
+  let scope: Node | undefined;
+  const getParent = (node: Node): Node | null => (node === scope ? null : parentOf(node));
+  const whole = /^\s*[>+]/.test(text) ? `:scope ${text}` : text;
+  // What css-select would remember of an element's ancestors holds for one scope only.
+  const test = compileWith(whole, { adapter: { ...adapter, getParent }, cacheResults: false });
+  const steps = /^\s*:scope\s*\+/.test(whole) ? whole.split('+').length - 1 : 0;
+  return (from) => {
+    scope = from;
+    const roots = [from];
+    for (let next = isElement(from) && from; next && roots.length <= steps; ) {
+      next = siblingOf(next, 1) ?? false;
+      if (next) roots.push(next);
+    }
+    return { test, roots };
+  };
+}
+
+function compileWith(text: string, options: Options<Node, Element>): Selector {
   try {
     if (text.trim() === '' || /[>+~]\s*$/.test(text)) throw new Error('It names no element');
     // Only css-select's own pseudo-classes refuse a bad formula before the first page.
     compile<Node, Element>(text, { adapter, relativeSelector: false });
-    return compile<Node, Element>(text, { adapter, relativeSelector: false, pseudos: countingPseudos() });
+    return compile<Node, Element>(text, { adapter, relativeSelector: false, pseudos: countingPseudos(), ...options });
   } catch (error) {
     const message = `"${text}" is no CSS selector (${messageOf(error).trim()}). Write it like article or .price.`;
     throw new ShoalError('BAD_SELECTOR', 'input', message);
