@@ -129,8 +129,8 @@ export function reasonOf(record: UrlRecord): Reason | undefined {
   if (verdict === undefined) {
     const failing = record.checked?.failing;
     if (failing) return ['recheck-failed', failing.reason, failing.sinceMs];
-    const fault = record.result?.rendered?.fault;
-    return record.result?.reason ?? (fault ? ['render-failed', fault] : undefined);
+    const { fault, note } = record.result?.rendered ?? {};
+    return record.result?.reason ?? (fault ? ['render-failed', fault] : note);
   }
   if (verdict.outcome !== 'QUEUED') return verdict.reason;
   return record.retry ? ['retry', record.retry.reason] : ['waiting'];

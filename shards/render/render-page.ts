@@ -4,6 +4,7 @@ import { BodyReader, type Reading } from '../../src/content/body/body-reader.js'
 import { rowOf, unpack } from '../../src/content/links/link.js';
 import { DOM_HEAD, domMember } from '../../src/net/render/dom-record.js';
 import type { Renderer, Rendering, Resource } from '../../src/ports/renderer.js';
+import { type Reason, worded } from '../../src/reasons/reason.js';
 import { digestOf } from '../../src/warc/digest.js';
 import type { WarcWriter } from '../../src/warc/writer.js';
 import { pageDirectives } from '../../src/web/robots/directives.js';
@@ -33,7 +34,7 @@ export async function renderPage(parts: Parts, rowKey: string): Promise<void> {
   const { settings } = parts.rules();
   if (!isDue(record, settings)) return;
   const capture = record.captures?.at(-1) as Capture;
-  const loader = new PageLoader(parts, record);
+  const loader = new PageLoader(parts, record, settings.allowPost);
   const stored = await resources.stored(capture);
   // After a move, the response is in a file of another shard.
   const source: Resource | undefined = stored
@@ -43,7 +44,8 @@ export async function renderPage(parts: Parts, rowKey: string): Promise<void> {
   let rendering: Rendering | undefined;
   if (!source) rendering = { fault: 'Its response could not be read.' };
   else if (settings.render === 'always' || (await isShell(source, record))) {
-    rendering = await renderer.render(typed(source, record), settings.userAgent, (wish) => loader.load(wish));
+    rendering = await renderer.render(typed(source, record), settings.userAgent, (wish) => loader.load(wish), settings);
+    if ('html' in rendering) rendering = { ...rendering, notes: [...loader.notes, ...(rendering.notes ?? [])] };
   }
   loader.end();
   if (life.ended || loader.wasCutOff || !parts.mayFetch(rangeOfKey(rowKey))) return;
@@ -72,6 +74,7 @@ async function store(
   const address = rules.addressOf(record.url);
   const ofMs = record.captures?.at(-1)?.atMs as number;
   let fault = rendering && 'fault' in rendering ? rendering.fault : undefined;
+  const note = rendering && 'html' in rendering ? asOne(rendering.notes ?? []) : undefined;
   let found: { dom: Buffer; links: StoredLinks; changes: Partial<Result> } | undefined;
   if (source && rendering && 'html' in rendering) {
     const dom = Buffer.from(rendering.html);
@@ -108,10 +111,17 @@ async function store(
     const stamp = frontier.nextStamp(address.range);
     const isBehind = !outgoing || change.rules !== rules || !sameClaims(record.claims, present.claims);
     const unspread = present.unspread ?? (isBehind || undefined);
-    change.setRecord(rowKey, { ...present, unspread, result: { ...result, stamp, rendered: { ofMs, dom, fault } } });
+    change.setRecord(rowKey, {
+      ...present,
+      unspread,
+      result: { ...result, stamp, rendered: { ofMs, dom, fault, note } },
+    });
     return true;
   });
 }
+
+const asOne = (notes: readonly Reason[]): Reason | undefined =>
+  notes.length > 1 ? ['render-notes', notes.map(worded).join(' ')] : notes[0];
 
 function readHtml({ url, headers, body }: Resource): Reading {
   const reader = new BodyReader(url, () => true);

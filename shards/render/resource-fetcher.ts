@@ -1,5 +1,6 @@
 // Answers for this shard's hosts when a rendered page, on any shard, wants something of them.
 // A script or a stylesheet is an asset of the crawl, and is read from the WARC. Anything else is a side request.
+import { hash } from 'node:crypto';
 import type { Capture } from '../../proto/generated/shoal/v1/reader.js';
 import type { Claim, ErrandReply, ResourceWish } from '../../proto/generated/shoal/v1/shard.js';
 import { ignoring } from '../../src/base/errors.js';
@@ -92,7 +93,8 @@ export class ResourceFetcher {
 
   async #sideRequest(address: Address, wish: ResourceWish): Reply {
     const { clock } = this.parts.life;
-    const key = `${address.url} ${wish.accept}`;
+    if (wish.body || wish.isUnshared) return this.parts.scheduler.sideRequest(address, wish);
+    const key = hash('sha256', JSON.stringify([address.url, wish.accept, wish.headers]));
     const known = this.#shared.get(key);
     if (known && known.untilMs > clock.nowMs()) return known.reply;
     this.#forget(key);

@@ -3,9 +3,10 @@
 import type { ErrandReply, ResourceWish } from '../../proto/generated/shoal/v1/shard.js';
 import { BodyReader } from '../../src/content/body/body-reader.js';
 import type { Clock } from '../../src/ports/clock.js';
-import type { BodySink, Exchange, FetchRequest, Response, ResponseHead } from '../../src/ports/fetcher.js';
+import type { BodySink, Exchange, FetchRequest, RawHeaders, Response, ResponseHead } from '../../src/ports/fetcher.js';
 import { type Reason, toWire } from '../../src/reasons/reason.js';
 import type { WarcWriter } from '../../src/warc/writer.js';
+import { headerValue } from '../../src/web/http/headers.js';
 import { MAX_ROBOTS_BYTES } from '../../src/web/robots/rules.js';
 import type { Address } from '../../src/web/url/address.js';
 import type { Change } from '../frontier/change.js';
@@ -59,7 +60,7 @@ export async function sideRequest(
     noteEnding(last, address, ending, clock.nowMs());
     if (exchange) learn(last, address, exchange, 'robots', undefined, clock.nowMs());
     const entry = warcEntryOf(address, atMs, exchange, last.rules.settings);
-    if (entry && !isFiltered) warc.append(entry);
+    if (entry && !isFiltered) warc.append(wish?.archivesBody ? { ...entry, requestBody: wish.body } : entry);
   });
   if (!exchange || !wish) return exchange && replyOf(exchange, body);
   if (isFiltered) return refusedReply('FILTERED', ['filtered-resource']);
@@ -87,8 +88,24 @@ function asWished(request: FetchRequest, wish: ResourceWish | undefined): FetchR
   // A page's script has chosen this text.
   const accept = /^[ -~]{1,500}$/.test(wish.accept) ? wish.accept : undefined;
   const headers = request.headers.map((text, at, all) => (at % 2 === 1 && all[at - 1] === 'Accept' && accept) || text);
-  return { ...request, headers, secretHeaders: [...(request.secretHeaders ?? []), ...wish.headers], body: wish.body };
+  const cookie = joinedCookies(request, headerValue(wish.headers, 'cookie'));
+  const users = request.secretHeaders;
+  const own = without(wish.headers, (name) => name === 'cookie' || headerValue(users, name) !== undefined);
+  const secretHeaders = cookie ? [...without(users, (name) => name === 'cookie'), 'Cookie', cookie] : users;
+  return { ...request, headers, secretHeaders: [...secretHeaders, ...own], body: wish.body };
 }
+
+/** The jar's cookies and a script's, which replace those of their names. */
+function joinedCookies({ headers, secretHeaders }: FetchRequest, fromScript: string | undefined): string | undefined {
+  if (fromScript === undefined) return undefined;
+  const nameOf = (pair: string) => pair.split('=', 1)[0];
+  const names = new Set(fromScript.split('; ').map(nameOf));
+  const stored = headerValue([...secretHeaders, ...headers], 'cookie')?.split('; ') ?? [];
+  return [...stored.filter((pair) => !names.has(nameOf(pair))), fromScript].join('; ');
+}
+
+const without = (headers: RawHeaders, drops: (name: string) => boolean): string[] =>
+  headers.filter((_, at) => !drops((headers[at - (at % 2)] as string).toLowerCase()));
 
 function matchesFilter({ contentFilter }: Rules, { url }: Address, response: Response, body: Buffer): boolean {
   if (!contentFilter) return false;

@@ -5,10 +5,12 @@
 import type { Browser } from 'playwright-core';
 import { messageOf, ShoalError } from '../../base/errors.js';
 import { serial } from '../../base/serial.js';
-import type { Load, Renderer, Rendering, Resource } from '../../ports/renderer.js';
+import type { Actions, Form, Load, Renderer, Rendering, Resource } from '../../ports/renderer.js';
+import { explore } from './explore.js';
 import { needBrowser } from './find-browser.js';
 import { MAX_MEMORY_MB, MemoryWatch } from './memory-watch.js';
-import { CRASHED, DEADLINES, type Deadlines, Tab } from './tab.js';
+import { submitForm } from './submit-form.js';
+import { CRASHED, DEADLINES, type Deadlines, type Job, runInTab } from './tab.js';
 
 const FLAGS = [
   '--proxy-server=http://nowhere.invalid',
@@ -23,6 +25,7 @@ const FLAGS = [
   `--js-flags=--max-old-space-size=${MAX_MEMORY_MB}`,
 ];
 
+const NO_ACTIONS: Actions = { click: [], maxScrolls: 0 };
 const DIED: Rendering = { fault: 'The browser died on it.' };
 const TOO_LARGE: Rendering = { fault: `Its scripts took more than ${MAX_MEMORY_MB} MB of memory.` };
 
@@ -36,12 +39,12 @@ export class Chromium implements Renderer {
 
   constructor(private readonly deadlines: Deadlines = DEADLINES) {}
 
-  async render(page: Resource, userAgent: string, load: Load): Promise<Rendering> {
-    await this.#secondTry(() => {});
-    const first = await this.#try(page, userAgent, load);
-    if (!first.browserDied) return first.rendering;
-    // This page may not be the cause. So each that was open gets one more try, in turn, while new pages wait.
-    return (await this.#secondTry(() => this.#try(page, userAgent, load))).rendering;
+  render(source: Resource, userAgent: string, load: Load, actions = NO_ACTIONS): Promise<Rendering> {
+    return this.#run({ source, userAgent, load, task: (view) => explore(view, actions) });
+  }
+
+  submit(source: Resource, userAgent: string, load: Load, form: Form): Promise<Rendering> {
+    return this.#run({ source, userAgent, load, task: (view) => submitForm(view, form) });
   }
 
   async close(): Promise<void> {
@@ -49,12 +52,20 @@ export class Chromium implements Renderer {
     await this.#running?.then(({ browser }) => browser.close()).catch(() => {});
   }
 
-  async #try(page: Resource, userAgent: string, load: Load): Promise<Try> {
+  async #run(job: Job): Promise<Rendering> {
+    await this.#secondTry(() => {});
+    const first = await this.#try(job);
+    if (!first.browserDied) return first.rendering;
+    // This page may not be the cause. So each that was open gets one more try, in turn, while new pages wait.
+    return (await this.#secondTry(() => this.#try(job))).rendering;
+  }
+
+  async #try(job: Job): Promise<Try> {
     if (this.#isClosed) return { rendering: DIED };
     this.#running ??= this.#launch();
     const { browser, memory } = await this.#running;
     const { kills } = memory;
-    const rendering = await memory.during(() => new Tab(page, load, this.deadlines).render(browser, userAgent));
+    const rendering = await memory.during(() => runInTab(browser, job, this.deadlines));
     if ('html' in rendering) return { rendering };
     const wasKilled = memory.kills > kills;
     if (!browser.isConnected()) return { rendering: wasKilled ? TOO_LARGE : DIED, browserDied: true };
