@@ -39,7 +39,7 @@ export function shardService(parts: Parts): Shard {
       const taken: LinkOffer[] = [];
       const refused: number[] = [];
       offers.forEach((offer, index) => {
-        const address = rules.urls.parse(offer.url);
+        const address = rules.urls.parseStored(offer.url);
         if (!address || (offer.claim && !rules.urls.parse(offer.claim.seed))) {
           throw new ShoalError('BAD_OFFER', 'input', 'An offer and its seed must be absolute http or https URLs.');
         }

@@ -216,9 +216,10 @@ export class Client {
     return new FanOut(this.connection, await this.catalog.getMap({}), this.#onMissing);
   }
 
+  /** A route that the crawl has no record of stands for its shell, as any other fragment does. */
   async #find(url: string): Promise<Found | undefined> {
     const fanOut = await this.fanOut();
-    const address = new UrlReader(await this.catalog.getSettings({})).parse(url);
+    const address = new UrlReader(await this.catalog.getSettings({})).parseStored(url);
     if (!address) throw new ShoalError('BAD_URL', 'input', `"${url}" is not an http or https URL. Write it in full.`);
     const query: PageQuery = { url: address.url, key: address.key };
     const shards = fanOut.withRange(address.range);
@@ -230,7 +231,8 @@ export class Client {
     }
     if (found) return found;
     fanOut.insistOn(shards);
-    return (await fanOut.hasChangedHands(address.range)) ? this.#find(url) : undefined;
+    if (await fanOut.hasChangedHands(address.range)) return this.#find(url);
+    return address.shell && this.#find(address.shell.url);
   }
 }
 

@@ -45,7 +45,7 @@ export async function* documentsOf(client: Client, filter: PageFilter, wanted: W
     let body = response && decodeWhole(response.headers, response.body, MAX_BODY_BYTES);
     if (!body && wantsBody(query, page)) body = await bodyElsewhere(client, page);
     if (page.rendered && wanted.bodies) page.charset = 'utf-8';
-    const address = urls.parse(page.url) as Address;
+    const address = urls.parseStored(page.url) as Address;
     yield { page, address, base: written?.base, links, body, headers: response?.headers };
   }
 }

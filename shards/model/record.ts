@@ -9,6 +9,7 @@ import type { Reason } from '../../src/reasons/reason.js';
 import type { Original } from '../../src/warc/records.js';
 import type { Family } from '../../src/web/http/family.js';
 import type { Format } from '../../src/web/sitemap/listing.js';
+import type { RouteStyle } from '../../src/web/url/route.js';
 import type { CacheFacts } from './cache-headers.js';
 import type { Evidence } from './change-rate.js';
 
@@ -108,8 +109,8 @@ export type Result = Readonly<{
   links?: number;
 }>;
 
-/** A page's links as written, in one row. They are resolved again when they are needed. */
-export type StoredLinks = Readonly<{ base?: string; links: readonly LinkRow[] }>;
+/** A page's links as written, in one row. They are resolved again when they are needed. `routes` is set for a DOM's. */
+export type StoredLinks = Readonly<{ base?: string; links: readonly LinkRow[]; routes?: RouteStyle }>;
 
 /** The same as `{ ...row, ...changes }`, which V8 makes several times slower where the changes add a field. */
 export const revised = <Row extends object>(row: Row, changes: Partial<Row>): Row => Object.assign({}, row, changes);

@@ -8,13 +8,14 @@ import { type Reason, worded } from '../../src/reasons/reason.js';
 import { digestOf } from '../../src/warc/digest.js';
 import type { WarcWriter } from '../../src/warc/writer.js';
 import { pageDirectives } from '../../src/web/robots/directives.js';
+import { routeStyleOf } from '../../src/web/url/route.js';
 import type { Frontier } from '../frontier/frontier.js';
 import type { LinkBudget } from '../frontier/link-budget.js';
 import { hostKey, linksKey, rangeOfKey } from '../model/keys.js';
 import { type Result, revised, type StoredLinks, type UrlRecord } from '../model/record.js';
 import { offersFrom } from '../offers/offers.js';
 import { sameClaims } from '../policy/claims.js';
-import { isDue } from '../policy/render-due.js';
+import { isDue, isRoute } from '../policy/render-due.js';
 import { type LoaderParts, PageLoader } from './page-loader.js';
 import type { ResourceFetcher } from './resource-fetcher.js';
 
@@ -43,7 +44,7 @@ export async function renderPage(parts: Parts, rowKey: string): Promise<void> {
 
   let rendering: Rendering | undefined;
   if (!source) rendering = { fault: 'Its response could not be read.' };
-  else if (settings.render === 'always' || (await isShell(source, record))) {
+  else if (settings.render === 'always' || isRoute(record) || (await isShell(source, record))) {
     rendering = await renderer.render(typed(source, record), settings.userAgent, (wish) => loader.load(wish), settings);
     if ('html' in rendering) rendering = { ...rendering, notes: [...loader.notes, ...(rendering.notes ?? [])] };
   }
@@ -52,9 +53,12 @@ export async function renderPage(parts: Parts, rowKey: string): Promise<void> {
   await store(parts, rowKey, record, source, rendering);
 }
 
-async function isShell({ body }: Resource, { url, result }: UrlRecord): Promise<boolean> {
+/** A page with little text is one too if it links to routes of its own, however long its menu is. */
+async function isShell(source: Resource, record: UrlRecord): Promise<boolean> {
+  const { url, result } = record;
+  if (unpack(readHtml(typed(source, record)).links).some(({ href }) => /^#[/!]./.test(href))) return true;
   const { readFacts } = await import('../../src/content/dom/facts.js');
-  return readFacts(body, { url, type: result?.type, charset: result?.charset }).needsScript;
+  return readFacts(source.body, { url, type: result?.type, charset: result?.charset }).needsScript;
 }
 
 /** The browser is given the type and the charset that the crawl found, and guesses neither. */
@@ -82,7 +86,7 @@ async function store(
     // Read anew: after a 304, the stored links are those of the last DOM.
     const sent = readHtml(typed(source, record));
     const rule = rules.contentFilter?.ruleAgainst({ head: DOM_HEAD, body: [dom], decodedBytes: dom.length }, reading);
-    const links = joinedLinks(reading, sent, rendering.wentTo);
+    const links = { ...joinedLinks(reading, sent, rendering.wentTo), routes: routeStyleOf(rendering.html) };
     if (rule === undefined) found = { dom, links, changes: changesBy(reading, sent, source, links) };
     else fault = `Its DOM matches the rule "${rule.slice(0, 200)}" of --filter.`;
   }

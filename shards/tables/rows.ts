@@ -9,6 +9,7 @@ import { shown } from '../../src/reasons/reason.js';
 import type { Address } from '../../src/web/url/address.js';
 import type { UrlReader } from '../../src/web/url/reader.js';
 import { absoluteUrl } from '../../src/web/url/resolve.js';
+import { mayHaveRoute } from '../../src/web/url/route.js';
 import type { StoredLinks } from '../model/record.js';
 import { shinglesOf } from './minhash.js';
 import { type Column, TABLES } from './schema.js';
@@ -62,12 +63,15 @@ export async function contentLine(id: number, urls: UrlReader, page: Page, body:
   return lineOfContent(id, { ...ofPage(urls, page), ...parsed, isHtml: isHtml(page) });
 }
 
-export function linkLines(id: number, urls: UrlReader, page: Page, { base, links }: StoredLinks): string {
-  const source = urls.parse(page.url) as Address;
-  const resolve = urls.resolverFor(page.url, base, page.charset);
+export function linkLines(id: number, urls: UrlReader, page: Page, { base, links, routes }: StoredLinks): string {
+  const source = urls.parseStored(page.url) as Address;
+  const resolve = routes
+    ? urls.routeResolverFor(page.url, routes, base, page.charset)
+    : urls.resolverFor(page.url, base, page.charset);
   let lines = '';
   links.forEach(([href, kind, text, rel, lang], position) => {
-    const [target, fragment, hreflang] = [resolve(href), fragmentOf(href), lang ?? undefined];
+    const [target, hreflang] = [resolve(href), lang ?? undefined];
+    const fragment = target?.shell && mayHaveRoute(href) ? undefined : fragmentOf(href);
     const isInvalid = !target && absoluteUrl(href, page.url, base, page.charset) === undefined;
     lines += lineOfLink(id, { page, source, position, href, target, fragment, isInvalid, kind, text, rel, hreflang });
   });
@@ -90,7 +94,11 @@ async function parse(record: Page, stored: Buffer): Promise<Parsed> {
 }
 
 function ofPage(urls: UrlReader, page: Page): OfPage {
-  return { page, address: urls.parse(page.url) as Address, keyOf: (url) => (url ? urls.parse(url)?.key : undefined) };
+  return {
+    page,
+    address: urls.parseStored(page.url) as Address,
+    keyOf: (url) => (url ? urls.parse(url)?.key : undefined),
+  };
 }
 
 function byName(headers: readonly string[]): Record<string, string> {

@@ -44,7 +44,7 @@ export async function* backlinksOf(
 }
 
 async function lookUp(tables: Tables, { urls, hosts }: LinkTarget): Promise<string> {
-  const keys = urls.flatMap((url) => tables.urls.parse(url)?.key ?? []);
+  const keys = urls.flatMap((url) => tables.urls.parseStored(url)?.key ?? []);
   const onHosts = (key: string) =>
     anyOf(hosts.flatMap(startsOf).map((start) => `starts_with(${key}, ${literal(start)})`));
   const isTarget = (key: string) => `(${oneOf(key, keys)} OR ${onHosts(key)})`;

@@ -20,7 +20,7 @@ export function markdownPath(url: string): string {
   // A folder must not take the name of a page's file.
   const folders = [site, ...segments.slice(0, MAX_FOLDERS)].map((folder) => safe(folder).replace(/\.md$/, '_md'));
   const name = last === '' ? '_index' : safe(last);
-  const isExact = [...folders, last && name].join('/') === site + pathname && !url.includes('?') && last !== '_index';
+  const isExact = [...folders, last && name].join('/') === site + pathname && !/[?#]/.test(url) && last !== '_index';
   const hash = isExact ? '' : `~${createHash('sha256').update(url).digest('hex').slice(0, 12)}`;
   return `${folders.join('/')}/${name}${hash}.md`;
 }

@@ -22,8 +22,8 @@ export class RecordIndex {
 
   async choose(pages: AsyncIterable<Page>): Promise<void> {
     for await (const page of pages) {
-      for (const { file, offset, length } of page.history)
-        this.#scratch.add('places', file, offset, length, 0, page.url);
+      for (const { file, offset, length, url } of page.history)
+        this.#scratch.add('places', file, offset, length, 0, url ?? page.url);
       const line = pageLine(page);
       if (line) this.#scratch.add('pages', page.depth, line);
     }
@@ -99,5 +99,9 @@ export class RecordIndex {
 function pageLine({ url, outcome, type = '', title, history }: Page): string | undefined {
   const capture = history.at(-1);
   if (!capture || outcome !== 'FETCHED' || !HTML_TYPES.includes(type)) return undefined;
-  return JSON.stringify({ url: capture.url ?? url, ts: new Date(capture.atMs).toISOString(), title });
+  return JSON.stringify({
+    url: url.includes('#') ? url : (capture.url ?? url),
+    ts: new Date(capture.atMs).toISOString(),
+    title,
+  });
 }

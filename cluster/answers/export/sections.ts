@@ -23,7 +23,7 @@ export async function* encodeSections(
     for await (const [page, { fault, title, sections }] of reread(client, pages, job)) {
       if (fault) note(`${page.url}: ${fault}`);
       const rows = sections.map(({ fragment, headings, markdown }) => {
-        const url = fragment === '' ? page.url : new URL(`#${fragment}`, page.url).href;
+        const url = fragment === '' || page.url.includes('#') ? page.url : new URL(`#${fragment}`, page.url).href;
         return [url, title || null, headings, markdown];
       });
       yield { names: NAMES, rows };

@@ -86,7 +86,7 @@ export const changes = reading(async (client, query) => {
   const diff = query.has('diff') && !/^(false|0|no|off)$/i.test(query.get('diff') ?? '');
   const changes = changesOf(client, { sinceMs: timeOf(query, 'since'), diff, filter: filterOf(query) });
   const urls = new UrlReader(await client.catalog.getSettings({}));
-  return pageByKey(changes, windowOf(query).limit, ({ url }) => recordKey(urls.parse(url) as Address));
+  return pageByKey(changes, windowOf(query).limit, ({ url }) => recordKey(urls.parseStored(url) as Address));
 });
 
 const checks = new CachedAnswer(findingsOf);

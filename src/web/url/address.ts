@@ -1,6 +1,6 @@
 /** An http or https URL, parsed once, with all that the crawl asks of it. */
 export type Address = Readonly<{
-  /** As it is requested: serialised by the URL Standard, without fragment, user name or password. */
+  /** As it is requested: serialised by the URL Standard, without user name, password, or a fragment other than a route. */
   url: string;
   /** The same for two URLs that are one page. It is itself a URL, of the same origin. */
   key: string;
@@ -14,6 +14,8 @@ export type Address = Readonly<{
   site: string;
   /** The site's range, from 0 to 1,023. */
   range: number;
+  /** Set for a route (see `route.ts`): the page that it is a view of, which is what a server is asked for. */
+  shell?: Address;
 }>;
 
 /** Which query parameters make no new URL, beside the known tracking parameters. */

@@ -4,6 +4,7 @@ import type { Address, KeyRules } from './address.js';
 import { pathKeyFor } from './key.js';
 import { isWeb, LinkBase, mayRemember, withoutFragment } from './link-base.js';
 import { resolve } from './resolve.js';
+import { mayHaveRoute, type RouteStyle, viewOf } from './route.js';
 import { rangeOf, siteOf } from './site.js';
 
 /** `null` remembers that an href gives no address. */
@@ -38,6 +39,25 @@ export class UrlReader {
     const address = this.addressOf(resolve(absolute, undefined, undefined));
     if (address && absolute.length <= MAX_CACHED_LENGTH) this.#parsed.set(address.url, address);
     return address;
+  }
+
+  /** For the URL of a record or an offer, which may be a route. */
+  parseStored(url: string): Address | undefined {
+    const address = this.parse(url);
+    return address && address.url !== url && mayHaveRoute(url) ? viewOf(address, new URL(url).hash) : address;
+  }
+
+  /** As `resolverFor`, for a rendered page. Its links to its own origin keep their routes. */
+  routeResolverFor(pageUrl: string, style: RouteStyle, baseHref?: string, charset?: string) {
+    const page = this.parseStored(pageUrl);
+    const base = new LinkBase(pageUrl, baseHref, charset);
+    const plain = this.resolverFor(pageUrl, baseHref, charset);
+    return (href: string): Address | undefined => {
+      const address = plain(href);
+      if (!address || address.origin !== page?.origin) return address;
+      if (mayHaveRoute(href)) return viewOf(address, base.resolve(href)?.hash ?? '', style);
+      return href.startsWith('#') && address.key === page.shell?.key ? page : address;
+    };
   }
 
   /** Gives the function that resolves one page's links, and remembers them for the next page. */

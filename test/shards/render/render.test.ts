@@ -155,12 +155,15 @@ inBrowser('scripts reach no server that the guard refuses, and read no other ori
       failed(new Promise((onopen, onerror) => Object.assign(new WebSocket('ws://${other}/'), { onopen, onerror })))];`;
   const site = await startSite(t, {
     '/': `<link rel=prefetch href=http://${other}/><link rel=preconnect href=http://${other}/>
-      <iframe src=http://${other}/></iframe><script src=http://${other}/a.js></script><script src=/app.js></script>`,
+      <button onclick="ways(); fetch('http://${other}/', { method: 'POST', body: 'a' }); fetch('/keep', { method: 'POST', body: 'a' })">More</button>
+      <div style=height:3000px></div><iframe src=http://${other}/></iframe><script src=http://${other}/a.js></script><script src=/app.js></script>`,
     '/away': redirect(`http://${other}/`),
+    '/keep': redirect(`http://${other}/`, 307),
     '/next-door': redirect(neighbour.url('/data')),
     '/worker.js': script(`${tries} Promise.all(ways()).then((ends) => postMessage(ends));`),
     '/outside.js': script(`${tries} ways();`),
     '/app.js': script(`${tries}
+      addEventListener('scroll', () => { ways(); fetch('/scrolled', { headers: { 'x-key': 'a' } }); });
       const peer = new RTCPeerConnection({ iceServers: [{ urls: 'stun:127.0.0.2:${udp.address().port}' },
         { urls: 'turn:${other}?transport=tcp', username: 'a', credential: 'b' }] });
       peer.createDataChannel(''); peer.setLocalDescription();
@@ -170,7 +173,10 @@ inBrowser('scripts reach no server that the guard refuses, and read no other ori
       const reads = ['/away', '/next-door', '${neighbour.url('/data')}'].map((url) => failed(fetch(url)));
       Promise.all([...ways(), ...reads, fromWorker]).then((ends) => { clearInterval(busy); document.title = ends.flat().join(' '); });`),
   });
-  const { pages } = await crawler(t, site.origin)(site.url(), '--render', 'always');
+  const acting = ['--click', 'button', '--wait-for', 'title', '--max-scrolls', '5', '--allow-post', '*'];
+  const { pages } = await crawler(t, site.origin)(site.url(), '--render', 'always', ...acting);
+  t.true(['/keep', '/scrolled'].every((path) => site.paths().includes(path)));
+  t.regex(pages['/'].reason, /127\.0\.0\.2:\d+\/ \(PRIVATE_ADDRESS\)/);
   t.is(pages['/'].title, Array(7).fill('failed').join(' '));
   t.is(contacts, 0);
 });
