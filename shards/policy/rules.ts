@@ -9,6 +9,7 @@ import { type Scope, scopeName } from '../../src/web/scope/scope.js';
 import type { Address } from '../../src/web/url/address.js';
 import { UrlReader } from '../../src/web/url/reader.js';
 import { ContentFilter } from './content-filter.js';
+import { JsonFollower } from './json-follower.js';
 import type { LoadedPlugin } from './plugin.js';
 import { SeenCache } from './seen-cache.js';
 
@@ -21,6 +22,7 @@ export class Rules {
   readonly seen: SeenCache;
   readonly lostDisks: ReadonlySet<string>;
   readonly contentFilter?: ContentFilter;
+  readonly jsonFollower?: JsonFollower;
   readonly hasReadPatterns: boolean;
   readonly #policies: ReadonlyMap<string, string>;
   readonly #patterns: readonly PatternPolicy[];
@@ -36,9 +38,10 @@ export class Rules {
     this.urls = new UrlReader(this.settings);
     this.filter = new UrlFilter(this.settings.include, this.settings.exclude);
     this.lostDisks = new Set(plan.lostDisks);
-    const { blockList, filter } = this.settings;
+    const { blockList, filter, followJson } = this.settings;
     this.#blockList = blockList === undefined ? undefined : new BlockList(blockList);
     this.contentFilter = filter === undefined ? undefined : new ContentFilter(filter);
+    this.jsonFollower = followJson.length === 0 ? undefined : new JsonFollower(followJson);
     const forHosts = plan.policies.filter(({ host }) => !isUrlPattern(host));
     this.#policies = new Map(forHosts.map(({ host, policy }) => [host, policy]));
     this.#patterns = plan.policies

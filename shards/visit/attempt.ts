@@ -43,7 +43,7 @@ type Parts = Readonly<{
 export async function attempt(parts: Parts, change: Change, job: Job, heldUntil: Promise<void>): Promise<Attempt> {
   const { clock, requests, crashGuard, budget, inTurn } = parts;
   const { rowKey, record, address } = job;
-  const { settings, contentFilter, plugin } = change.rules;
+  const { settings, contentFilter, jsonFollower, plugin } = change.rules;
   const startedAtMs = clock.nowMs();
   const inferred = inferRedirect(change.origin(address)?.habit, record, address);
   if (inferred) return { startedAtMs, conclusion: inferred };
@@ -79,10 +79,12 @@ export async function attempt(parts: Parts, change: Change, job: Job, heldUntil:
       const isExempt = !contentFilter || record.claims.some(isForSitemap);
       return isExempt ? found : contentFilter.apply(found, exchange.response, reading);
     });
+    const followed = jsonFollower && crashGuard.reading(rowKey, () => jsonFollower.apply(kept, exchange.response));
+    const linked = followed?.conclusion ?? kept;
     const isForPlugin = plugin && !record.claims.every((claim) => isAsset(claim) || isForSitemap(claim));
-    const extracted = isForPlugin ? await plugin.applyTo(address.url, kept, exchange.response) : kept;
+    const extracted = isForPlugin ? await plugin.applyTo(address.url, linked, exchange.response) : linked;
     const conclusion = extracted && underClaims(extracted, record.claims);
-    return { startedAtMs, ending, conclusion, linksDropped: reading.linksDropped };
+    return { startedAtMs, ending, conclusion, linksDropped: reading.linksDropped + (followed?.dropped ?? 0) };
   } catch (error) {
     return crashed(['bug', messageOf(error)]);
   }

@@ -4,7 +4,7 @@ export type LinkKind =
   | 'frame' // frame and iframe
   | 'canonical'
   | 'alternate' // hreflang and feeds
-  | 'link' // any other link element that names a document, such as rel=next
+  | 'link' // any other link element that names a document, such as rel=next; also what `namedLink` makes
   | 'refresh' // a meta refresh that is not the page's redirect, as inside noscript
   // What a sitemap index, a sitemap and a feed name.
   | 'sitemap'
@@ -67,3 +67,13 @@ export function unpack(found: readonly (Link | AnchorRun)[]): Link[] {
 const NOFOLLOW = /(?:^|[ ,])nofollow(?:$|[ ,])/;
 
 export const saysNofollow = (rel: string): boolean => rel !== '' && NOFOLLOW.test(rel);
+
+// No server takes a longer URL. Such a value is a text or a file that a path has matched by mistake.
+const MAX_NAMED_LENGTH = 16_384;
+
+/** A link that is in no markup: --follow-json or a plugin has named it. `undefined` where it is too long. */
+export function namedLink(href: string, by: 'json' | 'plugin'): Link | undefined {
+  if (href.length > MAX_NAMED_LENGTH) return undefined;
+  // By way of UTF-8, which replaces half of a surrogate pair.
+  return { href: Buffer.from(href.trim()).toString(), kind: 'link', text: '', rel: by };
+}
