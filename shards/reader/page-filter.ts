@@ -60,7 +60,7 @@ export function pageTest(filter: PageFilter): (page: Page) => boolean {
     if (outcomes.size > 0 && !outcomes.has(outcome)) return false;
     if (statuses.size > 0 && !hasStatus(status)) return false;
     if (!hasPatterns) return true;
-    const address = urls.parse(url);
+    const address = urls.parseStored(url);
     return address !== undefined && patterns.included(address) && patterns.excludedBy(address) === undefined;
   };
 }

@@ -121,6 +121,7 @@ inBrowser('routes are pages that share one shell, and shadow roots are read', as
   );
   t.is(await run('cat', site.url('/#/unrendered')), shell);
   t.like(await shoalJson('backlinks', site.url('/#!zones'), '--dir', dir), [{ from: site.url('/#/fares') }]);
+  t.like(await shoalJson('pages', '--include', 're:^http.*#/', '--dir', dir), [{ url: site.url('/#/fares') }]);
   t.notRegex(await run('export', '--format', 'cdxj'), /#/);
   await run('export', '--out', join(scratchDir(t), 'app.wacz'));
   await run('check');
