@@ -4,16 +4,18 @@ import { BodyReader, type Reading } from '../../src/content/body/body-reader.js'
 import { rowOf, unpack } from '../../src/content/links/link.js';
 import { DOM_HEAD, domMember } from '../../src/net/render/dom-record.js';
 import type { Renderer, Rendering, Resource } from '../../src/ports/renderer.js';
+import { type Reason, worded } from '../../src/reasons/reason.js';
 import { digestOf } from '../../src/warc/digest.js';
 import type { WarcWriter } from '../../src/warc/writer.js';
 import { pageDirectives } from '../../src/web/robots/directives.js';
+import { routeStyleOf } from '../../src/web/url/route.js';
 import type { Frontier } from '../frontier/frontier.js';
 import type { LinkBudget } from '../frontier/link-budget.js';
 import { hostKey, linksKey, rangeOfKey } from '../model/keys.js';
 import { type Result, revised, type StoredLinks, type UrlRecord } from '../model/record.js';
 import { offersFrom } from '../offers/offers.js';
 import { sameClaims } from '../policy/claims.js';
-import { isDue } from '../policy/render-due.js';
+import { isDue, isRoute } from '../policy/render-due.js';
 import { type LoaderParts, PageLoader } from './page-loader.js';
 import type { ResourceFetcher } from './resource-fetcher.js';
 
@@ -33,7 +35,7 @@ export async function renderPage(parts: Parts, rowKey: string): Promise<void> {
   const { settings } = parts.rules();
   if (!isDue(record, settings)) return;
   const capture = record.captures?.at(-1) as Capture;
-  const loader = new PageLoader(parts, record);
+  const loader = new PageLoader(parts, record, settings.allowPost);
   const stored = await resources.stored(capture);
   // After a move, the response is in a file of another shard.
   const source: Resource | undefined = stored
@@ -42,17 +44,21 @@ export async function renderPage(parts: Parts, rowKey: string): Promise<void> {
 
   let rendering: Rendering | undefined;
   if (!source) rendering = { fault: 'Its response could not be read.' };
-  else if (settings.render === 'always' || (await isShell(source, record))) {
-    rendering = await renderer.render(typed(source, record), settings.userAgent, (wish) => loader.load(wish));
+  else if (settings.render === 'always' || isRoute(record) || (await isShell(source, record))) {
+    rendering = await renderer.render(typed(source, record), settings.userAgent, (wish) => loader.load(wish), settings);
+    if ('html' in rendering) rendering = { ...rendering, notes: [...loader.notes, ...(rendering.notes ?? [])] };
   }
   loader.end();
   if (life.ended || loader.wasCutOff || !parts.mayFetch(rangeOfKey(rowKey))) return;
   await store(parts, rowKey, record, source, rendering);
 }
 
-async function isShell({ body }: Resource, { url, result }: UrlRecord): Promise<boolean> {
+/** A page with little text is one too if it links to routes of its own, however long its menu is. */
+async function isShell(source: Resource, record: UrlRecord): Promise<boolean> {
+  const { url, result } = record;
+  if (unpack(readHtml(typed(source, record)).links).some(({ href }) => /^#[/!]./.test(href))) return true;
   const { readFacts } = await import('../../src/content/dom/facts.js');
-  return readFacts(body, { url, type: result?.type, charset: result?.charset }).needsScript;
+  return readFacts(source.body, { url, type: result?.type, charset: result?.charset }).needsScript;
 }
 
 /** The browser is given the type and the charset that the crawl found, and guesses neither. */
@@ -72,6 +78,7 @@ async function store(
   const address = rules.addressOf(record.url);
   const ofMs = record.captures?.at(-1)?.atMs as number;
   let fault = rendering && 'fault' in rendering ? rendering.fault : undefined;
+  const note = rendering && 'html' in rendering ? asOne(rendering.notes ?? []) : undefined;
   let found: { dom: Buffer; links: StoredLinks; changes: Partial<Result> } | undefined;
   if (source && rendering && 'html' in rendering) {
     const dom = Buffer.from(rendering.html);
@@ -79,7 +86,7 @@ async function store(
     // Read anew: after a 304, the stored links are those of the last DOM.
     const sent = readHtml(typed(source, record));
     const rule = rules.contentFilter?.ruleAgainst({ head: DOM_HEAD, body: [dom], decodedBytes: dom.length }, reading);
-    const links = joinedLinks(reading, sent, rendering.wentTo);
+    const links = { ...joinedLinks(reading, sent, rendering.wentTo), routes: routeStyleOf(rendering.html) };
     if (rule === undefined) found = { dom, links, changes: changesBy(reading, sent, source, links) };
     else fault = `Its DOM matches the rule "${rule.slice(0, 200)}" of --filter.`;
   }
@@ -108,10 +115,17 @@ async function store(
     const stamp = frontier.nextStamp(address.range);
     const isBehind = !outgoing || change.rules !== rules || !sameClaims(record.claims, present.claims);
     const unspread = present.unspread ?? (isBehind || undefined);
-    change.setRecord(rowKey, { ...present, unspread, result: { ...result, stamp, rendered: { ofMs, dom, fault } } });
+    change.setRecord(rowKey, {
+      ...present,
+      unspread,
+      result: { ...result, stamp, rendered: { ofMs, dom, fault, note } },
+    });
     return true;
   });
 }
+
+const asOne = (notes: readonly Reason[]): Reason | undefined =>
+  notes.length > 1 ? ['render-notes', notes.map(worded).join(' ')] : notes[0];
 
 function readHtml({ url, headers, body }: Resource): Reading {
   const reader = new BodyReader(url, () => true);
