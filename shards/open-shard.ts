@@ -20,7 +20,10 @@ import { readManifest, tablesFolderIn } from './tables/manifest.js';
 import { MarkingStore } from './tables/marks.js';
 import { shardTables } from './tables/service.js';
 
-export type ShardOptions = Pick<ShardPorts, 'id' | 'bus' | 'heartbeatMs' | 'peer' | 'prober' | 'handover' | 'warn'> &
+export type ShardOptions = Pick<
+  ShardPorts,
+  'id' | 'bus' | 'heartbeatMs' | 'peer' | 'prober' | 'handover' | 'hooks' | 'warn'
+> &
   Readonly<{ folder: string }>;
 
 /** After `node.stop()`, the reader works until `close`. */

@@ -1,6 +1,7 @@
 // All that a shard needs from the world. The simulator passes in fakes; `open-shard.ts` passes in the real things.
 import type { ShardPlace } from '../proto/generated/shoal/v1/catalog.js';
 import type { Shard } from '../proto/generated/shoal/v1/shard.js';
+import type { Plugin } from '../src/plugins/hooks.js';
 import type { Clock } from '../src/ports/clock.js';
 import type { Fetcher, NetworkSettings } from '../src/ports/fetcher.js';
 import type { Files, Note } from '../src/ports/files.js';
@@ -40,4 +41,6 @@ export type ShardPorts = Readonly<{
   renderer?: Renderer;
   /** With it, pages are queued for a program, and fetching waits for that. */
   handover?: HandoverWish;
+  /** Those of the program that runs the shard, for a plan that asks for them. */
+  hooks?: Plugin;
 }>;

@@ -43,7 +43,7 @@ export async function connect(options?: ConnectOptions): Promise<Cluster> {
   };
 }
 
-function locationOf(given: ConnectOptions | undefined, env: NodeJS.ProcessEnv): CrawlLocation {
+export function locationOf(given: ConnectOptions | undefined, env: NodeJS.ProcessEnv): CrawlLocation {
   const options = given ?? (env.SHOAL_CATALOG ? { catalog: env.SHOAL_CATALOG, token: env.SHOAL_TOKEN ?? '' } : {});
   if (typeof options !== 'object') throw badTarget('Give connect() either { dir } or { catalog, token }.');
   if (!('catalog' in options)) return { dir: options.dir ?? (env.SHOAL_DIR || './shoal-data') };

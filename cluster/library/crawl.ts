@@ -2,15 +2,17 @@
 import type { Owed } from '../../shards/hosts/handover.js';
 import { ShoalError } from '../../src/base/errors.js';
 import { temporaryFolder } from '../../src/base/temporary.js';
+import { HOOKS } from '../../src/plugins/orders.js';
+import { newProgramMark } from '../../src/plugins/program-mark.js';
 import type { Client } from '../client/client.js';
 import { type CrawlOptions as RunOptions, startCrawl } from '../run/embedded/crawl.js';
-import { givenOf, outcomesOf, seedBatchesOf } from './input.js';
+import { givenOf, outcomesOf, seedBatchesOf, splitHooks } from './input.js';
 import { pageAt } from './pages.js';
 import type { CrawlOptions, Page } from './types.js';
 
 // Reading a page is mostly waiting for the disk. This many bodies are in memory at once.
 const READ_TOGETHER = 8;
-const OWN_OPTIONS = ['seeds', 'dir', 'fresh', 'signal', 'outcomes'];
+const OWN_OPTIONS = ['seeds', 'dir', 'fresh', 'signal', 'outcomes', ...HOOKS];
 
 /**
  * Crawls, and yields each page once it is on disk. Fetching waits for a slow loop, and ends when the loop is left.
@@ -18,11 +20,12 @@ const OWN_OPTIONS = ['seeds', 'dir', 'fresh', 'signal', 'outcomes'];
  */
 export async function* crawl(options: CrawlOptions): AsyncGenerator<Page, void> {
   if (typeof options !== 'object' || options === null || Array.isArray(options)) throw noSeeds();
-  const { seeds = [], dir, fresh, signal, outcomes: _, ...settings } = options;
+  const { seeds = [], dir, fresh, signal, outcomes: _, ...rest } = options;
+  const { hooks, settings } = splitHooks(rest);
   const outcomes = outcomesOf(options);
   if (outcomes.includes('QUEUED'))
     throw new ShoalError('BAD_FILTER', 'input', 'crawl() yields no QUEUED URL. Read those with open().');
-  const given = await givenOf(settings, OWN_OPTIONS);
+  const given = { ...(await givenOf(settings, OWN_OPTIONS)), ...(hooks && { plugin: newProgramMark() }) };
   const batches = seedBatchesOf(seeds);
   if (batches.length === 0 && dir === undefined) throw noSeeds();
   signal?.throwIfAborted();
@@ -31,7 +34,7 @@ export async function* crawl(options: CrawlOptions): AsyncGenerator<Page, void> 
   }
   const { path, remove } = dir === undefined ? temporaryFolder('shoal-') : { path: dir, remove: undefined };
   try {
-    yield* run({ dir: path, fresh, given, signal, seeds: batches.length > 0 ? allSeeds : undefined }, outcomes);
+    yield* run({ dir: path, fresh, given, hooks, signal, seeds: batches.length > 0 ? allSeeds : undefined }, outcomes);
   } finally {
     remove?.();
   }

@@ -1,15 +1,17 @@
 // A program's options, checked by the same code as flags.
 import type { SeedBatch } from '../../proto/generated/shoal/v1/catalog.js';
-import { ShoalError } from '../../src/base/errors.js';
+import { messageOf, ShoalError } from '../../src/base/errors.js';
 import { OUTCOMES } from '../../src/base/outcome.js';
 import { badSetting } from '../../src/base/refusal.js';
+import type { Plugin } from '../../src/plugins/hooks.js';
+import { checkedHooks } from '../../src/plugins/import-hooks.js';
 import { inBatches } from '../../src/seeds/batches.js';
 import { seedUrl } from '../../src/seeds/seed-url.js';
 import { gatherSettings } from '../../src/settings/gather.js';
 import type { Given } from '../../src/settings/settings.js';
 import { SETTINGS, type Setting } from '../../src/settings/table.js';
 import { didYouMean } from '../../src/text/nearest.js';
-import type { ReadOptions, Settings } from './types.js';
+import type { CrawlOptions, ReadOptions, Settings } from './types.js';
 
 const camelCase = (flag: string): string => flag.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
 const BY_OPTION = new Map(SETTINGS.map((setting) => [camelCase(setting.name), setting]));
@@ -29,6 +31,20 @@ export async function givenOf(settings: Settings, others: readonly string[] = []
   } catch (error) {
     if (!(error instanceof ShoalError)) throw error;
     throw badSetting(error.message.replace(/^--([a-z-]+)/gm, (_, flag: string) => camelCase(flag)));
+  }
+}
+
+/** Hooks are given by name, or together as `plugin`. */
+export function splitHooks(options: CrawlOptions): { hooks?: Plugin; settings: Settings } {
+  const { plugin, admit, priority, extract, ...settings } = options;
+  const named = Object.entries({ admit, priority, extract }).filter(([, hook]) => hook !== undefined);
+  const isWhole = typeof plugin === 'object' && plugin !== null;
+  if (!isWhole && named.length === 0) return { settings: { ...settings, plugin } };
+  if (typeof plugin === 'string') throw badSetting(`Give either a plugin's file or ${named[0]?.[0]}, not both.`);
+  try {
+    return { hooks: checkedHooks({ ...plugin, ...Object.fromEntries(named) }), settings };
+  } catch (error) {
+    throw badSetting(messageOf(error));
   }
 }
 

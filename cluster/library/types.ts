@@ -1,6 +1,7 @@
 // The library's public types. They compile without Node's own, and show nothing of the protos.
 import type { Outcome } from '../../src/base/outcome.js';
 import type { PageRow } from '../../src/base/page-row.js';
+import type { Plugin, Selectable } from '../../src/plugins/hooks.js';
 import type { Row } from '../../src/settings/table.js';
 
 export type { Outcome };
@@ -34,7 +35,9 @@ export interface ReadOptions {
   readonly signal?: AbortSignal;
 }
 
-export interface CrawlOptions extends Settings, ReadOptions {
+export interface CrawlOptions extends Omit<Settings, 'plugin'>, ReadOptions, Plugin {
+  /** A plugin's file, or its hooks. Hooks that are given as functions run on your program's own thread. */
+  readonly plugin?: string | Plugin | null;
   /** Not needed to resume. */
   readonly seeds?: string | readonly string[];
   /** Keeps the crawl, and resumes one that is there. Without it, a temporary folder is used and removed. */
@@ -52,11 +55,20 @@ export interface Link {
   readonly rel: string;
 }
 
-export interface Page extends PageRow<'library', Date> {
+export interface Page extends PageRow<'library', Date>, Selectable {
   /** Content coding undone, or the rendered DOM; at most 32 MiB. Empty unless the page is `FETCHED`. */
   readonly body: Uint8Array;
   /** The main text. It is worked out when first read; a PDF's before the page is given. */
   readonly text: string;
+  /** As `export --format markdown` writes it, with front matter. Empty where the page has no text. */
+  readonly markdown: string;
+  readonly description?: string;
+  /** Absolute. */
+  readonly canonical?: string;
+  /** Of the latest response, by lower-case name. */
+  readonly headers: Readonly<Record<string, string>>;
+  /** `data` as a list: its elements if it is an array, and empty without it. */
+  readonly items: readonly unknown[];
   readonly links: readonly Link[];
 }
 

@@ -5,7 +5,16 @@ import { MessageChannel, receiveMessageOnPort, Worker } from 'node:worker_thread
 import { messageOf } from '../base/errors.js';
 import { packageFile } from '../base/package-file.js';
 import { badSetting } from '../base/refusal.js';
-import { type Answer, CELL, type Channel, cannotLoad, type Hook, type Order, PHASE } from './orders.js';
+import {
+  type Answer,
+  CELL,
+  type Channel,
+  cannotLoad,
+  type Hook,
+  type HookRunner,
+  type Order,
+  PHASE,
+} from './orders.js';
 
 const DEADLINE_MS = { load: 10_000, admit: 3000, priority: 3000, extract: 10_000 };
 // Time is counted in ticks, so that a machine that slept or a process that was frozen is not held against a hook.
@@ -22,7 +31,7 @@ const LEAVE_MS = 1000;
 /** `settle` is given nothing if the thread is closed first. */
 type Call = { order: Order; settle(answer?: Answer): void; spentMs: number; wasPutBack?: boolean };
 
-export class PluginThread {
+export class PluginThread implements HookRunner {
   hooks: readonly Hook[] = [];
   #thread?: Channel & Readonly<{ worker: Worker }>;
   #open?: Call;

@@ -50,6 +50,7 @@ export const WORDING = {
   'redirect-chain': (max: number) => `It starts more than ${max} redirects in a row. Raise --max-redirects to follow them.`,
 
   // The body.
+  'bad-json': (error: string) => `--follow-json cannot read it (${error}), so it has no links.`,
   'short-body': () => 'The body ended early; what arrived is kept.',
   glitch: (sign: 'empty' | 'cut short' | 'a notice') => `What came was ${sign}, which may pass. If it lasts, a later recrawl takes it as the page.`,
   'short-robots': () => 'Its body ended early.',

@@ -4,9 +4,9 @@ import { badSetting } from '../base/refusal.js';
 import { exactDuration, exactSize, formatSize, parseCount, parseDuration, parseSize } from '../base/units.js';
 import { isCidr } from '../net/fetch/guard.js';
 import { parseArchive } from '../net/s3/location.js';
+import { isProgramMark } from '../plugins/program-mark.js';
 import { compileJsonPath } from '../text/json-path.js';
 import { didYouMean } from '../text/nearest.js';
-import { readTextFile } from '../text/text-file.js';
 import type { Cookie } from '../web/http/cookie.js';
 import { FAMILIES } from '../web/http/family.js';
 import { compilePattern } from '../web/scope/patterns.js';
@@ -43,6 +43,7 @@ const MAX_PLUGIN_BYTES = 2_000_000;
 const HIDDEN = '(hidden)';
 const asItIs = (value: Shown): Shown => value;
 const sizeOfFile = (text: string): Shown => `(${formatSize(Buffer.byteLength(text))} from a file)`;
+const sizeOfPlugin = (text: string): Shown => (isProgramMark(text) ? "(a program's functions)" : sizeOfFile(text));
 const hostsInFile = (list: string): Shown => `(${namesInList(list)} hosts from a file)`;
 const allOrEach = (families: string[]): Shown => (families.length === FAMILIES.length ? ['all'] : families);
 const namesOnly = (headers: string[]): Shown => headers.map((line) => `${request.splitHeader(line)[0]}: ${HIDDEN}`);
@@ -121,10 +122,7 @@ function parseCertificates(text: string): string {
 }
 
 async function readPlugin(path: string, label: string): Promise<string> {
-  const source = await readTextFile(path, label, MAX_PLUGIN_BYTES);
-  const { PluginThread } = await import('../plugins/thread.js');
-  (await PluginThread.start(source)).abandon();
-  return source;
+  return (await import('../plugins/read-plugin.js')).readPlugin(path, label, MAX_PLUGIN_BYTES);
 }
 
 const cookies: Kind<readonly Cookie[]> = {
@@ -160,6 +158,6 @@ export const KINDS = {
   certificates: { ...textual(parseCertificates, sizeOfFile), maxFileBytes: MAX_FILE_BYTES },
   cookies,
   filter: { ...textual(parseFilter, sizeOfFile), maxFileBytes: MAX_FILE_BYTES },
-  plugin: { ...textual(String, sizeOfFile), maxFileBytes: MAX_PLUGIN_BYTES, read: readPlugin },
+  plugin: { ...textual(String, sizeOfPlugin), maxFileBytes: MAX_PLUGIN_BYTES, read: readPlugin },
   hosts: { parse: String, holds: isPackedList, show: hostsInFile, read: readBlockList },
 } satisfies Record<KindName, Kind>;

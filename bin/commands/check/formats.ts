@@ -1,11 +1,10 @@
 // A check's findings for a person, a script, GitHub Actions and JUnit readers. Text from the web stays text in each.
-import type { Finding, Tally } from '../../../cluster/answers/check/check.js';
+import type { Tally } from '../../../cluster/answers/check/check.js';
+import type { Shown } from '../../../cluster/answers/check/subject.js';
 import type { LinkVerdict } from '../../../cluster/answers/check/verdict.js';
 import { clean, counted, formatCount, jsonLine } from '../../../src/text/display.js';
 import type { Colour, Style } from '../../terminal/style.js';
 
-/** `file` is set for the pages of a folder. */
-export type Shown = Omit<Finding, 'from'> & { from: readonly { url: string; text: string; file?: string }[] };
 export type Format = Readonly<{
   head?: string;
   tail?: string;

@@ -5,6 +5,8 @@ import type { Handover, HandoverWish } from '../../../shards/hosts/handover.js';
 import { ShoalError } from '../../../src/base/errors.js';
 import { undiciClient } from '../../../src/net/fetch/undici-client.js';
 import { needBrowser } from '../../../src/net/render/find-browser.js';
+import type { Plugin } from '../../../src/plugins/hooks.js';
+import { hooksAreMissing, isProgramMark } from '../../../src/plugins/program-mark.js';
 import { mergeGiven, resolveSettings } from '../../../src/settings/resolve.js';
 import type { Given, Settings } from '../../../src/settings/settings.js';
 import type { DurableState } from '../../catalog/durable-state.js';
@@ -35,6 +37,8 @@ export type CrawlOptions = Readonly<{
   signal?: AbortSignal;
   /** Queues pages for the caller, who must then read `handovers`, or the crawl waits. */
   handover?: HandoverWish;
+  /** The caller's own functions. `given.plugin` must be a program's mark. */
+  hooks?: Plugin;
   /** Hears of damage that the crawl goes on with. */
   warn?(message: string): void;
 }>;
@@ -86,7 +90,9 @@ async function run(options: CrawlOptions, durable: DurableState, nodes: Nodes): 
   const { signal = new AbortController().signal } = options;
   const interrupted = (signal.aborted ? Promise.resolve() : once(signal, 'abort')).then(() => undefined);
   const before = durable.state;
-  const settings = resolveSettings(mergeGiven(before.plan.given, options.given));
+  const given = mergeGiven(before.plan.given, options.given);
+  if (isProgramMark(given.plugin) && !options.hooks) throw hooksAreMissing();
+  const settings = resolveSettings(given);
   if (settings.render !== 'never') needBrowser();
   const batches = newBatches(options.seeds?.(settings) ?? [], new SeedGate(durable, options.dir));
   const nextBatch = async () => (await unlessAborted(() => batches.next(), signal))?.value;

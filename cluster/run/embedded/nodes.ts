@@ -46,9 +46,9 @@ export class Nodes {
     private readonly durable: DurableState,
   ) {}
 
-  async openShards({ handover, warn }: Pick<ShardOptions, 'handover' | 'warn'> = {}): Promise<void> {
+  async openShards({ handover, hooks, warn }: Pick<ShardOptions, 'handover' | 'hooks' | 'warn'> = {}): Promise<void> {
     const bus = haltingOnFullDisk(this.#bus);
-    const shared = { bus, heartbeatMs: HEARTBEAT_MS, peer: this.peer, prober: this.#prober, handover, warn };
+    const shared = { bus, heartbeatMs: HEARTBEAT_MS, peer: this.peer, prober: this.#prober, handover, hooks, warn };
     for (const id of this.#shardIds()) {
       this.shards.set(id, await openShard({ ...shared, id, folder: this.directory.shardFolder(id) }));
     }

@@ -17,3 +17,15 @@ export function headerValue(headers: RawHeaders, name: string): string | undefin
 function isNamed(candidate: string, name: string): boolean {
   return candidate.length === name.length && candidate.toLowerCase() === name;
 }
+
+/** By lower-case name. Repeats are joined. */
+export function byName(headers: RawHeaders): Record<string, string> {
+  const values: Record<string, string> = Object.create(null);
+  for (let at = 0; at < headers.length; at += 2) {
+    const name = (headers[at] as string).toLowerCase();
+    // A cookie's date has a comma of its own.
+    const before = name in values ? values[name] + (name === 'set-cookie' ? '\n' : ', ') : '';
+    values[name] = before + headers[at + 1];
+  }
+  return values;
+}
