@@ -1,7 +1,7 @@
 // The offers that a page's links make. Most of them are stopped by the seen cache, which knows a link in two ways: by
 // its href, before it is parsed, and by the duplicate key that it leads to.
 import type { Claim, Claim_Role } from '../../proto/generated/shoal/v1/shard.js';
-import { type LinkKind, saysNofollow } from '../../src/content/links/link.js';
+import { isNamed, type LinkKind, saysNofollow } from '../../src/content/links/link.js';
 import { LinkBase, mayRemember, withoutFragment } from '../../src/web/url/link-base.js';
 import { extended, type Fingerprint } from '../model/fingerprint.js';
 import { targetsOf } from '../model/found-links.js';
@@ -39,9 +39,11 @@ export function* linkOffers(page: UrlRecord, stored: StoredLinks, source: Claim,
   for (const { hrefs, kind, rel } of targetsOf(stored)) {
     let role = kind === 'anchor' ? 'PAGE' : ROLES[kind];
     if (role === 'PAGE' && (isNofollow || saysNofollow(rel))) role = 'NOFOLLOW';
-    let group = groups.find(({ claim }) => claim.role === role);
+    const named = isNamed(kind, rel) || undefined;
+    let group = groups.find(({ claim }) => claim.role === role && claim.named === named);
     if (!group) {
-      group = new Group({ role, seed: source.seed, depth: source.depth + 1, via: page.url, nesting }, base, rules);
+      const claim = { role, seed: source.seed, depth: source.depth + 1, via: page.url, nesting };
+      group = new Group(named ? { ...claim, named } : claim, base, rules);
       groups.push(group);
     }
     for (const href of hrefs) {
@@ -51,7 +53,7 @@ export function* linkOffers(page: UrlRecord, stored: StoredLinks, source: Claim,
   }
 }
 
-/** A page's links of one role. They share a claim. */
+/** A page's links of one role, named or not. They share a claim. */
 class Group {
   /** Claims that start from the same fingerprint differ only in depth, and in the page that made them. */
   readonly #inScope: Fingerprint;
@@ -67,7 +69,8 @@ class Group {
     private readonly base: LinkBase,
     private readonly rules: Rules,
   ) {
-    this.#outOfScope = extended(extended(rules.seen.root, claim.role), `${claim.nesting ?? 0}`);
+    const kind = `${claim.nesting ?? 0}${claim.named ? ' named' : ''}`;
+    this.#outOfScope = extended(extended(rules.seen.root, claim.role), kind);
     this.#inScope = extended(this.#outOfScope, rules.scopeOf(claim));
   }
 

@@ -58,7 +58,8 @@ function compare(a: Standing, b: Standing): number {
     // Nesting is what limits an asset's reach, as depth limits a page's.
     (a.claim.nesting ?? 0) - (b.claim.nesting ?? 0) ||
     a.claim.depth - b.claim.depth ||
-    hopsOf(a.claim) - hopsOf(b.claim)
+    hopsOf(a.claim) - hopsOf(b.claim) ||
+    Number(b.claim.named ?? false) - Number(a.claim.named ?? false)
   );
 }
 

@@ -25,14 +25,18 @@ const CALENDAR_WORD = /calend[ae]r|kalender/i;
 // These name a document or a page of it, and do not narrow a list.
 const NOT_A_FACET = /^(?:[\w-]*id|p|t|pg|page|paged|start|offset|limit)=\d*$/i;
 
-export function suspicionOf(url: string, { depth, via }: Pick<Claim, 'depth' | 'via'>): Suspicion | undefined {
+export function suspicionOf(url: string, claim: Pick<Claim, 'depth' | 'via' | 'named'>): Suspicion | undefined {
+  const { depth, via, named } = claim;
   if (depth === 0 || via === undefined) return undefined;
+  const byDepth = depth > DEEP_DEPTH ? 'deep' : undefined;
+  // The user has asked for such links, and an API's cursors look like session ids, facets and dates.
+  if (named) return byDepth;
   const path = pathOf(url);
   if (hasNewSession(path, via)) return 'session';
   if (changesFacets(path, via)) return 'facets';
   if (depth > CALENDAR_DEPTH && isDated(path)) return 'calendar';
   if (wanders(path)) return 'path';
-  return depth > DEEP_DEPTH ? 'deep' : undefined;
+  return byDepth;
 }
 
 const pathOf = (url: string): string => url.slice(url.indexOf('/', 'https://'.length));

@@ -71,8 +71,12 @@ export const saysNofollow = (rel: string): boolean => rel !== '' && NOFOLLOW.tes
 // No server takes a longer URL. Such a value is a text or a file that a path has matched by mistake.
 const MAX_NAMED_LENGTH = 16_384;
 
+const NAMERS = ['json', 'plugin'] as const;
+
+export const isNamed = (kind: LinkKind, rel: string): boolean => kind === 'link' && NAMERS.some((by) => by === rel);
+
 /** A link that is in no markup: --follow-json or a plugin has named it. `undefined` where it is too long. */
-export function namedLink(href: string, by: 'json' | 'plugin'): Link | undefined {
+export function namedLink(href: string, by: (typeof NAMERS)[number]): Link | undefined {
   if (href.length > MAX_NAMED_LENGTH) return undefined;
   // By way of UTF-8, which replaces half of a surrogate pair.
   return { href: Buffer.from(href.trim()).toString(), kind: 'link', text: '', rel: by };

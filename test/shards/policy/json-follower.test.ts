@@ -46,7 +46,16 @@ test('values in JSON are followed as links are, however the document is sent', a
   t.deepEqual(refused.map(({ reasonCode }) => reasonCode).sort(), ['max-depth', 'robots-rule', 'scope']);
 });
 
-test('a finished crawl that is given a path reads its JSON again, once, and follows a long chain', async (t) => {
+test('a chain of named links that never ends is cut at the budget for deep URLs', async (t) => {
+  let asked = 0;
+  const site = await startSite(t, {
+    '*': ({ url }) => (url?.startsWith('/api') ? json({ next: `?page=${++asked}` }) : { status: 404 }),
+  });
+  const [cut] = await all(crawl({ seeds: site.url('/api'), followJson: '$.next', trapBudget: 1, outcomes: ['TRAP'] }));
+  t.like(cut, { reasonCode: 'trap-budget', depth: 201 });
+});
+
+test('a finished crawl that is given a path reads its JSON again, once, and takes no chain of cursors for a trap', async (t) => {
   const site = await startSite(t, {
     '/': '<a href="/api?page=1">API</a>',
     '*': ({ url = '', headers }) => {
@@ -59,7 +68,7 @@ test('a finished crawl that is given a path reads its JSON again, once, and foll
   });
   const dir = scratchDir(t);
   await all(crawl({ seeds: site.url(), dir }));
-  t.is((await all(crawl({ dir, followJson: '$.next' }))).length, 130);
+  t.is((await all(crawl({ dir, followJson: '$.next', trapBudget: 1 }))).length, 130);
   await all(crawl({ dir, retries: 1, maxDepth: 500 }));
   t.is(site.paths().length, 132);
 });
