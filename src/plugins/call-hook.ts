@@ -36,7 +36,8 @@ function answerOf(hook: HookOrder['kind'], result: unknown, followed: Set<string
     }
     case 'extract': {
       const value: string | undefined = JSON.stringify(result ?? undefined);
-      if (Buffer.byteLength(value ?? '') > MAX_DATA_BYTES) throw new Error(`Its data is over ${MAX_DATA_BYTES} bytes`);
+      if (Buffer.byteLength(value ?? '') > MAX_DATA_BYTES)
+        throw new Error(`Its data is over ${MAX_DATA_BYTES} bytes. Return less, or take the rows with export --each`);
       return { value, followed: [...followed] };
     }
   }

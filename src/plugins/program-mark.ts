@@ -13,5 +13,5 @@ export const isProgramMark = (source: unknown): boolean => typeof source === 'st
 export const hooksAreMissing = (): Error =>
   badSetting(
     'This crawl was run with hooks that are functions of a program. Give them to crawl() again, ' +
-      'or go on without them: --plugin none, or plugin: null in a program.',
+      'or go on without them: shoal add --plugin none, or plugin: null in a program.',
   );

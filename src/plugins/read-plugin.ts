@@ -10,7 +10,7 @@ import { PluginThread } from './thread.js';
 
 const TYPESCRIPT = /\.[cm]?ts$/i;
 // A match in a comment or a string costs only a bundling that was not needed.
-const NEEDS_BUNDLING = /\b(?:from|import)\s*\(?\s*['"`](?!node:)|\brequire\s*\(|\bmodule\.exports\b/;
+const NEEDS_BUNDLING = /\b(?:from|import)\s*\(?\s*['"`](?!node:)|\brequire\s*\(|\bmodule\.exports\b|\bexports\./;
 // CommonJS packages load Node's own modules with `require`, which an ES module lacks.
 const REQUIRE = "const require = (await import('node:module')).createRequire(process.execPath);";
 
@@ -53,8 +53,13 @@ async function bundled(contents: string, path: string): Promise<string> {
 
 function explained({ text, location }: Message): string {
   const place = location ? `${location.file}, line ${location.line}: ` : '';
-  const remedy = text.startsWith('Could not resolve')
-    ? "Correct the name, or install the package with npm in the plugin's folder."
-    : 'Mend it.';
-  return `${cannotLoad(place + text.slice(0, 300))} ${remedy}`;
+  return `${cannotLoad(place + text.slice(0, 300))} ${remedyFor(text)}`;
+}
+
+function remedyFor(error: string): string {
+  if (error.includes('.node"'))
+    return "A native add-on cannot be bundled. Give the hooks to the library's crawl() as functions.";
+  if (error.startsWith('Could not resolve'))
+    return "Correct the name, or install the package with npm in the plugin's folder.";
+  return 'Mend it.';
 }

@@ -1,51 +1,44 @@
-// `select`, `selectAll` and `each`, for a plugin's page and for the library's.
+// `select`, `selectAll` and `each`, for a plugin's page and for the library's. They read as --field and --each do.
 import { BoundedCache } from '../base/bounded-cache.js';
 import { ShoalError } from '../base/errors.js';
+import { elementValue } from '../content/dom/field.js';
 import { baseOf } from '../content/dom/page-text.js';
-import { compileSelector, type Selector } from '../content/dom/selector.js';
-import { lineText } from '../content/dom/text.js';
-import { absolute, attributeOf, type Element, isElement, type Tree, walk } from '../content/dom/tree.js';
+import { compileSelector, compileWithin, findEvery, type Search } from '../content/dom/selector.js';
+import { attributeOf, type Element, isElement, type Tree } from '../content/dom/tree.js';
 import type { Match, Selectable } from './hooks.js';
 
 // A listing asks for the same few selectors in each of its items.
 const MAX_COMPILED = 100;
-const WITH_ATTRIBUTE = /^(.*?)(?:@([\w:-]+))?\s*$/s;
+const WITH_ATTRIBUTE = /^(.*?)(?:@([\w:-]+))?$/s;
 
 /** `treeOf` gives nothing for a page that is not HTML. */
 export function selectable(url: string, treeOf: () => Tree | undefined): Selectable {
-  let compiled: BoundedCache<string, Selector> | undefined;
+  let compiled: BoundedCache<string, Search> | undefined;
   let base: string | undefined;
 
-  function find(root: Tree | Element | undefined, css: string, limit = Infinity, attribute?: string): Element[] {
-    const has = (element: Element): boolean => !attribute || attributeOf(element, attribute) !== undefined;
-    if (attribute && css.trim() === '' && root && isElement(root)) return [root].filter(has);
+  function find(root: Tree | Element | undefined, css: string, limit?: number, attribute?: string): Element[] {
     compiled ??= new BoundedCache(MAX_COMPILED);
-    const matches = compiled.get(css) ?? compileSelector(css);
-    compiled.set(css, matches);
-    const found: Element[] = [];
-    const enter = (element: Element): boolean => {
-      if (found.length >= limit) return false;
-      if (element !== root && matches(element) && has(element)) found.push(element);
-      return true;
-    };
-    if (root) walk(root, { enter });
-    return found;
+    const isWithin = root !== undefined && isElement(root);
+    const key = `${isWithin} ${css}`;
+    const search = compiled.get(key) ?? (isWithin ? compileWithin(css) : inWholePage(css));
+    compiled.set(key, search);
+    if (!root) return [];
+    const { test, roots } = search(root);
+    const has = (element: Element): boolean => !attribute || attributeOf(element, attribute) !== undefined;
+    return findEvery({ test: (element) => test(element) && has(element), roots }, limit);
   }
 
-  /** A `<meta>` has no text, so it gives its content. */
-  function valueIn(element: Element, name = element.tagName === 'meta' ? 'content' : undefined): string {
-    if (name === undefined) return lineText(element);
-    const value = attributeOf(element, name) ?? '';
-    if (name !== 'href' && name !== 'src') return value;
+  function pageBase(): string {
     base ??= baseOf(treeOf() as Tree, url);
-    return absolute(value, base) ?? value;
+    return base;
   }
 
   function within(rootOf: () => Tree | Element | undefined): Selectable {
     function values(selector: string, limit?: number): string[] {
-      const [, css = '', written] = WITH_ATTRIBUTE.exec(asText(selector)) ?? [];
+      const [, css = '', written] = WITH_ATTRIBUTE.exec(asText(selector).trim()) ?? [];
       const attribute = written?.toLowerCase();
-      return find(rootOf(), css, limit, attribute).map((element) => valueIn(element, attribute));
+      const found = find(rootOf(), attribute && css === '' ? ':scope' : css, limit, attribute);
+      return found.map((element) => elementValue(element, attribute, pageBase));
     }
     return {
       select: (selector) => values(selector, 1)[0],
@@ -57,10 +50,15 @@ export function selectable(url: string, treeOf: () => Tree | undefined): Selecta
   const matchOf = (element: Element): Match => ({
     ...within(() => element),
     get text() {
-      return valueIn(element);
+      return elementValue(element, undefined, pageBase);
     },
   });
   return within(treeOf);
+}
+
+function inWholePage(css: string): Search {
+  const test = compileSelector(css);
+  return (root) => ({ test, roots: [root] });
 }
 
 function asText(selector: unknown): string {

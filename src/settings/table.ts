@@ -117,7 +117,7 @@ const ROWS = [
   { group: 'Content', name: 'filter', value: 'FILE', kind: 'filter',
     help: 'Words, re: patterns or rating=adult that keep a body out' },
   { group: 'Content', name: 'plugin', value: 'FILE', kind: 'plugin',
-    help: 'A JavaScript module with admit, priority or extract hooks, run on every shard' },
+    help: 'A JavaScript or TypeScript file with admit, priority or extract hooks, run on every shard' },
   { group: 'Content', name: 'preset', value: 'archive', kind: 'choice',
     help: 'All assets and types, with --max-size 250MB and --timeout 10m' },
   { group: 'Content', name: 'archive', value: 's3://BUCKET/PREFIX', kind: 'bucket',

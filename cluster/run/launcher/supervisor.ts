@@ -1,9 +1,11 @@
 // `shoal cluster up`: holds the directory's lock, and keeps nats-server, the nodes and the HTTP API running.
+
 import { appendFileSync, closeSync, existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, orUndefined, ShoalError } from '../../../src/base/errors.js';
 import { packageFile } from '../../../src/base/package-file.js';
+import { hooksAreMissing, isProgramMark } from '../../../src/plugins/program-mark.js';
 import { bearer } from '../../../src/rpc/token.js';
 import type { CatalogState } from '../../catalog/state.js';
 import { newRun } from '../../catalog/steering.js';
@@ -91,6 +93,7 @@ const natsFolder = (directory: Directory): string => join(directory.clusterFolde
 async function beginRun(directory: Directory): Promise<CatalogState | undefined> {
   const saved = await directory.catalogStore().load();
   if (!saved) return undefined;
+  if (isProgramMark(saved.state.plan.given.plugin)) throw hooksAreMissing();
   const state = {
     ...newRun(saved.state, Date.now()),
     seeds: { ...saved.state.seeds, loading: undefined },

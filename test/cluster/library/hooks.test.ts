@@ -52,10 +52,11 @@ test('async closures admit, order, extract items and add URLs, which are judged 
   const others = await all(open(dir, { outcomes: ['CRASHED', 'ROBOTS_DISALLOWED', 'PRIVATE_ADDRESS'] }));
   t.deepEqual(others.map(pathOf).sort(), ['/', '/bad', '/many', '/secret']);
   t.regex(others.map(({ reason }) => reason).join(), /more than 10000 URLs/);
-  const query = `SELECT item->>'id' AS id FROM (SELECT unnest(data->'$[*]') AS item FROM pages) ORDER BY id`;
+  const query = `SELECT item->>'id' AS id FROM (SELECT unnest(data::JSON[]) AS item FROM pages) ORDER BY id`;
   t.deepEqual(await sql(query, dir), [{ id: 'a' }, { id: 'b' }, { id: 'c' }]);
 
   await t.throwsAsync(all(crawl({ dir })), { message: /functions of a program.*plugin: null/ });
+  t.like(await shoal('cluster', 'up', '--dir', dir), { code: 2 });
   t.deepEqual(await all(crawl({ dir, plugin: hooks })), []);
   banned.clear();
   t.deepEqual((await all(crawl({ dir, admit: (url) => !banned.has(url.pathname) }))).map(pathOf), ['/no']);
@@ -88,6 +89,9 @@ test('a page has its Markdown, headers and head, and check and report answer as 
   t.regex(page?.markdown ?? '', /^---\nurl: .*\n# Shop\n/s);
   t.is(page?.select('a@href'), site.url('/b/gone'));
   t.deepEqual(page?.selectAll('li'), ['One Two', 'Two']);
+  const [outer, inner] = page?.each('li') ?? [];
+  t.deepEqual([outer?.select('> ul'), inner?.select('ul li'), inner?.text], ['Two', undefined, 'Two']);
+  t.is(page?.each('a')[0]?.select('a@href'), site.url('/b/gone'));
   t.throws(() => page?.select('a['), { code: 'BAD_SELECTOR' });
   t.is(structuredClone(page)?.description, 'Kettles');
   const [gone] = await all(open(dir, { outcomes: ['HTTP_ERROR'] }));
