@@ -225,6 +225,7 @@ function wire(ports: ShardPorts, stored: Meta, warc: WarcWriter, commitNote: Com
   const member: Member = new Member({
     ...parts,
     bus: ports.bus,
+    hooks: ports.hooks,
     heartbeatMs: ports.heartbeatMs,
     lease,
     quota,

@@ -24,7 +24,12 @@ export async function onePageAdvice(page: Page, ending: Ending): Promise<Advice>
 
 async function explain(page: Page, ending: Ending): Promise<Advice> {
   const { records, settings } = ending;
-  if (page.type !== undefined && familyOf(page.type) !== 'html') {
+  if (page.type !== undefined && familyOf(page.type) === 'json' && !page.links) {
+    const remedy =
+      settings.followJson.length > 0 ? '--follow-json found no link in it' : '--follow-json can name its links';
+    return { text: `it is ${page.type}, not HTML, and ${remedy}.` };
+  }
+  if (page.type !== undefined && familyOf(page.type) !== 'html' && !page.links) {
     return { text: `it is ${page.type}, not HTML, so it has no links to follow.` };
   }
   const urls = new UrlReader(settings);

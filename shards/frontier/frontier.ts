@@ -108,7 +108,7 @@ export class Frontier {
   /** Each is parsed as it is taken, and so by the rules of that moment. */
   *#parsed(offers: readonly LinkOffer[]): Generator<Outgoing> {
     for (const offer of offers) {
-      const address = this.parts.rules().urls.parse(offer.url);
+      const address = this.parts.rules().urls.parseStored(offer.url);
       if (address) yield { address, offer };
     }
   }

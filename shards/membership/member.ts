@@ -1,6 +1,7 @@
 // The shard as a member of the crawl: what it tells the catalog in each heartbeat, and what it does on the reply.
 import { ShoalError } from '../../src/base/errors.js';
 import type { Chore, Life } from '../../src/base/life.js';
+import type { Plugin } from '../../src/plugins/hooks.js';
 import type { Gauges, Heartbeat, Lease, Plan, ShardBus } from '../../src/rpc/membership.js';
 import { SUFFIX_LIST_VERSION } from '../../src/web/url/site.js';
 import type { Archiver } from '../archive/archiver.js';
@@ -39,6 +40,7 @@ type Parts = Readonly<{
   renders?: RenderQueue;
   handover?: Handover;
   archiver?: Archiver;
+  hooks?: Plugin;
   gauges(): Gauges;
   rules(): Rules;
   setRules(rules: Rules): void;
@@ -140,7 +142,7 @@ export class Member {
     const sentAtMs = life.clock.monotonicMs();
     const reply = await bus.beat(this.report());
     const source = reply?.kind === 'lease' ? reply.plan?.given.plugin : undefined;
-    const plugin = typeof source === 'string' ? await loadPlugin(source, rules().plugin) : undefined;
+    const plugin = typeof source === 'string' ? await loadPlugin(source, rules().plugin, this.parts.hooks) : undefined;
     if (life.ended) return plugin?.close();
     switch (reply?.kind) {
       case 'lease':
@@ -198,7 +200,7 @@ export class Member {
   }
 }
 
-async function loadPlugin(source: string, loaded?: LoadedPlugin): Promise<LoadedPlugin> {
+async function loadPlugin(source: string, loaded?: LoadedPlugin, hooks?: Plugin): Promise<LoadedPlugin> {
   if (loaded?.source === source) return loaded;
-  return (await import('../policy/plugin.js')).LoadedPlugin.load(source);
+  return (await import('../policy/plugin.js')).LoadedPlugin.load(source, hooks);
 }

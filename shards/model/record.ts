@@ -100,6 +100,8 @@ export type Result = Readonly<{
   mayBeShell?: true;
   /** What --render made of the capture of that time. With neither DOM nor fault, it needed no browser. */
   rendered?: Readonly<{ ofMs: number; dom?: Capture; fault?: string; note?: Reason }>;
+  /** A digest of the --follow-json paths that it was read with. */
+  jsonPaths?: string;
   /** What the plugin extracted, as JSON. */
   data?: string;
   setCookie?: true;

@@ -9,6 +9,7 @@ import { isForSitemap, refusalOfAny } from '../policy/sitemap-claims.js';
 import { hopOffers } from './hop-offers.js';
 import { cashOffers, isLeavingQueue } from './importance.js';
 import { linkOffers } from './link-offers.js';
+import { routeOffers } from './route-offers.js';
 import { listedOffers, sitemapOffers } from './sitemap-offers.js';
 
 /** An offer with its URL parsed. With a `fingerprint`, it goes into the seen cache once it is made. */
@@ -40,6 +41,7 @@ export function* offersFrom(
     if (isForSitemap(claim)) continue;
     // An error page that is sent in place of a script is not part of the crawl.
     if (stored && (!isAsset(claim) || record.result?.family === 'css')) yield* linkOffers(record, stored, claim, rules);
+    if (stored?.routes && !isAsset(claim)) yield* routeOffers(record, stored, claim, rules);
   }
   if (!pays || rules.settings.order !== 'importance') return;
   const source = admitted.find((claim) => !isAsset(claim) && !isForSitemap(claim));

@@ -70,6 +70,7 @@ function needsAskingAgain(
   { address, rules }: JudgeContext,
 ): boolean {
   if (askAgain === 'due') return true;
+  if (result && rules.jsonFollower?.hasYetToRead(result)) return !claims.every(isAsset);
   if (result?.cutAtBytes !== undefined) return maxBytesFor(claims, address, rules) > result.cutAtBytes;
   return result?.outcome === 'UNWANTED_TYPE' && wantsFamily(claims, result.family ?? 'other', rules.settings);
 }

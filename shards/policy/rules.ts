@@ -52,7 +52,7 @@ export class Rules {
 
   /** For a URL that has been parsed before, such as a record's. */
   addressOf(url: string): Address {
-    const address = this.urls.parse(url);
+    const address = this.urls.parseStored(url);
     if (!address) throw new Error(`The stored URL ${url} cannot be parsed`);
     return address;
   }

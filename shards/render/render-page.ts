@@ -95,9 +95,13 @@ async function store(
   const extracted =
     shown && rules.plugin
       ? await rules.plugin.extract(page, { headers: [], bytes: shown, decodedBytes: shown.length })
-      : {};
+      : { changes: {}, links: [] };
   if (!extracted) return;
-  const result = revised(record.result as Result, { ...found?.changes, ...extracted });
+  if (found && extracted.links.length > 0) {
+    found.links = { ...found.links, links: [...found.links.links, ...extracted.links.map(rowOf)] };
+    found.changes = { ...found.changes, links: found.links.links.length };
+  }
+  const result = revised(record.result as Result, { ...found?.changes, ...extracted.changes });
   const outgoing = found ? budget.allAtOnce(offersFrom(revised(record, { result }), found.links, rules)) : [];
 
   await frontier.changeAndOffer([rowKey, hostKey(address)], outgoing ?? [], (change) => {

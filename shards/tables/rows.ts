@@ -6,6 +6,7 @@ import { chosenContent } from '../../src/content/dom/selector.js';
 import { isHtml, parsePage, type Tree } from '../../src/content/dom/tree.js';
 import { readable } from '../../src/content/read/readable.js';
 import { shown } from '../../src/reasons/reason.js';
+import { byName } from '../../src/web/http/headers.js';
 import type { Address } from '../../src/web/url/address.js';
 import type { UrlReader } from '../../src/web/url/reader.js';
 import { absoluteUrl } from '../../src/web/url/resolve.js';
@@ -99,17 +100,6 @@ function ofPage(urls: UrlReader, page: Page): OfPage {
     address: urls.parseStored(page.url) as Address,
     keyOf: (url) => (url ? urls.parse(url)?.key : undefined),
   };
-}
-
-function byName(headers: readonly string[]): Record<string, string> {
-  const values: Record<string, string> = Object.create(null);
-  for (let at = 0; at < headers.length; at += 2) {
-    const name = (headers[at] as string).toLowerCase();
-    // A cookie's date has a comma of its own.
-    const before = name in values ? values[name] + (name === 'set-cookie' ? '\n' : ', ') : '';
-    values[name] = before + headers[at + 1];
-  }
-  return values;
 }
 
 function fragmentOf(href: string): string | undefined {

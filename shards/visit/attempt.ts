@@ -10,11 +10,14 @@ import type { LinkBudget } from '../frontier/link-budget.js';
 import { SizeGate, suggestedFamily, timeoutFor } from '../learning/limits.js';
 import { inferRedirect } from '../learning/redirect-habit.js';
 import type { Conclusion } from '../model/conclusion.js';
+import { recordKey } from '../model/keys.js';
 import { revised, type UrlRecord } from '../model/record.js';
 import { wantsFamily } from '../policy/judge.js';
 import { isAsset } from '../policy/rules.js';
 import { isForSitemap, maxBytesFor } from '../policy/sitemap-claims.js';
+import { borrow } from './borrow.js';
 import { conclude, underClaims } from './conclude.js';
+import type { Copy } from './copies.js';
 import type { CrashGuard } from './crash-guard.js';
 import { requestFor, subjectOf } from './exchange.js';
 import { conditional } from './recheck.js';
@@ -29,6 +32,8 @@ export type Attempt = Readonly<{
   ending?: Ending;
   conclusion?: Conclusion;
   linksDropped?: number;
+  /** The shell's copy, for a route that needed no request. */
+  borrowed?: Copy;
 }>;
 
 type Parts = Readonly<{
@@ -47,6 +52,8 @@ export async function attempt(parts: Parts, change: Change, job: Job, heldUntil:
   const startedAtMs = clock.nowMs();
   const inferred = inferRedirect(change.origin(address)?.habit, record, address);
   if (inferred) return { startedAtMs, conclusion: inferred };
+  const borrowed = address.shell && borrow(record, change.record(recordKey(address.shell)));
+  if (borrowed) return borrowed;
   const maxSizeBytes = maxBytesFor(record.claims, address, change.rules);
   const crashed = (reason: Reason): Attempt => ({
     startedAtMs,

@@ -13,7 +13,7 @@ export type ArchiveOrder =
   | Readonly<{ kind: 'log'; entry: WarcEntry }>;
 
 /** `body` is the id of the new WARC record or, where that is a revisit, the record that has the body. */
-export type Copy = Readonly<{ capture: Capture; body: string | Original; entry: WarcEntry }>;
+export type Copy = Readonly<{ capture: Capture; body: string | Original; entry?: WarcEntry }>;
 
 export function archive(warc: WarcWriter, order: ArchiveOrder): Copy | undefined {
   const { entry } = order;
@@ -38,5 +38,9 @@ export const capturesWith = ({ captures }: UrlRecord, copy: Copy | undefined): U
 
 export function whereIs(copy: Copy | undefined, url: string): Pick<Result, 'file' | 'warc' | 'duplicateOf'> {
   const bodyUrl = typeof copy?.body === 'object' ? copy.body.url : url;
-  return { file: copy?.capture.file, warc: copy?.body, duplicateOf: bodyUrl === url ? undefined : bodyUrl };
+  return {
+    file: copy?.capture.file,
+    warc: copy?.body,
+    duplicateOf: bodyUrl === url || url.includes('#') ? undefined : bodyUrl,
+  };
 }

@@ -10,7 +10,7 @@ import type { Address } from '../../src/web/url/address.js';
 import type { Change } from '../frontier/change.js';
 import { crawlDelayOf } from '../frontier/robots.js';
 import type { Subject } from '../learning/reference-hosts.js';
-import { cookiesKey, hostKey, robotsKey } from '../model/keys.js';
+import { cookiesKey, hostKey, recordKey, robotsKey } from '../model/keys.js';
 import { restMs } from '../policy/pace.js';
 import { cookiesForOthers, cookiesForSeed, hasCredentials, headersForSeed, withoutSecrets } from './credentials.js';
 import type { Ending } from './requests.js';
@@ -18,7 +18,10 @@ import type { Ending } from './requests.js';
 const ACCEPT = 'text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8';
 
 /** The rows that a transaction must name to begin or end a request. */
-export const exchangeKeys = (address: Address): string[] => [hostKey(address), robotsKey(address), cookiesKey(address)];
+export const exchangeKeys = (address: Address): string[] => {
+  const keys = [hostKey(address), robotsKey(address), cookiesKey(address)];
+  return address.shell ? [...keys, recordKey(address.shell)] : keys;
+};
 
 export function requestFor(change: Change, address: Address, maxBytes: number, nowMs: number): FetchRequest {
   const { settings } = change.rules;
@@ -34,7 +37,8 @@ export function requestFor(change: Change, address: Address, maxBytes: number, n
   if (cookie !== undefined) (hasSecrets ? secretHeaders : headers).push('Cookie', cookie);
 
   const allowPrivate = host.allowPrivate === true;
-  return { url: address.url, headers, secretHeaders, timeoutMs: settings.timeoutMs, maxBytes, allowPrivate };
+  const { url } = address.shell ?? address;
+  return { url, headers, secretHeaders, timeoutMs: settings.timeoutMs, maxBytes, allowPrivate };
 }
 
 export function subjectOf(change: Change, address: Address): Subject {
@@ -68,14 +72,14 @@ export function noteEnding(change: Change, address: Address, ending: Ending, now
 
 /** The exchange as it may be archived. */
 export function warcEntryOf(
-  { url }: Address,
+  { url, shell }: Address,
   atMs: number,
   exchange: Exchange | undefined,
   settings: Settings,
 ): WarcEntry | undefined {
   if (!exchange?.response) return undefined;
   const { requestHead, address, response } = exchange;
-  return { url, atMs, requestHead, address, response: withoutSecrets(response, settings) };
+  return { url: shell?.url ?? url, atMs, requestHead, address, response: withoutSecrets(response, settings) };
 }
 
 /** Where a 3xx leads, as written. A 304 speaks of the URL itself. */

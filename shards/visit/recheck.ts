@@ -43,7 +43,7 @@ export function conditional(request: FetchRequest, record: UrlRecord, disk: stri
 export function confirmed(before: UrlRecord, answer: Result, copy: Copy | undefined, rules: Rules): Rechecked {
   const old = before.result as Result;
   const { stamp, atMs, attempts, timings, address } = answer;
-  const cache = copy && cacheFactsOf(copy.entry.response.head, atMs, old.cache);
+  const cache = copy?.entry && cacheFactsOf(copy.entry.response.head, atMs, old.cache);
   const fresh = copy && { atMs, attempts, timings, address, cache, file: copy.capture.file, warc: copy.body };
   const result = revised(old, { stamp, ...fresh });
   const after = revised(before, { retry: undefined, captures: capturesWith(before, copy), result });

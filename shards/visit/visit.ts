@@ -16,6 +16,7 @@ import { offersFrom } from '../offers/offers.js';
 import { sameClaims } from '../policy/claims.js';
 import type { Rules } from '../policy/rules.js';
 import { type Attempt, attempt, type Job } from './attempt.js';
+import { ofShell } from './borrow.js';
 import { archive } from './copies.js';
 import type { CrashGuard } from './crash-guard.js';
 import { decide, type Effects, effectsOf, type Visited, visitedBy } from './decide.js';
@@ -111,7 +112,7 @@ export class Visitor {
       if (!before || !visited) return false;
 
       const { fate, order } = decide(before, visited, change.disk, nowMs);
-      const copy = order && archive(warc, order);
+      const copy = ofShell(order ? archive(warc, order) : attempted.borrowed, address);
       const effects = effectsOf(fate, before, visited, {
         copy,
         context: change.contextFor(address),
@@ -125,7 +126,8 @@ export class Visitor {
       this.#apply(change, visited, effects);
 
       if (fate !== 'answered') return false;
-      if (job.isPage) this.#variants.note(change, address, visited.conclusion, visited.entry?.response);
+      if (job.isPage && !address.shell)
+        this.#variants.note(change, address, visited.conclusion, visited.entry?.response);
       if (!outgoing)
         offered = this.parts.spread({ rowKey, links: result?.links ?? 0, pays: isLeavingQueue(job.record) });
       return true;
@@ -144,8 +146,9 @@ export class Visitor {
 }
 
 /** Starts the host's rest, and learns from its answer. An inferred redirect has asked the host nothing. */
-function noteExchange(change: Change, { address, record }: Job, { ending, conclusion }: Attempt, nowMs: number): void {
-  if (conclusion?.observation.inferred) return;
+function noteExchange(change: Change, { address, record }: Job, attempted: Attempt, nowMs: number): void {
+  const { ending, conclusion, borrowed } = attempted;
+  if (conclusion?.observation.inferred || borrowed) return;
   noteEnding(change, address, ending, nowMs);
   const exchange = exchangeOf(ending);
   if (exchange)
