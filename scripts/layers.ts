@@ -13,7 +13,7 @@ const LAYERS = `
   src/warc/ src/net/fetch/ src/net/s3/ src/net/render/ src/plugins/ src/seeds/ src/settings/ src/rpc/
 
   shards/model/ shards/store/ shards/policy/ shards/offers/ shards/frontier/ shards/learning/ shards/visit/
-  shards/hosts/ shards/render/ shards/archive/ shards/membership/ shards/reader/ shards/tables/ shards/search/
+  shards/login/ shards/hosts/ shards/render/ shards/archive/ shards/membership/ shards/reader/ shards/tables/ shards/search/
   shards/ports.ts shards/folder.ts shards/repair/ shards/service.ts shards/shard.ts shards/open-shard.ts
 
   cluster/catalog/ cluster/directory/ cluster/client/ cluster/tables/

@@ -17,6 +17,7 @@ import { HostActor } from './hosts/host-actor.js';
 import { RobotsFetcher } from './hosts/robots-fetcher.js';
 import { Scheduler } from './hosts/scheduler.js';
 import { NetworkWatch } from './learning/network-watch.js';
+import { Logins } from './login/logins.js';
 import { FileTransfer } from './membership/file-transfer.js';
 import { ShardLease } from './membership/lease.js';
 import { Member } from './membership/member.js';
@@ -177,8 +178,17 @@ function wire(ports: ShardPorts, stored: Meta, warc: WarcWriter, commitNote: Com
   const watch = ports.prober && new NetworkWatch(life, ports.prober, () => rules().settings, mayFetch);
   const requests = new Requests((network) => ports.newFetcher(network), limiter, watch);
   const quota = new PageQuota(meta.now);
+  const logins: Logins = new Logins({
+    ...base,
+    renderer,
+    askHost: (address, wish) => askHost(address, wish),
+    askPrivately: (address, wish) => scheduler.sideRequest(address, wish, true),
+    wake: (host) => scheduler.wake(host),
+    onCalm,
+  });
   const visitor = new Visitor({
     ...base,
+    logins,
     warc,
     requests,
     quota,
@@ -194,14 +204,20 @@ function wire(ports: ShardPorts, stored: Meta, warc: WarcWriter, commitNote: Com
       .catch(() => undefined);
   };
   const robots = new RobotsFetcher({ ...base, askHost, onDone: (host) => scheduler.wake(host) });
-  const forActors = { ...base, quota, watch, visitor, robots, handover };
+  const forActors = { ...base, quota, watch, visitor, robots, logins, handover };
   const newActor = (host: HostRef): HostActor => new HostActor(host, forActors, scheduler);
   const maxSlots = (): number => Math.min(rules().settings.concurrency, ports.maxOpenRequests ?? Infinity);
   const scheduler: Scheduler = new Scheduler({ ...base, quota, robots, maxSlots, newActor }, onCalm);
 
   // Rendering.
   const resources = new ResourceFetcher({ ...base, files, scheduler, robots });
-  const forPages = renderer && { ...base, warc, renderer, resources, askHost };
+  const forPages = renderer && {
+    ...base,
+    warc,
+    renderer: logins.around(renderer, () => resources.forgetAll()),
+    resources,
+    askHost,
+  };
   const renders: RenderQueue | undefined =
     forPages && new RenderQueue({ ...base, render: (rowKey) => renderPage(forPages, rowKey) }, onCalm);
 
@@ -228,6 +244,7 @@ function wire(ports: ShardPorts, stored: Meta, warc: WarcWriter, commitNote: Com
     heartbeatMs: ports.heartbeatMs,
     lease,
     quota,
+    logins,
     outbox,
     sweeper,
     rangeTransfer,

@@ -102,6 +102,7 @@ async function summarise({ out, err, json }: Call, before: Status, status: Statu
     await out.lines([`Nothing was due. To ask for every page: ${suggest('recrawl --all')}`]);
   else await out.lines([`The recrawl has ${stateOf(status)}: ${told || 'no answers'}; ${counted(bytes, 'byte')}.`]);
   if (status.stopReason === 'max-pages') err.note(`New pages wait for room: ${suggest('recrawl --max-pages none')}`);
+  if (status.stopDetail) err.note(status.stopDetail);
   if (status.state === 'running' || status.state === 'paused') return EXIT.interrupted;
   return exitCodeOf(status);
 }

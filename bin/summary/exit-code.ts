@@ -3,6 +3,6 @@ import { EXIT } from '../terminal/command.js';
 
 export function exitCodeOf({ state, stopReason, seedsFetched }: Status): number {
   if (stopReason === 'interrupted') return EXIT.interrupted;
-  if (stopReason === 'min-free') return EXIT.halted;
+  if (stopReason === 'min-free' || stopReason === 'login') return EXIT.halted;
   return state === 'finished' && seedsFetched === 0 ? EXIT.faults : EXIT.done;
 }

@@ -43,6 +43,7 @@ export function stopAdvice({ status, settings, suggest, unreadSeeds }: Ending): 
     const text = `The disk has less than --min-free ${exactSize(settings.minFreeBytes)} left.`;
     return [{ text: `${text} Make room, or lower that, and resume:`, command: suggest(crawl) }];
   }
+  if (stopReason === 'login') return [{ text: `${status.stopDetail} Then resume:`, command: suggest(crawl) }];
   const step = stepOf(stopReason ?? '', settings);
   if (step !== undefined) {
     const text = `The crawl reached ${step.now}. To go on, raise it (none lifts it):`;

@@ -152,6 +152,7 @@ export class CatalogNode {
     return {
       kind: 'lease',
       crawlId: state.crawlId,
+      run: state.runStartedAtMs,
       leaseMs: this.ports.leaseMs,
       map: isKnown && beat.epoch === state.epoch ? undefined : mapOf(state),
       plan: isKnown && beat.planVersion === state.plan.version ? undefined : state.plan,

@@ -15,6 +15,7 @@ export function endingOf(state: CatalogState, beats: readonly Heartbeat[], limit
   const { seeds } = state;
   if (beats.length === 0 || seeds.loading || seeds.delivered < seeds.batches) return undefined;
   let stopReason: string | undefined;
+  let stopDetail: string | undefined;
   for (const beat of beats) {
     if (beat.epoch !== state.epoch || beat.planVersion !== state.plan.version) return undefined;
     if (beat.working || beat.strays?.length !== 0) return undefined;
@@ -22,13 +23,19 @@ export function endingOf(state: CatalogState, beats: readonly Heartbeat[], limit
     if (!beat.figures.byOutcome.QUEUED && !beat.figures.again && !beat.waiting) continue;
     const reason = reasonToStop(beat, limits);
     if (reason === undefined) return undefined;
+    if (reason === 'login') {
+      // The shard has yet to hear that the crawl was resumed.
+      if (beat.loginFault?.run !== state.runStartedAtMs) return undefined;
+      [stopReason, stopDetail] = [reason, beat.loginFault.text];
+    }
     stopReason ??= reason;
   }
   const isLeaving = Object.values(state.members).some(({ state }) => state === 'draining' || state === 'forgotten');
-  return isLeaving || hasMoves(state) ? undefined : { stopReason };
+  return isLeaving || hasMoves(state) ? undefined : { stopReason, ...(stopDetail && { stopDetail }) };
 }
 
 function reasonToStop({ heldBy, waiting, wantsPages }: Heartbeat, limits: Limits): string | undefined {
+  if (heldBy === 'login') return heldBy;
   if (limits.timeIsUp) return 'max-time';
   if (heldBy === 'min-free' || heldBy === 'max-bytes') return heldBy;
   return !waiting && wantsPages && limits.pagesAreSpent ? 'max-pages' : undefined;

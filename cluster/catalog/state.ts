@@ -45,7 +45,7 @@ export type CatalogState = Readonly<{
   /** The plan's pass. --max-bytes counts from its start. */
   recrawl?: Readonly<{ bytesBefore: number; isOver?: true }>;
   /** Absent while there is work. */
-  ended?: Readonly<{ stopReason?: string }>;
+  ended?: Readonly<{ stopReason?: string; stopDetail?: string }>;
 }>;
 
 export type Saved = Readonly<{ state: CatalogState; revision: number }>;

@@ -34,6 +34,7 @@ export function statusOf(state: CatalogState, reportOf: (id: string) => Report, 
   return {
     state: stopReason ? 'stopped' : state.ended ? 'finished' : state.paused ? 'paused' : 'running',
     stopReason,
+    ...(state.ended?.stopDetail ? { stopDetail: state.ended.stopDetail } : {}),
     epoch: state.epoch,
     fetched: byOutcome.FETCHED ?? 0,
     queued: (byOutcome.QUEUED ?? 0) + sum(figures, (each) => each.again ?? 0),

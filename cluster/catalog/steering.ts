@@ -13,7 +13,7 @@ import type { CatalogState, Member } from './state.js';
 // These bear on when and how a URL is asked for, never on whether. A change of them needs no record judged again.
 const UNSWEPT_SETTINGS: ReadonlySet<string> = new Set([
   ...['max-pages', 'max-time', 'max-bytes', 'min-free', 'delay', 'concurrency', 'host-concurrency', 'timeout'],
-  ...['retries', 'contact', 'user-agent', 'header', 'cookies', 'basic-auth', 'archive', 'filter'],
+  ...['retries', 'contact', 'user-agent', 'archive', 'filter'],
   ...['drop-uploaded', 'warc-size'],
 ]);
 const PASS_KINDS = ['due', 'all', 'failed'] as const;

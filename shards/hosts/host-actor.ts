@@ -6,6 +6,7 @@ import type { RangeOwnership } from '../frontier/range-ownership.js';
 import { crawlDelayOf, permissionFor } from '../frontier/robots.js';
 import type { NetworkWatch } from '../learning/network-watch.js';
 import { variantRefusal } from '../learning/variants.js';
+import type { Logins } from '../login/logins.js';
 import { givenUp } from '../model/circuit-breaker.js';
 import { lanePrefix, timeOfEntry, urlKeyOfEntry } from '../model/host-row.js';
 import { type HostRef, hostKey, hostRecordsPrefix } from '../model/keys.js';
@@ -15,6 +16,7 @@ import { readyAtMs, restMs } from '../policy/pace.js';
 import type { Rules } from '../policy/rules.js';
 import { SortedQueue } from '../store/sorted-queue.js';
 import type { WriteBuffer } from '../store/write-buffer.js';
+import { adoptCookies } from '../visit/credentials.js';
 import { exchangeKeys } from '../visit/exchange.js';
 import type { PageQuota } from '../visit/page-quota.js';
 import { refused } from '../visit/recheck.js';
@@ -32,9 +34,12 @@ const READ_AHEAD = 24;
 // Under --watch, something in `later` may always be due, and new pages would never get their turn behind it.
 const WATCHING_LANES: readonly Lane[] = ['asset', 'page', 'later'];
 
+/** With `isPrivate`, it is a login's, and is not archived. */
+export type Errand = SideRequest & Readonly<{ isPrivate?: boolean }>;
+
 /** What an actor asks of the scheduler. */
 export interface Scheduling {
-  sideRequestsFor(host: string): SideRequest[] | undefined;
+  sideRequestsFor(host: string): Errand[] | undefined;
   othersAreWaiting(): boolean;
   /** An actor has one of the shard's request slots. For more, it borrows. */
   borrowSlot(): boolean;
@@ -52,6 +57,7 @@ type Parts = Readonly<{
   watch?: NetworkWatch;
   visitor: Visitor;
   robots: RobotsFetcher;
+  logins: Logins;
   handover?: Handover;
   rules(): Rules;
   mayFetch(range: number): boolean;
@@ -152,8 +158,11 @@ export class HostActor {
       this.#lanes?.[entry.lane].drop(entry.key);
       return undefined;
     }
-    if (this.parts.visitor.isVisiting(rowKey)) return { kind: 'busy' };
     const address = change.rules.addressOf(stored.url);
+    const { visitor, logins } = this.parts;
+    if (logins.isHolding(this.ref, address.site)) return { kind: 'login', site: address.site };
+    if (visitor.isVisiting(rowKey)) return { kind: 'busy' };
+    if (adoptCookies(change, address)) return undefined;
     const record = judge(stored, change.contextFor(address));
     if (change.rules.plugin?.isBehind) return undefined;
     if (entryOf(rowKey, record)?.key !== entry.key) {
@@ -188,19 +197,19 @@ export class HostActor {
       case 'robots':
         this.parts.robots.lookUp(address);
         return step;
-      case 'fetch':
+      case 'fetch': {
+        const job = { rowKey, record, address, isPage: entry.lane === 'page' };
+        if (logins.holdsBack(change, job)) return { kind: 'login', site: address.site };
         if (!this.#claimSlot()) return { kind: 'busy' };
-        this.#track(
-          this.parts.visitor.visit(change, { rowKey, record, address, isPage: entry.lane === 'page' }),
-          entry,
-        );
+        this.#track(visitor.visit(change, job), entry);
         return undefined;
+      }
       default:
         return step;
     }
   }
 
-  #turnForSideRequest(change: Change, request: SideRequest): Pause | undefined {
+  #turnForSideRequest(change: Change, request: Errand): Pause | undefined {
     const { ownership, life } = this.parts;
     const { address } = request;
     const sideRequests = this.scheduler.sideRequestsFor(address.host);
@@ -220,7 +229,11 @@ export class HostActor {
     if (nowMs < untilMs) return { kind: 'rest', untilMs };
     if (!this.#claimSlot()) return { kind: 'busy' };
     sideRequests.shift();
-    this.#track(this.parts.visitor.sideRequest(change, address, request.wish).then(request.answer));
+    const { visitor } = this.parts;
+    const { wish, isPrivate } = request;
+    const reply =
+      wish && isPrivate ? visitor.privateRequest(change, address, wish) : visitor.sideRequest(change, address, wish);
+    this.#track(reply.then(request.answer));
     return undefined;
   }
 
@@ -257,7 +270,9 @@ export class HostActor {
       const isSuspended =
         pause.kind === 'robots'
           ? this.parts.robots.isLookingUp(pause.origin)
-          : pause.kind === 'quota' && !quota.hasRoom && !stored.lanes.asset;
+          : pause.kind === 'login'
+            ? this.parts.logins.isHolding(this.ref, pause.site)
+            : pause.kind === 'quota' && !quota.hasRoom && !stored.lanes.asset;
       if (pause.kind === 'quota' && isSuspended) quota.starved = true;
       const waitsForRetry = pause.kind === 'quota' && stored.lanes.later !== undefined;
       if (stored.dueAtMs === undefined || (isSuspended && !waitsForRetry) || !change.holds(this.ref.range)) {

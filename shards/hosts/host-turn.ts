@@ -29,6 +29,7 @@ export type HostView = Readonly<{
 export type Pause =
   | Readonly<{ kind: 'rest'; untilMs: number }>
   | Readonly<{ kind: 'robots'; origin: string }>
+  | Readonly<{ kind: 'login'; site: string }>
   | Readonly<{ kind: 'quota' | 'busy' | 'empty' }>;
 
 export type Step = Pause | Readonly<{ kind: 'refuse'; refusal: Refusal }> | Readonly<{ kind: 'fetch' }>;

@@ -1,7 +1,7 @@
 // Gives the shard's request slots to the hosts that are due, the longest waiting first. The schedule is on disk, and only
 // its head is in memory.
 //
-// A host that waits for something other than time (a robots.txt, page quota, its range) is suspended: its entry stays on
+// A host that waits for something other than time (a robots.txt, a login, page quota, its range) is suspended: its entry stays on
 // disk and is dropped from memory, until `wake` or `rewind` brings it back.
 import type { ErrandReply, ResourceWish } from '../../proto/generated/shoal/v1/shard.js';
 import { Chore, type Life } from '../../src/base/life.js';
@@ -15,8 +15,7 @@ import type { Lane } from '../model/record.js';
 import { SortedQueue } from '../store/sorted-queue.js';
 import type { WriteBuffer } from '../store/write-buffer.js';
 import type { PageQuota } from '../visit/page-quota.js';
-import type { SideRequest } from '../visit/side-request.js';
-import type { HostActor, Scheduling } from './host-actor.js';
+import type { Errand, HostActor, Scheduling } from './host-actor.js';
 import type { Pause } from './host-turn.js';
 import type { RobotsFetcher } from './robots-fetcher.js';
 import { TimeSlices } from './time-slices.js';
@@ -37,7 +36,7 @@ export class Scheduler implements Scheduling {
   readonly #actors = new Map<string, HostActor>();
   readonly #runs = new Set<Promise<void>>();
   readonly #schedule: SortedQueue;
-  readonly #sideRequests = new Map<string, SideRequest[]>();
+  readonly #sideRequests = new Map<string, Errand[]>();
   /** Hosts with a side request, and those that have rested within a time slice. They go before the schedule. */
   readonly #urgent = new Map<string, HostRef>();
   readonly #slices = new TimeSlices();
@@ -100,12 +99,12 @@ export class Scheduler implements Scheduling {
     this.#chore.ask();
   }
 
-  sideRequest(address: Address, wish?: ResourceWish): Promise<ErrandReply | undefined> {
+  sideRequest(address: Address, wish?: ResourceWish, isPrivate = false): Promise<ErrandReply | undefined> {
     if (!this.parts.mayFetch(address.range)) return Promise.resolve(undefined);
     return new Promise((answer) => {
       this.#sideRequests.set(address.host, [
         ...(this.#sideRequests.get(address.host) ?? []),
-        { address, wish, answer },
+        { address, wish, answer, isPrivate },
       ]);
       this.#urge(address);
     });
@@ -124,7 +123,7 @@ export class Scheduler implements Scheduling {
     }
   }
 
-  sideRequestsFor(host: string): SideRequest[] | undefined {
+  sideRequestsFor(host: string): Errand[] | undefined {
     return this.#sideRequests.get(host);
   }
 

@@ -9,6 +9,7 @@ import type { RangeOwnership } from '../frontier/range-ownership.js';
 import type { Spreader } from '../frontier/spreader.js';
 import type { Handover } from '../hosts/handover.js';
 import type { Scheduler } from '../hosts/scheduler.js';
+import type { Logins } from '../login/logins.js';
 import { figuresOf } from '../model/meta.js';
 import type { LoadedPlugin } from '../policy/plugin.js';
 import { Rules } from '../policy/rules.js';
@@ -29,6 +30,7 @@ type Parts = Readonly<{
   writeBuffer: WriteBuffer;
   ownership: RangeOwnership;
   quota: PageQuota;
+  logins: Logins;
   requests: Requests;
   scheduler: Scheduler;
   outbox: Outbox;
@@ -72,12 +74,14 @@ export class Member {
     const { minFreeBytes, maxBytes = Infinity } = rules().settings;
     if ((this.#gauges.freeBytes ?? Infinity) < minFreeBytes) return 'min-free';
     if (writeBuffer.meta.now.spent.bytes + bytesElsewhere >= maxBytes) return 'max-bytes';
+    if (this.parts.logins.fault !== undefined) return 'login';
     return outbox.isFull ? 'outbox' : undefined;
   }
 
   report(): Heartbeat {
     const { lease, writeBuffer, ownership, quota, scheduler, rangeTransfer, fileTransfer } = this.parts;
     const meta = writeBuffer.meta.now;
+    const { fault } = this.parts.logins;
     const active = scheduler.activeRanges();
     return {
       id: ownership.id,
@@ -102,6 +106,7 @@ export class Member {
       pageQuota: quota.held,
       wantsPages: quota.starved,
       heldBy: lease.heldBy,
+      loginFault: fault === undefined ? undefined : { text: fault, run: lease.latest?.run },
       stall: rangeTransfer.stalls.first ?? fileTransfer.stalls.first,
       figures: {
         ...figuresOf(meta),
@@ -158,11 +163,15 @@ export class Member {
     const { plan, map } = granted;
     const hasNewRanges = map !== undefined || lease.state === 'expired';
     const hasNews = map || plan || granted.round !== lease.latest?.round;
+    const isRetry = this.parts.logins.fault !== undefined && granted.run !== lease.latest?.run;
+    const credentials = plan && credentialsOf(this.parts.rules().plan);
     lease.renew(granted, sentAtMs);
     quota.grant(granted.pageQuota);
     this.parts.fileTransfer.nameHeir(granted.heir);
 
     if (plan) this.#adoptPlan(plan, plugin);
+    const logsInAnew = isRetry || (plan !== undefined && credentials !== credentialsOf(plan));
+    if (logsInAnew) this.parts.logins.reset();
     if (map) {
       const { meta } = writeBuffer;
       ownership.adopt(map);
@@ -172,10 +181,10 @@ export class Member {
       this.parts.outbox.send();
     }
     if (granted.timeUp) requests.abort(() => true);
-    if (hasNewRanges || (quota.starved && quota.hasRoom)) scheduler.rewind();
+    if (hasNewRanges || logsInAnew || (quota.starved && quota.hasRoom)) scheduler.rewind();
     scheduler.review();
-    this.parts.renders?.review(hasNewRanges);
-    if (hasNews) this.beatSoon();
+    this.parts.renders?.review(hasNewRanges || logsInAnew);
+    if (hasNews || logsInAnew) this.beatSoon();
   }
 
   #adoptPlan(plan: Plan, plugin?: LoadedPlugin): void {
@@ -193,10 +202,12 @@ export class Member {
 
   #isBusy(): boolean {
     const { renders, handover, scheduler, spreader, sweeper, rangeTransfer } = this.parts;
-    if (renders?.working || handover?.unread) return true;
+    if (renders?.working || handover?.unread || this.parts.logins.working) return true;
     return scheduler.working || spreader.working || sweeper.busy || rangeTransfer.working;
   }
 }
+
+const credentialsOf = ({ given }: Plan): string => JSON.stringify([given.login, given.cookies, given.header]);
 
 async function loadPlugin(source: string, loaded?: LoadedPlugin): Promise<LoadedPlugin> {
   if (loaded?.source === source) return loaded;

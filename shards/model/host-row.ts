@@ -8,6 +8,8 @@ export type HostFacts = {
   /** The origins of its seeds. Only these get the user's credentials. */
   seeds?: readonly string[];
   allowPrivate?: boolean;
+  /** A digest of the user's cookies, as they were when it was last asked. */
+  cookiesMark?: string;
   /** When its last request ended, and how long that one earned it a rest. */
   endedAtMs?: number;
   restUntilMs?: number;
@@ -39,7 +41,9 @@ export const NEW_HOST: Readonly<HostRow> = { pages: 0, refused: 0, lanes: {} };
 export function factsOf(host: HostFacts): HostFacts {
   const { seeds, allowPrivate, endedAtMs, restUntilMs, times, addressRange, isProven, faults, disturbed, sickness } =
     host;
-  return { seeds, allowPrivate, endedAtMs, restUntilMs, times, addressRange, isProven, faults, disturbed, sickness };
+  const { cookiesMark } = host;
+  const learned = { times, addressRange, isProven, faults, disturbed, sickness };
+  return { seeds, allowPrivate, endedAtMs, restUntilMs, ...learned, ...(cookiesMark && { cookiesMark }) };
 }
 
 export const queuedOf = ({ lanes }: HostRow): number =>

@@ -6,6 +6,7 @@ import { NO_LIMIT } from '../../src/settings/table.js';
 import { inScope } from '../../src/web/scope/scope.js';
 import type { Address } from '../../src/web/url/address.js';
 import type { Refusal } from '../model/record.js';
+import { harmOf } from './logout.js';
 import { hopsOf, isAsset, type Rules } from './rules.js';
 import { shapeRefusal } from './traps.js';
 
@@ -30,6 +31,8 @@ export function refusalOf(claim: Claim, address: Address, rules: Rules): Refusal
   const refusal = isAsset(claim)
     ? assetRefusal(claim, address, rules)
     : pageRefusal(claim, address, rules, policy !== undefined);
+  const harm = refusal ? undefined : harmOf(claim, address, rules);
+  if (harm) return outOfScope(harm);
   if (refusal || hopsOf(claim) <= maxRedirects) return refusal ?? shapeRefusal(claim, address, rules.settings);
   return { outcome: 'OVER_LIMIT', reason: ['max-redirects', maxRedirects] };
 }

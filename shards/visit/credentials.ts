@@ -1,13 +1,38 @@
 // Invariant: what the user gave as a secret goes to the seeds' servers and nowhere else, not even into a WARC.
 // Servers send a session's cookie back to prolong it, so a cookie that bears the name of one of the user's is a secret too.
+import { createHash } from 'node:crypto';
+import { memoize } from '../../src/base/memoize.js';
 import type { Response } from '../../src/ports/fetcher.js';
 import type { Settings } from '../../src/settings/settings.js';
 import type { Cookie } from '../../src/web/http/cookie.js';
 import { cookieHeader } from '../../src/web/http/cookie-jar.js';
 import { headerValues } from '../../src/web/http/headers.js';
+import type { Address } from '../../src/web/url/address.js';
+import type { Change } from '../frontier/change.js';
+import { cookiesKey } from '../model/keys.js';
+import { hasCredentials } from '../policy/logout.js';
 
-export const hasCredentials = ({ secretHeaders, cookies }: Settings): boolean =>
-  secretHeaders.length > 0 || cookies.length > 0;
+export function hasCookiesFor({ host }: Address, settings: Settings): boolean {
+  if (settings.cookies.some(({ domain }) => host === domain || host.endsWith(`.${domain}`))) return true;
+  return settings.secretHeaders.length > 0 && typedCookies(settings).length > 0;
+}
+
+const markOf = memoize((settings: Settings): string => {
+  const given = JSON.stringify([settings.cookies, typedCookies(settings)]);
+  return createHash('sha256').update(given).digest('base64url').slice(0, 12);
+});
+
+/** Fresh cookies replace what the server had set in place of the old ones. Says whether `change` has changed. */
+export function adoptCookies(change: Change, address: Address): boolean {
+  const { settings } = change.rules;
+  if (!hasCookiesFor(address, settings)) return false;
+  const { seeds, cookiesMark } = change.host(address);
+  if (!seeds || cookiesMark === markOf(settings)) return false;
+  change.editHost(address).cookiesMark = markOf(settings);
+  const jar = withoutUsers(change.read<Cookie[]>(cookiesKey(address)) ?? [], settings);
+  change.rows.set(cookiesKey(address), jar.length > 0 ? jar : undefined);
+  return true;
+}
 
 /** The user's headers but for `Cookie`, which `cookiesForSeed` joins with the rest. */
 export function headersForSeed({ secretHeaders }: Settings): string[] {
@@ -31,7 +56,9 @@ export function withoutSecrets(response: Response, settings: Settings): Response
   if (!hasCredentials(settings)) return response;
   const names = usersNames(settings);
   const headers = response.head.headers.map((text, at, all) => {
-    const isSecret = at % 2 === 1 && all[at - 1]?.toLowerCase() === 'set-cookie' && names.has(nameOf(text));
+    const isCookie = at % 2 === 1 && all[at - 1]?.toLowerCase() === 'set-cookie';
+    // Nothing tells which of a site's cookies hold the session of --login.
+    const isSecret = isCookie && (settings.login !== undefined || names.has(nameOf(text)));
     return isSecret ? text.replace(/=[^;]*/, '=withheld') : text;
   });
   return { ...response, head: { ...response.head, headers } };

@@ -11,8 +11,9 @@ import type { Change } from '../frontier/change.js';
 import { crawlDelayOf } from '../frontier/robots.js';
 import type { Subject } from '../learning/reference-hosts.js';
 import { cookiesKey, hostKey, robotsKey } from '../model/keys.js';
+import { hasCredentials } from '../policy/logout.js';
 import { restMs } from '../policy/pace.js';
-import { cookiesForOthers, cookiesForSeed, hasCredentials, headersForSeed, withoutSecrets } from './credentials.js';
+import { cookiesForOthers, cookiesForSeed, headersForSeed, withoutSecrets } from './credentials.js';
 import type { Ending } from './requests.js';
 
 const ACCEPT = 'text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8';

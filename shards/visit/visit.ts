@@ -19,8 +19,11 @@ import { type Attempt, attempt, type Job } from './attempt.js';
 import { archive } from './copies.js';
 import type { CrashGuard } from './crash-guard.js';
 import { decide, type Effects, effectsOf, type Visited, visitedBy } from './decide.js';
+import type { Doorkeeper, Ruling } from './doorkeeper.js';
 import { exchangeKeys, noteEnding } from './exchange.js';
 import type { PageQuota } from './page-quota.js';
+import { privateRequest } from './private-request.js';
+import { refused } from './recheck.js';
 import { exchangeOf } from './requests.js';
 import { isTrial } from './retry.js';
 import { type RequestParts, sideRequest } from './side-request.js';
@@ -30,7 +33,9 @@ type Parts = RequestParts &
     budget: LinkBudget;
     quota: PageQuota;
     crashGuard: CrashGuard;
+    logins: Doorkeeper;
     rules(): Rules;
+    mayFetch(range: number): boolean;
     /** Resolves once the links of a page that was stored `unspread` have been offered. */
     spread(page: Fresh): Promise<void>;
     /** Called in the transaction that stores a URL's result. */
@@ -68,6 +73,21 @@ export class Visitor {
     const heldUntil = new Promise<void>((resolve) => {
       letGoOfBody = resolve;
     });
+    const pass = this.parts.logins.enter(change, job);
+    let isHeard = false;
+    const release = (): void => {
+      this.#visiting.delete(job.rowKey);
+      if (job.isPage) quota.unreserve();
+    };
+    // The hearing makes requests of its own, so the visit gives its host's turn back, and keeps only the answer.
+    const storeUnlessDoubted = async (attempted: Attempt): Promise<Stored> => {
+      const hearing = await pass?.doubt(attempted);
+      if (!hearing) return this.#store(job, attempted, outset);
+      await this.#noteOnly(job, attempted);
+      isHeard = true;
+      hearing((ruling) => this.#settle(job, attempted, outset, ruling).finally(release));
+      return {};
+    };
     let stored: Stored;
     try {
       const fetching = attempt(
@@ -77,11 +97,13 @@ export class Visitor {
         heldUntil,
       );
       // Not awaited one by one: this frame would keep the body and its links while it waits for the spreader.
-      stored = await fetching.then((attempted) => this.#store(job, attempted, outset));
+      stored = await fetching.then((attempted) =>
+        pass ? storeUnlessDoubted(attempted) : this.#store(job, attempted, outset),
+      );
     } finally {
       letGoOfBody();
-      this.#visiting.delete(job.rowKey);
-      if (job.isPage) quota.unreserve();
+      pass?.leave();
+      if (!isHeard) release();
     }
     await stored.offered;
   }
@@ -90,7 +112,30 @@ export class Visitor {
     return sideRequest(this.parts, change, address, wish);
   }
 
-  async #store(job: Job, attempted: Attempt, outset: Outset): Promise<Stored> {
+  privateRequest(change: Change, address: Address, wish: ResourceWish): Promise<ErrandReply | undefined> {
+    return privateRequest(this.parts, change, address, wish);
+  }
+
+  #noteOnly(job: Job, attempted: Attempt): Promise<void> {
+    return this.parts.frontier.change(exchangeKeys(job.address), (change) => {
+      if (change.holds(job.address.range)) noteExchange(change, job, attempted, this.parts.clock.nowMs());
+    });
+  }
+
+  async #settle(job: Job, attempted: Attempt, outset: Outset, ruling: Ruling): Promise<void> {
+    const { rowKey, address } = job;
+    if (ruling === 'again' || !this.parts.mayFetch(address.range)) return;
+    if (ruling === 'keep') return (await this.#store(job, attempted, outset, true)).offered;
+    await this.parts.frontier.change([rowKey, ...exchangeKeys(address)], (change) => {
+      const before = change.record(rowKey);
+      if (!before || !change.holds(address.range)) return;
+      const { record, counts } = refused(before, ruling, this.parts.clock.nowMs(), change.contextFor(address));
+      change.setRecord(rowKey, record);
+      if (counts) change.count(counts);
+    });
+  }
+
+  async #store(job: Job, attempted: Attempt, outset: Outset, isNoted = false): Promise<Stored> {
     const { clock, frontier, warc, budget, crashGuard } = this.parts;
     const { rowKey, address } = job;
     const rules = this.parts.rules();
@@ -106,7 +151,7 @@ export class Visitor {
     await frontier.changeAndOffer([rowKey, ...exchangeKeys(address)], outgoing ?? [], (change) => {
       if (!change.holds(address.range)) return false;
       const nowMs = clock.nowMs();
-      noteExchange(change, job, attempted, nowMs);
+      if (!isNoted) noteExchange(change, job, attempted, nowMs);
       const before = change.record(rowKey);
       if (!before || !visited) return false;
 

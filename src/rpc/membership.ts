@@ -80,13 +80,17 @@ export type Heartbeat = Readonly<{
   /** It may fetch until `figures.pages` reaches this. */
   pageQuota: number;
   wantsPages: boolean;
-  heldBy?: 'min-free' | 'max-bytes' | 'outbox';
+  heldBy?: 'min-free' | 'max-bytes' | 'outbox' | 'login';
+  /** Why it is held by `login`, as a sentence, and the `Lease.run` in which that was found. */
+  loginFault?: Readonly<{ text: string; run?: number }>;
   stall?: Stall;
   figures: Figures;
 }>;
 
 export type Lease = Readonly<{
   kind: 'lease';
+  /** Changes when the crawl is started or resumed. */
+  run?: number;
   crawlId: string;
   /** Counted by the shard, from when it sent the heartbeat. */
   leaseMs: number;

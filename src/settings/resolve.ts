@@ -7,6 +7,7 @@ import { DEFAULT_ROLL_BYTES } from '../warc/series.js';
 import type { Cookie } from '../web/http/cookie.js';
 import { FAMILIES, type Family, TEXT_FAMILIES } from '../web/http/family.js';
 import { KINDS } from './kinds.js';
+import { loginOf } from './login-file.js';
 import { splitHeader } from './request-values.js';
 import type { Given } from './settings.js';
 import { NO_LIMIT, type Row, SETTINGS, type Setting, settingNamed } from './table.js';
@@ -74,7 +75,7 @@ export function resolveSettings(given: Given) {
     /** For the seeds' hosts only, with `--basic-auth` among them. Names and values alternate. */
     secretHeaders: secretHeadersOf(said.header ?? [], said['basic-auth']),
     cookies: cookiesOnWire(said.cookies ?? []),
-    login: said.login,
+    login: said.login === undefined ? undefined : loginOf(said.login),
     followLogout: said['follow-logout'] ?? false,
     /** `s3://bucket/prefix`, where the WARC files are uploaded. */
     archive: said.archive,

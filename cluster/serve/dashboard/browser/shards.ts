@@ -11,6 +11,7 @@ const COLOURS = 8;
 const HOLDS: Readonly<Record<string, string>> = {
   'min-free': 'Waits: its disk is nearly full',
   'max-bytes': 'Waits: it has reached its limit of bytes',
+  login: 'Waits: the login has failed',
   outbox: 'Waits: other shards are slow to take its links',
 };
 
