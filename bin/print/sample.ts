@@ -51,7 +51,7 @@ export async function printSample({ out, err, json }: Call, sample: Sample, sugg
   const reason =
     stopReason === 'whole-site' && spare.length > 0
       ? 'Nothing is left to read.'
-      : (REASONS[stopReason] ?? `It reached --${stopReason} before the scores settled.`);
+      : (status.stopDetail ?? REASONS[stopReason] ?? `It reached --${stopReason} before the scores settled.`);
   const spared = spare.length > 0 ? ` It does without ${counted(spare.length, 'other page')} that it has read.` : '';
   await out.lines([
     '',

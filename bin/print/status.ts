@@ -69,6 +69,7 @@ export function statusLines(status: Status, style: Style): string[] {
   const diskBytes = status.shards.reduce((sum, shard) => sum + shard.diskBytes, 0);
   const fields: Field[] = [
     ['state', stateOf(status), STATE_COLOURS[status.state]],
+    ['why', status.stopDetail, 'red'],
     ['fetched', status.fetched],
     ['queued', status.queued],
     ['failed', status.failed],

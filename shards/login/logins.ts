@@ -158,8 +158,10 @@ export class Logins implements Doorkeeper {
   #doorOf(change: Change, address: Address): Door | undefined {
     if (this.#login?.home.site === address.site) return this.#loginDoor(this.#login.login, this.#login.home);
     if (!hasCookiesFor(address, change.rules.settings) || !change.host(address).seeds) return undefined;
-    const parts = { ...this.parts, ask: this.parts.askHost };
-    return this.#door(address.site, () => new CookieWatch((url) => walk(parts, address, { url })));
+    const { parts } = this;
+    const getBy = (ask: Ask) => (url: string) => walk({ ...parts, ask }, address, { url });
+    const newWatch = () => new CookieWatch({ get: getBy(parts.askHost), getAgain: getBy(askWithin(parts, address)) });
+    return this.#door(address.site, newWatch);
   }
 
   #loginDoor(login: Login, home: Address): Door {
@@ -173,9 +175,13 @@ export class Logins implements Doorkeeper {
   }
 }
 
+function askWithin({ askPrivately, askHost }: Parts, home: Address): Ask {
+  return (address, wish) => (address.site === home.site ? askPrivately : askHost)(address, wish);
+}
+
 function newSession(parts: Parts, login: Login, home: Address): Session {
   const { life, frontier, renderer, rules } = parts;
-  const ask: Ask = (address, wish) => (address.site === home.site ? parts.askPrivately : parts.askHost)(address, wish);
+  const ask = askWithin(parts, home);
   const mayLoad = (address: Address): boolean => rules().patternFor(address)?.policy !== 'block';
   const key = cookiesKey(home);
   return new Session({

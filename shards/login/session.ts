@@ -49,11 +49,10 @@ export class Session implements Watch {
     const { login, settings } = this.parts;
     const { url } = job.address;
     const { status = 0, redirectTo } = found;
-    const inquiry = (isPlain: boolean): Inquiry => {
-      return () => this.#inquire(url, isPlain);
-    };
-    if (redirectTo !== undefined && redirectTo.startsWith('http') && isSamePage(login.url, redirectTo))
-      return inquiry(true);
+    const { logins } = this;
+    // A rendering may have renewed the login meanwhile, and then the witness says nothing of this answer.
+    const inquiry = (isPlain: boolean) => async () => (logins === this.logins ? this.#inquire(url, isPlain) : 'again');
+    if (redirectTo?.startsWith('http') && isSamePage(login.url, redirectTo)) return inquiry(true);
     if (status === 401 || status === 403 || isTemporary(found)) return inquiry(status === 401);
     // Some sites hide a member's page behind a 404.
     const isHidden = status === 404 && !job.record.claims.every((claim) => isAsset(claim) || isForSitemap(claim));
@@ -68,9 +67,7 @@ export class Session implements Watch {
       if (status === 200) this.#witness ??= url;
       return this.#believe(url);
     }
-    // Its DOM is judged in its place.
-    const isShell = status === 200 && found.mayBeShell && settings().render === 'always';
-    return isShell && !page.asksForPassword ? this.#believe(url) : inquiry(page.asksForPassword);
+    return inquiry(page.asksForPassword);
   }
 
   /** For a DOM that does not show the login. Says whether it had lapsed, and has been renewed. */

@@ -22,8 +22,11 @@ export class SignIn {
     // Some sites send their form with a 401 or a 403.
     if (form.status > 403) throw new LoginFault(`${withoutQuery(url)} answered ${form.status}. Check the login's url.`);
     const landing = await (this.browser ? this.#submitInBrowser(form, this.browser) : this.#submit(form));
-    for (const candidate of new Set([...others, landing.url])) if (await this.shows(candidate)) return candidate;
-    if (landing.page.matches(loggedIn)) return undefined;
+    const hasLanded = landing.page.matches(loggedIn);
+    // After a refusal, it has landed on the form's own address, and a request for that may count as one more failure.
+    const candidates = new Set(hasLanded ? [...others, landing.url] : others);
+    for (const candidate of candidates) if (await this.shows(candidate)) return candidate;
+    if (hasLanded) return undefined;
     const advice = landing.page.asksForPassword
       ? 'The site asks for the password again: check the fields.'
       : 'Check the fields and logged-in. If the form needs scripts, give --render auto.';

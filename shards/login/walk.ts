@@ -51,7 +51,7 @@ export async function walk(
       if (body) throw new LoginFault(message, true);
       headers = [];
     }
-    const wish = { accept: errand.accept ?? 'text/html,*/*;q=0.8', headers: [...headers], body };
+    const wish = { accept: errand.accept ?? 'text/html,*/*;q=0.8', headers: [...headers], body, isUnshared: true };
     let reply = await ask(address, wish);
     while (!reply) {
       if (!mayFetch(home.range)) throw new CutOff();

@@ -37,7 +37,11 @@ export function harmfulVerbIn(url: string): string | undefined {
     SEARCH_PARAMETERS.includes(name) ? [] : [name, value],
   );
   for (const text of [...segments, ...parameters]) {
-    const words = text.replace(/([a-z])([A-Z])/g, '$1-$2').replace(/[_:]/g, '-');
+    // A wiki puts a namespace first, as in Special:UserLogout.
+    const words = text
+      .slice(text.lastIndexOf(':') + 1)
+      .replace(/([a-z])([A-Z])/g, '$1-$2')
+      .replaceAll('_', '-');
     const match = VERB.exec(words.toLowerCase());
     if (match) return match[1] ?? match[2];
   }

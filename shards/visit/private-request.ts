@@ -7,7 +7,7 @@ import type { Address } from '../../src/web/url/address.js';
 import type { Change } from '../frontier/change.js';
 import { exchangeKeys, noteEnding, requestFor, subjectOf } from './exchange.js';
 import { exchangeOf } from './requests.js';
-import { type RequestParts, refusedReply, resourceReply } from './side-request.js';
+import { asWished, type RequestParts, refusedReply, resourceReply } from './side-request.js';
 
 // Not --max-size, which is about what is kept: a small one must not cut the form off.
 const MAX_PRIVATE_BYTES = 20e6;
@@ -16,23 +16,13 @@ export async function privateRequest(
   { clock, frontier, requests }: RequestParts,
   change: Change,
   address: Address,
-  { accept, headers, body }: ResourceWish,
+  wish: ResourceWish,
 ): Promise<ErrandReply | undefined> {
   if (change.rules.policyFor(address.host) === 'block') return refusedReply('BLOCKED', ['blocked-host', address.host]);
   const chunks: Buffer[] = [];
   const sink: BodySink = { head: () => {}, write: (bytes) => chunks.push(bytes) > 0 };
-  const usual = requestFor(change, address, MAX_PRIVATE_BYTES, clock.nowMs());
-  const secretHeaders = [
-    ...usual.secretHeaders,
-    ...(/^[ -~]{1,500}$/.test(accept) ? ['Accept', accept] : []),
-    ...headers,
-  ];
-  const ending = await requests.make(
-    address.range,
-    { ...usual, secretHeaders, body },
-    sink,
-    subjectOf(change, address),
-  );
+  const request = asWished(requestFor(change, address, MAX_PRIVATE_BYTES, clock.nowMs()), wish);
+  const ending = await requests.make(address.range, request, sink, subjectOf(change, address));
   await frontier.change(exchangeKeys(address), (last) => {
     if (last.holds(address.range)) noteEnding(last, address, ending, clock.nowMs());
   });

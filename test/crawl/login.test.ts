@@ -5,11 +5,12 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
 import test, { type ExecutionContext } from 'ava';
+import { findBrowser } from '../../src/net/render/find-browser.js';
 import { scratchDir } from '../support/scratch.js';
 import { outcomes, shoal, shoalHere, shoalJson, startShoal, until } from '../support/shoal.js';
 import { type Handler, linksTo, type Routes, redirect, startSite } from '../support/site.js';
 
-const PASSWORD = 'hérons & ${7}+';
+const PASSWORD = `hérons & $\{7}+`;
 const PAGES = Array.from({ length: 12 }, (_, n) => `/p${n}`);
 const FORM = `<title>Log in</title><form action=/search><input name=q></form>
   <form method=POST action=/session><input type=hidden name=csrf value=TOKEN><input name=user>
@@ -163,6 +164,14 @@ test('the password goes to no other site, by a form or by a redirect', async (t)
   t.deepEqual(other.asked, []);
 });
 
+test('a check whose login fails does not pass', async (t) => {
+  const { site, file, routes } = await startClub(t);
+  routes['/login'] = 'Closed today';
+  const { code, stderr } = await startShoal(['check', site.url(), '--login', file], { PASS: PASSWORD }).done;
+  t.is(code, 3, stderr);
+  t.regex(stderr, /not whole. The login failed/);
+});
+
 test('with only cookies, a lost login stops the crawl, and fresh cookies mend it', async (t) => {
   const club = await startClub(t, { '/p5': redirect('/login?next=/p5') }, ['/staff']);
   const { site, dir, file } = club;
@@ -182,21 +191,78 @@ test('with only cookies, a lost login stops the crawl, and fresh cookies mend it
   t.false(site.paths().includes('/logout'));
 });
 
+test('cookies are also known to be lost by a 403 or by a form in place of the page', async (t) => {
+  const club = await startClub(t, {}, ['/staff']);
+  const { site, dir, file, routes } = club;
+  let shut: Routes[string] = { status: 403 };
+  routes['/staff'] = shut;
+  for (const path of PAGES) {
+    const open = club.member('');
+    routes[path] = (request, ...rest) => {
+      if (club.ends.delete(path)) club.sessions.clear();
+      return club.sessions.size > 0 ? open(request, ...rest) : (shut as ReturnType<Handler>);
+    };
+  }
+  const crawlAs = (sid: string) => {
+    club.sessions.add(sid);
+    writeFileSync(file, `127.0.0.1\tFALSE\t/\tFALSE\t0\tsid\t${sid}\n`);
+    return shoal('crawl', site.url(), '--cookies', file, '--dir', dir, '--json');
+  };
+  club.ends = new Set(['/p3', '/p8']);
+  t.regex((await crawlAs('first')).stdout, /now answers 403/);
+  shut = FORM;
+  t.regex((await crawlAs('second')).stdout, /now asks for a password/);
+  await crawlAs('third');
+  t.is(await club.members(), 13);
+  t.false(archived(dir).includes('<title>Log in'));
+});
+
+const inBrowser = findBrowser() === undefined ? test.skip : test;
+
+inBrowser('under --render, a form that a script makes is sent, and a lapse in a script costs no page', async (t) => {
+  const club = await startClub(t);
+  const { routes, dir } = club;
+  process.env.CHROMIUM_NO_SANDBOX = '1';
+  const app = (script: string) => `<!doctype html><meta charset=utf-8><body><script>${script}</script>`;
+  const form = app(`document.cookie = 'js=1'; document.body.innerHTML = ${JSON.stringify(FORM)}`);
+  routes['/login'] = { headers: { 'set-cookie': 'csrf=TOKEN' }, body: form };
+  const shell = app(
+    `fetch('/data' + location.pathname).then((r) => r.text()).then((t) => (document.body.innerHTML = t))`,
+  );
+  const said = ' is a page that only the members of the club can read.';
+  Object.assign(routes, { '/': shell, '/a': shell });
+  routes['/data/'] = club.member(`Home${said}${linksTo('/a')}`);
+  routes['/data/a'] = club.member(`This${said}`);
+  club.ends.add('/data/a');
+  const ran = await club.start('--render', 'auto').done;
+  t.is(ran.code, 0, ran.stdout + ran.stderr);
+  t.is(club.posts, 2);
+  t.regex(
+    (await shoal('cat', club.site.url('/a'), '--format', 'text', '--dir', dir)).stdout,
+    /This is a page that only/,
+  );
+  for (const secret of ['rons', ...club.issued]) t.false(archived(dir).includes(secret), secret);
+});
+
 test('a cluster stops for a failed login, resumes, and logs in again when the site moves', async (t) => {
   const club = await startClub(t);
   const { dir, routes } = club;
   t.teardown(async () => void (await shoal('cluster', 'down', '--dir', dir)));
   await shoalJson('cluster', 'up', '--detach', '--shards', '2', '--lease', '5s', '--dir', dir);
   routes['/login'] = 'Closed today';
-  t.like(await club.start('--max-pages', '5').done, { code: 3 });
+  const status = async () => (await shoalJson('status', '--dir', dir))[0];
+  const add = ['add', club.site.url(), '--login', club.file, '--max-pages', '5', '--dir', dir];
+  t.like(await startShoal(add, { PASS: PASSWORD }).done, { code: 0 });
+  await until(async () => (await status()).stopReason === 'login');
+  t.regex((await shoalHere('status', '--dir', dir)).stdout.replace(/\s+/g, ' '), /has no form that posts/);
   delete routes['/login'];
   await shoalJson('resume', '--dir', dir);
-  const status = async () => (await shoalJson('status', '--dir', dir))[0];
   await until(async () => (await status()).stopReason === 'max-pages');
   const holder = (await status()).shards.find(({ fetched }: { fetched: number }) => fetched > 0).id;
   await shoalJson('cluster', 'drain', holder, '--dir', dir);
   club.sessions.clear();
-  t.like(await shoal('crawl', '--max-pages', 'none', '--dir', dir), { code: 0 });
+  await shoalJson('add', '--max-pages', 'none', '--dir', dir);
+  await until(async () => (await status()).state === 'finished');
   t.is(await club.members(), 13);
   t.is(club.posts, 2);
 });

@@ -50,7 +50,10 @@ export class ScratchCrawls {
     const crawl = await startCrawl({ ...options, dir, signal });
     try {
       onStart?.(phase, crawl.client, crawl.ended);
-      if ((await crawl.ended).stopReason === 'min-free') {
+      const { stopReason, stopDetail = '' } = await crawl.ended;
+      if (stopReason === 'login')
+        throw new ShoalError('LOGIN_FAILED', 'halted', `The check is not whole. ${stopDetail}`);
+      if (stopReason === 'min-free') {
         const message = `The disk of ${dir} is nearly full, so the check is not whole. Make room, or lower --min-free.`;
         throw new ShoalError('DISK_FULL', 'halted', message);
       }

@@ -91,7 +91,7 @@ export const SCHEMAS: Fields = {
       firstSeeds: arrayOf(text),
       shards: arrayOf(shard),
     },
-    { recrawlStartedAtMs: count, uploads: object(all('files bytes', count), { fault: text }) },
+    { stopDetail: text, recrawlStartedAtMs: count, uploads: object(all('files bytes', count), { fault: text }) },
   ),
   Ranges: object({ epoch: count, ranges: arrayOf(object({ holder: text, target: text, moving: flag })) }),
   Page: object(pageFields('list')),

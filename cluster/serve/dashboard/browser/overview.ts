@@ -77,7 +77,8 @@ function figuresOf(status: Status, { samples }: Live): Child {
         .map(([name, amount]) => ({ name, count: amount, href: route('pages', { [filter]: name }) }))
         .sort((a, b) => b.count - a.count),
     );
-  const stopped = `The crawl has stopped${status.stopReason ? ` (${status.stopReason})` : ''}. If it reached a limit, raise that below; otherwise press Resume.`;
+  const remedy = status.stopDetail ?? 'If it reached a limit, raise that below; otherwise press Resume.';
+  const stopped = `The crawl has stopped${status.stopReason ? ` (${status.stopReason})` : ''}. ${remedy}`;
   return [
     status.state === 'stopped' && html('p', { class: 'notice warn' }, stopped),
     facts(
