@@ -7,5 +7,7 @@ wp_install('The club', 'admin', 'admin@example.test', true, '', wp_generate_pass
 wp_create_user('ada', $argv[2], 'ada@example.test');
 update_option('permalink_structure', '');
 for ($n = 1; $n <= 40; $n++) {
-    wp_insert_post(['post_title' => "Minutes $n", 'post_content' => "For members: $n.", 'post_status' => 'publish', 'post_author' => 1]);
+    // Posts of one date have no fixed order, and the paged lists can then leave one out.
+    $date = sprintf('2020-01-01 12:%02d:00', $n);
+    wp_insert_post(['post_date' => $date, 'post_title' => "Minutes $n", 'post_content' => "For members: $n.", 'post_status' => 'publish', 'post_author' => 1]);
 }
