@@ -64,7 +64,9 @@ async function* run(options: RunOptions, outcomes: readonly string[]): AsyncGene
       }
     }
     options.signal?.throwIfAborted();
-    if ((await ended).stopReason === 'min-free') {
+    const { stopReason, stopDetail = '' } = await ended;
+    if (stopReason === 'login') throw new ShoalError('LOGIN_FAILED', 'halted', stopDetail);
+    if (stopReason === 'min-free') {
       throw new ShoalError('DISK_FULL', 'halted', 'The disk has less room than minFree. Free some, and run it again.');
     }
   } catch (error) {

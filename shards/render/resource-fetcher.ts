@@ -115,6 +115,11 @@ export class ResourceFetcher {
     return reply;
   }
 
+  /** What was answered under a login that had lapsed must not be shared. */
+  forgetAll(): void {
+    for (const key of this.#shared.keys()) this.#forget(key);
+  }
+
   #forget(key: string): void {
     this.#sharedBytes -= this.#shared.get(key)?.bytes ?? 0;
     this.#shared.delete(key);

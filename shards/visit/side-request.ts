@@ -83,7 +83,7 @@ export function resourceReply(head: ResponseHead, body: Buffer): ErrandReply {
   return { status: head.status, location, headers, body };
 }
 
-function asWished(request: FetchRequest, wish: ResourceWish | undefined): FetchRequest {
+export function asWished(request: FetchRequest, wish: ResourceWish | undefined): FetchRequest {
   if (!wish) return request;
   // A page's script has chosen this text.
   const accept = /^[ -~]{1,500}$/.test(wish.accept) ? wish.accept : undefined;

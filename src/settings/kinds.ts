@@ -13,7 +13,7 @@ import { compilePattern } from '../web/scope/patterns.js';
 import { isPackedList, namesInList, readBlockList } from './block-list.js';
 import { isCookie, parseCookies } from './cookies-file.js';
 import { parseFilter } from './filter-file.js';
-import { parseLoginFile } from './login-file.js';
+import { parseLoginFile, readLoginFile } from './login-file.js';
 import * as request from './request-values.js';
 import { parseSelector } from './selector-value.js';
 import type { KindName, Setting } from './table.js';
@@ -147,7 +147,7 @@ export const KINDS = {
   cidr: { ...textual(parseCidr, asItIs), commas: true },
   header: textual(request.parseHeader, namesOnly),
   login: textual(request.parseLogin, () => HIDDEN),
-  form: { ...textual(parseLoginFile, () => HIDDEN), maxFileBytes: MAX_FILE_BYTES },
+  form: { ...textual(parseLoginFile, () => HIDDEN), maxFileBytes: MAX_FILE_BYTES, read: readLoginFile },
   jsonpath: textual(parseJsonPath, asItIs),
   selector: textual(parseSelector, asItIs),
   agent: textual(request.parseUserAgent, asItIs),
