@@ -5,6 +5,7 @@ import { ShoalError } from '../../src/base/errors.js';
 import type { Life } from '../../src/base/life.js';
 import { MAX_BATCH_SEEDS } from '../../src/seeds/batches.js';
 import { UrlReader } from '../../src/web/url/reader.js';
+import { withoutRoute } from '../../src/web/url/route.js';
 import type { DurableState } from './durable-state.js';
 import { type CatalogState, lostForGood } from './state.js';
 
@@ -15,7 +16,7 @@ export async function logSeeds(durable: DurableState, { urls, allowPrivate }: Se
   if (urls.length > MAX_BATCH_SEEDS) throw badSeeds(`A batch has at most ${MAX_BATCH_SEEDS} seeds. Send several.`);
   const reader = new UrlReader();
   const parsed = urls.map((url) => {
-    const address = reader.parse(url);
+    const address = reader.parseStored(url);
     if (!address) throw badSeeds(`${JSON.stringify(url.slice(0, 200))} is not an http or https URL. Write it in full.`);
     return address.url;
   });
@@ -42,9 +43,7 @@ export async function deliverSeeds(
     if (!shard) return;
     const { seeds, plan } = durable.state;
     const { urls, allowPrivate } = await batchAt(durable, seeds.delivered);
-    const offers = urls.map((url): LinkOffer => {
-      return { url, claim: { role: 'PAGE', seed: url, depth: 0 }, seedAllowsPrivate: allowPrivate };
-    });
+    const offers = urls.flatMap((url) => seedOffers(url, allowPrivate));
     const reply = await shard.offer({ planVersion: plan.version, offers, relay: true }).catch(() => undefined);
     if (reply?.refused.length !== 0) {
       await life.sleep(RETRY_MS);
@@ -58,6 +57,13 @@ export async function deliverSeeds(
   }
 }
 
+/** A route brings its shell, which goes first: the route takes its response, and its scope. */
+function seedOffers(typed: string, seedAllowsPrivate: boolean): LinkOffer[] {
+  const seed = withoutRoute(typed);
+  const urls = seed === typed ? [seed] : [seed, typed];
+  return urls.map((url) => ({ url, claim: { role: 'PAGE', seed, depth: 0 }, seedAllowsPrivate }));
+}
+
 export async function batchAt({ store }: DurableState, index: number): Promise<SeedBatch> {
   const batch = await store.getSeeds(index);
   if (batch) return batch;
@@ -66,7 +72,7 @@ export async function batchAt({ store }: DurableState, index: number): Promise<S
 
 function counting(state: CatalogState, { urls }: SeedBatch): CatalogState {
   const { batches, count, first } = state.seeds;
-  const shown = [...new Set([...first, ...urls])].slice(0, FIRST_SEEDS_SHOWN);
+  const shown = [...new Set([...first, ...urls.map(withoutRoute)])].slice(0, FIRST_SEEDS_SHOWN);
   const seeds = { ...state.seeds, batches: batches + 1, count: count + urls.length, first: shown };
   return { ...state, seeds, ended: undefined };
 }

@@ -14,8 +14,9 @@ import type { CatalogState, Member } from './state.js';
 const UNSWEPT_SETTINGS: ReadonlySet<string> = new Set([
   ...['max-pages', 'max-time', 'max-bytes', 'min-free', 'delay', 'concurrency', 'host-concurrency', 'timeout'],
   ...['retries', 'contact', 'user-agent', 'archive', 'filter'],
-  ...['drop-uploaded', 'warc-size'],
+  ...['drop-uploaded', 'warc-size', 'click', 'wait-for', 'max-scrolls', 'allow-post'],
 ]);
+const BROWSER_SETTINGS = ['click', 'wait-for', 'allow-post'];
 const PASS_KINDS = ['due', 'all', 'failed'] as const;
 const POLICIES = ['crawl', 'read', 'block', 'default'];
 // Policies travel with the plan to every shard.
@@ -29,6 +30,9 @@ export function configured(state: CatalogState, fresh: Given, retryUnreachable: 
       '--drop-uploaded needs somewhere to upload to. Give --archive s3://BUCKET/PREFIX, or --no-drop-uploaded.',
     );
   }
+  // `--render never` is an answer too: it turns the browser off for a crawl or a file that has these.
+  const idle = given.render === undefined && BROWSER_SETTINGS.find((name) => [fresh[name] ?? []].flat().length > 0);
+  if (idle) throw badSetting(`--${idle} works only in the browser. Add --render always, or --render auto.`);
   const changed = Object.keys({ ...before, ...given }).filter((name) => !isDeepStrictEqual(before[name], given[name]));
   if (changed.length === 0 && !retryUnreachable) return state;
   return replanned(state, { given }, retryUnreachable || changed.some((name) => !UNSWEPT_SETTINGS.has(name)));

@@ -20,8 +20,6 @@ export function urlsFor(typed: string): string[] {
   } catch (error) {
     throw error instanceof ShoalError ? usageError(error.message.replace('cannot be a seed', 'is no URL')) : error;
   }
-  // A seed has no fragment, but a rendered page may have a route.
-  url += /^[^#]*(#[/!].*)/s.exec(typed.trim())?.[1] ?? '';
   if (/^\s*https?:/i.test(typed)) return [url];
   return [url, url.startsWith('https:') ? url.replace('https:', 'http:') : url.replace('http:', 'https:')];
 }

@@ -28,6 +28,7 @@ export function refusalOf(claim: Claim, address: Address, rules: Rules): Refusal
   const policy = matched?.policy ?? hostPolicy;
   const pattern = rules.filter.excludedBy(address);
   if (pattern !== undefined) return outOfScope(['excluded', pattern]);
+  if (address.shell && claim.depth === 0 && rules.settings.render === 'never') return outOfScope(['seed-route']);
   const refusal = isAsset(claim)
     ? assetRefusal(claim, address, rules)
     : pageRefusal(claim, address, rules, policy !== undefined);

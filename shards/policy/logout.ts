@@ -3,6 +3,7 @@ import type { Claim } from '../../proto/generated/shoal/v1/shard.js';
 import type { Reason } from '../../src/reasons/reason.js';
 import type { Settings } from '../../src/settings/settings.js';
 import type { Address } from '../../src/web/url/address.js';
+import { routeIn } from '../../src/web/url/route.js';
 import type { Rules } from './rules.js';
 
 const LEAVES = '(?:log|sign)-?(?:out|off)|abmelden|ausloggen|deconnexion|cerrar-sesion|end-session';
@@ -26,12 +27,23 @@ export function harmOf(claim: Claim, address: Address, rules: Rules): Reason | u
   if (!sites.includes(address.site)) return undefined;
   const verb = harmfulVerbIn(address.url);
   if (verb !== undefined) return ['logout-link', verb];
-  // A form can also stand on the home page, which is wanted.
-  return login && isNamedLogin(login.url) && isSamePage(login.url, address.url) ? ['login-page'] : undefined;
+  return login && isOnlyForLogin(login.url, address.url) ? ['login-page'] : undefined;
+}
+
+/** A form can also stand on the home page, which is wanted. */
+export function isOnlyForLogin(loginUrl: string, url: string): boolean {
+  if (isNamedLogin(loginUrl)) return isSamePage(loginUrl, url);
+  return url === loginUrl && LOGIN_NAME.test(routeIn(new URL(url).hash));
 }
 
 export function harmfulVerbIn(url: string): string | undefined {
-  const { pathname, searchParams } = new URL(url);
+  const parsed = new URL(url);
+  const route = routeIn(parsed.hash);
+  // A route has a path and a query of its own.
+  return verbIn(parsed) ?? (route === '' ? undefined : verbIn(new URL(`${parsed.origin}/${route.slice(2)}`)));
+}
+
+function verbIn({ pathname, searchParams }: URL): string | undefined {
   const segments = pathname.split('/').map((segment) => segment.replace(/;.*/, '').replace(SCRIPT_SUFFIX, ''));
   const parameters = [...searchParams].flatMap(([name, value]) =>
     SEARCH_PARAMETERS.includes(name) ? [] : [name, value],

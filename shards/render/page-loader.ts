@@ -8,10 +8,12 @@ import { compilePattern } from '../../src/web/scope/patterns.js';
 import { inScope } from '../../src/web/scope/scope.js';
 import type { Address } from '../../src/web/url/address.js';
 import { absoluteUrl, locationHref } from '../../src/web/url/resolve.js';
+import { withoutRoute } from '../../src/web/url/route.js';
 import { leadingClaim, type UrlRecord } from '../model/record.js';
+import { harmOf } from '../policy/logout.js';
 import type { Rules } from '../policy/rules.js';
 import type { AskHost } from '../visit/side-request.js';
-import { afterRedirect, isOwnSite, type Sent, sentTo } from './sent.js';
+import { afterRedirect, type Sent, sentTo } from './sent.js';
 
 const AWAY_RETRY_MS = 1000;
 // All that one page loads passes through memory. Past this, its requests fail.
@@ -28,14 +30,9 @@ export class PageLoader {
   readonly #refusedPosts = new Refusals();
   #postPattern?: string;
 
-  /**
-   * A crawled page may POST only where `allowPost` says, and the body is archived. Without that list the page is a login:
-   * it may POST anywhere, no body is archived, and no answer is shared with other pages.
-   */
   constructor(
     private readonly parts: LoaderParts,
     private readonly page: UrlRecord,
-    private readonly allowPost?: readonly string[],
   ) {}
 
   /** What the page asked for in vain. */
@@ -56,7 +53,6 @@ export class PageLoader {
     const rules = this.parts.rules();
     const { seed, depth } = leadingClaim(this.page);
     const claim = isCode ? ({ role: 'CODE', seed, depth: depth + 1, via: this.page.url } as const) : undefined;
-    const isLogin = this.allowPost === undefined;
     let address = rules.urls.parse(url);
     let sent: Sent = { headers: [...headers], body };
     for (let hops = 0; address && hops <= rules.settings.maxRedirects && this.#bytes <= MAX_PAGE_BYTES; hops++) {
@@ -64,7 +60,7 @@ export class PageLoader {
       if (refusal) return void this.#refused.add(`${bare(address)} (${refusal})`);
       if (sent.body && !this.#mayPost(address)) return undefined;
       sent = sentTo(address, rules.addressOf(this.page.url), sent);
-      const reply = await this.#ask(address, { accept, claim, ...sent, archivesBody: !isLogin, isUnshared: isLogin });
+      const reply = await this.#ask(address, { accept, claim, ...sent, archivesBody: true });
       this.#bytes += reply?.body.length ?? 0;
       if (reply?.failure) this.#refused.add(`${bare(address)} (${reply.failure.code})`);
       if (reply?.status === undefined || this.#bytes > MAX_PAGE_BYTES) return undefined;
@@ -72,15 +68,13 @@ export class PageLoader {
       if (location === undefined) return { url: address.url, status, headers: reply.headers, body: reply.body };
       const next = rules.urls.parse(absoluteUrl(locationHref(location), address.url, undefined, undefined) ?? '');
       sent = afterRedirect(sent, status, next?.origin === address.origin);
-      // A login's body holds a password, which a redirect must not take to another site or off https.
-      if (isLogin && sent.body && next && !isOwnSite(next, address)) return undefined;
       address = next;
     }
     return undefined;
   }
 
   #mayPost(address: Address): boolean {
-    if (this.allowPost?.some((pattern) => compilePattern(pattern)(address)) ?? true) return true;
+    if (this.parts.rules().settings.allowPost.some((pattern) => compilePattern(pattern)(address))) return true;
     this.#refusedPosts.add(bare(address));
     // The reason shows it between quotes, for a shell.
     this.#postPattern ??= bare(address).slice(0, 200).replaceAll("'", '%27');
@@ -91,6 +85,10 @@ export class PageLoader {
     const rules = this.parts.rules();
     if (rules.policyFor(address.host) === 'block' || rules.patternFor(address)?.policy === 'block') return 'BLOCKED';
     if (rules.filter.excludedBy(address) !== undefined) return '--exclude';
+    // The page's own address has been judged, and may be a seed.
+    const isOwn = address.url === withoutRoute(this.page.url);
+    const harm = isOwn ? undefined : harmOf({ role: 'PAGE', seed, depth: 1 }, address, rules);
+    if (harm?.[0] === 'logout-link') return 'it may log out or delete; --follow-logout sends it';
     const isWanted = rules.settings.outsideAssets || inScope(rules.assetScope, rules.addressOf(seed), address);
     return isWanted ? undefined : '--no-outside-assets';
   }

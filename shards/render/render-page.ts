@@ -35,7 +35,7 @@ export async function renderPage(parts: Parts, rowKey: string): Promise<void> {
   const { settings } = parts.rules();
   if (!isDue(record, settings)) return;
   const capture = record.captures?.at(-1) as Capture;
-  const loader = new PageLoader(parts, record, settings.allowPost);
+  const loader = new PageLoader(parts, record);
   const stored = await resources.stored(capture);
   // After a move, the response is in a file of another shard.
   const source: Resource | undefined = stored

@@ -7,7 +7,7 @@ export type Sent = Readonly<{ headers: string[]; body?: Buffer }>;
 const only = (headers: string[], keeps: (name: string) => boolean): string[] =>
   headers.filter((_, at) => keeps((headers[at - (at % 2)] as string).toLowerCase()));
 
-export const isOwnSite = (address: Address, page: Address): boolean =>
+const isOwnSite = (address: Address, page: Address): boolean =>
   address.site === page.site && (address.origin.startsWith('https:') || page.origin.startsWith('http:'));
 
 /** Another site learns only the type of a body that it is allowed to get. */

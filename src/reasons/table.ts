@@ -105,6 +105,7 @@ export const WORDING = {
   'blocked-detour': (host: string) => `${host} is blocked.`,
   scope: (scope: string, seed: string) => `It is outside --scope ${scope} of ${seed}.`,
   excluded: (pattern: string) => `It matches --exclude ${pattern}.`,
+  'seed-route': () => 'Only a browser can show this view of an application. Add --render auto.',
   'not-included': () => 'It matches no --include pattern.',
   'unwanted-asset': (given: string, needed: string) => `It is an asset that --assets ${given} leaves out. Use --assets ${needed} to fetch it.`,
   'outside-asset': () => 'It is an asset on another host. Use --outside-assets to fetch it.',

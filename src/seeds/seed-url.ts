@@ -1,5 +1,6 @@
 // From what a person types for a starting point to the URL that is requested.
 import { ShoalError } from '../base/errors.js';
+import { routeIn, withoutRoute } from '../web/url/route.js';
 
 // Endings of files that are no top-level domain, so `urls.txt` cannot be a host. `.md` and `.zip` can.
 const FILE_ENDING = /\.(txt|csv|tsv|lst|list|json|jsonl|ya?ml|xlsx?|ods|x?html?|xml|pdf|php|warc|gz|log)$/i;
@@ -32,8 +33,7 @@ export function judgeSeed(text: string): Judged {
     return { why: 'it has no valid host name and port. Write it like https://example.com/docs/.' };
   }
   if (url.username !== '' || url.password !== '') return { why: HAS_LOGIN };
-  const fragment = url.href.indexOf('#');
-  return { url: fragment < 0 ? url.href : url.href.slice(0, fragment) };
+  return { url: withoutRoute(url.href) + routeIn(url.hash) };
 }
 
 const HAS_LOGIN = 'it has a user name or password in it. Take that out, and give it with --basic-auth USER:PASSWORD.';

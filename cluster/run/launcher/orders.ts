@@ -31,7 +31,9 @@ export async function detach(words: readonly string[]): Promise<void> {
     once(child, 'exit').then(() => false),
   ]);
   if (!hasStarted) {
-    const message = (await said).trim() || 'The supervisor ended as it started. Run it without --detach to see why.';
+    // It is printed again, with the command's name before it.
+    const refusal = (await said).trim().replace(/^shoal: /, '');
+    const message = refusal || 'The supervisor ended as it started. Run it without --detach to see why.';
     throw new ShoalError('NOT_STARTED', child.exitCode === 2 ? 'input' : 'halted', message);
   }
   child.disconnect();

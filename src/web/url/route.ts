@@ -1,5 +1,5 @@
 // Routes: fragments that start with `/` or `!`, by which an application names its views.
-// Only the links of a rendered page lead to routes. Everywhere else a fragment is dropped.
+// Only seeds and the links of a rendered page lead to routes. Everywhere else a fragment is dropped.
 import type { Address } from './address.js';
 
 /** Under `with-ids`, a route's `id` parameter names a heading, as in docsify, and so makes no new page. */
@@ -13,11 +13,19 @@ export const mayHaveRoute = (href: string): boolean => href.includes('#/') || hr
 
 export const routeStyleOf = (dom: string): RouteStyle => (HEADING_WITH_ID_LINK.test(dom) ? 'with-ids' : 'plain');
 
-/** The view of `shell` that a URL's `hash` names. That is `shell` itself for its first view, and for a mere anchor. */
-export function viewOf(shell: Address, hash: string, style: RouteStyle = 'plain'): Address {
-  if (!ROUTE.test(hash)) return shell;
+/** The route in a URL's `hash`. An application's first view has none, and nor has a mere anchor. */
+export function routeIn(hash: string, style: RouteStyle = 'plain'): string {
+  if (!ROUTE.test(hash)) return '';
   // A second `#` names a place in the view.
   let route = hash.replace(/(?<=.)#.*/s, '');
   if (style === 'with-ids') route = route.replace(/(?<=[?&])id=[^&]*&?/, '').replace(/[?&]$/, '');
-  return FIRST_VIEW.test(route) ? shell : { ...shell, url: shell.url + route, key: shell.key + route, shell };
+  return FIRST_VIEW.test(route) ? '' : route;
 }
+
+/** The view of `shell` that `hash` names, which is `shell` itself where that has no route. */
+export function viewOf(shell: Address, hash: string, style?: RouteStyle): Address {
+  const route = routeIn(hash, style);
+  return route === '' ? shell : { ...shell, url: shell.url + route, key: shell.key + route, shell };
+}
+
+export const withoutRoute = (url: string): string => url.split('#', 1)[0] as string;

@@ -128,3 +128,19 @@ inBrowser('routes are pages that share one shell, and shadow roots are read', as
   await run('recrawl', '--all');
   await run('verify');
 });
+
+inBrowser('a seed keeps its route, and with credentials no route, script or button logs out', async (t) => {
+  const body = '<a href="#/logout">Out</a><button onclick="fetch(`/posts/7/delete`)">More</button>';
+  const shell = app(body, `document.title = 'At ' + location.hash; fetch('/logout'); fetch('/data')`);
+  const site = await startSite(t, { '/': shell, '*': OPEN });
+  const crawl = crawler(t, site.origin);
+  await t.throwsAsync(crawl(site.url(), '--click', 'button'), { message: /with 2: .*--click .* --render/s });
+  t.like((await crawl(site.url('/#/guide'), '--header', 'X-Key: k')).pages, {
+    '/': { outcome: 'FETCHED' },
+    '/#/guide': { outcome: 'OUT_OF_SCOPE', reasonCode: 'seed-route' },
+  });
+  const { pages } = await crawl(site.url('/#/guide'), '--render', 'always', '--click', 'button');
+  t.like(pages, { '/#/guide': { title: 'At #/guide', depth: 0 }, '/#/logout': { reasonCode: 'logout-link' } });
+  t.regex(pages['/#/guide'].reason, /\/logout .*--follow-logout.*\/posts\/7\/delete/);
+  t.deepEqual([...new Set(site.paths())], ['/', '/data']);
+});

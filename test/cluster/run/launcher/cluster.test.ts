@@ -26,7 +26,9 @@ test.serial('a crawl goes from one process to a cluster, through crashes, and ba
   for (const { pid } of existsSync('/proc/self') ? Object.values(processes().nodes) : []) {
     t.false(readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes(directory.token()));
   }
-  t.like(await shoal('cluster', 'up', '--detach', '--dir', dir), { code: 2 });
+  const again = await shoal('cluster', 'up', '--detach', '--dir', dir);
+  t.is(again.code, 2);
+  t.regex(again.stderr, /^shoal: (?!shoal:)/);
 
   t.is(up.link, `${up.api}/#token=${directory.token()}`);
   await until(() => Object.keys(processes().http ?? {}).length === 4);

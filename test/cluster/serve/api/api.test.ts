@@ -209,6 +209,10 @@ test('serve refuses what it should', async (t) => {
     'archive',
     'render',
     'plugin',
+    'login',
+    'click',
+    'allow-post',
+    'follow-logout',
   ]) {
     t.is((await call('post', '/crawl', { urls: [site.url()], [name]: 'x' })).code, 'FORBIDDEN_SETTING', name);
   }
