@@ -17,8 +17,13 @@ export type Actions = Readonly<{ click: readonly string[]; waitFor?: string; max
 /** `fields` are by name. `loggedIn` is a CSS selector. */
 export type Form = Readonly<{ fields: Readonly<Record<string, string>>; loggedIn: string }>;
 
+/** What a page asked for in order to show it. The browser does not load it. */
+export type Embed = Readonly<{ url: string; kind: 'image' | 'font' | 'media' }>;
+
 /** `wentTo` is where a script tried to send the tab. `notes` say why the DOM may lack something. `fault` is a sentence. */
-export type Rendering = Readonly<{ html: string; wentTo?: string; notes?: readonly Reason[] } | { fault: string }>;
+export type Rendering = Readonly<
+  { html: string; wentTo?: string; embeds?: readonly Embed[]; notes?: readonly Reason[] } | { fault: string }
+>;
 
 export interface Renderer {
   /** Rejects only where there is no browser to be had. */

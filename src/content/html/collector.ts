@@ -8,6 +8,7 @@ import type { Scanned } from '../links/scanned.js';
 import { AnchorText } from './anchor-text.js';
 import { addHtmlLinks, addSvgLinks } from './element-links.js';
 import { Label } from './label.js';
+import { addLazyLinks } from './lazy-links.js';
 import type { Placement, StartTag, Tag } from './tags.js';
 
 // Search engines show about 70 characters. A title left unclosed takes in the rest of the page.
@@ -30,7 +31,7 @@ export class Collector {
   /** Those from the outermost plain template inward. Its content is not shown, unlike that of a shadow root. */
   #inertTemplates = 0;
 
-  /** True while text, table parts, and tags that are neither notable nor styled may go unreported. */
+  /** True while text, table parts, and tags that are not notable, styled or lazy may go unreported. */
   get isIdle(): boolean {
     return this.#anchor === undefined && this.#textRole === 'prose';
   }
@@ -68,6 +69,7 @@ export class Collector {
     // Even on a dropped tag: to know whether a `td` or a `form` is dropped takes the whole tree.
     const style = element.attribute('style');
     if (style !== undefined) addCssLinks(style, this.#list);
+    if (element.hasLazyAttribute) addLazyLinks(element, placement === 'html' ? tag.name : '', this.#list);
   }
 
   endTag(tag: Tag): void {

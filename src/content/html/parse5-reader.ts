@@ -5,7 +5,7 @@ import type * as Parse5 from 'parse5';
 import type { Scanned } from '../links/scanned.js';
 import { Collector } from './collector.js';
 import { shortenNumericReferences } from './strings.js';
-import { ATTRIBUTE_NAMES, OTHER_TAG, type Placement, TAGS } from './tags.js';
+import { ATTRIBUTE_NAMES, isLazy, OTHER_TAG, type Placement, TAGS } from './tags.js';
 
 type Library = Pick<typeof Parse5, 'Parser' | 'Tokenizer' | 'defaultTreeAdapter' | 'html'>;
 type Tree = Parse5.DefaultTreeAdapterMap;
@@ -66,7 +66,13 @@ class Parse5Reader implements Parse5.TokenHandler {
     this.#attributes = token.attrs;
     this.#placement = 'dropped';
     this.#builder().onStartTag(token);
-    const element = { tag, selfClosing: token.selfClosing, attribute: (name: string) => values.get(name) };
+    const hasLazyAttribute = token.attrs.some(({ name }) => isLazy(name));
+    const element = {
+      tag,
+      selfClosing: token.selfClosing,
+      hasLazyAttribute,
+      attribute: (name: string) => values.get(name),
+    };
     this.#collector.startTag(element, this.#placement);
   }
 

@@ -5,7 +5,7 @@ import type { Decode } from '../../text/charset-guess.js';
 import { MAX_HREF_LENGTH } from '../css/link-list.js';
 import type { Collector } from './collector.js';
 import { MAX_TEXT_LENGTH } from './element-links.js';
-import { TAGS } from './tags.js';
+import { LAZY_ATTRIBUTES, TAGS } from './tags.js';
 
 type Globals = 'WINDOW' | 'WINDOW_BYTES' | 'ROWS' | 'HREFS' | 'count' | 'rowsEnd' | 'hrefsEnd';
 type Flags = 'START_MATTERS' | 'END_MATTERS' | 'MATTERS_IN_ANCHOR' | 'MATTERS_IN_SVG';
@@ -13,6 +13,7 @@ type Skimmer = Record<Globals | Flags, { value: number }> & {
   memory: { buffer: ArrayBuffer };
   setLimits(hrefBytes: number, textBytes: number): void;
   flagTag(flags: number): void;
+  flagLazyAttribute(length: number): void;
   filled(length: number): void;
   skimHtml(from: number, room: number, isUtf8: boolean): number;
   skimSvg(from: number): number;
@@ -41,6 +42,7 @@ for (const { name, isNotable, isTablePart, separatesWords } of TAGS.values()) {
   if (name === 'noscript' || name === 'template') skimmer.flagTag(skimmer.END_MATTERS.value);
   if (isNotable || separatesWords) skimmer.flagTag(skimmer.MATTERS_IN_ANCHOR.value);
 }
+for (const name of LAZY_ATTRIBUTES.keys()) skimmer.flagLazyAttribute(memory.write(name, WINDOW));
 
 const E_ACUTE = Buffer.from('é');
 

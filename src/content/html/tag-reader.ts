@@ -2,7 +2,7 @@
 import type { Decode } from '../../text/charset-guess.js';
 import { NameTable } from './name-table.js';
 import { readString } from './strings.js';
-import { ATTRIBUTE_NAMES, type AttributeName, OTHER_TAG, type StartTag, TAGS, type Tag } from './tags.js';
+import { ATTRIBUTE_NAMES, type AttributeName, isLazy, OTHER_TAG, type StartTag, TAGS, type Tag } from './tags.js';
 
 /** In place of a position: the bytes end before the token does. */
 export const UNFINISHED = -1;
@@ -25,6 +25,7 @@ export const endsTagName = (byte: number | undefined): boolean => byte !== undef
 export class TagReader implements StartTag {
   tag: Tag = OTHER_TAG;
   selfClosing = false;
+  hasLazyAttribute = false;
   #bytes: Buffer = NO_BYTES;
   #nameStart = 0;
   #nameEnd = 0;
@@ -43,6 +44,7 @@ export class TagReader implements StartTag {
     while (at < length && ENDS_TAG_NAME[bytes[at] as number] === 0) at++;
     this.tag = KNOWN_TAGS.find(bytes, start, at) ?? OTHER_TAG;
     this.selfClosing = false;
+    this.hasLazyAttribute = false;
     this.#bytes = bytes;
     this.#nameStart = start;
     this.#nameEnd = at;
@@ -101,8 +103,9 @@ export class TagReader implements StartTag {
         valueEnd = at;
       }
     }
-    const mayBeStyle = ((bytes[nameStart] as number) | 0x20) === 0x73;
-    if (mayBeStyle || this.tag.hasUsefulAttributes) {
+    const initial = (bytes[nameStart] as number) | 0x20;
+    const mayBeStyleOrLazy = initial === 0x73 || initial === 0x64;
+    if (mayBeStyleOrLazy || this.tag.hasUsefulAttributes) {
       this.#note(KNOWN_ATTRIBUTES.find(bytes, nameStart, nameEnd), valueStart, valueEnd);
     }
     return at;
@@ -110,6 +113,7 @@ export class TagReader implements StartTag {
 
   #note(name: AttributeName | undefined, start: number, end: number): void {
     if (name === undefined || this.#indexOf(name) >= 0) return;
+    this.hasLazyAttribute ||= isLazy(name);
     this.#names[this.#count] = name;
     this.#starts[this.#count] = start;
     this.#ends[this.#count] = end;

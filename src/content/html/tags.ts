@@ -1,9 +1,11 @@
 // The tags and attributes that bear on a page's links, and the words in which both readers report them.
 
+const words = (list: string): string[] => list.split(/\s+/);
+
 export type Tag = Readonly<{
   /** In lower case; empty for a tag that nothing here cares about. */
   name: string;
-  /** Whether any attribute besides `style` matters. */
+  /** Whether any attribute besides `style` and the lazy ones matters. */
   hasUsefulAttributes: boolean;
   /** As an HTML element, its content is text, whatever it looks like. */
   hasRawText: boolean;
@@ -19,7 +21,25 @@ export type Tag = Readonly<{
 /** What a start tag became. The tree builder drops some, such as an `a` inside a `select`. */
 export type Placement = 'html' | 'svg' | 'mathml' | 'dropped';
 
+export type LazyName = `data-${string}`;
+/** A `source` stands for the element's own `src`, a `picture` is one on any element, and a `set` is written as `srcset`. */
+type Holds = 'source' | 'picture' | 'set';
+
+const lazy = (holds: Holds, names: string) => words(names).map((name) => [`data-${name}`, holds] as const);
+
+/** Where lazy loaders and the plugins of WordPress keep an address. */
+export const LAZY_ATTRIBUTES: ReadonlyMap<LazyName, Holds> = new Map([
+  ...lazy('source', 'src lazy-src lazysrc lazy lazyload lazy-load original original-src orig-src echo actualsrc'),
+  ...lazy('source', 'cfsrc opt-src ezsrc wpfc-original-src img img-src image image-src img-url thumb'),
+  ...lazy('source', 'src-retina src-small src-medium src-large flickity-lazyload splide-lazy'),
+  ...lazy('picture', 'poster bg bg-hidpi bg-multi bg-multi-hidpi bg-image bg-url background background-image back'),
+  ...lazy('set', 'srcset lazy-srcset original-set wpfc-original-srcset flickity-lazyload-srcset bgset bg-set'),
+]);
+
+export const isLazy = (name: string): boolean => LAZY_ATTRIBUTES.has(name as LazyName);
+
 export const ATTRIBUTE_NAMES = [
+  ...LAZY_ATTRIBUTES.keys(),
   ...['href', 'xlink:href', 'src', 'srcset', 'imagesrcset', 'poster', 'data', 'style'],
   ...['alt', 'rel', 'hreflang', 'as', 'type', 'name', 'content', 'http-equiv', 'shadowrootmode'],
   ...['color', 'face', 'size', 'encoding'], // These decide where SVG and MathML end.
@@ -30,11 +50,10 @@ export type AttributeName = (typeof ATTRIBUTE_NAMES)[number];
 export interface StartTag {
   readonly tag: Tag;
   readonly selfClosing: boolean;
+  readonly hasLazyAttribute: boolean;
   /** The value of the first attribute of that name, character references undone. */
   attribute(name: AttributeName): string | undefined;
 }
-
-const words = (list: string): string[] => list.split(/\s+/);
 
 const USEFUL_ATTRIBUTES = words(`a area audio base embed font frame iframe image img input link meta object script
   source template track use video`);

@@ -60,7 +60,7 @@ async function read(view: View, { source, task }: Job): Promise<Rendering> {
   if (html.length > MAX_DOM_CHARACTERS) return TOO_LONG;
   const notes = [...found, ...traffic.notes];
   if (view.isLate) notes.push(['render-limit', "a page's time"]);
-  return { html, wentTo: traffic.wentTo, notes };
+  return { html, wentTo: traffic.wentTo, embeds: traffic.embeds.listed, notes };
 }
 
 async function watch(view: View, { ownMs, totalMs }: Deadlines): Promise<Rendering> {

@@ -2,6 +2,7 @@
 import type { Page, Request, Route } from 'playwright-core';
 import type { Load, Resource } from '../../ports/renderer.js';
 import type { Reason } from '../../reasons/reason.js';
+import { Embeds } from './embeds.js';
 import { fulfilment, mayRead } from './fulfilment.js';
 import { ownHeaders } from './own-headers.js';
 import { Refusals } from './refusals.js';
@@ -23,6 +24,7 @@ export class Traffic {
   /** Scrolls and clicks so far. Each raises the tab's limits. */
   actions = 0;
   wentTo?: string;
+  readonly embeds = new Embeds();
   isOver = false;
   /** Lets the tab go to other pages, as a login must. */
   mayLeave = false;
@@ -55,7 +57,10 @@ export class Traffic {
     const request = route.request();
     if (request.isNavigationRequest()) return this.#navigate(route);
     const isCode = CODE.includes(request.resourceType());
-    if (!isCode && !DATA.includes(request.resourceType())) return route.abort();
+    if (!isCode && !DATA.includes(request.resourceType())) {
+      this.embeds.note(request.url(), request.resourceType());
+      return route.abort();
+    }
     return this.#fetch(route, isCode, (found) => {
       const isAllowed = isCode || mayRead(this.page.url(), request.url(), found);
       return isAllowed ? route.fulfill(fulfilment(found)) : route.abort();

@@ -11,3 +11,7 @@ export const HREFS: usize = memory.data(WINDOW_BYTES + 32);
 /** For each hash of a tag's name, what matters about the tags that have it. */
 export const TAG_SLOTS: u32 = 8192;
 export const TAG_FLAGS: usize = memory.data(TAG_SLOTS);
+
+/** For each hash of an attribute's name, whether a lazy loader's attribute has it. */
+export const LAZY_SLOT_BITS: u32 = 13;
+export const LAZY_FLAGS: usize = memory.data(1 << LAZY_SLOT_BITS);

@@ -14,6 +14,7 @@ import {
   isEndTag,
   isSelfClosing,
   LESS,
+  lazyFlagOf,
   readName,
   readTag,
   slot,
@@ -51,6 +52,11 @@ export function filled(length: usize): void {
 export function flagTag(tagFlags: u32): void {
   readName(WINDOW);
   store<u8>(TAG_FLAGS + slot, load<u8>(TAG_FLAGS + slot) | tagFlags);
+}
+
+/** Has it decline every tag with the attribute whose name starts the window. */
+export function flagLazyAttribute(length: usize): void {
+  store<u8>(lazyFlagOf(WINDOW, length), 1);
 }
 
 /** Reads ordinary HTML, taking at most `room` anchors. Gives the position from which a closer look is needed. */

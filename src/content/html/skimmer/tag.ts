@@ -1,5 +1,5 @@
 // Reads one tag as HTML's tokenizer does. No loop checks for the window's end: the end mark stops them all.
-import { TAG_FLAGS, TAG_SLOTS } from './memory';
+import { LAZY_FLAGS, LAZY_SLOT_BITS, TAG_FLAGS, TAG_SLOTS } from './memory';
 
 export const DECLINED: usize = 0;
 
@@ -16,6 +16,7 @@ export const BACKSLASH: u32 = 0x5c;
 // Names as they lie in memory, the first letter in the lowest byte.
 const HREF: u32 = 0x66657268;
 const STYL: u32 = 0x6c797473;
+const DATA: u32 = 0x61746164;
 const REL: u32 = 0x6c6572;
 const CLASS_OPENING: u64 = ((<u64>0x223d7373) << 32) | 0x616c6320; // ` class="`
 const LOWER_CASE: u32 = 0x20202020;
@@ -117,6 +118,7 @@ function readAttribute(nameStart: usize): usize {
 
   const name = load<u32>(nameStart) | LOWER_CASE;
   if (name === STYL && mayHoldLink(valueStart, valueEnd)) return DECLINED;
+  if (name === DATA && byteAt(lazyFlagOf(nameStart, nameLength)) !== 0) return DECLINED;
   if (!isAnchor) return at;
   if ((name & 0xffffff) === REL || (name === HREF && nameLength > 4)) return DECLINED;
   if (name === HREF && hrefStart === 0) {
@@ -124,6 +126,12 @@ function readAttribute(nameStart: usize): usize {
     hrefEnd = valueEnd;
   }
   return at;
+}
+
+/** The address of the flag for a name that starts with `data`. Its length and its last four bytes are hashed. */
+export function lazyFlagOf(nameStart: usize, length: usize): usize {
+  const ending = load<u32>(nameStart + length - 4) | LOWER_CASE;
+  return LAZY_FLAGS + (((ending + <u32>length) * 0x9e3779b1) >>> (32 - LAZY_SLOT_BITS));
 }
 
 /** Whether a style has an escape, a character reference, `@import`, `url(` or `image-set(`. */

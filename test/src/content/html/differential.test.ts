@@ -14,6 +14,7 @@ import { join } from 'node:path';
 import test, { type ExecutionContext } from 'ava';
 import { type DefaultTreeAdapterTypes, html as htmlNames, parse } from 'parse5';
 import { readWithParse5 } from '../../../../src/content/html/parse5-reader.js';
+import { LAZY_ATTRIBUTES } from '../../../../src/content/html/tags.js';
 import type { Scanned } from '../../../../src/content/links/scanned.js';
 import { conformanceJson, conformancePath, conformanceTest } from '../../../support/conformance.js';
 import { seededRandom } from '../../../support/random.js';
@@ -107,6 +108,7 @@ const SOUP_TAGS =
 const SOUP_ATTRIBUTES =
   `href=# href="#" href='#' HREF=#&amp; xlink:href=# src=# srcset="#,#" style="a:url(#)" alt=é rel=icon
   color=red type=image encoding=text/html shadowrootmode=open http-equiv=refresh content=0;# name=robots
+  data-src=#.png DATA-BG=/# data-srcset=/#,/# data-lazy-src=/# data-poster="/#" data-id=/#
   id=">" id=a="b = " ' / a= \t \n \0`.split(/ +|\n {2}/);
 const SOUP_TEXT = [
   ...['<!--', '-->', '--!>', '<![CDATA[', ']]>', '<!', '<?', '</', '<', '>', '-', '"', "'", '=', '</>', '<frameset>'],
@@ -149,6 +151,7 @@ const PLAIN_ATTRIBUTES = [
   ],
   ...['hreflang="de"', 'class="a>b"', 'style="a:rgb(0)"', 'style="a:rgb(0) URL(#)"', 'style="a:ur&#108;(#)"', 'id=a'],
   ...['style="a:image-set(\'#\')"', 'style="a:ur\\6c(#)"', 'style="@import \'#\'"', 'href="data:,#"'],
+  ...[...LAZY_ATTRIBUTES.keys()].filter((_, index) => index % 8 === 0).map((name) => `${name}="#.png"`),
 ];
 const PLAIN_TEXT = [
   '',

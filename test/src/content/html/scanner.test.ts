@@ -1,6 +1,7 @@
 import test from 'ava';
 import iconv from 'iconv-lite';
 import { readWithParse5 } from '../../../../src/content/html/parse5-reader.js';
+import { LAZY_ATTRIBUTES } from '../../../../src/content/html/tags.js';
 import type { Decode } from '../../../../src/text/charset-guess.js';
 import { scanInTwo, scanWhole } from './pages.js';
 
@@ -53,6 +54,36 @@ test(
   '<video src=v poster=p><source src=s><track src=t></video><audio src=a></audio><object data=o></object><embed src=e>',
   ['media v', 'image p', 'media s', 'media t', 'media a', 'media o', 'media e'],
 );
+test(
+  'lazy pictures and sources',
+  check,
+  `<img src=/blank.gif data-src=/quay.jpg data-srcset="/quay.jpg 1x, /i/2 2x"><img data-original=" /my quay.png ">
+   <video data-poster=p.jpg><source data-src=v.mp4></video><iframe data-lazy-src=//a.test/embed></iframe>
+   <noscript><img src=n.png></noscript><img src=same.png data-src=same.png>`,
+  [
+    ...['image /blank.gif', 'image /quay.jpg', 'image /i/2', 'image /my quay.png', 'image p.jpg', 'media v.mp4'],
+    ...['frame //a.test/embed', 'image n.png', 'image same.png'],
+  ],
+);
+test(
+  'lazy backgrounds',
+  check,
+  `<div data-bg="url('a'), url(b)"><a href=x DATA-BG=/c>t</a><p data-bgset="d.jpg 1x [(min-width: 9px)] | e.jpg">
+   <li data-src=f.webp?w=1>`,
+  ['image a', 'image b', 'anchor x', 'image /c', 'image d.jpg', 'image e.jpg', 'image f.webp?w=1'],
+);
+test(
+  'lazy attributes that hold no URL',
+  check,
+  `<img data-lazy=true data-src="/a_{width}x.jpg" data-original="Photo of me.jpg" data-image=17 data-echo="R0lG/AA==">
+   <img data-src='["/a.jpg"]' data-srcset="{{ set }} 2x" data-lazy-src="data:image/png,a.png" data-img=blob:a/b.png>
+   <div data-bg=#fff data-background="rgba(0,0,0,.5)" data-back=/ data-bg-image="url({{u}})" data-src=/share/page>
+   <iframe data-src=about:blank></iframe><script data-src=/consent.js></script>`,
+  [],
+);
+test('the skimmer passes over no lazy attribute', (t) => {
+  for (const name of LAZY_ATTRIBUTES.keys()) t.like(linksOf(`<p><b ${name}=a.png><p>`), [{ href: 'a.png' }], name);
+});
 test('image inputs only', check, '<input type=IMAGE src=a><input src=no><image src=b>', ['image a', 'image b']);
 test('areas and scripts', check, '<area href=a><script src=s></script><frame src=no>', ['anchor a', 'script s']);
 test('CSS in a page', check, `<style>@import "a&amp;";</style><p STYLE="b:url(&quot;b&quot;)"><td style=c:url(c)>`, [
