@@ -1,9 +1,13 @@
 import type { Fate } from '../../cluster/import/deliver.js';
 import { clean, counted, formatCount } from '../../src/text/display.js';
 import type { Skip } from '../../src/warc/captures.js';
+import type { Source } from '../../src/warc/source.js';
 import { suggester, TARGET_FLAGS, targetOf } from '../options/target.js';
 import { type Command, EXIT } from '../terminal/command.js';
 import { abortOnInterrupt } from '../terminal/interrupt.js';
+
+// A file may have a flaw in every record. Past this many, they are only counted.
+const MAX_LISTED_DAMAGE = 100;
 
 type Reason = Skip | 'bad-url' | 'too-large';
 
@@ -23,7 +27,7 @@ export const command: Command = {
   args: ['FILE…'],
   flags: TARGET_FLAGS,
   about:
-    'Takes WARC 1.0 and 1.1 from any tool, gzipped or not, into a new directory or a crawl, running or not. ' +
+    'Takes WARC 1.0 and 1.1 from any tool, gzipped or not, and WACZ, into a new directory or a crawl, running or not. ' +
     'Nothing is fetched, nothing is stored twice, and the latest capture of a URL stands for it.',
   examples: [
     ['shoal import site.warc.gz --dir site', "Read another tool's crawl with pages, cat and links"],
@@ -31,8 +35,9 @@ export const command: Command = {
   ],
   async run(call) {
     const { args, err, out } = call;
-    const { checkWarcFile } = await import('../../src/warc/check-file.js');
-    for (const path of args) await checkWarcFile(path);
+    const { warcsAt } = await import('../../src/warc/given-files.js');
+    const sources: Source[] = [];
+    for (const path of args) for (const source of await warcsAt(path)) sources.push(source);
     const { capturesIn } = await import('../../src/warc/captures.js');
     const { deliver } = await import('../../cluster/import/deliver.js');
     const { openDestination } = await import('../../cluster/import/destination.js');
@@ -40,6 +45,10 @@ export const command: Command = {
     const report = { imported: 0, older: 0, known: 0 };
     const skipped: Partial<Record<Reason, number>> = {};
     const damaged: { file: string; fault: string }[] = [];
+    let damagedCount = 0;
+    const noteDamage = (file: string, fault: string): void => {
+      if (++damagedCount <= MAX_LISTED_DAMAGE) damaged.push({ file, fault });
+    };
     const skip = (reason: Reason): void => {
       skipped[reason] = (skipped[reason] ?? 0) + 1;
     };
@@ -52,8 +61,8 @@ export const command: Command = {
     };
     const signal = abortOnInterrupt(err);
     async function* captures() {
-      const listener = { skipped: skip, damaged: (file: string, fault: string) => damaged.push({ file, fault }) };
-      for await (const capture of capturesIn(args, listener)) {
+      const listener = { skipped: skip, damaged: noteDamage };
+      for await (const capture of capturesIn(sources, listener)) {
         if (signal.aborted) return;
         yield capture;
       }
@@ -69,9 +78,12 @@ export const command: Command = {
     }
 
     const reasons = Object.keys(skipped) as Reason[];
-    for (const { file, fault } of damaged) err.note(clean(`${file} is damaged ${fault}. What lies before is kept.`));
+    for (const { file, fault } of damaged) err.note(clean(`${file} is damaged ${fault}.`));
+    if (damagedCount > damaged.length) err.note(`And ${counted(damagedCount - damaged.length, 'more damaged place')}.`);
+    if (damagedCount > 0)
+      err.note('Every other record was read. For what is lost, import a sound copy, or crawl it again.');
     for (const why of reasons) err.note(`Skipped ${counted(skipped[why] ?? 0, 'record')}: ${REASONS[why].text}.`);
-    if (call.json) await out.json({ ...report, skipped, damaged });
+    if (call.json) await out.json({ ...report, skipped, damaged, damagedCount });
     else await out.lines([headline(report), `To list every URL: ${clean(suggester(target, call)('pages'))}`]);
     if (signal.aborted) return EXIT.interrupted;
     return damaged.length > 0 || reasons.some((why) => REASONS[why].isLoss) ? EXIT.faults : EXIT.done;

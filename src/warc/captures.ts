@@ -1,12 +1,12 @@
 // The answers to GET requests in any tool's WARC files, each joined with its request, and a revisit with its body.
-import { basename, dirname } from 'node:path';
 import type { ImportedCapture } from '../../proto/generated/shoal/v1/shard.js';
-import { codeOf, messageOf } from '../base/errors.js';
 import type { ResponseHead } from '../ports/fetcher.js';
 import { headerValue } from '../web/http/headers.js';
-import { DiskFiles } from './disk-files.js';
-import { formatHead, parseResponse } from './http-message.js';
-import { digestFaults, scanWarc, type WarcRecord } from './reader.js';
+import { type Answer, answerIn, withTrueCoding } from './foreign-response.js';
+import { formatHead, isHttp2 } from './http-message.js';
+import { recordsAndFlaws } from './lenient-reader.js';
+import { digestFaults, type WarcRecord } from './reader.js';
+import type { Source } from './source.js';
 
 // Revisits wait in memory, at about 2 kB each, for a second reading of the files. At this many, that starts early.
 const MAX_WAITING_REVISITS = 50_000;
@@ -15,42 +15,39 @@ export type Skip = 'not-http' | 'not-get' | 'partial' | 'wrong-digest' | 'no-dat
 
 interface Listener {
   skipped(why: Skip): void;
-  /** The file cannot be read on from here. All before has been given. */
-  damaged(path: string, fault: string): void;
+  damaged(file: string, fault: string): void;
 }
 
 type Paired = Readonly<{ answer: WarcRecord; request?: WarcRecord }>;
 type Revisit = Readonly<{ capture: ImportedCapture; head?: ResponseHead }>;
 
-export async function* capturesIn(paths: readonly string[], listener: Listener): AsyncIterable<ImportedCapture> {
+export async function* capturesIn(sources: readonly Source[], listener: Listener): AsyncIterable<ImportedCapture> {
   const waiting = new Map<string, Revisit[]>();
   let count = 0;
-  for (const path of paths) {
-    for await (const paired of withRequests(recordsOf(path, listener))) {
+  for (const source of sources) {
+    for await (const paired of withRequests(recordsOf(source, listener))) {
       const { answer } = paired;
       const capture = captureOf(paired);
       if (typeof capture === 'string') listener.skipped(capture);
-      else if (answer.type === 'response') yield capture;
+      else if (answer.type !== 'revisit') yield capture;
       else {
         // Copied, so that a revisit does not hold on to the megabyte of the file that it was read from.
-        const kept = { ...capture, requestHead: Buffer.from(capture.requestHead), response: Buffer.alloc(0) };
+        const kept = { ...capture, requestHead: Buffer.from(capture.requestHead) };
         const name = originalOf(answer);
         const revisits = waiting.get(name) ?? [];
-        revisits.push({ capture: kept, head: parseResponse(answer.block)?.head });
+        revisits.push({ capture: kept, head: answerIn(answer)?.head });
         waiting.set(name, revisits);
-        if (++count % MAX_WAITING_REVISITS === 0) yield* withBodies(paths, waiting, listener);
+        if (++count % MAX_WAITING_REVISITS === 0) yield* withBodies(sources, waiting, listener);
       }
     }
   }
-  yield* withBodies(paths, waiting, listener);
+  yield* withBodies(sources, waiting, listener);
 }
 
-async function* recordsOf(path: string, listener?: Listener): AsyncIterable<WarcRecord> {
-  try {
-    yield* scanWarc(new DiskFiles(dirname(path)), basename(path));
-  } catch (error) {
-    if (codeOf(error) !== 'WARC_DAMAGED') throw error;
-    listener?.damaged(path, /at offset .*(?=\. Restore)/s.exec(messageOf(error))?.[0] ?? messageOf(error));
+async function* recordsOf(source: Source, listener?: Listener): AsyncIterable<WarcRecord> {
+  for await (const found of recordsAndFlaws(source)) {
+    if ('fault' in found) listener?.damaged(source.name, `at offset ${found.at}: ${found.fault}`);
+    else yield found;
   }
 }
 
@@ -79,12 +76,14 @@ function belongTogether(a: WarcRecord, b: WarcRecord): boolean {
 
 function captureOf({ answer, request }: Paired): ImportedCapture | Skip {
   const url = answer.header('WARC-Target-URI') ?? '';
-  if (!/^https?:/i.test(url) || answer.type === 'resource') return 'not-http';
+  if (!/^https?:/i.test(url)) return 'not-http';
   if (request && /^(?!GET )[A-Z]+ /.test(request.block.toString('latin1', 0, 16))) return 'not-get';
   const atMs = Date.parse(answer.header('WARC-Date') ?? '');
   if (!(atMs >= 0)) return 'no-date';
-  if (answer.type === 'response') {
-    const response = parseResponse(answer.block);
+  // A revisit gets its response later, from its original.
+  let response: Answer | undefined;
+  if (answer.type !== 'revisit') {
+    response = answerIn(answer);
     if (!response) return 'not-http';
     if (answer.header('WARC-Segment-Number') || isPartial(response.head)) return 'partial';
     if (isCorrupt(answer)) return 'wrong-digest';
@@ -92,12 +91,17 @@ function captureOf({ answer, request }: Paired): ImportedCapture | Skip {
   return {
     url,
     atMs,
-    response: answer.block,
+    response: response ? bytesOf(response, url) : Buffer.alloc(0),
     requestHead: request?.block ?? Buffer.alloc(0),
     address: answer.header('WARC-IP-Address'),
     truncated: answer.header('WARC-Truncated'),
-    http2: answer.header('WARC-Protocol') === 'h2',
+    http2: answer.header('WARC-Protocol') === 'h2' || (response !== undefined && isHttp2(response.head)),
   };
+}
+
+function bytesOf(answer: Answer, url: string): Buffer {
+  const head = formatHead(withTrueCoding(answer, url), answer.body.length);
+  return Buffer.concat([Buffer.from(head, 'latin1'), answer.body]);
 }
 
 /** Only the block's digest is believed: tools disagree on what a payload is. */
@@ -125,16 +129,15 @@ function namesOf({ header }: WarcRecord): (string | undefined)[] {
 }
 
 /** Empties `waiting`. An original may be in any of the files, before its revisit or after. */
-async function* withBodies(paths: readonly string[], waiting: Map<string, Revisit[]>, listener: Listener) {
-  for (const path of paths) {
+async function* withBodies(sources: readonly Source[], waiting: Map<string, Revisit[]>, listener: Listener) {
+  for (const source of sources) {
     if (waiting.size === 0) return;
-    for await (const record of recordsOf(path)) {
+    for await (const record of recordsOf(source)) {
       const names = namesOf(record).filter((name): name is string => name !== undefined && waiting.has(name));
-      const original = names.length > 0 && record.type === 'response' && parseResponse(record.block);
+      const original = names.length > 0 && ['response', 'resource'].includes(record.type) && answerIn(record);
       if (!original || isCorrupt(record)) continue;
       for (const { capture, head } of names.flatMap((name) => waiting.get(name) ?? [])) {
-        const text = formatHead(head && head.status !== 304 ? head : original.head, original.body.length);
-        const response = Buffer.concat([Buffer.from(text, 'latin1'), original.body]);
+        const response = bytesOf(head && head.status !== 304 ? { ...original, head } : original, capture.url);
         // A revisit calls itself truncated because it leaves the body out.
         yield { ...capture, response, truncated: record.header('WARC-Truncated') };
       }

@@ -14,12 +14,23 @@ const HAS_NAME = 8;
 const HAS_COMMENT = 16;
 const RESERVED = 0xe0;
 const DEFLATE = 8;
+const MEMBER_START = Buffer.from([0x1f, 0x8b, DEFLATE]);
 
 // A member can be a whole file. Up to this size it is inflated in one call, which is several times faster.
 const MAX_AT_ONCE_BYTES = 4 * 1024 * 1024;
 
 export function isGzip(bytes: Buffer): boolean {
   return bytes[0] === 0x1f && bytes[1] === 0x8b;
+}
+
+/** The offsets from `start` on at which a member may begin. */
+export async function* memberStarts(window: FileWindow, start: number): AsyncIterable<number> {
+  for (let at = start; at + MEMBER_START.length <= window.end; ) {
+    const bytes = await window.from(at);
+    const found = bytes.indexOf(MEMBER_START);
+    if (found >= 0) yield at + found;
+    at += found >= 0 ? found + 1 : Math.max(1, bytes.length - MEMBER_START.length + 1);
+  }
 }
 
 export class Member {

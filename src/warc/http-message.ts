@@ -4,6 +4,7 @@
 // ends keeps its place and its value under a longer name, and `parseResponse` gives it its own name back.
 import type { ResponseHead } from '../ports/fetcher.js';
 import { headerValues } from '../web/http/headers.js';
+import { readChunks } from './chunks.js';
 import { splitFields } from './fields.js';
 
 const RENAMED = 'X-Shoal-Original-';
@@ -41,38 +42,27 @@ export function splitMessage(block: Buffer): Message {
   return { startLine: firstLine, headers: fields, body: block.subarray(end ?? block.length) };
 }
 
-/** The body without its chunking, if the tool that stored it kept that. */
+export const saysChunked = (headers: readonly string[]): boolean =>
+  headerValues(headers, 'transfer-encoding').some((value) => /\bchunked\b/i.test(value));
+
+/** The body without its chunking, if the tool that stored it kept that. Chunks that end early give what they have. */
 export function payloadOf({ headers, body }: Message): Buffer {
-  const isChunked = headerValues(headers, 'transfer-encoding').some((value) => /\bchunked\b/i.test(value));
-  return isChunked ? unchunk(body) : body;
+  const chunks = saysChunked(headers) ? readChunks(body) : undefined;
+  return chunks && !chunks.isBroken ? chunks.payload : body;
 }
 
 export function parseResponse(block: Buffer): { head: ResponseHead; body: Buffer } | undefined {
   const message = splitMessage(block);
+  const head = headOf(message);
+  return head && { head, body: payloadOf(message) };
+}
+
+export function headOf(message: Message): ResponseHead | undefined {
   const statusLine = /^HTTP\/(\d(?:\.\d)?) +(\d{1,3})(?: (.*))?$/is.exec(message.startLine);
   if (!statusLine) return undefined;
   const [, httpVersion = '', status, statusText = ''] = statusLine;
   const headers = message.headers.map((text, i) =>
     i % 2 === 0 && text.startsWith(RENAMED) ? text.slice(RENAMED.length) : text,
   );
-  return { head: { httpVersion, status: Number(status), statusText, headers }, body: payloadOf(message) };
-}
-
-// Some tools remove the chunking and leave the header, so a body that is not framed is returned as it is.
-// One that is framed but ends early gives what it has.
-function unchunk(body: Buffer): Buffer {
-  const payload = Buffer.allocUnsafe(body.length);
-  let filled = 0;
-  for (let at = 0; at < body.length; ) {
-    const lineEnd = body.indexOf('\n', at);
-    if (lineEnd < 0 && at > 0) break;
-    const size = /^([\da-f]+)[ \t]*(?:;|\r?$)/i.exec(body.toString('latin1', at, Math.max(lineEnd, at)))?.[1];
-    if (size === undefined) return body;
-    const start = lineEnd + 1;
-    const end = Math.min(start + Number.parseInt(size, 16), body.length);
-    if (end === start) break;
-    filled += body.copy(payload, filled, start, end);
-    at = end + (body[end] === 0x0d ? 2 : 1);
-  }
-  return payload.subarray(0, filled);
+  return { httpVersion, status: Number(status), statusText, headers };
 }

@@ -126,7 +126,11 @@ async function* recordsInMember(member: Member, splitter: Splitter): AsyncIterab
   if (held) yield toRecord(held, member.offset, isAlone && splitter.isBetweenRecords ? member.end - member.offset : 0);
 }
 
-function toRecord({ fields, block }: Split, offset: number, length: number): WarcRecord {
+export function toRecord(
+  { fields, block }: Pick<Split, 'fields' | 'block'>,
+  offset: number,
+  length: number,
+): WarcRecord {
   const header = (name: string): string | undefined => {
     const lowerName = name.toLowerCase();
     const value = headerValue(fields, lowerName)?.trim();

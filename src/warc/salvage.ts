@@ -3,10 +3,9 @@ import { codeOf, ignoring } from '../base/errors.js';
 import type { Files } from '../ports/files.js';
 import { faultOf } from './damage.js';
 import { FileWindow } from './file-window.js';
+import { memberStarts } from './gunzip.js';
 import { digestFaults, readRecord, scanWarc, type WarcRecord } from './reader.js';
 import type { Span } from './series.js';
-
-const MEMBER_START = Buffer.from([0x1f, 0x8b, 8]);
 
 /** Bytes that are no sound record. `url` is known where only a digest is wrong. */
 export type Hole = Span & Readonly<{ fault: string; url?: string }>;
@@ -33,12 +32,8 @@ export async function* recordsAndHoles(files: Files, { file, start, end }: Span)
 }
 
 async function nextRecordAt(files: Files, { file, start, end }: Span): Promise<number> {
-  const window = new FileWindow(files, file, end);
-  for (let at = start; at + MEMBER_START.length <= end; ) {
-    const bytes = await window.from(at);
-    const found = bytes.indexOf(MEMBER_START);
-    if (found >= 0 && (await startsRecord(files, { file, start: at + found, end }))) return at + found;
-    at += found >= 0 ? found + 1 : Math.max(1, bytes.length - MEMBER_START.length + 1);
+  for await (const at of memberStarts(new FileWindow(files, file, end), start)) {
+    if (await startsRecord(files, { file, start: at, end })) return at;
   }
   return end;
 }

@@ -5,8 +5,8 @@ import { Malformed } from './damage.js';
 import { splitFields } from './fields.js';
 
 // Limits on what a damaged file can make us hold in memory. Past either, the record counts as damaged.
-const MAX_HEADER_BYTES = 1024 * 1024;
-const MAX_BLOCK_BYTES = 2 ** 30;
+export const MAX_HEADER_BYTES = 1024 * 1024;
+export const MAX_BLOCK_BYTES = 2 ** 30;
 
 const MAGIC = 'WARC/';
 

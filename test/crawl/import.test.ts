@@ -86,6 +86,19 @@ test("a stopped crawl stays stopped and goes on from imported pages, and shoal's
   t.is((await shoal('cat', site.url(), '--dir', copy)).stdout, linksTo('/a', '/r'));
 });
 
+test('an exported WACZ comes back whole', async (t) => {
+  const [first, second, wacz] = [scratchDir(t), scratchDir(t), join(scratchDir(t), 'a.wacz')];
+  const short = page('http://a.test/short', 2020, 'mended')
+    .toString()
+    .replace(/(?<=Length: )\d+/, (n) => `${+n - 6}`);
+  const ran = await shoal('import', saved(t, Buffer.from(short), page('http://a.test/', 2020, 'next')), '--dir', first);
+  t.is(ran.code, 1);
+  t.regex(ran.stderr, /damaged at offset 0: the record of http:\/\/a.test\/short has 50 bytes/);
+  await shoal('export', '--out', wacz, '--dir', first);
+  t.like(await shoalJson('import', wacz, '--dir', second), [{ imported: 2, damagedCount: 0 }]);
+  t.is((await shoal('cat', 'http://a.test/short', '--dir', second)).stdout, 'mended');
+});
+
 test('a running crawl takes an import over gRPC', async (t) => {
   const site = await startSite(t, { '/': () => undefined });
   const dir = scratchDir(t);

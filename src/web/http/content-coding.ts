@@ -86,8 +86,7 @@ export function formatOf(coding: Coding, lead: Buffer): Format | undefined {
   if (coding === 'zstd' && HAS_ZSTD) return ZSTD;
   if (coding !== 'deflate') {
     if (coding === 'zstd') throw new Undecodable(['no-zstd', process.versions.node]);
-    if (lead.subarray(0, SNIFFED_BYTES).some(isNeverInText))
-      throw new Undecodable(['unknown-coding', coding.slice(0, 40)]);
+    if (!looksLikeText(lead)) throw new Undecodable(['unknown-coding', coding.slice(0, 40)]);
     return undefined;
   }
   // "deflate" should have the zlib header of RFC 1950 §2.2, but many servers leave it out.
@@ -95,6 +94,8 @@ export function formatOf(coding: Coding, lead: Buffer): Format | undefined {
 }
 
 const isNeverInText = (byte: number): boolean => byte < 0x09 || (byte > 0x0d && byte < 0x20 && byte !== 0x1b);
+
+export const looksLikeText = (body: Buffer): boolean => !body.subarray(0, SNIFFED_BYTES).some(isNeverInText);
 
 /** One call a layer. Gives `undefined` for a body that is large, short or corrupt. */
 export function decodeSmall(codings: readonly Coding[], body: Buffer, maxBytes: number): Buffer | undefined {
