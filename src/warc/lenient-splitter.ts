@@ -7,8 +7,8 @@ import { splitFields } from './fields.js';
 import { digestFaults, toRecord, type WarcRecord } from './reader.js';
 import { MAX_BLOCK_BYTES, MAX_HEADER_BYTES } from './splitter.js';
 
-const FIRST_LINE = /^WARC\/\d\.\d\d?\r?\n/;
-const FIRST_LINE_BYTES = 'WARC/0.18\r\n'.length;
+const FIRST_LINE = /^WARC\/\d\.\d\d? ?\r?\n/;
+const FIRST_LINE_BYTES = 'WARC/0.18 \r\n'.length;
 const RECORD_END = '\r\n\r\n';
 
 /** `fault` ends the sentence "The file is damaged: …", and `at` counts uncompressed bytes. */
