@@ -1,6 +1,7 @@
 // One page's rendering, from its stored response to the one step that stores its DOM and the links in that.
 import type { Capture } from '../../proto/generated/shoal/v1/reader.js';
 import { BodyReader, type Reading } from '../../src/content/body/body-reader.js';
+import { withEmbeds } from '../../src/content/links/embedded.js';
 import { rowOf, unpack } from '../../src/content/links/link.js';
 import { DOM_HEAD, domMember } from '../../src/net/render/dom-record.js';
 import type { Renderer, Rendering, Resource } from '../../src/ports/renderer.js';
@@ -86,7 +87,8 @@ async function store(
     // Read anew: after a 304, the stored links are those of the last DOM.
     const sent = readHtml(typed(source, record));
     const rule = rules.contentFilter?.ruleAgainst({ head: DOM_HEAD, body: [dom], decodedBytes: dom.length }, reading);
-    const links = { ...joinedLinks(reading, sent, rendering.wentTo), routes: routeStyleOf(rendering.html) };
+    const joined = withEmbeds(joinedLinks(reading, sent, rendering.wentTo), record.url, rendering.embeds);
+    const links = { ...joined, routes: routeStyleOf(rendering.html) };
     if (rule === undefined) found = { dom, links, changes: changesBy(reading, sent, source, links) };
     else fault = `Its DOM matches the rule "${rule.slice(0, 200)}" of --filter.`;
   }
