@@ -1,12 +1,14 @@
 // The public types of `check` and `report`. They are spelled out, since the answers' own need Node's and DuckDB's.
 import type { Settings } from './types.js';
 
-/** One of `seeds`, `folder` and `dir` says what to check. */
+/** One of `seeds`, `folder`, `file` and `dir` says what to check. */
 export interface CheckOptions extends Settings {
   /** A site to crawl. With `dir`, the crawl is kept there. */
   readonly seeds?: string | readonly string[];
   /** A built site. */
   readonly folder?: string;
+  /** One page of a built site. With `folder`, its links are looked up there. */
+  readonly file?: string;
   /** By itself, a crawl that exists. It is not changed. */
   readonly dir?: string;
   readonly fresh?: boolean;
@@ -23,15 +25,20 @@ export interface CheckOptions extends Settings {
 
 export interface Finding {
   readonly url: string;
-  readonly verdict: 'broken' | 'missing-fragment' | 'unverified';
+  readonly verdict: 'broken' | 'missing-fragment' | 'soft-404' | 'unverified';
   readonly outcome: string;
   readonly status: number | null;
   readonly reason: string | null;
   readonly reasonCode: string | null;
   /** Where its redirects ended. */
   readonly finalUrl: string | null;
-  /** The first 1,000 pages that have the link. `file` is set for those of a folder. */
-  readonly from: readonly { readonly url: string; readonly text: string; readonly file?: string }[];
+  /** The first 1,000 pages that have the link. `file` and `line` are set for those of a folder. */
+  readonly from: readonly {
+    readonly url: string;
+    readonly text: string;
+    readonly file?: string;
+    readonly line?: number;
+  }[];
   readonly fromCount: number;
 }
 
@@ -44,6 +51,7 @@ export interface CheckResult {
   readonly links: number;
   readonly broken: number;
   readonly missingFragments: number;
+  readonly soft404s: number;
   readonly unverified: number;
   readonly ignored: number;
   /** Never asked for, so they may be broken too. */

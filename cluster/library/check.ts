@@ -1,13 +1,14 @@
 import { statSync } from 'node:fs';
 import { orUndefined, ShoalError } from '../../src/base/errors.js';
 import { badSetting } from '../../src/base/refusal.js';
+import { HTML_FILE, rootOf } from '../answers/check/site-root.js';
 import type { Subject } from '../answers/check/subject.js';
 import { openClient } from '../client/open.js';
 import type { CheckOptions, CheckResult, Finding } from './answer-types.js';
 import { givenOf, seedBatchesOf } from './input.js';
 import { strict } from './pages.js';
 
-const OWN_OPTIONS = ['seeds', 'folder', 'dir', 'fresh', 'baseUrl', 'offline', 'ignore', 'accept', 'signal'];
+const OWN_OPTIONS = ['seeds', 'folder', 'file', 'dir', 'fresh', 'baseUrl', 'offline', 'ignore', 'accept', 'signal'];
 
 /** As `shoal check`. All findings are held in memory. */
 export async function check(options: CheckOptions): Promise<CheckResult> {
@@ -15,6 +16,7 @@ export async function check(options: CheckOptions): Promise<CheckResult> {
   const {
     seeds = [],
     folder,
+    file,
     dir,
     fresh,
     baseUrl,
@@ -25,10 +27,14 @@ export async function check(options: CheckOptions): Promise<CheckResult> {
     ...settings
   } = options;
   const batches = seedBatchesOf(seeds);
-  if ((folder !== undefined) === (batches.length > 0 || dir !== undefined)) throw noTarget();
+  const isBuilt = folder !== undefined || file !== undefined;
+  if (isBuilt === (batches.length > 0 || dir !== undefined)) throw noTarget();
   if (folder !== undefined && !orUndefined(() => statSync(folder).isDirectory()))
     throw badTarget(`${folder} is not a folder. Name the folder of a built site.`);
-  if (baseUrl !== undefined && folder === undefined) throw badTarget('baseUrl goes with folder. Leave it out.');
+  if (file !== undefined && !(HTML_FILE.test(file) && orUndefined(() => statSync(file).isFile())))
+    throw badTarget(`${file} is not an HTML file. Name a page of a built site.`);
+  const path = file === undefined ? folder : rootOf(file, folder);
+  if (baseUrl !== undefined && !isBuilt) throw badTarget('baseUrl goes with folder or file. Leave it out.');
   if (fresh && batches.length === 0) throw badTarget('fresh starts over, and so needs seeds.');
   if (!Array.isArray(accept) || !accept.every(Number.isInteger))
     throw badSetting('Give accept as a list of statuses, such as [403, 503].');
@@ -52,13 +58,13 @@ export async function check(options: CheckOptions): Promise<CheckResult> {
       signal?.throwIfAborted();
       findings.push(finding);
     }
-    const { 'missing-fragment': missingFragments, ...counts } = tally;
-    return { ok: counts.broken === 0 && counts.pages > 0, ...counts, missingFragments, findings };
+    const { 'missing-fragment': missingFragments, 'soft-404': soft404s, ...counts } = tally;
+    return { ok: counts.broken === 0 && counts.pages > 0, ...counts, missingFragments, soft404s, findings };
   }
 
   signal?.throwIfAborted();
   try {
-    if (folder !== undefined) return await subjects.withFolder(crawls, { path: folder, baseUrl, given }, resultOf);
+    if (path !== undefined) return await subjects.withFolder(crawls, { path, file, baseUrl, given }, resultOf);
     if (batches.length > 0)
       return await resultOf(await subjects.crawledSite(crawls, { dir, fresh, given, seeds: () => batches }));
     const client = await openClient({ dir: dir as string });

@@ -16,7 +16,7 @@ import { type Source, viewsOver } from './views.js';
 // With Node's own memory and what DuckDB does not count, a question stays under 1 GB.
 const MEMORY_MB = 500;
 // Each thread needs room of its own within that.
-const MAX_THREADS = 4;
+const THREAD_MB = 125;
 
 export type TablesOptions = Readonly<{
   /** Hears how many URLs have been read, of about how many, while the tables are brought up to date. */
@@ -28,6 +28,8 @@ export type TablesOptions = Readonly<{
    * a copy that is damaged or lies on another shard than its record is neither read nor reported.
    */
   needs?: 'text' | 'facts' | 'links';
+  /** For a question that does other work beside DuckDB's, and so leaves it less. */
+  memoryMb?: number;
 }>;
 
 /** `run`, `all`, `stream` and `batches` are those of `Duck`. Rows come in no order without ORDER BY. */
@@ -61,12 +63,12 @@ export async function withTables<Result>(
 
 /** For a generator, which closes them in its own `finally`. */
 export async function openTables(client: Client, options: TablesOptions = {}): Promise<Tables> {
-  const { onProgress, signal, needs = 'text' } = options;
+  const { onProgress, signal, needs = 'text', memoryMb = MEMORY_MB } = options;
   const { stripParams, ignoreQuery } = await client.catalog.getSettings({});
   const urls = new UrlReader({ stripParams, ignoreQuery });
   const scratch = temporaryFolder('shoal-tables-');
-  const threads = Math.min(MAX_THREADS, availableParallelism());
-  const duck = await Duck.open({ memoryMb: MEMORY_MB, threads, spillFolder: join(scratch.path, 'spill'), signal });
+  const threads = Math.min(Math.floor(memoryMb / THREAD_MB), availableParallelism());
+  const duck = await Duck.open({ memoryMb, threads, spillFolder: join(scratch.path, 'spill'), signal });
   const close = async (): Promise<void> => {
     duck.close();
     scratch.remove();

@@ -72,6 +72,7 @@ SELECT key, site, coalesce(status IN (401, 403, 407, 451, 503), false) AS is_ref
   coalesce('answers ' || status, 'could not be fetched (' || outcome || ')') AS failure
 FROM urls
 WHERE redirect_to IS NULL AND coalesce(cause_code, '') NOT IN ('challenge', 'dns-unanswered', 'tls-incomplete-chain')
+  AND NOT coalesce(status NOT IN (404, 410) AND title RLIKE r'(?i)(?:^|\s[-–—·•»/]\s|[|｜])[\s\pP]*(?:just a moment|one moment, please|attention required|checking your browser.*|client challenge|ddos-guard|(?:please )?verify(?:ing)? (?:that )?you are (?:a )?human|(?:human|bot) verification|are you a (?:ro)?bot|robot check|making sure you.re not a bot|pardon our interruption|vercel security checkpoint|access to this page has been denied)[\s\pP]*(?:$|\s[-–—·•»/]\s|[|｜])', false)
   AND (status BETWEEN 400 AND 599 AND status NOT IN (408, 429) OR status IS NULL
     AND outcome IN ('TOO_MANY_REDIRECTS', 'INVALID_URL', 'DNS_FAILED', 'CONNECT_FAILED', 'TLS_FAILED', 'BAD_RESPONSE'))
 
@@ -89,6 +90,7 @@ FROM (
   SELECT source_key, target_key, target_site, min(target_url) AS target,
     CASE WHEN kind IN ('anchor', 'frame') THEN 'link' WHEN kind = 'image' THEN 'image' ELSE 'asset' END AS role
   FROM page_links WHERE kind IN ('anchor', 'frame', 'image', 'script', 'stylesheet', 'font', 'media')
+    AND NOT (target_url RLIKE '^https?://[^/]+/cdn-cgi/' AND NOT contains(target_url, '/cdn-cgi/image/'))
     AND target_key IN (SELECT key FROM bad_targets)
   GROUP BY ALL
 ) l JOIN bad_targets t ON t.key = l.target_key JOIN asked s ON s.key = l.source_key

@@ -32,7 +32,12 @@ export type UrlInput = OfPage & Readonly<{ headers?: Record<string, string>; dec
 
 /** `tree` is set for an HTML page that could be read. */
 type Parsed = Readonly<{ facts?: Facts; tree?: Tree; byline: Byline; shingles?: Uint32Array; fault?: BodyFault }>;
-export type ContentInput = OfPage & Parsed & Readonly<{ isHtml: boolean }>;
+export type ContentInput = OfPage &
+  Parsed &
+  Readonly<{
+    isHtml: boolean;
+    targetOf(href: string): Readonly<{ href: string; url: string; key: string }> | undefined;
+  }>;
 
 export type LinkInput = Readonly<{
   page: Page;
@@ -61,7 +66,11 @@ export function urlLine(
 
 export async function contentLine(id: number, urls: UrlReader, page: Page, body: Buffer | BodyFault): Promise<string> {
   const parsed = Buffer.isBuffer(body) ? await parse(page, body) : { byline: {}, fault: body };
-  return lineOfContent(id, { ...ofPage(urls, page), ...parsed, isHtml: isHtml(page) });
+  function targetOf(href: string) {
+    const target = urls.resolverFor(page.url, undefined, page.charset)(href);
+    return target && { href, url: target.url, key: target.key };
+  }
+  return lineOfContent(id, { ...ofPage(urls, page), ...parsed, isHtml: isHtml(page), targetOf });
 }
 
 export function linkLines(id: number, urls: UrlReader, page: Page, { base, links, routes }: StoredLinks): string {

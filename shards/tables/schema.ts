@@ -92,6 +92,7 @@ const CONTENTS: Columns<ContentInput> = {
   heading_levels: text('A digit for each heading, in order', (c) => c.facts?.headingLevels),
   images_without_alt: integer('Images that need an alt and have none', (c) => c.facts?.imagesWithoutAlt),
   image_without_alt: text('The src of the first of them', (c) => c.facts?.imageWithoutAlt),
+  share_images: typed('STRUCT(href VARCHAR, url VARCHAR, key VARCHAR)[]')('Its og:image and twitter:image, where they are http or https URLs', (c) => c.facts?.shareImages.flatMap((href) => c.targetOf(href) ?? [])),
   json_ld_fault: text('What is wrong with its JSON-LD', (c) => c.facts?.jsonLdFault),
   lang: text('The language that it declares', (c) => c.facts?.lang),
   canonical: text('Its canonical URL', (c) => c.facts?.canonical),

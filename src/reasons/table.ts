@@ -138,6 +138,9 @@ export const WORDING = {
   'invalid-url': () => 'It is not a URL.',
   'missing-fragment': (fragment: string) => `The page has no #${fragment}.`,
   'missing-file': () => 'The folder has no such file.',
+  'outside-folder': (base: string, meant: string) => `It leads out of ${base}, so it was not looked up in the folder.${meant && ` The folder has ${meant}.`}`,
+  'soft-404': (status: number, words: string) => `The server answered ${status}, but the page says "${words}".`,
+  'challenge-page': (status: number, words: string) => `The server answered ${status} with "${words}", a challenge that only a browser may pass.`,
   'endless-redirects': (max: number) => `Its redirects go round in a loop, or on for more than ${max} steps.`,
 
   ...LOGIN_WORDING,

@@ -12,7 +12,12 @@ export type Format = Readonly<{
 }>;
 
 const SHOWN_SOURCES = 5;
-const COLOURS: Record<LinkVerdict, Colour> = { broken: 'red', 'missing-fragment': 'yellow', unverified: 'cyan' };
+const COLOURS: Record<LinkVerdict, Colour> = {
+  broken: 'red',
+  'missing-fragment': 'yellow',
+  'soft-404': 'yellow',
+  unverified: 'cyan',
+};
 
 export const FORMATS: Readonly<Record<string, Format>> = {
   text: {
@@ -24,8 +29,8 @@ export const FORMATS: Readonly<Record<string, Format>> = {
   json: { of: jsonLine },
   github: {
     of(finding, fails) {
-      const file = finding.from[0]?.file;
-      const location = file === undefined ? '' : `file=${githubProperty(file)},`;
+      const { file, line } = finding.from[0] ?? {};
+      const location = file === undefined ? '' : `file=${githubProperty(file)},${line ? `line=${line},` : ''}`;
       const message = [clean(finding.url), causeOf(finding), ...sourceLines(finding)].join('\n');
       return `::${fails ? 'error' : 'warning'} ${location}title=Link ${finding.verdict}::${githubText(message)}\n`;
     },
@@ -46,6 +51,7 @@ export function summaryOf(tally: Tally): string {
   const parts = [
     `${formatCount(tally.broken)} broken`,
     tally['missing-fragment'] > 0 && counted(tally['missing-fragment'], 'missing fragment'),
+    tally['soft-404'] > 0 && counted(tally['soft-404'], 'soft 404'),
     tally.unverified > 0 && `${formatCount(tally.unverified)} could not be verified`,
     tally.ignored > 0 && `${formatCount(tally.ignored)} ignored`,
     tally.unasked > 0 && `${formatCount(tally.unasked)} never asked for`,
@@ -59,7 +65,9 @@ function causeOf({ reason, outcome, status, finalUrl }: Shown): string {
 }
 
 function sourceLines({ from, fromCount }: Shown): string[] {
-  const lines = from.slice(0, SHOWN_SOURCES).map(({ url, text, file }) => `on ${file ?? url}${text && `  "${text}"`}`);
+  const lines = from
+    .slice(0, SHOWN_SOURCES)
+    .map(({ url, text, file, line }) => `on ${file ?? url}${line ? `:${line}` : ''}${text && `  "${text}"`}`);
   if (fromCount > lines.length) lines.push(`and on ${counted(fromCount - lines.length, 'more page')}`);
   return lines.map(clean);
 }

@@ -12,6 +12,7 @@ import type { Output } from '../../terminal/output.js';
 import { summaryOf } from './formats.js';
 import { type Options, readOptions } from './options.js';
 import { withSubject } from './subject.js';
+import { UnaskedLinks } from './unasked.js';
 
 const PHASES: Record<Phase, string> = { site: 'Crawling the site', links: 'Trying the links that lead out of it' };
 
@@ -33,14 +34,14 @@ export async function runCheck(call: Call): Promise<number> {
 async function report(call: Call, options: Options, subject: Subject, crawls: ScratchCrawls, signal: AbortSignal) {
   const { out, err, flags } = call;
   const { format, failOn, accepts } = options;
-  const { client } = subject;
+  const unasked = new UnaskedLinks();
   const tally = newTally();
   const { ignores } = options;
   const offline = flags.offline === true;
   const findings = checkSubject(
     subject,
     crawls,
-    { accepts, ignores, offline, signal, onProgress: tablesProgress(err) },
+    { accepts, ignores, offline, signal, onProgress: tablesProgress(err), onUnasked: unasked.add },
     tally,
   );
   let hasFailed = false;
@@ -56,14 +57,9 @@ async function report(call: Call, options: Options, subject: Subject, crawls: Sc
   await out.write(head + (format.tail ?? ''));
   await out.flush();
   err.note(summaryOf(tally));
-  if (tally.unasked > 0) err.note(`Links that were never asked for may be broken too. ${whyUnasked(call, client)}`);
+  for (const line of unasked.notes()) err.note(line);
   if (tally.pages === 0) err.note('No page could be read, so nothing was checked.');
   return hasFailed || tally.pages === 0 ? EXIT.faults : EXIT.done;
-}
-
-function whyUnasked({ flags }: Call, client: Client): string {
-  if (client.live) return 'A running crawl is only read: check its directory once it has stopped.';
-  return flags.offline ? 'Leave out --offline to try them.' : 'They match --exclude, or a limit was reached.';
 }
 
 async function watch(err: Output, phase: Phase, client: Client, ended: Promise<Status>): Promise<void> {

@@ -9,7 +9,9 @@ import { unescape as percentDecode } from 'node:querystring';
 import { pipeline } from 'node:stream';
 import type { SeedBatch } from '../../../proto/generated/shoal/v1/catalog.js';
 import { orUndefined, ShoalError } from '../../../src/base/errors.js';
+import type { Reason } from '../../../src/reasons/reason.js';
 import { MAX_BATCH_SEEDS } from '../../../src/seeds/batches.js';
+import { HTML_FILE } from './site-root.js';
 
 /** The files that hold links. Of any other it is enough that it is there, so it is sent empty. */
 const TYPES: Readonly<Record<string, string>> = {
@@ -31,10 +33,18 @@ export class FolderSite {
   constructor(
     private readonly folder: string,
     baseUrl?: string,
+    /** The one file to check. */
+    private readonly only?: string,
   ) {
     this.#root = resolve(folder);
     this.#base = baseUrl === undefined ? undefined : new URL(baseUrl);
-    this.#mount = (this.#base?.pathname ?? '').replace(/\/?$/, '/');
+    const path = this.#base?.pathname ?? '';
+    // With one file, its own address will do as the base.
+    const own = only === undefined ? undefined : new URL(`http://host/${this.#pathOf(only)}`).pathname;
+    this.#mount = (own && HTML_FILE.test(own) && path.endsWith(own) ? path.slice(0, -own.length) : path).replace(
+      /\/?$/,
+      '/',
+    );
   }
 
   async listen(): Promise<void> {
@@ -46,16 +56,15 @@ export class FolderSite {
     this.#server.close().closeAllConnections();
   }
 
-  /** Every page and stylesheet, linked or not. */
+  /** Every page and stylesheet, linked or not, or the one file. */
   async *seeds(): AsyncIterable<SeedBatch> {
     let urls: string[] = [];
     let count = 0;
-    for await (const path of filesIn(this.#root)) {
+    for await (const path of this.only === undefined ? filesIn(this.#root) : [this.only]) {
       if (!/\.(?:x?html|htm|css)$/i.test(path)) continue;
-      const names = relative(this.#root, path).split(sep).map(escapeName);
       count++;
       if (
-        urls.push(this.#origin + this.#mount + names.join('/').replace(/(^|\/)index\.html$/, '$1')) < MAX_BATCH_SEEDS
+        urls.push(this.#origin + this.#mount + this.#pathOf(path).replace(/(^|\/)index\.html$/, '$1')) < MAX_BATCH_SEEDS
       ) {
         continue;
       }
@@ -81,6 +90,14 @@ export class FolderSite {
     return (`${path.split('?', 1)[0]}/`.startsWith(this.#mount) ? this.#origin : origin) + path;
   }
 
+  /** For a link to another part of the published host: most often a path that lacks the base's. */
+  doubtAbout(url: string): Reason | undefined {
+    const origin = this.#base?.origin;
+    if (origin === undefined || pathUnder(origin, url) === undefined) return undefined;
+    const meant = this.#mount + new URL(url).pathname.slice(1);
+    return ['outside-folder', origin + this.#mount, (this.#find(meant) ?? this.#find(`${meant}/`)) ? meant : ''];
+  }
+
   isLocal(url: string): boolean {
     return pathUnder(this.#origin, url) !== undefined;
   }
@@ -94,6 +111,10 @@ export class FolderSite {
   fileOf(url: string): string | undefined {
     const file = this.isLocal(url) ? this.#find(new URL(url).pathname) : undefined;
     return file === undefined ? undefined : join(this.folder, relative(this.#root, file));
+  }
+
+  #pathOf(file: string): string {
+    return relative(this.#root, file).split(sep).map(escapeName).join('/');
   }
 
   #find(pathname: string): string | undefined {

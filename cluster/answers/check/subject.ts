@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { restMs } from '../../../shards/policy/pace.js';
 import { createGuard } from '../../../src/net/fetch/guard.js';
-import { shown } from '../../../src/reasons/reason.js';
+import { type ReasonCode, shown } from '../../../src/reasons/reason.js';
 import { resolveSettings } from '../../../src/settings/resolve.js';
 import type { Given } from '../../../src/settings/settings.js';
 import { UrlFilter } from '../../../src/web/scope/patterns.js';
@@ -12,15 +12,26 @@ import type { TablesOptions } from '../../tables/tables.js';
 import { type Ask, checkLinks, type Finding, type Tally } from './check.js';
 import type { FolderSite } from './folder-site.js';
 import type { Ignores } from './ignore-list.js';
+import { linesIn } from './lines.js';
 import type { ScratchCrawls } from './scratch-crawls.js';
+import type { Source } from './sources.js';
 
 export type Subject = Readonly<{ client: Client; given: Given; folder?: FolderSite; isFresh: boolean }>;
 
-/** `file` is set for the pages of a folder. */
-export type Shown = Omit<Finding, 'from'> & { from: readonly { url: string; text: string; file?: string }[] };
+/** `file` and `line` are set for the pages of a folder. */
+export type Shown = Omit<Finding, 'from'> & { from: readonly (Source & { file?: string })[] };
+
+/** What the crawl refused for the link's own sake, a probe leaves alone too. */
+const LEFT_ALONE = ['logout-link', 'seed-route'] as const satisfies ReasonCode[];
+export type UnaskedCause = (typeof LEFT_ALONE)[number] | 'excluded' | 'running' | 'offline' | 'limit';
 
 type Options = Pick<TablesOptions, 'onProgress' | 'signal'> &
-  Readonly<{ offline: boolean; ignores: Ignores; accepts: (status: number) => boolean }>;
+  Readonly<{
+    offline: boolean;
+    ignores: Ignores;
+    accepts: (status: number) => boolean;
+    onUnasked?: (url: string, cause: UnaskedCause) => void;
+  }>;
 
 export async function* checkSubject(
   subject: Subject,
@@ -36,10 +47,18 @@ export async function* checkSubject(
   const mayAsk = !client.live && (isFresh || !offline);
   const privateOrigins = await privateOriginsOf(client, mayAsk);
 
+  function refusalOf({ address, isOwn, reasonCode }: Omit<Ask, 'needsBody'>): UnaskedCause | undefined {
+    if (excluded.excludedBy(address) !== undefined) return 'excluded';
+    const code = LEFT_ALONE.find((code) => code === reasonCode);
+    if (code) return code;
+    if (client.live) return 'running';
+    return !mayAsk || (offline && !isOwn) ? 'offline' : undefined;
+  }
+
   async function probe(asks: () => AsyncIterable<Ask>): Promise<Client | undefined> {
     async function* wanted(): AsyncIterable<Ask & { allowPrivate: boolean }> {
       for await (const ask of asks()) {
-        if ((offline && !ask.isOwn) || excluded.excludedBy(ask.address) !== undefined) continue;
+        if (refusalOf(ask)) continue;
         yield { ...ask, allowPrivate: privateOrigins.has(ask.address.origin) };
       }
     }
@@ -60,6 +79,9 @@ export async function* checkSubject(
       onProgress,
       ignores: (url) => options.ignores(folder?.published(url) ?? url),
       reroute: folder && ((url) => folder.reroute(url)),
+      doubts: (url) => (offline ? folder?.doubtAbout(url) : undefined),
+      findLines: folder && ((url, charset, hrefs) => linesIn(folder.fileOf(url) ?? '', charset, hrefs)),
+      onUnasked: (url, ask) => options.onUnasked?.(folder?.published(url) ?? url, refusalOf(ask) ?? 'limit'),
       probe: mayAsk ? probe : undefined,
     },
     tally,
@@ -80,7 +102,12 @@ async function privateOriginsOf(client: Client, isNeeded: boolean): Promise<Set<
 
 /** One file can be reached by several URLs, and is listed once. */
 function inFolder(finding: Finding, folder: FolderSite): Shown {
-  const sources = finding.from.map(({ url, text }) => ({ url: folder.published(url), text, file: folder.fileOf(url) }));
+  const sources = finding.from.map(({ url, text, line }) => ({
+    url: folder.published(url),
+    text,
+    file: folder.fileOf(url),
+    ...(line && { line }),
+  }));
   const from = [...new Map(sources.map((source) => [source.file ?? source.url, source])).values()];
   const isAbsent = finding.status === 404 && folder.isLocal(finding.finalUrl ?? finding.url);
   return {

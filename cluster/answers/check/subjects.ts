@@ -22,16 +22,19 @@ const FOLDER_SETTINGS: Given = {
   proxy: DIRECT,
 };
 
-/** The folder is served for as long as `use` takes. */
+/** The folder is served for as long as `use` takes. With `file`, only the links of that and of its styles are checked. */
 export async function withFolder<Result>(
   crawls: ScratchCrawls,
-  { path, baseUrl, given }: Readonly<{ path: string; baseUrl?: string; given: Given }>,
+  { path, file, baseUrl, given }: Readonly<{ path: string; file?: string; baseUrl?: string; given: Given }>,
   use: (subject: Subject) => Promise<Result>,
 ): Promise<Result> {
-  const folder = new FolderSite(path, baseUrl && seedUrl(baseUrl));
+  const folder = new FolderSite(path, baseUrl && seedUrl(baseUrl), file);
   await folder.listen();
   try {
-    const settings = mergeGiven(mergeGiven(SITE_DEFAULTS, given), FOLDER_SETTINGS);
+    const settings = mergeGiven(mergeGiven(SITE_DEFAULTS, given), {
+      ...FOLDER_SETTINGS,
+      ...(file && { 'max-depth': 0 }),
+    });
     const { client } = await crawls.crawl('site', { given: settings, seeds: () => folder.seeds() });
     return await use({ client, given, folder, isFresh: true });
   } finally {

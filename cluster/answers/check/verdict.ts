@@ -4,7 +4,7 @@
 // moment, is `unverified`.
 import type { ReasonCode } from '../../../src/reasons/reason.js';
 
-export const VERDICTS = ['broken', 'missing-fragment', 'unverified'] as const;
+export const VERDICTS = ['broken', 'missing-fragment', 'soft-404', 'unverified'] as const;
 export type LinkVerdict = (typeof VERDICTS)[number];
 
 export type Answer = Readonly<{ outcome: string; status: number | null; causeCode: string | null }>;

@@ -3,6 +3,8 @@
 // Invariant: a URL that the crawl chose not to ask for has no fault and no failure, so it is never held against a page.
 import { literal } from '../../../shards/tables/duck.js';
 import { SKETCH_BITS } from '../../../shards/tables/minhash.js';
+import { IS_CDN_OWN } from '../check/for-machines.js';
+import { IS_CHALLENGE } from '../check/stand-ins.js';
 import { BUSY, DEAD, MAY_LOAD, REFUSED_OUTSIDE } from '../check/verdict.js';
 
 /** What a sitemap or a feed names is not thereby linked to. */
@@ -95,6 +97,7 @@ const STEPS = {
     SELECT key, site, coalesce(status IN (${REFUSED_OUTSIDE}), false) AS is_refusal,
       coalesce('answers ' || status, 'could not be fetched (' || outcome || ')') AS failure
     FROM urls WHERE redirect_to IS NULL AND coalesce(cause_code, '') NOT IN (${['challenge', ...MAY_LOAD].map(literal)})
+      AND NOT coalesce(${IS_CHALLENGE}, false)
       AND (status BETWEEN 400 AND 599 AND status NOT IN (${BUSY}) OR status IS NULL AND outcome IN (${DEAD.map(literal)}))`,
 
   bad_targets: `
@@ -110,7 +113,7 @@ const STEPS = {
       t.failure IS NOT NULL AND (NOT t.is_refusal OR t.end_site = s.site) AS is_broken
     FROM (
       SELECT source_key, target_key, target_site, min(target_url) AS target, ${ROLE} AS role
-      FROM page_links WHERE role IS NOT NULL AND target_key IN (SELECT key FROM bad_targets)
+      FROM page_links WHERE role IS NOT NULL AND NOT ${IS_CDN_OWN} AND target_key IN (SELECT key FROM bad_targets)
       GROUP BY ALL
     ) l JOIN bad_targets t ON t.key = l.target_key JOIN asked s ON s.key = l.source_key`,
 

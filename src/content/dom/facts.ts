@@ -1,7 +1,7 @@
 // What search, reports and exports want to know of a stored page, from one parse.
 import { html } from 'parse5';
 import { decodeText } from '../../text/charset.js';
-import { type MarkupFacts, NO_MARKUP, noteHeading, noteImage, noteJsonLd } from './markup-facts.js';
+import { type MarkupFacts, NO_MARKUP, noteHeading, noteImage, noteJsonLd, noteShareImage } from './markup-facts.js';
 import { readBlocks } from './read-blocks.js';
 import { chosenContent } from './selector.js';
 import { blockText, collapse, countWords, lineText, textOf } from './text.js';
@@ -130,6 +130,7 @@ function noteElement(facts: Facts, element: Element): void {
       noteJsonLd(facts, element);
       return;
     case 'meta':
+      noteShareImage(facts, element);
       if (attributeOf(element, 'name')?.trim().toLowerCase() !== 'description') return;
       facts.description ||= collapse(attributeOf(element, 'content') ?? '');
       return;

@@ -12,6 +12,8 @@ export type MarkupFacts = {
   imageWithoutAlt: string;
   /** What is wrong with the first faulty JSON-LD script. */
   jsonLdFault: string;
+  /** The pictures for a preview of the page, such as `og:image`, as written. */
+  shareImages: readonly string[];
 };
 
 export const NO_MARKUP: Readonly<MarkupFacts> = {
@@ -20,12 +22,24 @@ export const NO_MARKUP: Readonly<MarkupFacts> = {
   imagesWithoutAlt: 0,
   imageWithoutAlt: '',
   jsonLdFault: '',
+  shareImages: [],
 };
 
 // Later headings are left out of the outline.
 const MAX_HEADINGS = 2000;
 // A `src` can hold the image itself.
 const MAX_SHOWN_LENGTH = 200;
+// A preview shows one picture. Later ones, and addresses that no server takes, are left out.
+const MAX_SHARE_IMAGES = 16;
+const MAX_URL_LENGTH = 8192;
+const SHARE_IMAGE = /^\s*(?:og:image(?::url|:secure_url)?|twitter:image(?::src)?)\s*$/i;
+
+export function noteShareImage(facts: MarkupFacts, meta: Element): void {
+  if (!['property', 'name'].some((name) => SHARE_IMAGE.test(attributeOf(meta, name) ?? ''))) return;
+  const href = attributeOf(meta, 'content')?.trim() ?? '';
+  if (href === '' || href.length > MAX_URL_LENGTH || facts.shareImages.includes(href)) return;
+  if (facts.shareImages.length < MAX_SHARE_IMAGES) facts.shareImages = [...facts.shareImages, href];
+}
 
 export function noteHeading(facts: MarkupFacts, { tagName }: Element): void {
   if (tagName === 'h1') facts.h1Count++;

@@ -16,7 +16,7 @@ function sources({ from, fromCount }: Finding): Child {
 
 const COLUMNS: readonly Column<Finding>[] = [
   ['Link', ({ url, reason, outcome }) => [pageLink(url), note(reason ?? label(outcome))], 'wide'],
-  ['LinkVerdict', ({ verdict }) => badge(verdict)],
+  ['Verdict', ({ verdict }) => badge(verdict)],
   ['Found on', sources, 'wide'],
 ];
 

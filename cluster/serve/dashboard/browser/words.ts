@@ -45,7 +45,9 @@ export const OUTCOMES: Readonly<Record<string, string[]>> = {
 };
 
 const GOOD = codes('FETCHED running finished up ready done added crawl');
-const WARN = codes('paused stopped draining silent slowed parked changed moved unverified missing-fragment read');
+const WARN = codes(
+  'paused stopped draining silent slowed parked changed moved unverified missing-fragment soft-404 read',
+);
 const BAD = [...FAILED, ...codes('HTTP_ERROR lost given-up gone broken block offline')];
 
 export function toneOf(code: string): Tone {

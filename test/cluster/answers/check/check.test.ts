@@ -165,9 +165,12 @@ test('a folder is checked as it will be published', async (t) => {
     '/e/': 'broken',
     '/no.pdf': 'broken',
     '/no.png': 'broken',
+    'https://site.test/blog': 'unverified',
   });
-  t.deepEqual(findingsOf(ran).at(-1).from, [{ url: `${base}/orphan.html`, text: '', file: join(dir, 'orphan.html') }]);
-  t.regex(ran.stderr, /1 never asked for/);
+  t.deepEqual(findingsOf(ran).at(-2).from, [
+    { url: `${base}/orphan.html`, text: '', file: join(dir, 'orphan.html'), line: 1 },
+  ]);
+  t.regex(ran.stderr, /1 could not be verified/);
   t.is(ran.code, 0);
 });
 

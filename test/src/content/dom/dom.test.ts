@@ -49,6 +49,7 @@ test('facts come from the head and the body', (t) => {
     imagesWithoutAlt: 0,
     imageWithoutAlt: '',
     jsonLdFault: 'has no @context',
+    shareImages: [],
     needsScript: false,
   });
   t.true(
