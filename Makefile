@@ -12,7 +12,7 @@ override URL := $(value URL)
 override ARGS := $(value ARGS)
 export URL
 
-.PHONY: help crawl demo cluster add-shard status cluster-down test test-damage test-spark test-wordpress simulate fuzz bench bench-scale build test-tools node-version
+.PHONY: help crawl demo cluster add-shard status cluster-down test test-damage test-check-memory test-spark test-wordpress simulate fuzz bench bench-scale build test-tools node-version
 .DELETE_ON_ERROR:
 
 help: ## List these targets
@@ -44,6 +44,9 @@ test: test-tools ## Lint, build and run every test
 test-spark: build ## Rank and audit a crawl with Spark, on two executors, and compare with shoal's own answers
 	@scripts/spark
 	@node --import tsx test/spark/main.ts
+
+test-check-memory: build ## Hold `shoal check` to its memory limit, on up to 500,000 links
+	@node --import tsx test/check-memory/main.ts
 
 test-wordpress: build ## Crawl a members-only WordPress with --login, and revoke the login meanwhile
 	@node --import tsx test/wordpress/main.ts
