@@ -21,7 +21,7 @@ const LAYERS = `
   cluster/import/ cluster/repair/
   cluster/answers/rank/ cluster/answers/backlinks/ cluster/answers/search/ cluster/answers/duplicates/
   cluster/answers/changes/ cluster/answers/check/ cluster/answers/report/ cluster/answers/sql/
-  cluster/answers/export/ cluster/answers/sample/
+  cluster/answers/export/ cluster/answers/mirror/ cluster/answers/sample/
   cluster/library/ cluster/serve/dashboard/ cluster/serve/api/ cluster/index.ts
 
   bin/terminal/ bin/print/ bin/options/ bin/summary/ bin/commands/ bin/

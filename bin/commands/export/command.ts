@@ -11,7 +11,11 @@ import { planOf } from './plan.js';
 export const command: Command = {
   flags: [
     { name: 'format', value: 'NAME', help: `${FORMATS.join(', ')} (default: by the ending of --out)` },
-    { name: 'out', value: 'PATH', help: 'A file, or a folder for markdown and tables (default: -, standard output)' },
+    {
+      name: 'out',
+      value: 'PATH',
+      help: 'A file, or a folder for markdown, mirror and tables (default: -, standard output)',
+    },
     { name: 'table', value: 'NAME', help: `${TABLES.join(', ')} (default: pages)` },
     ...PICK_FLAGS,
     { name: 'text', help: "Add a column with each page's main text (default: on, but for csv)" },
@@ -28,6 +32,7 @@ export const command: Command = {
     ['shoal export --out audit.csv --outcome fetched', 'Audit the site in a spreadsheet'],
     ['shoal export --format markdown --out notes', 'Save each page as a Markdown file'],
     ['shoal export --format markdown --out notes --prune', 'Bring that folder in step after a recrawl'],
+    ['shoal export --format mirror --out site', 'Save a copy that a browser opens from disk'],
     ['shoal export --table sections --no-links --since 1d', "Give the day's new text by heading, to embed"],
     ["shoal export --out shop.parquet --field price='.price'", 'Pick a value out of every page'],
     ['shoal export --each .product --field name=h2 --field link=a@href', 'Give a row for each item of a listing'],
@@ -37,6 +42,7 @@ export const command: Command = {
     const plan = await planOf(call);
     return askCrawl(call, async (client) => {
       if (plan.format === 'markdown') return (await import('./markdown.js')).exportMarkdown(call, client, plan);
+      if (plan.format === 'mirror') return (await import('./mirror.js')).exportMirror(call, client, plan);
       if (plan.format === 'tables') return (await import('./data-set.js')).exportDataSet(call, client, plan);
       const { writeExport } = await import('../../../cluster/answers/export/write.js');
       const write = (out: Writable): Promise<void> =>

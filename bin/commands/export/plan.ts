@@ -23,13 +23,14 @@ export async function planOf({ flags, out, err }: Call): Promise<Plan> {
     const narrowing = [...FILTER_FLAGS.map(({ name }) => name), 'since', 'canonical-only', 'select', 'remove'];
     refuseFlags(flags, narrowing, 'another format, since a data set is of the whole crawl');
   }
+  if (format === 'mirror' && path === undefined) throw usageError('A mirror is many files. Add --out FOLDER.');
   const isTabular = format === 'jsonl' || format === 'csv' || format === 'parquet';
   if (!isTabular && table !== 'pages') refuseFlags(flags, ['table'], '--format jsonl, csv or parquet');
   if (!isTabular) refuseFlags(flags, ['each'], '--format jsonl, csv or parquet');
   if ('each' in flags) refuseFlags(flags, ['table'], 'an export without --each, which makes a table of its own');
   if (!isTabular || table !== 'pages')
     refuseFlags(flags, ['field', 'text'], 'the pages table, as jsonl, csv or parquet');
-  if (table === 'links' || table === 'issues' || format === 'cdxj' || format === 'wacz') {
+  if (table === 'links' || table === 'issues' || format === 'cdxj' || format === 'wacz' || format === 'mirror') {
     refuseFlags(flags, ['select', 'remove'], 'the pages and sections tables, or Markdown');
   }
   if (format !== 'markdown' && table !== 'sections')
@@ -68,7 +69,7 @@ export async function planOf({ flags, out, err }: Call): Promise<Plan> {
 
 function formatOf(path: string | undefined): Plan['format'] {
   const extension = path === undefined ? 'jsonl' : extname(path).slice(1).toLowerCase();
-  const format = FORMATS.find((name) => name === extension && name !== 'tables');
+  const format = FORMATS.find((name) => name === extension && name !== 'tables' && name !== 'mirror');
   if (format === undefined) throw usageError(`The name ${path} tells no format. Add --format ${FORMATS.join('|')}.`);
   return format;
 }

@@ -6,7 +6,8 @@ import { orUndefined } from '../../../src/base/errors.js';
 // File systems allow 255 bytes a name, and Windows 260 characters a path unless told otherwise.
 const MAX_NAME_CHARS = 50;
 const MAX_FOLDERS = 8;
-const DEVICE = /^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)/;
+/** Windows takes these names for devices, whatever their ending. */
+export const DEVICE = /^(?:con|prn|aux|nul|(?:com|lpt)[\d¹²³]) *(?:\.|$)/i;
 
 /**
  * `/guide/intro.html` is `guide/intro.html.md`, `/guide` is `guide.md` and `/guide/` is `guide/_index.md`.
@@ -21,7 +22,7 @@ export function markdownPath(url: string): string {
   const folders = [site, ...segments.slice(0, MAX_FOLDERS)].map((folder) => safe(folder).replace(/\.md$/, '_md'));
   const name = last === '' ? '_index' : safe(last);
   const isExact = [...folders, last && name].join('/') === site + pathname && !/[?#]/.test(url) && last !== '_index';
-  const hash = isExact ? '' : `~${createHash('sha256').update(url).digest('hex').slice(0, 12)}`;
+  const hash = isExact ? '' : hashSuffix(url);
   return `${folders.join('/')}/${name}${hash}.md`;
 }
 
@@ -38,4 +39,6 @@ function safe(segment: string): string {
   return name === '' || DEVICE.test(name) ? `_${name}` : name;
 }
 
-const decoded = (segment: string): string => orUndefined(() => decodeURIComponent(segment)) ?? segment;
+export const hashSuffix = (text: string): string => `~${createHash('sha256').update(text).digest('hex').slice(0, 12)}`;
+
+export const decoded = (segment: string): string => orUndefined(() => decodeURIComponent(segment)) ?? segment;

@@ -3,7 +3,6 @@
 import {
   lstatSync,
   mkdirSync,
-  readdirSync,
   readFileSync,
   realpathSync,
   renameSync,
@@ -14,31 +13,20 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { orUndefined } from '../../../src/base/errors.js';
-import { identify } from '../../directory/identity.js';
-import { temporaryName } from '../../directory/layout.js';
 import { explained } from './destination.js';
+import { draftIn, openFolder } from './draft.js';
 import { markdownPath } from './file-name.js';
 import { type PageFile, readPageFile, withChecksum } from './page-file.js';
 
 /** What became of a file that the user would not expect from the counts alone. */
 export type Remark = 'edit-kept' | 'edit-replaced' | 'gone-but-edited' | 'gone-but-unsigned' | 'gone-but-linked';
 
-const DRAFT = '.page';
-const DRAFT_PID = /^\.page\.(\d+)\.shoal-tmp$/;
-
 export class Folder {
   constructor(
     private readonly root: string,
     private readonly onRemark: (remark: Remark, file: string) => void,
   ) {
-    this.#guarded(() => {
-      mkdirSync(root, { recursive: true });
-      for (const name of readdirSync(root)) {
-        const pid = DRAFT_PID.exec(name)?.[1];
-        const isLeftOver = pid && (Number(pid) === process.pid || identify(Number(pid)).started === undefined);
-        if (isLeftOver) rmSync(join(root, name), { force: true });
-      }
-    });
+    this.#guarded(() => openFolder(root));
   }
 
   has(url: string): boolean {
@@ -79,7 +67,7 @@ export class Folder {
 
   /** In one turn of the event loop, so only a kill leaves the draft, and the next export removes it. */
   #replace(file: string, text: string): void {
-    const draft = join(this.root, temporaryName(DRAFT));
+    const draft = draftIn(this.root);
     mkdirSync(dirname(file), { recursive: true });
     const old = lstatSync(file, { throwIfNoEntry: false });
     try {

@@ -1,7 +1,7 @@
 // What an export is to write.
 import type { Narrowing } from './chosen-pages.js';
 
-export const FORMATS = ['jsonl', 'csv', 'markdown', 'parquet', 'cdxj', 'wacz', 'tables'] as const;
+export const FORMATS = ['jsonl', 'csv', 'markdown', 'parquet', 'cdxj', 'wacz', 'tables', 'mirror'] as const;
 export const TABLES = ['pages', 'links', 'issues', 'sections'] as const;
 
 /** `typed` is all of the flag's value, since the shards compile it. `header` is set where it names one. */

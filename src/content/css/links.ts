@@ -1,12 +1,20 @@
 // Which of a stylesheet's strings and URL tokens a browser would fetch, and as what.
+import type { LinkKind } from '../links/link.js';
 import { detach, type LinkList } from './link-list.js';
 import { CssTokenizer } from './tokenizer.js';
 
 // Most style attributes name no URL. A backslash could spell any of these words.
 const MAY_HAVE_LINKS = /url\(|@import|image-set\(|\\/i;
 
+type LinkToken = Readonly<Pick<CssTokenizer, 'value' | 'start' | 'end'>>;
+
 /** Adds the links of a stylesheet, or of a style attribute, to `list`. */
 export function addCssLinks(css: string, list: LinkList): void {
+  visitCssLinks(css, ({ value }, kind) => list.add(detach(value), kind));
+}
+
+/** `token` is a string or a whole `url(…)` without quotes, and holds only during the call. */
+export function visitCssLinks(css: string, visit: (token: LinkToken, kind: LinkKind) => void): void {
   if (!MAY_HAVE_LINKS.test(css)) return;
   const tokens = new CssTokenizer(css);
   let atRule: string | undefined; // Set from an at-keyword to its block or semicolon.
@@ -21,9 +29,9 @@ export function addCssLinks(css: string, list: LinkList): void {
       case 'url':
       case 'string': {
         const isUrl = token === 'url' || afterUrlFunction || depth === imageSetDepth;
-        if (awaitsImport) list.add(detach(tokens.value), 'stylesheet');
+        if (awaitsImport) visit(tokens, 'stylesheet');
         // The URLs in the preludes of @namespace, @supports and @document are never fetched.
-        else if (isUrl && atRule === undefined) list.add(detach(tokens.value), inFontFace ? 'font' : 'image');
+        else if (isUrl && atRule === undefined) visit(tokens, inFontFace ? 'font' : 'image');
         break;
       }
       case 'at-keyword':

@@ -18,6 +18,8 @@ function isNameCode(code: number): boolean {
 export class CssTokenizer {
   /** The last URL or string, or the lower-case name of the last function or at-keyword; escapes undone. */
   value = '';
+  /** Where the last token starts. Like `end`, it counts a CRLF as one character. */
+  start = 0;
   readonly #css: string;
   #at = 0;
 
@@ -25,8 +27,13 @@ export class CssTokenizer {
     this.#css = css.replace(/\r\n?|\f/g, '\n').replaceAll('\0', '\ufffd');
   }
 
+  get end(): number {
+    return Math.min(this.#at, this.#css.length);
+  }
+
   next(): CssToken {
     this.#skipSpaceAndComments();
+    this.start = this.#at;
     const char = this.#css[this.#at];
     if (char === undefined) return 'end';
     if (isNameCode(char.charCodeAt(0)) || this.#atEscape()) return this.#nameOrFunction();
