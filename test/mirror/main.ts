@@ -9,6 +9,7 @@ import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { extname, join, relative, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { isDeepStrictEqual } from 'node:util';
 import { chromium, type Page } from 'playwright-core';
 import { needBrowser } from '../../src/net/render/find-browser.js';
 import { shoalJson } from '../support/shoal.js';
@@ -51,15 +52,7 @@ const pagesIn = (folder: string) =>
 
 /** The targets that lychee finds broken, and those on the web, which it skips. */
 function lychee(folder: string) {
-  const flags = [
-    '--offline',
-    '--no-progress',
-    '--format',
-    'json',
-    '--include-fragments',
-    '--index-files',
-    'index.html',
-  ];
+  const flags = ['--offline', '--verbose', '--format', 'json', '--include-fragments', '--index-files', 'index.html'];
   const { stdout } = spawnSync('lychee', [...flags, '--root-dir', folder, '**/*.html', '**/*.css'], {
     cwd: folder,
     maxBuffer: 2 ** 30,
@@ -73,6 +66,7 @@ function lychee(folder: string) {
         .map(({ url }) => url.replace(pathToFileURL(folder).href, '').replace('/index.html', '/')),
     ),
   ];
+  assert.equal(report.excludes > 0, urls(report.excluded_map).length > 0, 'lychee does not list what it skips');
   return { total: report.total as number, broken: urls(report.error_map), skipped: urls(report.excluded_map) };
 }
 
@@ -80,7 +74,7 @@ function lychee(folder: string) {
 async function looksOf(tab: Page, url: string) {
   await tab.goto(url);
   return tab.evaluate<{ pictures: number[]; styles: string[] }>(`({
-    pictures: [...document.images].map((image) => image.naturalWidth),
+    pictures: [...document.querySelectorAll('img, object')].map((picture) => picture.naturalWidth ?? picture.clientWidth),
     styles: [...document.querySelectorAll('body, body *')].slice(0, 2000).map((element) => {
       const { font, color, backgroundColor, backgroundImage, display } = getComputedStyle(element);
       return [element.tagName, font, color, backgroundColor, backgroundImage !== 'none', display].join();
@@ -88,8 +82,10 @@ async function looksOf(tab: Page, url: string) {
   })`);
 }
 
-async function tryOn(folder: string, tab: Page): Promise<void> {
+async function tryOn(folder: string, tab: Page, scripted: Page): Promise<void> {
+  let asked = 0;
   const server = createServer(({ url = '' }, response) => {
+    if (!/favicon|py\.svg/.test(url)) asked++; // A browser asks for a tab's icon whenever it likes.
     const file = url === '/robots.txt' ? undefined : fileAt(folder, url);
     if (file === undefined) return void response.writeHead(404).end();
     response
@@ -117,15 +113,25 @@ async function tryOn(folder: string, tab: Page): Promise<void> {
   const mirror = join(work, `127.0.0.1_${port}`);
 
   const pages = pagesIn(mirror).filter((path) => fileAt(folder, path));
-  const withPictures = pages.filter((path) => readFileSync(join(mirror, path), 'latin1').split('<img').length > 3);
+  const withPictures = pages.filter((path) =>
+    /<object|<img(?! class="logo"| src="[^"]*py\.svg)/.test(readFileSync(join(mirror, path), 'latin1')),
+  );
   const spread = (paths: string[]) =>
     paths.filter((_, at) => at % Math.ceil((2 * paths.length) / PAGES_IN_BROWSER) === 0);
   const tried = [...new Set(['index.html', ...spread(pages), ...spread(withPictures)])];
-  const live = [];
-  for (const path of tried) live.push(await looksOf(tab, `${origin}/${path}`));
+  let pictures = 0;
+  // A script may ask where it runs, or add a picture that no markup names, so such pages are only listed.
+  const otherWithScripts: string[] = [];
+  for (const path of tried) {
+    const [live, file] = [`${origin}/${path}`, pathToFileURL(join(mirror, path)).href];
+    const looks = await looksOf(tab, live);
+    const askedBefore = asked;
+    assert.deepEqual({ [path]: await looksOf(tab, file) }, { [path]: looks });
+    assert.equal(asked, askedBefore, `${path} loads something from its site`);
+    pictures += looks.pictures.filter(Boolean).length;
+    if (!isDeepStrictEqual(await looksOf(scripted, live), await looksOf(scripted, file))) otherWithScripts.push(path);
+  }
   server.close().closeAllConnections();
-  for (const [at, path] of tried.entries())
-    assert.deepEqual(await looksOf(tab, pathToFileURL(join(mirror, path)).href), live[at], `${path} looks otherwise`);
 
   const [before, after] = [lychee(folder), lychee(mirror)];
   assert.deepEqual(
@@ -146,7 +152,8 @@ async function tryOn(folder: string, tab: Page): Promise<void> {
     brokenInMirror: after.broken.length,
     absentOnSite: absolute.length,
     pagesInBrowser: tried.length,
-    pictures: live.flatMap(({ pictures }) => pictures).filter(Boolean).length,
+    pictures,
+    otherWithScripts,
   });
 }
 
@@ -156,8 +163,11 @@ const browser = await chromium.launch({
   args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
 });
 try {
-  const tab = await browser.newPage();
-  for (const folder of given.length > 0 ? given : [buildDocs(), ...MANUALS]) await tryOn(folder, tab);
+  const tabs = [await browser.newPage({ javaScriptEnabled: false }), await browser.newPage()] as const;
+  for (const folder of given.length > 0 ? given : [buildDocs(), ...MANUALS]) await tryOn(folder, ...tabs);
+} catch (error) {
+  console.error(error instanceof assert.AssertionError ? error.message : error);
+  process.exitCode = 1;
 } finally {
   await browser.close();
   rmSync(root, { recursive: true, force: true });
