@@ -139,9 +139,11 @@ async function tryOn(folder: string, tab: Page, scripted: Page): Promise<void> {
     [],
   );
   // A mirror could also pass by making every link absolute.
+  const rows = await shoalJson('pages', '--outcome', 'fetched', ...dir);
+  const fetched = new Set(rows.map(({ url }) => url.replace('/index.html', '/')));
   const absolute = after.skipped.filter((url) => url.startsWith(origin));
   assert.deepEqual(
-    absolute.filter((url) => fileAt(folder, url)),
+    absolute.filter((url) => fetched.has(url.replace(/#.*/, ''))),
     [],
   );
   console.log(relative('/usr/share/doc', folder).replace(/^\.\..*\//, ''), {
@@ -150,7 +152,8 @@ async function tryOn(folder: string, tab: Page, scripted: Page): Promise<void> {
     links: after.total,
     brokenOnSite: before.broken.length,
     brokenInMirror: after.broken.length,
-    absentOnSite: absolute.length,
+    absentOnSite: absolute.filter((url) => !fileAt(folder, url)).length,
+    notFetched: absolute.filter((url) => fileAt(folder, url)).map((url) => url.slice(origin.length)),
     pagesInBrowser: tried.length,
     pictures,
     otherWithScripts,
