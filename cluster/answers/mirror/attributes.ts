@@ -2,6 +2,7 @@
 // stayed relative would lead nowhere.
 import { type Relink, rewriteCss } from '../../../src/content/css/rewrite.js';
 import { srcsetUrls } from '../../../src/content/html/srcset.js';
+import { LAZY_ATTRIBUTES, type LazyName } from '../../../src/content/html/tags.js';
 import type { LinkKind } from '../../../src/content/links/link.js';
 import { parseRefresh } from '../../../src/web/http/refresh.js';
 import { attributeOf, type Tag } from './tags.js';
@@ -21,17 +22,16 @@ const ELEMENTS_BY_ATTRIBUTE = new Map(
   }).map(([attribute, elements]) => [attribute, new Set(elements.split(' '))]),
 );
 
-// What scripts that load lazily read. Such an attribute may hold anything, so its value must look like a path too.
-const LAZY =
-  /^data-(?:.*(?:src|original|lazy|lazy-?load)(?:-(?:retina|small|medium|large))?|echo|poster|thumb|back|(?:bg|background|image|img)(?:-(?:image|url|multi|hidpi))*)$/;
+// A lazy loader's attribute may hold anything, so its value must look like a path.
 const LIKE_A_PATH = /^\s*(?![[{<])(?:\S*\/|[^\n:]*\.[a-z]\w{1,4}(?:[?#]|\s*$))/i;
 
 export function rewriteAttribute(tag: Tag, name: string, value: string, relink: Relink): string {
   if (ELEMENTS_BY_ATTRIBUTE.get(name)?.has(tag.name)) return relink(value, kindOf(tag, name));
   if (name === 'style') return rewriteCss(value, relink);
-  if (/^(?:image|data-.*)?srcset$|^data-(?:bg-?|original-)set$/.test(name)) return rewriteSrcset(value, relink);
+  const lazy = LAZY_ATTRIBUTES.get(name as LazyName);
+  if (name === 'srcset' || name === 'imagesrcset' || lazy === 'set') return rewriteSrcset(value, relink);
   if (name === 'content' && pragmaOf(tag) === 'refresh') return rewriteRefresh(value, relink);
-  if (!LAZY.test(name)) return value;
+  if (!lazy) return value;
   if (/url\(/i.test(value)) return rewriteCss(value, relink);
   return LIKE_A_PATH.test(value) ? relink(value, kindOf(tag, name)) : value;
 }
