@@ -12,7 +12,7 @@ override URL := $(value URL)
 override ARGS := $(value ARGS)
 export URL
 
-.PHONY: help crawl demo cluster add-shard status cluster-down test test-damage test-spark test-wordpress simulate fuzz bench bench-scale build test-tools node-version
+.PHONY: help crawl demo cluster add-shard status cluster-down test test-damage test-replay test-spark test-wordpress simulate fuzz bench bench-scale build test-tools node-version
 .DELETE_ON_ERROR:
 
 help: ## List these targets
@@ -48,6 +48,11 @@ test-spark: build ## Rank and audit a crawl with Spark, on two executors, and co
 test-wordpress: build ## Crawl a members-only WordPress with --login, and revoke the login meanwhile
 	@node --import tsx test/wordpress/main.ts
 
+test-replay: build ## Replay a manual, large galleries and an app in ReplayWeb.page, and compare with the live sites
+	@scripts/replaywebpage
+	@scripts/need chromium manuals
+	REPLAY_FULL=1 npx ava --timeout 20m test/replay/replay.test.ts
+
 test-damage: build ## Damage a directory in 200 ways, where `make test` tries 20
 	DAMAGE_WAYS=200 npx ava test/damage/any-file.test.ts
 
@@ -72,6 +77,7 @@ build: $(INSTALLED) ## Install and compile, if anything has changed
 # All that the tests need from the network, so that they can then run without one.
 test-tools: $(INSTALLED)
 	@scripts/minio
+	@scripts/replaywebpage
 	@scripts/need openssl nats-server
 	@scripts/need chromium || echo 'The tests of --render will be skipped.' >&2
 

@@ -47,7 +47,7 @@ export function rowTest({ outcomes, linksTo, withLinks }: PageFilter): (row: str
 }
 
 /** Tests all but the hosts. */
-export function pageTest(filter: PageFilter): (page: Page) => boolean {
+export function pageTest(filter: PageFilter): (page: Pick<Page, 'url' | 'outcome' | 'status'>) => boolean {
   const outcomes = new Set(filter.outcomes.map(checkedOutcome));
   const statuses = new Set(filter.statuses.map(checkedStatus));
   const patterns = new UrlFilter(filter.include, filter.exclude);

@@ -1,6 +1,6 @@
 // Stored records as they lie on disk, for an export that indexes or copies them.
 import type { Capture, RecordHead, RecordPart, RecordQuery } from '../../proto/generated/shoal/v1/reader.js';
-import { codeOf } from '../../src/base/errors.js';
+import { ignoring } from '../../src/base/errors.js';
 import type { Files } from '../../src/ports/files.js';
 import { locate, Malformed } from '../../src/warc/damage.js';
 import { parseResponse } from '../../src/warc/http-message.js';
@@ -8,8 +8,8 @@ import { readRecord, type WarcRecord } from '../../src/warc/reader.js';
 import { headerValue } from '../../src/web/http/headers.js';
 
 const PART_BYTES = 256 * 1024;
-// Servers refuse a request far shorter than this.
-const MAX_REQUEST_BYTES = 64 * 1024;
+// How far to read for a request: servers refuse a head far shorter than the first, and a POST's body has at most 1 MiB.
+const REQUEST_BYTES = [64 * 1024, 2 * 1024 * 1024];
 
 export async function* readRecords(files: Files, { file, places, withBytes }: RecordQuery): AsyncIterable<RecordPart> {
   const size = await files.size(file);
@@ -18,14 +18,15 @@ export async function* readRecords(files: Files, { file, places, withBytes }: Re
     const record = await readRecord(files, file, offset, length > 0 ? Math.min(size, offset + length) : size);
     let head: RecordHead | undefined = headOf(record, file);
     const end = withBytes ? await endOfExchange(files, file, size, record) : offset;
-    for (let at = offset; head || at < end; at += PART_BYTES) {
-      yield { head, bytes: withBytes ? await files.read(file, at, Math.min(PART_BYTES, end - at)) : Buffer.alloc(0) };
+    const partBytes = record.type === 'revisit' ? Math.max(PART_BYTES, record.length) : PART_BYTES;
+    for (let at = offset; head || at < end; at += partBytes) {
+      yield { head, bytes: withBytes ? await files.read(file, at, Math.min(partBytes, end - at)) : Buffer.alloc(0) };
       head = undefined;
     }
   }
 }
 
-function headOf({ type, offset, length, header, block }: WarcRecord, file: string): RecordHead {
+export function headOf({ type, offset, length, header, block }: WarcRecord, file: string): RecordHead {
   const response = type === 'response' || type === 'revisit' ? parseResponse(block) : undefined;
   if (!response) throw locate(new Malformed('no response record starts here'), file, offset);
   const capture: Capture = {
@@ -50,11 +51,13 @@ function headOf({ type, offset, length, header, block }: WarcRecord, file: strin
 /** A request lies just after its response. An imported response may have none. */
 async function endOfExchange(files: Files, file: string, size: number, response: WarcRecord): Promise<number> {
   const end = response.offset + response.length;
-  try {
-    const next = await readRecord(files, file, end, Math.min(size, end + MAX_REQUEST_BYTES));
-    return next.header('WARC-Concurrent-To') === response.header('WARC-Record-ID') ? end + next.length : end;
-  } catch (error) {
-    if (codeOf(error) === 'WARC_DAMAGED') return end;
-    throw error;
+  for (const bytes of REQUEST_BYTES) {
+    const next = await readRecord(files, file, end, Math.min(size, end + bytes)).catch(ignoring('WARC_DAMAGED'));
+    if (next) return isRequestOf(response, next) ? end + next.length : end;
   }
+  return end;
+}
+
+export function isRequestOf(response: WarcRecord, next: WarcRecord): boolean {
+  return next.header('WARC-Concurrent-To') === response.header('WARC-Record-ID');
 }

@@ -16,6 +16,7 @@ import { listHosts } from './hosts.js';
 import { linksOf, pageOf } from './page.js';
 import { hostsOf, laterKey, pageTest, rangesFrom, rowTest, startAfter } from './page-filter.js';
 import { readRecords } from './records.js';
+import { listScriptAnswers } from './script-answers.js';
 import { verifyCaptures, verifyFiles, verifyStore } from './verify.js';
 
 // A stream holds one batch at a time, and a batch is small enough not to hold up the crawl beside it.
@@ -82,6 +83,10 @@ export const shardReader = (store: Store, files: Files): Reader => ({
     const meta = await readMeta(store, "this shard's folder");
     if (meta) yield* verifyStore(store, meta);
     yield* verifyFiles(files, meta);
+  },
+
+  async *listScriptAnswers() {
+    yield* listScriptAnswers(files, await readMeta(store, "this shard's folder"));
   },
 
   verifyCaptures: ({ captures }) => verifyCaptures(files, captures),

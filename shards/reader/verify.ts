@@ -6,9 +6,10 @@ import type { Files } from '../../src/ports/files.js';
 import type { Store } from '../../src/ports/store.js';
 import { contradicts } from '../../src/warc/digest.js';
 import { isHole, recordsAndHoles } from '../../src/warc/salvage.js';
-import { fileName, isWarcName, type Span, shortfallOf, tailOf } from '../../src/warc/series.js';
+import { fileName, type Span, shortfallOf } from '../../src/warc/series.js';
 import { checkRows } from '../frontier/check-rows.js';
 import type { Meta } from '../model/meta.js';
+import { committedSpans } from './committed-spans.js';
 
 // Progress is reported at either limit, so that a client never takes a long file for silence.
 const REPORT_RECORDS = 1000;
@@ -21,19 +22,13 @@ export async function* verifyStore(store: Store, meta: Meta): AsyncIterable<Veri
   }
 }
 
-/** `meta` must have been read first: whatever a running shard writes after that lies past its mark. */
 export async function* verifyFiles(files: Files, meta: Meta | undefined): AsyncIterable<Verified> {
-  const names = (await files.list()).filter(isWarcName);
-  const sizes = await Promise.all(names.map((name) => files.size(name)));
-  const tail = meta ? await tailOf(files, meta.disk, meta.warc) : [];
-  for (const [at, file] of names.entries()) {
-    const end = tail.find((span) => span.file === file)?.start ?? sizes[at] ?? 0;
-    if (end > 0) yield* verifyFile(files, { file, start: 0, end });
-  }
+  const spans = await committedSpans(files, meta);
+  for (const span of spans) if (span.end > 0) yield* verifyFile(files, span);
   const shortfall = meta ? await shortfallOf(files, meta.disk, meta.warc) : 0;
   if (!meta?.warc || shortfall === 0) return;
   const file = fileName(meta.disk, meta.warc.serial);
-  const found = names.includes(file) ? `has ${meta.warc.length - shortfall} bytes` : 'is missing';
+  const found = spans.some((span) => span.file === file) ? `has ${meta.warc.length - shortfall} bytes` : 'is missing';
   const problem = `The file ${found}, but ${meta.warc.length} bytes were committed.`;
   yield { files: 0, records: 0, faults: [{ file, problem }] };
 }

@@ -111,7 +111,8 @@ async function store(
     if (found) {
       const atMs = life.clock.nowMs();
       const bytes = found.dom;
-      const location = warc.appendMember(atMs, (id) => domMember(id, record.url, atMs, bytes));
+      const sourceId = typeof result.warc === 'object' ? result.warc.id : result.warc;
+      const location = warc.appendMember(atMs, (id) => domMember(id, record.url, atMs, bytes, sourceId));
       dom = { ...location, digest: digestOf(bytes), atMs, status: 200, isDom: true };
       change.rows.set(linksKey(rowKey), found.links.links.length > 0 ? found.links : undefined);
     }

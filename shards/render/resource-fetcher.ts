@@ -24,7 +24,7 @@ import { refusedReply, resourceReply } from '../visit/side-request.js';
 
 const POLL_MS = 50;
 // Every page of an application asks for the same menu and settings. Within this time they share one answer.
-const SHARE_MS = 60_000;
+export const SHARE_MS = 60_000;
 // At either limit the oldest answer is forgotten.
 const MAX_SHARED = 1000;
 const MAX_SHARED_BYTES = 32 * 1024 * 1024;

@@ -16,7 +16,7 @@ import { restMs } from '../policy/pace.js';
 import { cookiesForOthers, cookiesForSeed, headersForSeed, withoutSecrets } from './credentials.js';
 import type { Ending } from './requests.js';
 
-const ACCEPT = 'text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8';
+export const ACCEPT = 'text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8';
 
 /** The rows that a transaction must name to begin or end a request. */
 export const exchangeKeys = (address: Address): string[] => {

@@ -5,6 +5,7 @@ import { BodyReader } from '../../src/content/body/body-reader.js';
 import type { Clock } from '../../src/ports/clock.js';
 import type { BodySink, Exchange, FetchRequest, RawHeaders, Response, ResponseHead } from '../../src/ports/fetcher.js';
 import { type Reason, toWire } from '../../src/reasons/reason.js';
+import type { WarcEntry } from '../../src/warc/records.js';
 import type { WarcWriter } from '../../src/warc/writer.js';
 import { headerValue } from '../../src/web/http/headers.js';
 import { MAX_ROBOTS_BYTES } from '../../src/web/robots/rules.js';
@@ -60,12 +61,17 @@ export async function sideRequest(
     noteEnding(last, address, ending, clock.nowMs());
     if (exchange) learn(last, address, exchange, 'robots', undefined, clock.nowMs());
     const entry = warcEntryOf(address, atMs, exchange, last.rules.settings);
-    if (entry && !isFiltered) warc.append(wish?.archivesBody ? { ...entry, requestBody: wish.body } : entry);
+    if (entry && !isFiltered) warc.append(withPurpose(entry, wish));
   });
   if (!exchange || !wish) return exchange && replyOf(exchange, body);
   if (isFiltered) return refusedReply('FILTERED', ['filtered-resource']);
   const { response, failure } = exchange;
   return response && !failure ? resourceReply(response.head, body) : failedReply(failure);
+}
+
+function withPurpose(entry: WarcEntry, wish: ResourceWish | undefined): WarcEntry {
+  if (!wish) return entry;
+  return wish.archivesBody ? { ...entry, purpose: 'script', requestBody: wish.body } : { ...entry, purpose: 'login' };
 }
 
 export function refusedReply(code: string, reason: Reason): ErrandReply {
@@ -92,7 +98,14 @@ export function asWished(request: FetchRequest, wish: ResourceWish | undefined):
   const users = request.secretHeaders;
   const own = without(wish.headers, (name) => name === 'cookie' || headerValue(users, name) !== undefined);
   const secretHeaders = cookie ? [...without(users, (name) => name === 'cookie'), 'Cookie', cookie] : users;
-  return { ...request, headers, secretHeaders: [...secretHeaders, ...own], body: wish.body };
+  // A replay needs the type to read an archived body.
+  const isShown = (name: string) => name === 'content-type' && wish.archivesBody === true;
+  return {
+    ...request,
+    headers: [...headers, ...without(own, (name) => !isShown(name))],
+    secretHeaders: [...secretHeaders, ...without(own, isShown)],
+    body: wish.body,
+  };
 }
 
 /** The jar's cookies and a script's, which replace those of their names. */

@@ -1,4 +1,5 @@
 // The four kinds of WARC 1.1 record that shoal writes, each as one gzip member.
+import { gunzipSync } from 'node:zlib';
 import type { Response } from '../ports/fetcher.js';
 import { isWorthDeflating } from './compressible.js';
 import { digestOf } from './digest.js';
@@ -11,6 +12,8 @@ export type WarcEntry = Readonly<{
   requestHead: string;
   /** Of a POST. */
   requestBody?: Buffer;
+  /** Of an exchange that is no page's capture, and no request for a robots.txt. */
+  purpose?: 'script' | 'login';
   address?: string;
   response: Response;
 }>;
@@ -29,6 +32,9 @@ export type Original = Readonly<{
 export type Revisit = Readonly<{ profile: 'identical-payload-digest' | 'server-not-modified'; original: Original }>;
 
 type ExchangeMembers = Readonly<{ response: Buffer; request: Buffer; digest: string; revisit?: Revisit }>;
+
+/** A field beyond the standard, by which an export tells what a replay needs from what it must not have. */
+export const PURPOSE_FIELD = 'Shoal-Purpose';
 
 const RECORD_END = '\r\n\r\n';
 
@@ -58,6 +64,7 @@ export function exchangeMembers(
   const shared =
     `WARC-Date: ${new Date(entry.atMs).toISOString()}\r\nWARC-Target-URI: ${printable(entry.url)}\r\n` +
     (entry.address ? `WARC-IP-Address: ${printable(entry.address)}\r\n` : '') +
+    (entry.purpose ? `${PURPOSE_FIELD}: ${entry.purpose}\r\n` : '') +
     (isHttp2(head) ? 'WARC-Protocol: h2\r\n' : '');
 
   const headText = formatHead(head, byteLength(body));
@@ -93,6 +100,14 @@ function revisitFields({ profile, original }: Revisit): string {
     `WARC-Refers-To-Date: ${new Date(original.atMs).toISOString()}\r\n` +
     `WARC-Refers-To-Filename: ${printable(original.file)}\r\nWARC-Refers-To-File-Offset: ${original.offset}\r\n`
   );
+}
+
+/** The same revisit with an empty block (WARC 1.1 §6.7), so that a replay tool takes its original's status and headers. */
+export function emptiedRevisit(member: Buffer): Buffer {
+  const record = gunzipSync(member);
+  const lines = record.toString('latin1', 0, record.indexOf(RECORD_END)).split('\r\n').slice(1);
+  const kept = lines.filter((line) => !/^(WARC-Block-Digest|Content-Length|Content-Type):/.test(line));
+  return deflatedMember(new Draft('', []).finish(`${kept.join('\r\n')}\r\n`));
 }
 
 /** A record being laid out. It and its bytes last only until the next draft is made. */

@@ -1,10 +1,10 @@
 // The key that web archive indexes sort by: `http://www.a.test/X/?b=1&a=2` is `test,a)/x?a=2&b=1`.
-// A replay tool computes the key of the URL it wants, so this follows pywb's rules and not the crawl's own.
+// A replay tool computes the key of the URL it wants, so these follow the tools' rules and not the crawl's own.
 
 const SESSION_ID =
   /(?:(?:jsessionid|phpsessid|sid)=[\da-z]{32}|aspsessionid[a-z]{8}=[a-z]{24}|cfid=[^&]+&cftoken=[^&]+)(?:&|$)/;
 
-/** ASCII, without spaces. */
+/** pywb's key. ASCII, without spaces. */
 export function surtOf(url: string): string {
   const { hostname, port, pathname, search } = new URL(url);
   const labels = hostname.replace(/^www\d*\.|\.$|[[\]]/g, '').split('.');
@@ -13,6 +13,13 @@ export function surtOf(url: string): string {
     .replace(/(?<=.)\/$/, '');
   const query = respelled(search.slice(1)).replace(SESSION_ID, '').split('&').sort(byNameThenValue).join('&');
   return `${labels.reverse().join()}${port && `:${port}`})${path}${query && `?${query}`}`;
+}
+
+/** ReplayWeb.page's key, which leaves percent-encoding, slashes and session ids as they are. ASCII, without spaces. */
+export function literalSurtOf(url: string): string {
+  const { hostname, port, pathname, search } = new URL(url.replace(/(?<=^https?:\/\/)www\d*\./, '').toLowerCase());
+  const query = search && `?${search.slice(1).split('&').sort().join('&')}`;
+  return `${hostname.split('.').reverse().join()}${port && `:${port}`})${pathname}${query}`;
 }
 
 /** Undoes every layer of percent-encoding, then encodes only what a line of the index cannot hold. */

@@ -5,11 +5,13 @@ import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { gzipSync } from 'node:zlib';
 import { makeZip } from 'client-zip';
-import type { Page } from '../../../proto/generated/shoal/v1/reader.js';
+import type { Capture, Page, RecordHead } from '../../../proto/generated/shoal/v1/reader.js';
 import { VERSION } from '../../../src/base/version.js';
-import { warcinfoMember } from '../../../src/warc/records.js';
+import { emptiedRevisit, warcinfoMember } from '../../../src/warc/records.js';
+import { literalSurtOf } from '../../../src/warc/surt.js';
 import type { Client } from '../../client/client.js';
-import { RecordIndex } from './record-index.js';
+import { isNotModified, RecordIndex } from './record-index.js';
+import type { ScriptFilter } from './script-answers.js';
 
 type Pieces = AsyncIterable<Buffer | string> | Iterable<string>;
 type Resource = Readonly<{ name: string; path: string; hash: string; bytes: number }>;
@@ -17,12 +19,19 @@ type Resource = Readonly<{ name: string; path: string; hash: string; bytes: numb
 const WARC = 'data.warc.gz';
 const INDEX = 'index.cdx.gz';
 const SOFTWARE = `shoal/${VERSION}`;
+// It seeks a revisit's original from that one's exact time on, and would miss one whose time was cut to the second.
+const REPLAY_WEB_PAGE = { keyOf: literalSurtOf, timeDigits: 17 };
 
 /** Leaves `out` open. */
-export async function writeWacz(client: Client, chosen: AsyncIterable<Page>, out: Writable): Promise<void> {
-  const index = new RecordIndex(client);
+export async function writeWacz(
+  client: Client,
+  chosen: AsyncIterable<Page>,
+  out: Writable,
+  scripts?: ScriptFilter,
+): Promise<void> {
+  const index = new RecordIndex(client, REPLAY_WEB_PAGE);
   try {
-    await index.choose(chosen);
+    await index.choose(chosen, scripts);
     const [seed] = (await client.status()).firstSeeds;
     await pipeline(makeZip(files(index, seed ? `Crawl of ${seed}` : 'Crawl', new Date())), out, { end: false });
   } finally {
@@ -65,11 +74,22 @@ async function* warc(index: RecordIndex, created: Date): AsyncIterable<Buffer> {
   const info = warcinfoMember(randomUUID(), WARC, created.getTime(), { software: SOFTWARE });
   yield info;
   let offset = info.length;
-  for await (const { head, bytes } of index.records(true)) {
-    if (head) index.addLine(head, { file: WARC, offset });
+  for await (const part of index.records(true)) {
+    const { head, bytes } = part.head && isNotModified(part.head) ? replayable(part.head, part.bytes) : part;
+    if (head) index.addLine({ ...head, capture: { ...(head.capture as Capture), file: WARC, offset } }, part.postQuery);
     offset += bytes.length;
     yield bytes;
   }
+}
+
+/** A viewer would serve a 304's own status and headers, so the copy of its record has neither. */
+function replayable(head: RecordHead, firstPart: Buffer): { head: RecordHead; bytes: Buffer } {
+  const capture = head.capture as Capture;
+  const member = emptiedRevisit(firstPart.subarray(0, capture.length));
+  return {
+    head: { ...head, capture: { ...capture, status: 200, length: member.length } },
+    bytes: Buffer.concat([member, firstPart.subarray(capture.length)]),
+  };
 }
 
 /** Each block is a gzip member with a line in `blocks`, so that a viewer fetches only the block that it needs. */

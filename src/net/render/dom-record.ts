@@ -18,13 +18,15 @@ export const DOM_HEAD = {
 
 const BREAK = '\r\n\r\n';
 
-export function domMember(id: string, url: string, atMs: number, dom: Buffer): Buffer {
+/** `sourceId` is that of the response record with the body that was rendered. */
+export function domMember(id: string, url: string, atMs: number, dom: Buffer, sourceId?: string): Buffer {
   const header = [
     'WARC/1.1',
     'WARC-Type: conversion',
     `WARC-Record-ID: <urn:uuid:${id}>`,
     `WARC-Date: ${new Date(atMs).toISOString()}`,
     `WARC-Target-URI: ${url}`,
+    ...(sourceId ? [`WARC-Refers-To: <urn:uuid:${sourceId}>`] : []),
     DOM_HEAD.headers.join(': '),
     `WARC-Block-Digest: ${digestOf(dom)}`,
     `Content-Length: ${dom.length}`,

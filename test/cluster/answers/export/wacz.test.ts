@@ -1,19 +1,21 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
 import test from 'ava';
 import { unzipSync } from 'fflate';
-import { WARCParser } from 'warcio';
+import { getSurt, postToGetUrl, WARCParser } from 'warcio';
 import { writeCdxj } from '../../../../cluster/answers/export/cdxj.js';
 import { writeWacz } from '../../../../cluster/answers/export/wacz.js';
 import { EVERY_PAGE } from '../../../../cluster/client/documents.js';
 import { openClient } from '../../../../cluster/client/open.js';
-import { surtOf } from '../../../../src/warc/surt.js';
+import { postQueryOf, urlOfPost } from '../../../../src/warc/post-query.js';
+import { literalSurtOf, surtOf } from '../../../../src/warc/surt.js';
+import { unpack } from '../../../promises/outside.js';
 import { scratchDir } from '../../../support/scratch.js';
-import { startShoal, until } from '../../../support/shoal.js';
+import { shoalHere, startShoal, until } from '../../../support/shoal.js';
 import { linksTo, redirect, startSite } from '../../../support/site.js';
 
 for (const [url, key] of [
@@ -23,7 +25,24 @@ for (const [url, key] of [
   ['http://a.test/?a-b=1&a=2', 'test,a)/?a=2&a-b=1'],
   [`http://a.test/?PHPSESSID=${'a'.repeat(32)}&x=1`, 'test,a)/?x=1'],
 ] as const) {
-  test(`the key of ${url}`, (t) => t.is(surtOf(url), key));
+  test(`the key of ${url}`, (t) => t.deepEqual([surtOf(url), literalSurtOf(url)], [key, getSurt(url)]));
+}
+
+for (const [type, postData] of [
+  ['application/json; charset=utf-8', '{"q":"a b&é","n":[1,{"n":null},true],"empty":"","deep":{"q":0}}'],
+  ['application/json', '{broken'],
+  ['text/plain', '[1,2]'],
+  ['application/x-www-form-urlencoded', 'a=1+2&b=%C3%A9%26'],
+  ['application/x-www-form-urlencoded', 'a=100%'],
+  ['multipart/form-data; boundary=B7', '--B7\r\nContent-Disposition: form-data; name="a"\r\n\r\n1 2\r\n--B7--\r\n'],
+  ['application/x-protobuf', '\x01\x02abc'],
+] as const) {
+  test(`a POST of ${JSON.stringify(postData)} has the URL that warcio gives it`, (t) => {
+    const url = 'http://a.test/api?v=1';
+    const request = { url, method: 'POST', headers: new Headers({ 'content-type': type }), postData };
+    postToGetUrl(request);
+    t.is(urlOfPost(url, postQueryOf(Buffer.from(postData), type)), request.url);
+  });
 }
 
 const sha256 = (bytes: Uint8Array) => `sha256:${createHash('sha256').update(bytes).digest('hex')}`;
@@ -100,4 +119,27 @@ test('other tools read the CDXJ and the WACZ of a running crawl', async (t) => {
   t.is(gunzipSync(file('archive/data.warc.gz')).toString().split('WARC-Type: request').length - 1, expected.length);
 
   t.deepEqual(await inside(await unzipped({ ...EVERY_PAGE, include: ['/copy'] })), [copy, original]);
+});
+
+test('no line of a released, recrawled directory leads to a 304', async (t) => {
+  const dir = unpack(t, 'format-1', 'embedded');
+  const warcs = readdirSync(dir, { recursive: true, encoding: 'utf8' }).filter((path) => path.endsWith('.warc.gz'));
+  const onDisk = (name: string) => readFileSync(join(dir, warcs.find((path) => path.endsWith(name))!));
+  t.true(warcs.some((path) => gunzipSync(onDisk(path)).includes('HTTP/1.1 304')));
+  const wacz = join(scratchDir(t), 'a.wacz');
+  await shoalHere('export', '--out', wacz, '--dir', dir);
+  const files = unzipSync(readFileSync(wacz));
+  const counts = [];
+  for (const [index, fileNamed] of [
+    [(await shoalHere('export', '--format', 'cdxj', '--dir', dir)).stdout, onDisk],
+    [gunzipSync(files['indexes/index.cdx.gz']!).toString(), (name: string) => Buffer.from(files[`archive/${name}`]!)],
+  ] as const) {
+    counts.push((await followed(Buffer.from(index), fileNamed)).length);
+    for (const line of index.trimEnd().split('\n')) {
+      const { status, filename, offset, length } = JSON.parse(line.slice(line.indexOf(' {')));
+      t.not(status, '304');
+      t.false(gunzipSync(fileNamed(filename).subarray(+offset, +offset + +length)).includes('HTTP/1.1 304'), line);
+    }
+  }
+  t.is(counts[0], counts[1]);
 });
