@@ -9,7 +9,7 @@ import { type Browser, chromium } from 'playwright-core';
 import { findBrowser } from '../../src/net/render/find-browser.js';
 import { warcsIn } from '../support/crawled.js';
 import { scratchDir } from '../support/scratch.js';
-import { shoal } from '../support/shoal.js';
+import { shoal, until } from '../support/shoal.js';
 import { type Handler, linksTo, type Routes, redirect, startSite } from '../support/site.js';
 import { HAS_VIEWER, openViewer, seeLive } from './viewer.js';
 
@@ -67,6 +67,12 @@ async function archived(t: ExecutionContext, routes: Routes) {
     site,
     dir,
     run,
+    /** The viewer does not tell the captures of one second apart. */
+    async recrawl() {
+      const second = Math.floor(Date.now() / 1000);
+      await until(() => Date.now() >= (second + 1) * 1000);
+      await run('recrawl', '--all');
+    },
     crawl: (path: string, ...flags: string[]) =>
       run('crawl', site.url(path), '--preset', 'archive', '--no-outside-assets', '--min-free', '1MB', ...flags),
     /** Gives what was seen live, and the viewer. */
@@ -97,15 +103,15 @@ replayTest('pages that recrawls found unchanged replay, and so do their earlier 
     '/a/p.svg': picture(2),
     '/b/p.svg': picture(3),
   };
-  const { site, crawl, run, compare } = await archived(t, routes);
+  const { site, crawl, recrawl, compare } = await archived(t, routes);
   await crawl('/');
   const between = new Date().toISOString().replace(/\D/g, '');
-  await run('recrawl', '--all');
+  await recrawl();
   routes['/news'] = page('New');
-  await run('recrawl', '--all');
+  await recrawl();
   const { live, see } = await compare(['/b/', '/a/', '/moved', '/news']);
-  t.deepEqual(live[0], { text: 'Twin café\n\n', pictures: [3], font: 'monospace' });
-  t.like(await see(site.url('/news'), between), { text: 'Old\n\n', pictures: [1] });
+  t.deepEqual(live[0], { text: 'Twin café', pictures: [3], font: 'monospace' });
+  t.like(await see(site.url('/news'), between), { text: 'Old', pictures: [1] });
 });
 
 /** The pages show the pictures `perPage` at a time, and every page that is `tried` is compared. */
@@ -160,9 +166,9 @@ replayTest('a rendered app replays with what it fetched and posted, on each rout
     routes[`/api/${view}`] = file('.txt', `All about ${view}`);
     routes[`/${view}.svg`] = picture(at + 1);
   }
-  const { site, dir, crawl, run, compare } = await archived(t, routes);
+  const { site, dir, crawl, recrawl, run, compare } = await archived(t, routes);
   await crawl('/', '--render', 'auto', '--allow-post', '/api/ask');
-  if (IS_FULL) await run('recrawl', '--all');
+  if (IS_FULL) await recrawl();
   const { live } = await compare(IS_FULL ? ['/', '/#/fares', '/#/zones'] : ['/', '/#/fares']);
   t.regex(live[1]!.text, /All about fares.*variables of fares.*field of fares.*part of fares/s);
   t.deepEqual(live[1]!.pictures, [2]);
@@ -192,7 +198,7 @@ for (const [name, folder] of [
   ['Python', '/usr/share/doc/python3.11/html'],
 ] as const) {
   fullTest(`50 pages of the ${name} manual replay after two recrawls`, async (t) => {
-    const { site, crawl, run, compare } = await archived(t, {
+    const { site, crawl, recrawl, compare } = await archived(t, {
       '*': (request, response) => {
         const path = join(folder, new URL(request.url!, 'http://host').pathname);
         if (!existsSync(path) || !statSync(path).isFile()) return { status: 404 };
@@ -200,8 +206,8 @@ for (const [name, folder] of [
       },
     });
     await crawl('/index.html');
-    await run('recrawl', '--all');
-    await run('recrawl', '--all');
+    await recrawl();
+    await recrawl();
     const confirmed = new Set(site.asked.filter(({ headers }) => headers['if-none-match']).map(({ path }) => path));
     const pages = readdirSync(folder, { recursive: true, encoding: 'utf8' })
       .map((path) => `/${path}`)
