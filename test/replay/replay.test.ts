@@ -134,7 +134,7 @@ replayTest('pictures with percent-encoded URLs are found in an index of several 
     (n: number) => `/Caf%C3%A9%20pics/${n}%2C.svg`,
   ];
   const paths = Array.from({ length: 500 }, (_, n) => spellings.map((spell) => spell(n))).flat();
-  await gallery(t, paths, 15, (page) => IS_FULL || page === 0);
+  await gallery(t, paths, IS_FULL ? 150 : 15, (page) => IS_FULL || page === 0);
 });
 
 replayTest('a rendered app replays with what it fetched and posted, on each route', async (t) => {

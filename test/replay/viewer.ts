@@ -20,8 +20,15 @@ const SEEN = `document.readyState === 'complete' && !document.querySelector('[da
     font: getComputedStyle(document.body).fontFamily,
   }`;
 
-const seenIn = async (frame: Frame) =>
-  (await frame.waitForFunction(SEEN, null, { polling: 50 })).jsonValue() as Promise<Seen>;
+// jQuery runs its ready handlers from a chain of timers, which can end after the load.
+const TIMERS_RUN = '(async () => { for (let n = 0; n < 10; n++) await new Promise((done) => setTimeout(done)); })()';
+
+async function seenIn(frame: Frame): Promise<Seen> {
+  const look = async () => (await frame.waitForFunction(SEEN, null, { polling: 50 })).jsonValue() as Promise<Seen>;
+  await look();
+  await frame.evaluate(TIMERS_RUN);
+  return look();
+}
 
 /** A tab that reaches nothing but loopback. */
 async function newTab(t: ExecutionContext, browser: Browser) {
