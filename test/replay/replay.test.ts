@@ -114,13 +114,15 @@ replayTest('pages that recrawls found unchanged replay, and so do their earlier 
   t.like(await see(site.url('/news'), between), { text: 'Old', pictures: [1] });
 });
 
-/** The pages show the pictures `perPage` at a time, and every page that is `tried` is compared. */
+/**
+ * The pages show the pictures `perPage` at a time, and those that are `tried` are compared. A viewer keeps each block of
+ * the index that it has read, so the pages sort into the first block, and the hardest pictures must come first.
+ */
 async function gallery(t: ExecutionContext, paths: string[], perPage: number, tried: (page: number) => boolean) {
-  const pages = Array.from({ length: paths.length / perPage }, (_, at) => `/page/${at}`);
+  const pages = Array.from({ length: paths.length / perPage }, (_, at) => `/-/${at}`);
   const routes: Routes = { '/': linksTo(...pages) };
   for (const [at, path] of paths.entries()) routes[path] = picture(at + 1);
-  // Dealt like cards, so that each page needs every block of the index.
-  for (const [at, path] of pages.entries()) routes[path] = images(paths.filter((_, n) => n % pages.length === at));
+  for (const [at, path] of pages.entries()) routes[path] = images(paths.slice(at * perPage, (at + 1) * perPage));
   const { crawl, compare } = await archived(t, routes);
   await crawl('/');
   const { live } = await compare(pages.filter((_, at) => tried(at)));
@@ -129,11 +131,11 @@ async function gallery(t: ExecutionContext, paths: string[], perPage: number, tr
 
 replayTest('pictures with percent-encoded URLs are found in an index of several blocks', async (t) => {
   const spellings = [
-    (n: number) => `/_next/image?url=%2Fphotos%2F${n}.jpg&w=640`,
     (n: number) => `/%7Eann/${n}.svg`,
+    (n: number) => `/_next/image?url=%2Fphotos%2F${n}.jpg&w=640`,
     (n: number) => `/Caf%C3%A9%20pics/${n}%2C.svg`,
   ];
-  const paths = Array.from({ length: 500 }, (_, n) => spellings.map((spell) => spell(n))).flat();
+  const paths = spellings.flatMap((spell) => Array.from({ length: 500 }, (_, n) => spell(499 - n)));
   await gallery(t, paths, IS_FULL ? 150 : 15, (page) => IS_FULL || page === 0);
 });
 
@@ -189,7 +191,7 @@ replayTest('a rendered app replays with what it fetched and posted, on each rout
 });
 
 fullTest('9,000 pictures that differ only in their query are told apart', async (t) => {
-  const paths = Array.from({ length: 9000 }, (_, n) => `/image?url=%2F${n}.jpg`);
+  const paths = Array.from({ length: 9000 }, (_, n) => `/image?url=%2F${9999 - n}.jpg`);
   await gallery(t, paths, 90, (page) => page % 33 === 0);
 });
 
