@@ -19,7 +19,7 @@ export function writeExport(client: Client, plan: Plan, out: Writable, note: (me
   if (format === 'cdxj' || format === 'wacz') {
     return withChosenPages(client, plan, async (pages) => {
       const write = format === 'cdxj' ? (await import('./cdxj.js')).writeCdxj : (await import('./wacz.js')).writeWacz;
-      await write(client, withoutDoms(pages), out);
+      await write(client, withoutDoms(pages), out, plan);
     });
   }
   const send = (pieces: AsyncIterable<string | Buffer>): Promise<void> => pipeline(pieces, out, { end: false });
