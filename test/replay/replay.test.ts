@@ -190,9 +190,9 @@ replayTest('a rendered app replays with what it fetched and posted, on each rout
   t.deepEqual([...new Set(sources)], [/Record-ID: (.*)/.exec(shell!)![1]]);
 });
 
-fullTest('9,000 pictures that differ only in their query are told apart', async (t) => {
-  const paths = Array.from({ length: 9000 }, (_, n) => `/image?url=%2F${9999 - n}.jpg`);
-  await gallery(t, paths, 90, (page) => page % 33 === 0);
+fullTest('30,000 pictures that differ only in their query are told apart', async (t) => {
+  const paths = Array.from({ length: 30_000 }, (_, n) => `/image?url=%2F${99_999 - n}.jpg`);
+  await gallery(t, paths, 60, (page) => page % 250 === 0);
 });
 
 for (const [name, folder] of [

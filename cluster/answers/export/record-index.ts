@@ -31,7 +31,7 @@ const STAND_IN_LINES = `
 
 const PLACES_A_CALL = 256;
 const LINES_A_BLOCK = 1024;
-// ReplayWeb.page reads only the first seven blocks that have a path, such as that of `/image?id=…`. So a path's lines
+// A look-up of ReplayWeb.page reads at most seven of the blocks that have its path, as in `/image?id=…`. So a path's lines
 // stay in one block up to this many, which is some 8 MB.
 const MAX_LINES_A_BLOCK = 16_384;
 
