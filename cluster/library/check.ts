@@ -80,5 +80,5 @@ export async function check(options: CheckOptions): Promise<CheckResult> {
 const badTarget = (message: string): ShoalError => new ShoalError('BAD_TARGET', 'input', message);
 const noTarget = (): ShoalError =>
   badTarget(
-    "Give check() one thing to check: { seeds: 'example.com' }, { folder: 'public' } or { dir: 'shoal-data' }.",
+    "Give check() one thing to check: { seeds: 'example.com' }, { folder: 'public' }, { file: 'a.html' } or { dir: 'shoal-data' }.",
   );

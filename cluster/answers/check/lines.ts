@@ -1,7 +1,9 @@
 // Where in a file its links are written. Only the files that have a finding are read for this.
 import { readFile } from 'node:fs/promises';
 import { type Token, Tokenizer, TokenizerMode } from 'parse5';
+import { CSS_IMAGE, lazySetUrls } from '../../../src/content/html/lazy-links.js';
 import { srcsetUrls } from '../../../src/content/html/srcset.js';
+import { LAZY_ATTRIBUTES, type LazyName } from '../../../src/content/html/tags.js';
 import { decodeText } from '../../../src/text/charset.js';
 
 const HOLDS_URL = /(?:href|src)$|^(?:poster|data)$/;
@@ -67,12 +69,15 @@ function noteHtml(html: string, note: Note, isDone: () => boolean): void {
 function noteTag({ tagName, attrs, location }: Token.TagToken, note: Note): void {
   for (const { name, value } of attrs) {
     const line = (location as Token.LocationWithAttributes).attrs?.[name]?.startLine ?? 1;
-    if (name === 'style') noteCss(value, line, note);
-    else if (name.endsWith('srcset')) {
-      for (const url of srcsetUrls(value)) note(url, line + breaksIn(value.slice(0, value.indexOf(url))));
+    const lazy = LAZY_ATTRIBUTES.get(name as LazyName);
+    if (name === 'style' || (lazy && CSS_IMAGE.test(value))) noteCss(value, line, note);
+    else if (lazy === 'set' || name.endsWith('srcset')) {
+      for (const url of lazy ? lazySetUrls(value) : srcsetUrls(value))
+        note(url, line + breaksIn(value.slice(0, value.indexOf(url))));
     } else if (tagName === 'meta' && name === 'content') {
       note(value.replace(/^\s*\d+\s*[;,]\s*(?:url\s*=\s*)?(["']?)(.*?)\1\s*$/is, '$2').trim(), line);
-    } else if (HOLDS_URL.test(name) && tagName !== 'base') note(value, line);
+    } else if (lazy) note(value.trim(), line);
+    else if (HOLDS_URL.test(name) && tagName !== 'base') note(value, line);
   }
 }
 

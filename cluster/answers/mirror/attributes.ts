@@ -1,6 +1,7 @@
 // Which attributes hold links, and how each spells them. There are more here than a crawl follows, since any link that
 // stayed relative would lead nowhere.
 import { type Relink, rewriteCss } from '../../../src/content/css/rewrite.js';
+import { CSS_IMAGE, splitSets } from '../../../src/content/html/lazy-links.js';
 import { srcsetUrls } from '../../../src/content/html/srcset.js';
 import { LAZY_ATTRIBUTES, type LazyName } from '../../../src/content/html/tags.js';
 import type { LinkKind } from '../../../src/content/links/link.js';
@@ -28,12 +29,20 @@ const LIKE_A_PATH = /^\s*(?![[{<])(?:\S*\/|[^\n:]*\.[a-z]\w{1,4}(?:[?#]|\s*$))/i
 export function rewriteAttribute(tag: Tag, name: string, value: string, relink: Relink): string {
   if (ELEMENTS_BY_ATTRIBUTE.get(name)?.has(tag.name)) return relink(value, kindOf(tag, name));
   if (name === 'style') return rewriteCss(value, relink);
-  const lazy = LAZY_ATTRIBUTES.get(name as LazyName);
-  if (name === 'srcset' || name === 'imagesrcset' || lazy === 'set') return rewriteSrcset(value, relink);
+  if (name === 'srcset' || name === 'imagesrcset') return rewriteSrcset(value, relink);
   if (name === 'content' && pragmaOf(tag) === 'refresh') return rewriteRefresh(value, relink);
+  const lazy = LAZY_ATTRIBUTES.get(name as LazyName);
   if (!lazy) return value;
-  if (/url\(/i.test(value)) return rewriteCss(value, relink);
-  return LIKE_A_PATH.test(value) ? relink(value, kindOf(tag, name)) : value;
+  if (CSS_IMAGE.test(value)) return rewriteCss(value, relink);
+  const relinkPath: Relink = (href, kind) => {
+    if (!LIKE_A_PATH.test(href)) return href;
+    // The loader fills in a template such as `a_{width}.jpg`, and must still find its braces.
+    return href.includes('{') ? relink(href, kind).replace(/%7[BD]/g, decodeURIComponent) : relink(href, kind);
+  };
+  if (lazy !== 'set') return relinkPath(value, kindOf(tag, name));
+  return splitSets(value)
+    .map((part, at) => (at % 2 === 0 ? rewriteSrcset(part, relinkPath) : part))
+    .join('');
 }
 
 export const pragmaOf = (tag: Tag): string | undefined =>

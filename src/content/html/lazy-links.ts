@@ -22,9 +22,15 @@ const PICTURE = /^[^?#]*\.(?:jpe?g|png|gif|webp|avif|svg|bmp|jxl)(?:$|[?#])/i;
 const OTHER_FILE = /^[^?#]*\.(?:mp[34]|m4[av]|webm|og[agv]|mov|wav|vtt|html?|php|as[hp]x)(?:$|[?#])/i;
 /** Marks of JSON, markup and templates, such as `{width}`, and a scheme that is not the web's. */
 const NO_URL = /[{}<>"\\\n]|%7B|\[\[|^(?!https?:)[a-z][\w+.-]*:/i;
-const CSS_IMAGE = /(?:^|[\s,:])(?:url|(?:-webkit-)?image-set)\(/i;
+export const CSS_IMAGE = /(?:^|[\s,:])(?:url|(?:-webkit-)?image-set)\(/i;
 /** lazysizes writes `a.jpg [(max-width: 600px)] | b.jpg`. */
-const BETWEEN_SETS = /\s\[[^[\]]*\]|\s\|\s/;
+const BETWEEN_SETS = /(\s\[[^[\]]*\]|\s\|\s)/;
+
+/** A lazy attribute's srcsets at the even places, and what divides them at the odd ones. */
+export const splitSets = (value: string): string[] => value.split(BETWEEN_SETS);
+
+export const lazySetUrls = (value: string): string[] =>
+  splitSets(value).flatMap((set, at) => (at % 2 === 0 ? [...srcsetUrls(set)] : []));
 
 /** `name` is the element's, or empty where it is not known to be an HTML element. */
 export function addLazyLinks(element: StartTag, name: string, list: LinkList): void {
@@ -49,7 +55,7 @@ export function addLazyLinks(element: StartTag, name: string, list: LinkList): v
     } else if (CSS_IMAGE.test(value)) {
       if (!/[{}<>]/.test(value)) addCssLinks(value, list);
     } else if (holds === 'picture') add(value, 'image');
-    else for (const set of value.split(BETWEEN_SETS)) for (const url of srcsetUrls(set)) add(url, 'image');
+    else for (const url of lazySetUrls(value)) add(url, 'image');
   }
 }
 

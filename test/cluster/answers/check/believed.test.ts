@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import test, { type ExecutionContext } from 'ava';
 import { linesIn } from '../../../../cluster/answers/check/lines.js';
 import { rootOf } from '../../../../cluster/answers/check/site-root.js';
+import { check } from '../../../../cluster/index.js';
 import { scratchDir } from '../../../support/scratch.js';
 import { type Ran, shoal, shoalJson } from '../../../support/shoal.js';
 import { linksTo, type Routes, redirect, startSite } from '../../../support/site.js';
@@ -162,4 +163,27 @@ test('a line is where the link is, and not where its text first shows', async (t
   const file = join(folderOf(t, { 'a.html': lines.join('\r\n') }), 'a.html');
   const wanted = { a: 3, 'b?c&d': 3, 'e.png': 4, 'f.png': 5, 'g.png': 6, 'h.png': 7, i: 7 };
   t.deepEqual(Object.fromEntries(await linesIn(file, 'utf-8', new Set([...Object.keys(wanted), 'absent']))), wanted);
+});
+
+test('the library checks one file, and gives the lines of its lazy pictures', async (t) => {
+  const folder = folderOf(t, {
+    'other.html': linksTo('unseen.html'),
+    'blog/post.html': `<a href="/other.html">Other</a>
+      <img data-original=" /a.png">
+      <p data-bg="url(/b.png)">
+      <p data-bgset="/c.png [(max-width: 600px)] | /d.png">`,
+  });
+  const file = join(folder, 'blog/post.html');
+  const { findings } = await check({ file, folder, offline: true });
+  t.deepEqual(
+    findings.map(({ url, from }) => [url, from[0]?.file, from[0]?.line]),
+    [
+      ['/a.png', file, 2],
+      ['/b.png', file, 3],
+      ['/c.png', file, 4],
+      ['/d.png', file, 4],
+    ],
+  );
+  for (const options of [{ file: folder }, { file, dir: folder }, { file, folder: scratchDir(t) }])
+    await t.throwsAsync(check(options), { code: 'BAD_TARGET' });
 });

@@ -19,6 +19,8 @@ const PAGES: [title: string, page: string, expected: string | undefined, markup?
   ['a style element', `<style>\r\n@import '/a';\r\n/* url(/b) */\r\np{b:URL( /c\\) )}\r\n</style>`, `<style>\r\n@import './a';\r\n/* url(/b) */\r\np{b:url(./c\\29 )}\r\n</style>`],
   ['a refresh', `<meta http-equiv=Refresh content="9;URL='/a'">`, '<meta http-equiv=Refresh content="9; url=./a">'],
   ['lazy attributes', '<img data-src=/a data-lazy-srcset="/b 2x" data-original-title=/c>', '<img data-src="./a" data-lazy-srcset="./b 2x" data-original-title=/c>'],
+  ['lazy sets for several screens', '<p data-bgset="/a [(max-width: 6px)] | /b 1x, /c 2x">', '<p data-bgset="./a [(max-width: 6px)] | ./b 1x, ./c 2x">'],
+  ['a lazy image-set', `<p data-bg="image-set('/a' 1x)">`, '<p data-bg="image-set(&apos;./a&apos; 1x)">'],
   ['inline SVG', '<svg><title/><use xlink:href="/a#b"/></svg>', '<svg><title/><use xlink:href="./a#b"/></svg>'],
   ['a check of a file on the web', '<script src="https://a.test/" integrity=x crossorigin></script>', undefined],
   ['XHTML', '<script src="/a"/><a href="/b"/>', '<script src="./a"/><a href="./b"/>', 'xhtml'],
@@ -30,6 +32,14 @@ for (const [title, page, expected = page, markup = 'html'] of PAGES)
       rewriteHtml(page, markup, () => relink),
       expected,
     ));
+
+test('a lazy loader can still fill in its templates', (t) => {
+  const toWeb = (href: string) => new URL(href, 'https://a.test/').href;
+  t.is(
+    rewriteHtml('<img data-src="//b.test/a_{width}.jpg" data-srcset="{{ set }}">', 'html', () => toWeb),
+    '<img data-src="https://b.test/a_{width}.jpg" data-srcset="{{ set }}">',
+  );
+});
 
 // biome-ignore format: a line for each case
 for (const [path, type, expected] of [
