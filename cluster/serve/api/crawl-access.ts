@@ -42,6 +42,17 @@ export class CrawlAccess {
     }
   }
 
+  /** For an answer that is sent as it is made, and so cannot be asked for again. */
+  async *stream<Part>(question: (client: Client) => AsyncIterable<Part>): AsyncIterable<Part> {
+    const shared = this.#share(await this.#generation());
+    try {
+      yield* question(await shared.client);
+    } finally {
+      shared.users--;
+      void this.#closeIfUnused(shared);
+    }
+  }
+
   /** On a client of its own: where nothing runs, that holds the directory's lock until it is closed. */
   async write<Answer>(change: (client: Client) => Promise<Answer>): Promise<Answer> {
     for (let tries = 1; ; tries++) {

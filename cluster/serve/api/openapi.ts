@@ -1,7 +1,7 @@
 // The OpenAPI document, made from the table of routes.
 import { VERSION } from '../../../src/base/version.js';
 import { PARAMETERS, type Route } from './route.js';
-import { ref, SCHEMAS } from './schemas.js';
+import { ref, SCHEMAS, text } from './schemas.js';
 
 export function openApiDocument(routes: Readonly<Record<string, Route>>): object {
   const paths: Record<string, object> = {};
@@ -18,7 +18,7 @@ export function openApiDocument(routes: Readonly<Record<string, Route>>): object
   };
 }
 
-function operationOf({ id, summary, query = [], body, reply, isOpen, type = 'application/json' }: Route): object {
+function operationOf({ id, summary, query = [], body, reply, isOpen, csv, type = 'application/json' }: Route): object {
   return {
     operationId: id,
     summary,
@@ -26,7 +26,10 @@ function operationOf({ id, summary, query = [], body, reply, isOpen, type = 'app
     parameters: query.map((name) => ({ name, in: 'query', ...PARAMETERS[name] })),
     requestBody: body && { required: true, content: { 'application/json': { schema: body } } },
     responses: {
-      200: { description: 'Done.', content: { [type]: { schema: reply } } },
+      200: {
+        description: 'Done.',
+        content: { [type]: { schema: reply }, ...(csv && { 'text/csv': { schema: text } }) },
+      },
       default: {
         description: 'Refused, or failed.',
         content: { 'application/problem+json': { schema: ref('Problem') } },

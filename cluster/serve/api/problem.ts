@@ -2,7 +2,7 @@
 import { STATUS_CODES } from 'node:http';
 import { ShoalError } from '../../../src/base/errors.js';
 
-type Problem = Readonly<{ type: string; title: string; status: number; code: string; detail: string }>;
+export type Problem = Readonly<{ type: string; title: string; status: number; code: string; detail: string }>;
 
 const STATUSES: Readonly<Record<string, number>> = {
   UNAUTHORIZED: 401,

@@ -20,7 +20,8 @@ import { checkPattern } from './guard.js';
 import { pageOfHosts } from './hosts.js';
 import { offsetOf, pageByKey, pageByOffset, windowOf } from './paging.js';
 import { refusal } from './problem.js';
-import { RawReply, type Route, type Served } from './route.js';
+import { RawReply } from './reply.js';
+import type { Route, Served } from './route.js';
 
 // The findings of a check are held in memory. Past this many findings and pages that link to them, the list is cut.
 const MAX_CHECK_ROWS = 200_000;

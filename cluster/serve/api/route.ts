@@ -2,16 +2,21 @@
 import type { Registry } from 'prom-client';
 import { didYouMean } from '../../../src/text/nearest.js';
 import type { CrawlAccess } from './crawl-access.js';
+import type { CsvList } from './csv-list.js';
 import { MAX_LIMIT } from './paging.js';
 import { refusal } from './problem.js';
 import type { Runner } from './runner.js';
 import { arrayOf, flag, text } from './schemas.js';
+import type { Tickets } from './tickets.js';
 
 const several = arrayOf(text);
 // biome-ignore format: a table
 export const PARAMETERS = {
   cursor: { schema: text, description: 'The `next` of the page before.' },
   limit: { schema: { type: 'integer', minimum: 1, maximum: MAX_LIMIT }, description: 'Items a page (default: 100; for a search, 10).' },
+  format: { schema: text, description: '`csv` gives the whole list, as a file.' },
+  site: { schema: text, description: 'Only this site: a registrable domain with its subdomains, or an address.' },
+  sort: { schema: text, description: 'A field of the items; with `-` before it, the greatest first.' },
   url: { schema: text, required: true, description: 'A URL that the crawl has seen.' },
   q: { schema: text, required: true, description: 'Words, AND, OR, NOT, "phrases", (brackets), prefix* and site:HOST.' },
   at: { schema: text, description: 'The last copy at or before a date or a duration ago (default: the latest).' },
@@ -30,6 +35,7 @@ export type Served = Readonly<{
   runner?: Runner;
   allowNet: readonly string[];
   registry: Registry;
+  tickets: Tickets;
 }>;
 export type ApiRequest = Readonly<{ query: URLSearchParams; body: Record<string, unknown> }>;
 
@@ -40,18 +46,13 @@ export type Route = Readonly<{
   body?: object;
   reply: object;
   type?: string;
+  /** For a list that takes `format`. */
+  csv?: CsvList;
   /** It needs no token. */
   isOpen?: boolean;
-  /** Resolves with what is sent as JSON, or with a `RawReply`. */
+  /** Resolves with what is sent as JSON, a `RawReply` or a `Download`. */
   answer(served: Served, request: ApiRequest): Promise<object>;
 }>;
-
-export class RawReply {
-  constructor(
-    readonly type: string,
-    readonly body: string | Uint8Array,
-  ) {}
-}
 
 export function checkQuery({ query: known = [] }: Route, path: string, query: URLSearchParams): void {
   const stray = [...query.keys()].find((key) => !known.some((name) => name === key))?.slice(0, 100);

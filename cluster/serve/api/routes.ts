@@ -4,6 +4,7 @@ import * as read from './reading.js';
 import type { Route } from './route.js';
 import { flag, listOf, ref, text } from './schemas.js';
 import * as steer from './steering.js';
+import { issueTicket } from './tickets.js';
 
 const PAGED = ['cursor', 'limit'] as const;
 const URL_FILTERS = ['host', 'include', 'exclude'] as const;
@@ -29,7 +30,8 @@ export const ROUTES: Readonly<Record<string, Route>> = {
   'GET /page': { id: 'getPage', summary: 'Show all that is known of one URL',
     query: ['url'], reply: ref('WholePage'), answer: read.page },
   'GET /page/links': { id: 'listLinks', summary: "List a page's links",
-    query: ['url', ...PAGED], reply: listOf('Link'), answer: read.links },
+    query: ['url', 'format', ...PAGED], reply: listOf('Link'), answer: read.links,
+    csv: { name: 'links', columns: ['from', 'to', 'kind', 'text', 'rel'] } },
   'GET /page/text': { id: 'getText', summary: "Give a page's main text",
     query: ['url', 'at'], reply: ref('Text'), answer: read.text },
   'GET /hosts': { id: 'listHosts', summary: 'List what was learned of each host, and why it waits',
@@ -42,6 +44,9 @@ export const ROUTES: Readonly<Record<string, Route>> = {
     query: PAGED, reply: listOf('Finding', { truncated: flag }), answer: read.check },
   'GET /report': { id: 'getReport', summary: 'Sum up the crawl, and audit the site',
     reply: ref('Report'), answer: read.report },
+  'POST /downloads': { id: 'allowDownload', summary: 'Give an address that stands for one GET, and needs no token',
+    body: { type: 'object', required: ['path'], properties: { path: text } },
+    reply: { type: 'object', required: ['url'], properties: { url: text } }, answer: issueTicket },
   'GET /healthz': { id: 'getHealth', summary: 'Say whether the crawl can be read',
     isOpen: true, reply: ref('Health'), answer: read.health },
   'GET /metrics': { id: 'getMetrics', summary: 'Give Prometheus metrics',

@@ -1,4 +1,4 @@
-// The HTTP server: checks each request, finds its route, and writes the answer or the problem.
+// The HTTP server: joins the parts, and times and logs each request.
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { Histogram } from 'prom-client';
 import { traceOf } from '../../../src/base/trace.js';
@@ -6,34 +6,24 @@ import type { CrawlLocation } from '../../client/open.js';
 import type { Log } from '../../run/log.js';
 import { type Listening, listenOn } from '../../run/nodes/listen.js';
 import { processRegistry } from '../../run/nodes/metrics.js';
-import { dashboardFile } from '../dashboard/files.js';
 import { CrawlAccess } from './crawl-access.js';
-import { checkHost, checkLength, checkOrigin, checkToken, readJson } from './guard.js';
-import { problemOf, refusal } from './problem.js';
-import { checkQuery, RawReply, type Served } from './route.js';
-import { ROUTES } from './routes.js';
+import { dispatch, type Guarded } from './dispatch.js';
+import { problemOf } from './problem.js';
+import { send, sendProblem } from './reply.js';
 import { Runner } from './runner.js';
+import { Tickets } from './tickets.js';
 
 type ServerOptions = Readonly<{
   target: CrawlLocation;
   listen: string;
   token: string;
-  /** Names that the server goes by, beside localhost and addresses. */
   hostNames: readonly string[];
   allowNet: readonly string[];
   runsCrawls: boolean;
   log: Log;
 }>;
-type Server = ServerOptions & Served & Readonly<{ durations: Histogram }>;
+type Server = ServerOptions & Guarded & Readonly<{ durations: Histogram }>;
 
-const HEADERS = {
-  'content-security-policy':
-    "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
-  'x-content-type-options': 'nosniff',
-  'referrer-policy': 'no-referrer',
-  'cross-origin-resource-policy': 'same-origin',
-  'cache-control': 'no-store',
-};
 const REQUEST_TIMEOUT_MS = 30_000;
 // Closing on unread bytes resets the connection, which can cost the sender the refusal. So they are dropped for a while.
 const LINGER_MS = 2000;
@@ -51,7 +41,7 @@ export async function serveApi(options: ServerOptions): Promise<Listening> {
   });
   const access = new CrawlAccess(target);
   const runner = runsCrawls && 'dir' in target ? new Runner(target.dir, log) : undefined;
-  const server = { ...options, access, runner, registry, durations };
+  const server = { ...options, access, runner, registry, durations, tickets: new Tickets() };
   const onRequest = (request: IncomingMessage, response: ServerResponse): void =>
     void answer(server, request, response);
   const http = createServer({ requestTimeout: REQUEST_TIMEOUT_MS }, onRequest).on('checkContinue', onRequest);
@@ -67,62 +57,22 @@ export async function serveApi(options: ServerOptions): Promise<Listening> {
 
 async function answer(server: Server, request: IncomingMessage, response: ServerResponse): Promise<void> {
   const startedMs = performance.now();
-  const [path = '', ...search] = (request.url ?? '').split('?');
-  const name = `${request.method === 'HEAD' ? 'GET' : request.method} ${path}`;
-  const route = Object.hasOwn(ROUTES, name) ? name : 'other';
-  let status = 200;
-  let reply: RawReply;
+  let route = 'other';
   try {
-    const result = await dispatch(server, name, new URLSearchParams(search.join('?')), request, response);
-    reply = result instanceof RawReply ? result : new RawReply('application/json', JSON.stringify(result));
+    await send(response, await dispatch(server, request, response, (name) => (route = name)));
   } catch (error) {
     const problem = problemOf(error);
-    status = problem.status;
-    reply = new RawReply('application/problem+json', JSON.stringify(problem));
-    if (status === 401) response.setHeader('www-authenticate', 'Bearer');
-    if (status === 500 && !request.socket.destroyed) server.log('error', traceOf(error), { route });
-    else if (status === 503) server.log('warn', problem.detail, { route, code: problem.code });
+    if (problem.status === 500 && !request.socket.destroyed) server.log('error', traceOf(error), { route });
+    else if (problem.status === 503) server.log('warn', problem.detail, { route, code: problem.code });
+    sendProblem(response, problem);
   }
-  response.writeHead(status, {
-    ...HEADERS,
-    'content-type': reply.type,
-    'content-length': Buffer.byteLength(reply.body),
-  });
-  response.end(reply.body);
   request.resume();
   if (!request.complete) setTimeout(() => request.complete || request.socket.destroy(), LINGER_MS).unref();
   const elapsedMs = performance.now() - startedMs;
+  const status = response.statusCode;
   server.durations.observe({ route, status }, elapsedMs / 1000);
   // Reads are only counted: a dashboard makes several a second.
-  if (route === name && !name.startsWith('GET ')) {
+  if (route !== 'other' && !route.startsWith('GET ')) {
     server.log('info', 'Answered', { route, status, elapsedMs: Math.round(elapsedMs) });
   }
-}
-
-async function dispatch(
-  server: Server,
-  name: string,
-  query: URLSearchParams,
-  request: IncomingMessage,
-  response: ServerResponse,
-): Promise<object> {
-  checkHost(request, server.hostNames);
-  checkOrigin(request);
-  checkLength(request);
-  const [method, path = ''] = name.split(' ');
-  const file = method === 'GET' ? dashboardFile(path) : undefined;
-  if (file) return new RawReply(file.type, file.body);
-
-  const route = ROUTES[name];
-  if (!route) {
-    const allowed = Object.keys(ROUTES).flatMap((known) => (known.endsWith(` ${path}`) ? known.split(' ', 1) : []));
-    if (allowed.length === 0) throw refusal('NO_ROUTE', 'There is no such route. /openapi.json lists them.');
-    response.setHeader('allow', allowed.join(', '));
-    throw refusal('BAD_METHOD', `${path} does not take ${method}. Use ${allowed.join(' or ')}.`);
-  }
-  if (!route.isOpen) {
-    checkToken(request, server.token);
-    checkQuery(route, path, query);
-  }
-  return route.answer(server, { query, body: route.body ? await readJson(request, response) : {} });
 }

@@ -1,5 +1,5 @@
 // Requests to the HTTP API, and the token that they carry.
-export type Query = Readonly<Record<string, string | number | boolean | undefined>>;
+import { here, prefixOf, type Query, withQuery } from './place.js';
 
 const TOKEN_KEY = 'shoal-token';
 
@@ -19,21 +19,24 @@ export const token = {
   forget: (): void => localStorage.removeItem(TOKEN_KEY),
 };
 
-export function withQuery(path: string, query: Query = {}): string {
-  const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== '');
-  const text = new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString();
-  return text === '' ? path : `${path}?${text}`;
-}
+/** A path is of the crawl that the user is in, unless it begins with `/crawls`. */
+const inCrawl = (path: string): string => (path.startsWith('/crawls') ? path : prefixOf(here().crawl) + path);
 
 export const get = <T>(path: string, query?: Query, signal?: AbortSignal): Promise<T> =>
   request(withQuery(path, query), { signal });
 
-export const send = (method: 'POST' | 'PUT', path: string, body: object = {}): Promise<unknown> =>
+export const send = <T>(method: 'POST' | 'PUT' | 'PATCH' | 'DELETE', path: string, body: object = {}): Promise<T> =>
   request(path, { method, body: JSON.stringify(body) });
+
+/** The browser saves it as it arrives, so its size does not matter. */
+export async function download(path: string, query?: Query): Promise<void> {
+  const { url } = await send<{ url: string }>('POST', '/downloads', { path: withQuery(inCrawl(path), query) });
+  Object.assign(document.createElement('a'), { href: url, download: '' }).click();
+}
 
 async function request<T>(path: string, init: RequestInit): Promise<T> {
   const headers = { authorization: `Bearer ${token.get()}`, ...(init.body && { 'content-type': 'application/json' }) };
-  const response = await fetch(path, { ...init, headers }).catch(() => {
+  const response = await fetch(inCrawl(path), { ...init, headers }).catch(() => {
     throw new ApiError(0, 'shoal does not answer. Is "shoal serve" or the cluster still running?');
   });
   const body = await response.json().catch(() => undefined);

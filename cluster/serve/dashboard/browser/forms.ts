@@ -1,5 +1,6 @@
 import { type Child, fill, html } from './dom.js';
-import { failure, route } from './widgets.js';
+import { route } from './place.js';
+import { failure } from './widgets.js';
 
 type Values = Record<string, string>;
 

@@ -4,7 +4,8 @@ import { send } from './api.js';
 import { html } from './dom.js';
 import { field, form, input, options } from './forms.js';
 import { paged } from './loading.js';
-import { badge, type Column, card, empty, heading, note, route, table, type View } from './widgets.js';
+import { route } from './place.js';
+import { badge, type Column, card, empty, heading, note, table, type View } from './widgets.js';
 import { count, duration, moment, sum } from './words.js';
 
 const STATES: Readonly<Record<string, string>> = {
@@ -41,6 +42,7 @@ export const hosts: View = (_, signal) => {
   const listPolicies = () =>
     paged<Policy>({
       path: '/policies',
+      placeName: 'policies',
       signal,
       draw: (items) => table(POLICY_COLUMNS, items),
       none: note('No host has a policy.'),

@@ -1,7 +1,8 @@
 // Parts of a view that wait for the API: each has a loading state and an error state that can try again.
 import type { List } from './answers.js';
-import { get, type Query } from './api.js';
+import { download, get } from './api.js';
 import { type Child, fill, html } from './dom.js';
+import { here, type Query, routeWith } from './place.js';
 import { button, failure } from './widgets.js';
 
 const PAGE_ROWS = 50;
@@ -24,33 +25,34 @@ type Listing<Item> = Readonly<{
   signal: AbortSignal;
   draw(items: Item[]): Child;
   none: Child;
+  /** The parameter of the address that holds its place, where a view has several lists. */
+  placeName?: string;
+  hasCsv?: boolean;
 }>;
 
-/** One page of a list at a time, so that a list of any length costs the same. */
-export function paged<Item>({ path, query, signal, draw, none }: Listing<Item>): HTMLElement {
-  const container = html('div');
-  const show = (cursors: readonly string[]) => {
-    const turn = (to: readonly string[]) => () => {
-      show(to);
-      container.tabIndex = -1;
-      container.focus();
-    };
-    const page = loaded(async () => {
-      const list = await get<List<Item>>(path, { ...query, limit: PAGE_ROWS, cursor: cursors.at(-1) }, signal);
-      const { items, next } = list;
-      if (items.length === 0 && cursors.length === 0 && !next) return gapsIn(list) || none;
-      const back = cursors.length > 0 && button('Previous', turn(cursors.slice(0, -1)));
-      const on = next && button('Next', turn([...cursors, next]));
-      return [
-        gapsIn(list),
-        draw(items),
-        (back || on) && html('div', { class: 'pager' }, back, `Page ${cursors.length + 1}`, on),
-      ];
-    });
-    container.replaceChildren(page);
-  };
-  show([]);
-  return container;
+/** One page of a list at a time, so that a list of any length costs the same. Its place is `NUMBER.CURSOR`. */
+export function paged<Item>({ path, query, signal, draw, none, placeName = 'at', hasCsv }: Listing<Item>): HTMLElement {
+  const place = here().query.get(placeName) ?? '';
+  const [, number = '1', cursor] = /^(\d+)\.(.+)$/.exec(place) ?? [];
+  const link = (text: string, to: string) => html('a', { href: routeWith({ [placeName]: to }) }, text);
+  return loaded(async () => {
+    const list = await get<List<Item>>(path, { ...query, limit: PAGE_ROWS, cursor }, signal);
+    if (list.items.length === 0 && !cursor && !list.next) return gapsIn(list) || none;
+    const next = list.next && `${Number(number) + 1}.${list.next}`;
+    // A cursor only leads on, so the tab remembers the way back.
+    if (next) sessionStorage.setItem(`${path} ${next}`, place);
+    const previous = sessionStorage.getItem(`${path} ${place}`);
+    const back = cursor && link(previous === null ? 'First' : 'Previous', previous ?? '');
+    const save = hasCsv && downloadButton('Download as CSV', path, { ...query, format: 'csv' });
+    const turns = (back || next) && [back, `Page ${number}`, next && link('Next', next)];
+    return [gapsIn(list), draw(list.items), (turns || save) && html('div', { class: 'pager' }, turns, save)];
+  });
+}
+
+export function downloadButton(text: string, path: string, query?: Query): HTMLElement {
+  const element = button(text, () => download(path, query).catch((error) => fill(result, failure(error))));
+  const result = html('div');
+  return html('div', {}, element, result);
 }
 
 function gapsIn({ missingShards, truncated }: List<unknown>): Child {

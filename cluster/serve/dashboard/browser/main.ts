@@ -8,11 +8,12 @@ import { Live } from './live.js';
 import { overview } from './overview.js';
 import { page } from './page.js';
 import { pages } from './pages.js';
+import { here, route } from './place.js';
 import { report } from './report.js';
 import { search } from './search.js';
 import { shards } from './shards.js';
 import { signIn, takeLinkedToken } from './sign-in.js';
-import { badge, button, failure, heading, route, type View } from './widgets.js';
+import { badge, button, failure, heading, type View } from './widgets.js';
 
 const live = new Live();
 const VIEWS: readonly { path: string; title: string; view: View; under?: string }[] = [
@@ -47,7 +48,7 @@ function show(): void {
   if (takeLinkedToken()) void live.refresh();
   leaving.abort();
   leaving = new AbortController();
-  const [, path = '', query] = /^#?\/?([^?]*)\??(.*)$/.exec(location.hash) ?? [];
+  const { view: path, query } = here();
   const found = VIEWS.find((entry) => entry.path === path);
   const isSignedIn = token.get() !== null;
   const tab = ({ path: to, title }: (typeof VIEWS)[number]) =>
@@ -55,11 +56,7 @@ function show(): void {
   fill(nav, isSignedIn && VIEWS.filter(({ under }) => under === undefined).map(tab));
   content.replaceChildren();
   if (!isSignedIn) fill(content, signIn(live, show));
-  else
-    fill(
-      content,
-      found?.view(new URLSearchParams(query), leaving.signal) ?? heading('No such view', 'Pick one above.'),
-    );
+  else fill(content, found?.view(query, leaving.signal) ?? heading('No such view', 'Pick one above.'));
   document.title = `${isSignedIn ? (found?.title ?? 'No such view') : 'Sign in'} · shoal`;
   signOut.hidden = !isSignedIn;
   drawBar();

@@ -5,7 +5,8 @@ import { chart } from './chart.js';
 import { type Child, fill, html } from './dom.js';
 import { field, form, input, options } from './forms.js';
 import type { Live } from './live.js';
-import { bars, card, facts, grid, heading, note, route, type View } from './widgets.js';
+import { route } from './place.js';
+import { bars, card, facts, grid, heading, note, type View } from './widgets.js';
 import { count, size, sum } from './words.js';
 
 const SCOPES = {

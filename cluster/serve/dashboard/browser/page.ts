@@ -86,5 +86,12 @@ function links({ url }: WholePage, signal: AbortSignal): Child {
       ],
       items,
     );
-  return paged({ path: '/page/links', query: { url }, signal, draw, none: note('This page links to nothing.') });
+  return paged({
+    path: '/page/links',
+    query: { url },
+    signal,
+    draw,
+    hasCsv: true,
+    none: note('This page links to nothing.'),
+  });
 }

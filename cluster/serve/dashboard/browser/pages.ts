@@ -2,7 +2,8 @@ import type { Page } from './answers.js';
 import { html } from './dom.js';
 import { field, filterForm, form, input, options } from './forms.js';
 import { paged } from './loading.js';
-import { badge, type Column, card, empty, heading, note, pageLink, route, table, type View } from './widgets.js';
+import { route } from './place.js';
+import { badge, type Column, card, empty, heading, note, pageLink, table, type View } from './widgets.js';
 import { count, duration, label, OUTCOMES, size } from './words.js';
 
 const COLUMNS: readonly Column<Page>[] = [
@@ -38,6 +39,10 @@ export const pages: View = (query, signal) => {
   return [
     heading('Pages', 'Every URL that the crawl has seen. One that was skipped or failed says why.'),
     card('', lookUp),
-    card('', filters, paged({ path: '/pages', query: Object.fromEntries(query), signal, draw, none })),
+    card(
+      '',
+      filters,
+      paged({ path: '/pages', query: { ...Object.fromEntries(query), at: undefined }, signal, draw, none }),
+    ),
   ];
 };

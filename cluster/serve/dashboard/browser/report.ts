@@ -2,20 +2,8 @@ import type { Report, Spread } from './answers.js';
 import { get } from './api.js';
 import { type Child, html } from './dom.js';
 import { loaded } from './loading.js';
-import {
-  bars,
-  type Column,
-  card,
-  empty,
-  facts,
-  grid,
-  heading,
-  note,
-  pageLink,
-  route,
-  table,
-  type View,
-} from './widgets.js';
+import { route } from './place.js';
+import { bars, type Column, card, empty, facts, grid, heading, note, pageLink, table, type View } from './widgets.js';
 import { count, duration, size, sum } from './words.js';
 
 const MAX_BARS = 12;

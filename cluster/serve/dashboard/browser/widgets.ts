@@ -1,14 +1,18 @@
 // The pieces that views are made of.
-import { type Query, withQuery } from './api.js';
 import { type Child, html, svg } from './dom.js';
+import { here, route, routeWith } from './place.js';
 import { count, label, toneOf } from './words.js';
 
 /** `signal` ends when the user leaves the view. */
 export type View = (query: URLSearchParams, signal: AbortSignal) => Child;
-export type Column<Row> = readonly [title: string, cell: (row: Row) => Child, kind?: 'figure' | 'wide'];
+/** With `sortsBy`, its heading sorts the list by that field. */
+export type Column<Row> = readonly [
+  title: string,
+  cell: (row: Row) => Child,
+  kind?: 'figure' | 'wide',
+  sortsBy?: string,
+];
 type Bar = { name: string; count: number; href?: string };
-
-export const route = (view: string, query?: Query): string => withQuery(`#/${view}`, query);
 
 /** A crawled URL leads to its record, never to the site: so its scheme cannot matter. */
 export const pageLink = (url: string, text: string = url): Child =>
@@ -42,9 +46,17 @@ export function button(text: string, onClick: () => void, name?: string): HTMLBu
   return element;
 }
 
+function columnHead<Row>([title, , kind, field]: Column<Row>): Child {
+  if (field === undefined) return html('th', { scope: 'col', class: kind }, title);
+  const now = here().query.get('sort');
+  const order = now === field ? 'ascending' : now === `-${field}` && 'descending';
+  const href = routeWith({ sort: now === field ? `-${field}` : field, at: undefined });
+  return html('th', { scope: 'col', class: kind, 'aria-sort': order }, html('a', { href }, title));
+}
+
 /** On a phone each row becomes a card, and `data-title` labels its cells. */
 export function table<Row>(columns: readonly Column<Row>[], rows: readonly Row[]): Child {
-  const heads = columns.map(([title, , kind]) => html('th', { scope: 'col', class: kind }, title));
+  const heads = columns.map(columnHead);
   const cells = (row: Row) =>
     columns.map(([title, cell, kind]) => html('td', { class: kind, 'data-title': title }, cell(row)));
   const body = rows.map((row) => html('tr', {}, cells(row)));

@@ -1,71 +1,17 @@
 import { once } from 'node:events';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { Validator } from '@seriousme/openapi-schema-validator';
-import Ajv from 'ajv/dist/2020.js';
-import addFormats from 'ajv-formats';
 import test from 'ava';
 import { EVERY_PAGE } from '../../../../cluster/client/documents.js';
 import { openFolder } from '../../../../shards/folder.js';
 import { shardReader } from '../../../../shards/reader/shard-reader.js';
 import { scratchDir } from '../../../support/scratch.js';
-import { shoalJson, startShoal, until } from '../../../support/shoal.js';
+import { shoalJson, until } from '../../../support/shoal.js';
 import { linksTo, startSite } from '../../../support/site.js';
-
-/** A server whose every answer is checked against its own OpenAPI document. */
-async function startServe(t, ...flags) {
-  const dir = join(scratchDir(t), 'crawl');
-  const { child, done } = startShoal(['serve', '--dir', dir, '--listen', '127.0.0.1:0', '--json', ...flags]);
-  const stop = () => {
-    child.kill();
-    return done;
-  };
-  t.teardown(stop);
-  const { url, link } = JSON.parse((await once(child.stdout, 'data'))[0]);
-  const token = readFileSync(join(dir, 'token'), 'utf8').trim();
-  t.is(link, `${url}/#token=${token}`);
-  const document = await (await fetch(`${url}/openapi.json`)).json();
-  const ajv = addFormats(new Ajv({ strict: false })).addSchema(document, 'api');
-  const unseen = new Set(
-    Object.entries(document.paths).flatMap(([path, item]) => Object.keys(item).map((method) => `${method} ${path}`)),
-  );
-
-  async function call(method, target, body?) {
-    const headers = { authorization: `Bearer ${token}` };
-    const response = await fetch(url + target, {
-      method: method.toUpperCase(),
-      headers,
-      body: body && JSON.stringify(body),
-    });
-    const [path] = target.split('?');
-    const [type] = response.headers.get('content-type').split(';');
-    const value = type.endsWith('json') ? await response.json() : await response.text();
-    const steps = ['paths', path, method, 'responses', response.ok ? '200' : 'default', 'content', type, 'schema'];
-    const validate = ajv.getSchema(`api#/${steps.map((step) => step.replaceAll('/', '~1')).join('/')}`);
-    t.true(validate(value), `${target}: ${ajv.errorsText(validate.errors)}`);
-    if (response.ok) unseen.delete(`${method} ${path}`);
-    return value;
-  }
-  const get = (target) => call('get', target);
-  async function all(target) {
-    const items = [];
-    for (let cursor = ''; cursor !== null; ) {
-      const page = await get(`${target}&cursor=${cursor}`);
-      items.push(...page.items);
-      cursor = page.next;
-    }
-    return items;
-  }
-  const finished = () =>
-    until(
-      async () =>
-        (await (await fetch(`${url}/status`, { headers: { authorization: `Bearer ${token}` } })).json()).state ===
-        'finished',
-    );
-  return { dir, url, token, document, unseen, call, get, all, finished, stop };
-}
+import { startServe } from './rig.js';
 
 test('serve crawls what it is given, twice, and every route answers as its OpenAPI document says', async (t) => {
   const paths = Array.from({ length: 12 }, (_, at) => `/p${at}`);
@@ -79,7 +25,7 @@ test('serve crawls what it is given, twice, and every route answers as its OpenA
     '/p11': () => held.then(() => `<p>The last mackerel.</p>`),
   });
   const other = await startSite(t, { '/': '<p>A lone anchovy.</p>' }, '127.0.0.2');
-  const { dir, token, document, unseen, call, get, all, finished, stop } = await startServe(
+  const { dir, url, token, document, unseen, call, get, all, finished, stop } = await startServe(
     t,
     '--allow-net',
     '127.0.0.0/8',
@@ -129,6 +75,11 @@ test('serve crawls what it is given, twice, and every route answers as its OpenA
   t.deepEqual((await get('/policies')).items, [{ host: 'ads.test', policy: 'block' }]);
   await finished();
   t.regex(await get('/metrics'), /^shoal_crawl_urls\{outcome="FETCHED"\} 14$/m);
+  const ticket = await call('post', '/downloads', { path: `/page/links?url=${site.url()}&format=csv` });
+  const csv = await (await fetch(url + ticket.url)).text();
+  t.is(csv.trimEnd().split('\r\n').length, 15);
+  t.true(csv.startsWith(`from,to,kind,text,rel\r\n${site.url()},${site.url('/p0')},anchor,`));
+  t.is((await fetch(url + ticket.url)).status, 404, 'A ticket is good once');
   await get('/healthz');
   await get('/openapi.json');
   t.deepEqual([...unseen], []);

@@ -1,19 +1,12 @@
-// A newcomer's first visit, in Chromium, to a cluster of real processes.
-import { once } from 'node:events';
-import test, { type ExecutionContext } from 'ava';
-import { chromium } from 'playwright-core';
+import test from 'ava';
 import { dashboardFile } from '../../../../cluster/serve/dashboard/files.js';
-import { findBrowser } from '../../../../src/net/render/find-browser.js';
 import { scratchDir } from '../../../support/scratch.js';
-import { startShoal, until } from '../../../support/shoal.js';
+import { until } from '../../../support/shoal.js';
 import { linksTo, type Routes, startSite } from '../../../support/site.js';
-import { clusterTest, LONG_LEASE, startCluster } from '../../chaos/rig.js';
+import { LONG_LEASE, startCluster } from '../../chaos/rig.js';
+import { serveIn } from '../api/rig.js';
 import { inspect } from './inspect.js';
-
-const executablePath = findBrowser();
-const browserTest = executablePath ? clusterTest : test.serial.skip;
-if (!executablePath)
-  console.warn('Chromium is not on PATH, so the dashboard is not tested. Run: scripts/need chromium');
+import { browserTest, startBrowser } from './rig.js';
 
 const ODD = '=SUM(A1) <img src=x onerror=alert(1)> \x1b[31mred';
 const ODD_HTML = ODD.replace('<', '&lt;');
@@ -28,14 +21,6 @@ test('only the files of the dashboard are served', (t) => {
     t.is(dashboardFile(path), undefined);
   }
 });
-
-async function serve(t: ExecutionContext, dir: string): Promise<{ url: string; link: string }> {
-  const flags = ['--listen', '127.0.0.1:0', '--allow-net', '127.0.0.0/8', '--json', '--dir', dir];
-  const { child, done } = startShoal(['serve', ...flags]);
-  t.teardown(async () => void (child.kill() && (await done)));
-  const failed = done.then(({ stderr }) => Promise.reject(new Error(stderr)));
-  return JSON.parse((await Promise.race([once(child.stdout!, 'data'), failed]))[0]);
-}
 
 browserTest('a crawl is started, watched, questioned and grown from the dashboard', async (t) => {
   let release = () => {};
@@ -54,27 +39,8 @@ browserTest('a crawl is started, watched, questioned and grown from the dashboar
   const site = await startSite(t, routes);
   const dir = scratchDir(t);
   const cluster = await startCluster(t, dir, 1, LONG_LEASE);
-  const { url, link } = await serve(t, dir);
-  const browser = await chromium.launch({ executablePath });
-  t.teardown(() => browser.close());
-  const page = await browser.newPage();
-  page.setDefaultTimeout(120_000);
-  const faults: string[] = [];
-  page.on('pageerror', (error) => faults.push(error.message));
-  page.on('console', (message) => /Content Security Policy/i.test(message.text()) && faults.push(message.text()));
-  page.on('request', (request) => request.url().startsWith(url) || faults.push(request.url()));
-
-  const sees = (text: string | RegExp, within = 'main') =>
-    page.locator(within).filter({ hasText: text }).first().waitFor();
-  const press = (name: string) => page.getByRole('button', { name }).click();
-  async function open(name: string): Promise<void> {
-    await page.locator('nav').getByRole('link', { name }).click();
-    await sees(name, 'h1');
-  }
-  async function enter(label: string, text: string): Promise<void> {
-    await page.getByLabel(label).fill(text);
-    await page.keyboard.press('Enter');
-  }
+  const { url, link } = await serveIn(t, dir, '--allow-net', '127.0.0.0/8');
+  const { page, faults, sees, press, open, enter } = await startBrowser(t, url);
 
   await page.goto(url);
   await enter('Token', 'wrong');
