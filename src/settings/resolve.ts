@@ -31,6 +31,7 @@ export function resolveSettings(given: Given) {
     scope: said.scope ?? 'host',
     include: said.include ?? [],
     exclude: said.exclude ?? [],
+    outsideLinks: said['outside-links'] ?? false,
     order: said.order ?? 'breadth',
     maxPages: said['max-pages'],
     maxPagesPerHost: maxPagesPerHost === NO_LIMIT ? undefined : maxPagesPerHost,

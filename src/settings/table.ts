@@ -68,6 +68,8 @@ const ROWS = [
     help: 'A sitemap or feed to read, beside those that robots.txt names' },
   { group: 'Scope', name: 'sitemaps', kind: 'switch',
     help: 'Read those that robots.txt names, else /sitemap.xml (default: on; or --no-sitemaps)' },
+  { group: 'Scope', name: 'outside-links', kind: 'switch',
+    help: 'Ask once for each link that leaves the scope, to see whether it works' },
   { group: 'Scope', name: 'follow-json', value: 'JSONPATH', kind: 'jsonpath', repeatable: true,
     help: 'The values there in a JSON response are links' },
 

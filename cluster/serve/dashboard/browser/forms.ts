@@ -1,8 +1,9 @@
 import { type Child, fill, html } from './dom.js';
+import { inFormWords } from './form-words.js';
 import { route } from './place.js';
 import { failure } from './widgets.js';
 
-type Values = Record<string, string>;
+export type Values = Record<string, string>;
 
 export const field = (title: string, control: HTMLElement): Child =>
   html('label', {}, html('span', {}, title), control);
@@ -23,17 +24,17 @@ export function form(action: string, fields: Child, act: (values: Values) => Pro
     element.ariaBusy = 'true';
     const values = Object.fromEntries([...new FormData(element)].map(([name, value]) => [name, String(value).trim()]));
     const done = (text?: string) => text && html('p', { class: 'notice good' }, text);
-    fill(result, await act(values).then(done, (error) => failure(inFormWords(element, error))));
+    fill(result, await act(values).then(done, (error) => failure(worded(element, error))));
     element.ariaBusy = null;
   });
   return element;
 }
 
-/** The API starts an error with the name of the setting, which the form's user has never seen. */
-function inFormWords(element: HTMLFormElement, error: unknown): unknown {
+/** The API starts an error with the name of the parameter, which the form's user has never seen. */
+function worded(element: HTMLFormElement, error: unknown): unknown {
   if (!(error instanceof Error)) return error;
   const titleOf = (name: string) => element.querySelector(`label:has([name="${name}"]) span`)?.textContent;
-  return error.message.replace(/^[a-z-]+(?=[: ])/, (name) => titleOf(name) ?? name);
+  return inFormWords(error.message.replace(/^[a-z-]+(?=[: ])/, (name) => titleOf(name) ?? name));
 }
 
 /** Its values go into the address, so that a filtered view can be bookmarked, and Back undoes it. */
