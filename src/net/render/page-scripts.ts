@@ -58,7 +58,8 @@ export const clicking = (selector: string): string =>
 
 /**
  * Scrolls the page and its three tallest panes to their ends, and says whether it did. An observer fires only for what
- * comes into view, so for its sake this backs up first, and goes a screen at a time for the first 100.
+ * comes into view, so for its sake this backs up first, and goes a screen at a time for the first 100. Each step waits for a
+ * frame, which on a busy machine is slow to come: without one, no observer would see that screen.
  */
 export const SCROLL = inPage(`
   const elements = all('*');
@@ -68,7 +69,10 @@ export const SCROLL = inPage(`
   const panes = elements.filter((one) => overflows(one) && /auto|scroll/.test(getComputedStyle(one).overflowY));
   panes.sort((a, b) => b.scrollHeight - a.scrollHeight);
   const moving = [...new Set([document.scrollingElement, ...panes.slice(0, 3)])].filter((one) => one && overflows(one));
-  const frame = () => new Promise((done) => { requestAnimationFrame(() => setTimeout(done)); setTimeout(done, 250); });
+  const frame = () => new Promise((done) => {
+    const giveUp = setTimeout(() => done(state.lacksFrames = true), state.lacksFrames ? 50 : 5000);
+    requestAnimationFrame(() => { clearTimeout(giveUp); setTimeout(done); });
+  });
   await Promise.all(moving.map(async (pane) => {
     const go = (top) => { pane.scrollTo({ top, behavior: 'instant' }); return frame(); };
     const screen = Math.min(pane.clientHeight, innerHeight);

@@ -13,7 +13,7 @@ import { startWeb } from '../../promises/web.js';
 
 test('the docs list exactly the codes of the table', (t) => {
   const section = /^## Reasons$(.*?)^## /ms.exec(readFileSync(join(ROOT, 'docs/crawling.md'), 'utf8'))![1]!;
-  const listed = [...section.matchAll(/(?<=\| |, )`([a-z-]+)`(?=,| \|)/g)].map((match) => match[1]);
+  const listed = [...section.matchAll(/(?<=\| |, )`([a-z\d-]+)`(?=,| \|)/g)].map((match) => match[1]);
   t.deepEqual(listed.sort(), Object.keys({ ...WORDING, ...WORDING_AROUND }).sort());
 });
 
