@@ -12,7 +12,7 @@ import { splitHostPort } from '../../src/base/host-port.js';
 import { parseCount } from '../../src/base/units.js';
 import { counted, shellQuote } from '../../src/text/display.js';
 import { didYouMean } from '../../src/text/nearest.js';
-import { allowedNets, SERVE_FLAGS } from '../options/serve-flags.js';
+import { allowedNets, maxCrawls, SERVE_FLAGS } from '../options/serve-flags.js';
 import { suggester, TARGET_FLAGS, targetOf, withClient } from '../options/target.js';
 import { shardNoter } from '../print/shard-notes.js';
 import { type Call, type Command, EXIT, type Flag, listOf, parsedOf, textOf, usageError } from '../terminal/command.js';
@@ -73,7 +73,8 @@ async function up(call: Call): Promise<number> {
   const listen = textOf(call.flags, 'listen');
   if (listen !== undefined) splitHostPort(listen);
   await allowedNets(call);
-  const serve = SERVE_FLAGS.flatMap(({ name }) => listOf(call.flags, name).map((value) => `--${name}=${value}`));
+  const lists = SERVE_FLAGS.flatMap(({ name }) => listOf(call.flags, name).map((value) => `--${name}=${value}`));
+  const serve = [...lists, `--max-crawls=${maxCrawls(call)}`];
 
   if (flags.detach === true) {
     const address = listen === undefined ? [] : [`--listen=${listen}`];

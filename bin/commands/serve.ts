@@ -5,7 +5,7 @@ import { jsonLog } from '../../cluster/run/log.js';
 import { signInLink, urlOf } from '../../cluster/serve/api/sign-in.js';
 import { splitHostPort } from '../../src/base/host-port.js';
 import { bearer } from '../../src/rpc/token.js';
-import { allowedNets, SERVE_FLAGS } from '../options/serve-flags.js';
+import { allowedNets, maxCrawls, SERVE_FLAGS } from '../options/serve-flags.js';
 import { TARGET_FLAGS, targetOf } from '../options/target.js';
 import { type Command, EXIT, type Flag, listOf, textOf } from '../terminal/command.js';
 import { isLoopback } from './node/addresses.js';
@@ -30,6 +30,7 @@ export const command: Command = {
     const listen = textOf(withVariables(call, [LISTEN]), 'listen') ?? DEFAULT_LISTEN;
     const { host } = splitHostPort(listen);
     const allowNet = await allowedNets(call);
+    const maxRunning = maxCrawls(call);
     const target = await targetOf(call);
     const token = 'dir' in target ? await tokenIn(target.dir) : target.token;
     bearer(token);
@@ -44,7 +45,8 @@ export const command: Command = {
       log,
       hostNames: [host, ...listOf(flags, 'allow-host')].map((name) => name.toLowerCase().replace(/:\d+$/, '')),
       allowNet,
-      runsCrawls: !isSupervised(call),
+      runsOwn: !isSupervised(call),
+      maxRunning,
     });
     try {
       const url = urlOf(server.address);

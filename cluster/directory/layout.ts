@@ -20,6 +20,12 @@ export const CURSORS = 'cursors';
 /** Stands while a repair has yet to follow the seeds and links again, and to count the pages. */
 export const REPAIRING = 'repairing';
 
+/** A server's other crawls. They are not the `CONTENTS` of this one, so starting over leaves them. */
+export const CRAWLS = 'crawls';
+/** In each of those: its name, and the process that a server last started for it. */
+export const LABEL = 'label.json';
+export const SERVED_PID = 'served.pid';
+
 export const CONTENTS: readonly string[] = [
   CATALOG,
   SEED_LOG,

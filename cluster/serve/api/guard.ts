@@ -32,7 +32,11 @@ export function checkLength({ headers }: IncomingMessage): void {
   if (Number(headers['content-length']) > MAX_BODY_BYTES) throw tooLarge();
 }
 
-export async function readJson(request: IncomingMessage, response: ServerResponse): Promise<Record<string, unknown>> {
+export async function readJson(
+  request: IncomingMessage,
+  response: ServerResponse,
+  mayBeEmpty = false,
+): Promise<Record<string, unknown>> {
   if (request.headers.expect !== undefined) response.writeContinue();
   const chunks: Buffer[] = [];
   let bytes = 0; // A chunked body states no length.
@@ -41,6 +45,7 @@ export async function readJson(request: IncomingMessage, response: ServerRespons
     if (bytes > MAX_BODY_BYTES) throw tooLarge();
     chunks.push(chunk);
   }
+  if (bytes === 0 && mayBeEmpty) return {};
   // The parser's message is dropped: it quotes the body, which may hold a password.
   const body: unknown = orUndefined(() => JSON.parse(new TextDecoder().decode(Buffer.concat(chunks))));
   if (typeof body === 'object' && body !== null && !Array.isArray(body)) return body as Record<string, unknown>;

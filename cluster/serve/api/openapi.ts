@@ -1,13 +1,27 @@
 // The OpenAPI document, made from the table of routes.
 import { VERSION } from '../../../src/base/version.js';
+import { CRAWL_PATH, CRAWL_ROUTES } from './crawl-routes.js';
 import { PARAMETERS, type Route } from './route.js';
 import { ref, SCHEMAS, text } from './schemas.js';
 
-export function openApiDocument(routes: Readonly<Record<string, Route>>): object {
+type Routes = Readonly<Record<string, Route>>;
+
+const CRAWL_ID = { name: 'id', in: 'path', required: true, schema: text, description: 'As POST /crawls gave it.' };
+
+/** The routes of one crawl, the same again under any crawl's prefix, and those that manage the crawls. */
+export function withEveryCrawl(routes: Routes): Routes {
+  const prefixed = Object.entries(routes).map(([name, route]) => [
+    name.replace(' ', ` ${CRAWL_PATH}`),
+    { ...route, id: `${route.id}InCrawl` },
+  ]);
+  return { ...routes, ...CRAWL_ROUTES, ...Object.fromEntries(prefixed) };
+}
+
+export function openApiDocument(routes: Routes): object {
   const paths: Record<string, object> = {};
-  for (const [name, route] of Object.entries(routes)) {
+  for (const [name, route] of Object.entries(withEveryCrawl(routes))) {
     const [method = '', path = ''] = name.split(' ');
-    paths[path] = { ...paths[path], [method.toLowerCase()]: operationOf(route) };
+    paths[path] = { ...paths[path], [method.toLowerCase()]: operationOf(route, path) };
   }
   return {
     openapi: '3.1.0',
@@ -18,13 +32,17 @@ export function openApiDocument(routes: Readonly<Record<string, Route>>): object
   };
 }
 
-function operationOf({ id, summary, query = [], body, reply, isOpen, csv, type = 'application/json' }: Route): object {
+function operationOf(route: Route, path: string): object {
+  const { id, summary, query = [], body, isBodyOptional, reply, isOpen, csv, type = 'application/json' } = route;
   return {
     operationId: id,
     summary,
     security: isOpen ? [] : undefined,
-    parameters: query.map((name) => ({ name, in: 'query', ...PARAMETERS[name] })),
-    requestBody: body && { required: true, content: { 'application/json': { schema: body } } },
+    parameters: [
+      ...(path.startsWith(CRAWL_PATH) ? [CRAWL_ID] : []),
+      ...query.map((name) => ({ name, in: 'query', ...PARAMETERS[name] })),
+    ],
+    requestBody: body && { required: !isBodyOptional, content: { 'application/json': { schema: body } } },
     responses: {
       200: {
         description: 'Done.',

@@ -12,11 +12,18 @@ const STATUSES: Readonly<Record<string, number>> = {
   NO_ROUTE: 404,
   UNKNOWN_URL: 404,
   NO_BODY: 404,
+  NO_SUCH_CRAWL: 404,
   BAD_METHOD: 405,
+  CRAWL_BUSY: 409,
+  ONE_CRAWL_ONLY: 409,
+  TOO_MANY_CRAWLS: 409,
   BODY_TOO_LARGE: 413,
 };
 
 export const refusal = (code: string, message: string): ShoalError => new ShoalError(code, 'input', message);
+
+export const noSuchCrawl = (): ShoalError =>
+  refusal('NO_SUCH_CRAWL', 'There is no such crawl. It may have been deleted. Pick one from the list of crawls.');
 
 /** A bug's own message may hold paths, so it goes to the log alone. */
 export function problemOf(error: unknown): Problem {

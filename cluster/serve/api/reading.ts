@@ -1,5 +1,4 @@
 // The answers of the routes that read a crawl. Most are the JSON of a command.
-import type { Status } from '../../../proto/generated/shoal/v1/catalog.js';
 import type { Page, PageFilter, PageLink } from '../../../proto/generated/shoal/v1/reader.js';
 import { recordKey } from '../../../shards/model/keys.js';
 import { isoTime, parseTime } from '../../../src/base/units.js';
@@ -12,7 +11,7 @@ import { bodyAs } from '../../client/body-text.js';
 import type { Client } from '../../client/client.js';
 import { captureAt, findPage, pageAt, urlsFor } from '../../client/find-page.js';
 import { pageJson, wholePageJson } from '../../client/page-row.js';
-import { atRest, hostDuring, hostJson, statusJson } from '../../client/status.js';
+import { hostDuring, hostJson, statusJson } from '../../client/status.js';
 import { readFilter } from '../../client/typed-filter.js';
 import { METRICS_TYPE, metricsText } from '../../run/nodes/metrics.js';
 import { CachedAnswer } from './cached-answer.js';
@@ -22,6 +21,7 @@ import { offsetOf, pageByKey, pageByOffset, windowOf } from './paging.js';
 import { refusal } from './problem.js';
 import { RawReply } from './reply.js';
 import type { Route, Served } from './route.js';
+import { servedStatus } from './served-status.js';
 
 // The findings of a check are held in memory. Past this many findings and pages that link to them, the list is cut.
 const MAX_CHECK_ROWS = 200_000;
@@ -34,7 +34,7 @@ function reading(question: (client: Client, query: URLSearchParams) => Promise<o
     });
 }
 
-export const status = reading(async (client) => statusJson(servedStatus(await client.status())));
+export const status = async (served: Served) => statusJson(await servedStatus(served));
 
 export const ranges = reading(async ({ catalog }) => {
   const map = await catalog.getMap({});
@@ -100,21 +100,12 @@ export const check = reading(async (client, query) => {
 const reports = new CachedAnswer(async (client) => (await import('../../answers/report/report.js')).reportOf(client));
 export const report = reading((client) => reports.current(client));
 
-const statusOf = ({ access }: Served) => access.read(({ catalog }) => catalog.getStatus({})).then(servedStatus);
-
-export const health = (served: Served) => statusOf(served).then(() => ({ status: 'ok' }));
+export const health = (served: Served) => servedStatus(served).then(() => ({ status: 'ok' }));
 
 /** The server's own figures matter most when the crawl does not answer. */
 export async function metrics(served: Served): Promise<RawReply> {
-  const status = await statusOf(served).catch(() => undefined);
+  const status = await servedStatus(served).catch(() => undefined);
   return new RawReply(METRICS_TYPE, await metricsText(served.registry, { status }));
-}
-
-/** Before its first seed nothing has been interrupted: the server waits for one, as a cluster does. */
-function servedStatus(status: Status): Status {
-  const isWaiting =
-    status.seeds === 0 && status.stopReason === 'interrupted' && Object.keys(status.byOutcome).length === 0;
-  return isWaiting ? { ...status, state: 'running', stopReason: undefined } : atRest(status);
 }
 
 function timeOf(query: URLSearchParams, name: string): number | undefined {

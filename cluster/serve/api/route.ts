@@ -1,12 +1,12 @@
 // What a route is. To add one, write a row in routes.ts.
 import type { Registry } from 'prom-client';
 import { didYouMean } from '../../../src/text/nearest.js';
-import type { CrawlAccess } from './crawl-access.js';
+import type { Crawls } from './crawls.js';
 import type { CsvList } from './csv-list.js';
 import { MAX_LIMIT } from './paging.js';
 import { refusal } from './problem.js';
-import type { Runner } from './runner.js';
 import { arrayOf, flag, text } from './schemas.js';
+import type { ServedCrawl } from './served-crawl.js';
 import type { Tickets } from './tickets.js';
 
 const several = arrayOf(text);
@@ -29,14 +29,10 @@ export const PARAMETERS = {
   exclude: { schema: several, description: 'No URLs that match a glob; wins over include.' },
 };
 
-/** Without a `runner`, somebody else runs the crawl. `allowNet` is what the operator has opened. */
-export type Served = Readonly<{
-  access: CrawlAccess;
-  runner?: Runner;
-  allowNet: readonly string[];
-  registry: Registry;
-  tickets: Tickets;
-}>;
+/** What all crawls share. `allowNet` is what the operator has opened. */
+export type Shared = Readonly<{ crawls: Crawls; allowNet: readonly string[]; registry: Registry; tickets: Tickets }>;
+/** That, and the crawl that a request is for. */
+export type Served = Shared & ServedCrawl;
 export type ApiRequest = Readonly<{ query: URLSearchParams; body: Record<string, unknown> }>;
 
 export type Route = Readonly<{
@@ -44,6 +40,7 @@ export type Route = Readonly<{
   summary: string;
   query?: readonly (keyof typeof PARAMETERS)[];
   body?: object;
+  isBodyOptional?: boolean;
   reply: object;
   type?: string;
   /** For a list that takes `format`. */

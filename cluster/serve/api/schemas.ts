@@ -71,6 +71,10 @@ const settings = Object.fromEntries(
   ]),
 );
 
+export const MAX_NAME_CHARS = 100;
+const crawlName = { ...text, minLength: 1, maxLength: MAX_NAME_CHARS };
+const refOrNull = (name: string): Schema => ({ anyOf: [ref(name), { type: 'null' }] });
+
 export const SCHEMAS: Fields = {
   Problem: object({ ...all('type title code detail', text), status: count }),
   Settings: { ...object({}, settings), additionalProperties: false },
@@ -78,6 +82,24 @@ export const SCHEMAS: Fields = {
     ...object({}, { urls: arrayOf(text), settings: ref('Settings'), ...settings }),
     additionalProperties: false,
   },
+  NewCrawl: {
+    ...object({}, { name: crawlName, urls: arrayOf(text), settings: ref('Settings'), ...settings }),
+    additionalProperties: false,
+  },
+  CrawlName: { ...object({ name: crawlName }), additionalProperties: false },
+  CrawlId: object({ id: text }),
+  Crawl: object({
+    id: orNull(text),
+    name: text,
+    createdAt: orNull(time),
+    status: refOrNull('Status'),
+    problem: { ...refOrNull('Problem'), description: 'Why there is no status.' },
+  }),
+  Crawls: listOf('Crawl', {
+    own: { ...ref('Crawl'), description: "The directory's own crawl, whose routes have no prefix." },
+    maxRunning: count,
+    canCreate: flag,
+  }),
   Added: object({ added: count, settings: arrayOf(text) }),
   Paused: object({ paused: flag }),
   Health: object({ status: oneOf(['ok']) }),
@@ -91,7 +113,15 @@ export const SCHEMAS: Fields = {
       firstSeeds: arrayOf(text),
       shards: arrayOf(shard),
     },
-    { stopDetail: text, recrawlStartedAtMs: count, uploads: object(all('files bytes', count), { fault: text }) },
+    {
+      pending: { ...oneOf(['starting', 'waiting']), description: 'It counts as running, and has yet to begin.' },
+      place: { ...count, description: 'Among the crawls that are waiting: 1 is the next to start.' },
+      maxRunning: count,
+      stopLimit: { ...text, description: 'The value of the setting that stopReason names.' },
+      stopDetail: text,
+      recrawlStartedAtMs: count,
+      uploads: object(all('files bytes', count), { fault: text }),
+    },
   ),
   Ranges: object({ epoch: count, ranges: arrayOf(object({ holder: text, target: text, moving: flag })) }),
   Page: object(pageFields('list')),

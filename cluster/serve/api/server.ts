@@ -6,11 +6,10 @@ import type { CrawlLocation } from '../../client/open.js';
 import type { Log } from '../../run/log.js';
 import { type Listening, listenOn } from '../../run/nodes/listen.js';
 import { processRegistry } from '../../run/nodes/metrics.js';
-import { CrawlAccess } from './crawl-access.js';
+import { Crawls } from './crawls.js';
 import { dispatch, type Guarded } from './dispatch.js';
 import { problemOf } from './problem.js';
 import { send, sendProblem } from './reply.js';
-import { Runner } from './runner.js';
 import { Tickets } from './tickets.js';
 
 type ServerOptions = Readonly<{
@@ -19,7 +18,9 @@ type ServerOptions = Readonly<{
   token: string;
   hostNames: readonly string[];
   allowNet: readonly string[];
-  runsCrawls: boolean;
+  /** Whether it runs the directory's own crawl. `maxRunning` is for the others. */
+  runsOwn: boolean;
+  maxRunning: number;
   log: Log;
 }>;
 type Server = ServerOptions & Guarded & Readonly<{ durations: Histogram }>;
@@ -30,7 +31,6 @@ const LINGER_MS = 2000;
 const BUCKETS_SECONDS = [0.005, 0.025, 0.1, 0.5, 2.5, 10, 60];
 
 export async function serveApi(options: ServerOptions): Promise<Listening> {
-  const { target, log, runsCrawls } = options;
   const registry = processRegistry();
   const durations = new Histogram({
     name: 'shoal_http_request_duration_seconds',
@@ -39,18 +39,21 @@ export async function serveApi(options: ServerOptions): Promise<Listening> {
     buckets: BUCKETS_SECONDS,
     registers: [registry],
   });
-  const access = new CrawlAccess(target);
-  const runner = runsCrawls && 'dir' in target ? new Runner(target.dir, log) : undefined;
-  const server = { ...options, access, runner, registry, durations, tickets: new Tickets() };
+  const crawls = new Crawls(options);
+  const server = { ...options, crawls, registry, durations, tickets: new Tickets() };
   const onRequest = (request: IncomingMessage, response: ServerResponse): void =>
     void answer(server, request, response);
   const http = createServer({ requestTimeout: REQUEST_TIMEOUT_MS }, onRequest).on('checkContinue', onRequest);
-  const listening = await listenOn(http, options.listen, '--listen');
+  const listening = await listenOn(http, options.listen, '--listen').catch(async (error: unknown) => {
+    await crawls.close();
+    throw error;
+  });
+  await crawls.start();
   return {
     address: listening.address,
     async close() {
       await listening.close();
-      await Promise.all([runner?.close(), access.close()]);
+      await crawls.close();
     },
   };
 }

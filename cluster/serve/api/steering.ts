@@ -12,13 +12,18 @@ import type { ApiRequest, Served } from './route.js';
 const MAX_SUBJECT_CHARS = 2000;
 
 export async function crawl(served: Served, { body }: ApiRequest) {
-  const { urls, given } = await crawlOrderOf(body);
-  await apply(served, async (client) => {
-    await client.configure({ ...given, ...(await openedNets(client, served.allowNet)) });
-    for (const batch of inBatches(urls, false)) await client.catalog.addSeeds(batch);
-    return hasSeeds(client);
-  });
-  return { added: urls.length, settings: Object.keys(given) };
+  const order = await crawlOrderOf(body);
+  await apply(served, (client) => giveOrder(client, order, served.allowNet).then(() => hasSeeds(client)));
+  return { added: order.urls.length, settings: Object.keys(order.given) };
+}
+
+export async function giveOrder(
+  client: Client,
+  { urls, given }: Readonly<{ urls: string[]; given: Given }>,
+  allowNet: readonly string[],
+): Promise<void> {
+  await client.configure({ ...given, ...(await openedNets(client, allowNet)) });
+  for (const batch of inBatches(urls, false)) await client.catalog.addSeeds(batch);
 }
 
 export async function pause(served: Served) {
@@ -47,7 +52,7 @@ export async function setPolicy(served: Served, { body: { host: typed, policy } 
 }
 
 /** A change resolves with whether the crawl should run after it. */
-async function apply({ access, runner }: Served, change: (client: Client) => Promise<boolean>): Promise<void> {
+export async function apply({ access, runner }: Served, change: (client: Client) => Promise<boolean>): Promise<void> {
   await (runner ? runner.apply(() => access.write(change)) : access.write(change));
 }
 

@@ -22,7 +22,9 @@ export async function serveIn(t, dir, ...flags) {
   const document = await (await fetch(`${url}/openapi.json`)).json();
   const ajv = addFormats(new Ajv({ strict: false })).addSchema(document, 'api');
   const unseen = new Set(
-    Object.entries(document.paths).flatMap(([path, item]) => Object.keys(item).map((method) => `${method} ${path}`)),
+    Object.entries(document.paths)
+      .filter(([path]) => !path.startsWith('/crawls'))
+      .flatMap(([path, item]) => Object.keys(item).map((method) => `${method} ${path}`)),
   );
 
   async function call(method, target, body?) {
@@ -32,7 +34,7 @@ export async function serveIn(t, dir, ...flags) {
       headers,
       body: body && JSON.stringify(body),
     });
-    const [path] = target.split('?');
+    const [path] = target.replace(/^\/crawls\/[^/?]+/, '/crawls/{id}').split('?');
     const [type] = response.headers.get('content-type').split(';');
     const value = type.endsWith('json') ? await response.json() : await response.text();
     const steps = ['paths', path, method, 'responses', response.ok ? '200' : 'default', 'content', type, 'schema'];
@@ -51,11 +53,11 @@ export async function serveIn(t, dir, ...flags) {
     }
     return items;
   }
-  const finished = () =>
+  const finished = (prefix = '') =>
     until(
       async () =>
-        (await (await fetch(`${url}/status`, { headers: { authorization: `Bearer ${token}` } })).json()).state ===
-        'finished',
+        (await (await fetch(`${url}${prefix}/status`, { headers: { authorization: `Bearer ${token}` } })).json())
+          .state === 'finished',
     );
-  return { dir, url, link, token, document, unseen, call, get, all, finished, stop };
+  return { dir, url, link, token, document, unseen, call, get, all, finished, stop, child };
 }

@@ -1,0 +1,26 @@
+// All that the server holds for one crawl. Whatever a crawl needs beside its routes is opened and closed here.
+import type { CrawlLocation } from '../../client/open.js';
+import type { Log } from '../../run/log.js';
+import { CrawlAccess } from './crawl-access.js';
+import { Runner } from './runner.js';
+import type { Slots } from './slots.js';
+
+/** The directory's own crawl has no `id`. Without a `runner`, somebody else runs it. Without a `dir`, it is elsewhere. */
+export type ServedCrawl = Readonly<{
+  id?: string;
+  dir?: string;
+  access: CrawlAccess;
+  runner?: Runner;
+  close(): Promise<void>;
+}>;
+type Options = Readonly<{ id?: string; target: CrawlLocation; isRunHere: boolean; slots?: Slots; log: Log }>;
+
+export function openCrawl({ id, target, isRunHere, slots, log }: Options): ServedCrawl {
+  const dir = 'dir' in target ? target.dir : undefined;
+  const access = new CrawlAccess(target);
+  const runner = isRunHere && dir !== undefined ? new Runner(dir, log, slots) : undefined;
+  async function close(): Promise<void> {
+    await Promise.all([runner?.close(), access.close()]);
+  }
+  return { id, dir, access, runner, close };
+}
