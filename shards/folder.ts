@@ -83,6 +83,7 @@ export function bytesIn(folder: string): number {
 }
 
 export class FolderGauges {
+  readonly #startedAtMs = performance.now();
   #size = { bytes: 0, atMs: Number.NEGATIVE_INFINITY };
 
   constructor(private readonly folder: string) {}
@@ -98,6 +99,7 @@ export class FolderGauges {
     if (atMs - this.#size.atMs >= MEASURE_EVERY_MS) this.#size = { bytes: bytesIn(folder), atMs };
     const { bavail, bsize } = statfsSync(folder);
     const memoryBytes = process.memoryUsage.rss();
-    return { pid: process.pid, memoryBytes, diskBytes: this.#size.bytes, freeBytes: bavail * bsize };
+    const uptimeMs = Math.round(atMs - this.#startedAtMs);
+    return { pid: process.pid, uptimeMs, memoryBytes, diskBytes: this.#size.bytes, freeBytes: bavail * bsize };
   }
 }

@@ -9,9 +9,11 @@ import { HttpFetcher } from '../src/net/fetch/http-fetcher.js';
 import { FILE_SHARES } from '../src/net/fetch/open-files.js';
 import { Chromium } from '../src/net/render/chromium.js';
 import { systemClock } from '../src/ports/clock.js';
+import type { HostTurns } from '../src/ports/host-turns.js';
 import { openBucket } from './archive/archived-files.js';
 import { commitNoteIn, FolderGauges, openFolder } from './folder.js';
 import type { ShardPorts } from './ports.js';
+import { listHosts } from './reader/hosts.js';
 import { shardReader } from './reader/shard-reader.js';
 import { openSearch } from './search/service.js';
 import { ShardNode } from './shard.js';
@@ -24,7 +26,7 @@ export type ShardOptions = Pick<
   ShardPorts,
   'id' | 'bus' | 'heartbeatMs' | 'peer' | 'prober' | 'handover' | 'hooks' | 'warn'
 > &
-  Readonly<{ folder: string }>;
+  Readonly<{ folder: string; openTurns?(): HostTurns & { close(): void } }>;
 
 /** After `node.stop()`, the reader works until `close`. */
 export type OpenShard = Readonly<{
@@ -35,7 +37,7 @@ export type OpenShard = Readonly<{
   close(): Promise<void>;
 }>;
 
-export async function openShard({ folder, ...links }: ShardOptions): Promise<OpenShard> {
+export async function openShard({ folder, openTurns, ...links }: ShardOptions): Promise<OpenShard> {
   const { store: plain, files, warning, close: closeFolder } = await openFolder(folder, 'write');
   const tablesFolder = tablesFolderIn(folder);
   const usedUpTo = existsSync(tablesFolder) ? (readManifest(tablesFolder)?.commit ?? 0) : undefined;
@@ -48,7 +50,9 @@ export async function openShard({ folder, ...links }: ShardOptions): Promise<Ope
   const note = new NoteFile(join(folder, 'reading'));
   const commitNote = commitNoteIn(folder);
   const search = openSearch(folder, store, 'worker');
+  const turns = openTurns?.();
   const close = async (): Promise<void> => {
+    turns?.close();
     note.close();
     commitNote.close();
     await search.close();
@@ -64,6 +68,7 @@ export async function openShard({ folder, ...links }: ShardOptions): Promise<Ope
       files,
       note,
       commitNote,
+      turns,
       newFetcher: (network) => new HttpFetcher(network),
       maxOpenRequests: FILE_SHARES.connections,
       renderer: new Chromium(),
@@ -71,7 +76,11 @@ export async function openShard({ folder, ...links }: ShardOptions): Promise<Ope
       gauges: () => gauges.read(),
       archive: { folder, files, openBucket },
     });
-    return { node, reader: shardReader(store, files), search: search.service, tables: tables.service, close };
+    const reader: Reader = {
+      ...shardReader(store, files),
+      listHosts: (query) => listHosts(store, query, (host) => node.activityOf(host)),
+    };
+    return { node, reader, search: search.service, tables: tables.service, close };
   } catch (error) {
     await close();
     throw error;

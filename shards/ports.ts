@@ -5,6 +5,7 @@ import type { Plugin } from '../src/plugins/hooks.js';
 import type { Clock } from '../src/ports/clock.js';
 import type { Fetcher, NetworkSettings } from '../src/ports/fetcher.js';
 import type { Files, Note } from '../src/ports/files.js';
+import type { HostTurns } from '../src/ports/host-turns.js';
 import type { Prober } from '../src/ports/prober.js';
 import type { Renderer } from '../src/ports/renderer.js';
 import type { Store } from '../src/ports/store.js';
@@ -37,6 +38,8 @@ export type ShardPorts = Readonly<{
   archive?: ArchivePorts;
   /** Without it, every failure is the server's. */
   prober?: Prober;
+  /** Without it, the shard shares its hosts with no other crawl. */
+  turns?: HostTurns;
   /** Without it, --render does nothing. */
   renderer?: Renderer;
   /** With it, pages are queued for a program, and fetching waits for that. */

@@ -2,6 +2,7 @@
 import type { Shard } from '../proto/generated/shoal/v1/shard.js';
 import { Chore, Life } from '../src/base/life.js';
 import { RateLimiter } from '../src/net/fetch/rate-limiter.js';
+import type { HostActivity } from '../src/ports/host-turns.js';
 import type { Heartbeat, Plan } from '../src/rpc/membership.js';
 import { cutOff, tailOf } from '../src/warc/series.js';
 import type { WarcWriter } from '../src/warc/writer.js';
@@ -13,6 +14,7 @@ import { RangeOwnership } from './frontier/range-ownership.js';
 import { Spreader } from './frontier/spreader.js';
 import { sweep } from './frontier/sweep.js';
 import { Handover } from './hosts/handover.js';
+import { HostActivities } from './hosts/host-activities.js';
 import { HostActor } from './hosts/host-actor.js';
 import { RobotsFetcher } from './hosts/robots-fetcher.js';
 import { Scheduler } from './hosts/scheduler.js';
@@ -81,6 +83,10 @@ export class ShardNode {
   /** The heartbeat that it would send now, for a status that is exact at the end of a crawl. */
   report(): Heartbeat {
     return this.parts.member.report();
+  }
+
+  activityOf(host: string): HostActivity | undefined {
+    return this.parts.turns.of(host);
   }
 
   /** Gives up the open requests and commits the rest. The caller closes the store and the files. */
@@ -175,7 +181,8 @@ function wire(ports: ShardPorts, stored: Meta, warc: WarcWriter, commitNote: Com
 
   // Fetching.
   const limiter = new RateLimiter(clock, isOpen);
-  const watch = ports.prober && new NetworkWatch(life, ports.prober, () => rules().settings, mayFetch);
+  const turns = new HostActivities(clock, ports.turns);
+  const watch = ports.prober && new NetworkWatch(life, ports.prober, () => rules().settings, mayFetch, turns);
   const requests = new Requests((network) => ports.newFetcher(network), limiter, watch);
   const quota = new PageQuota(meta.now);
   const logins: Logins = new Logins({
@@ -204,7 +211,7 @@ function wire(ports: ShardPorts, stored: Meta, warc: WarcWriter, commitNote: Com
       .catch(() => undefined);
   };
   const robots = new RobotsFetcher({ ...base, askHost, onDone: (host) => scheduler.wake(host) });
-  const forActors = { ...base, quota, watch, visitor, robots, logins, handover };
+  const forActors = { ...base, quota, watch, visitor, robots, logins, handover, turns };
   const newActor = (host: HostRef): HostActor => new HostActor(host, forActors, scheduler);
   const maxSlots = (): number => Math.min(rules().settings.concurrency, ports.maxOpenRequests ?? Infinity);
   const scheduler: Scheduler = new Scheduler({ ...base, quota, robots, maxSlots, newActor }, onCalm);
@@ -260,5 +267,5 @@ function wire(ports: ShardPorts, stored: Meta, warc: WarcWriter, commitNote: Com
     onDrained: ends.onDrained,
   });
   const service = shardService({ ...parts, resources, freeBytes: () => ports.gauges().freeBytes, onRefusal: onNews });
-  return { ...parts, member, service, ended };
+  return { ...parts, member, service, ended, turns };
 }

@@ -1,4 +1,4 @@
-import { hostDuring, hostJson } from '../../cluster/client/status.js';
+import { faultsOf, hostJson, hostShower, waitedMsOf } from '../../cluster/client/hosts.js';
 import type { Host } from '../../proto/generated/shoal/v1/reader.js';
 import { formatDuration } from '../../src/base/units.js';
 import { formatCount } from '../../src/text/display.js';
@@ -6,7 +6,10 @@ import { TARGET_FLAGS, withClient } from '../options/target.js';
 import type { Command } from '../terminal/command.js';
 import { type Column, printList } from '../terminal/table.js';
 
-const faultsOf = ({ faults }: Host): number => Object.values(faults).reduce((sum, count) => sum + count, 0);
+function why(host: Host): string | undefined {
+  const seconds = Math.floor((waitedMsOf(host) ?? 0) / 1000);
+  return seconds > 0 ? `${host.reason} It has waited ${formatDuration(seconds * 1000)}.` : host.reason;
+}
 
 const COLUMNS: readonly Column<Host>[] = [
   { title: 'HOST', value: ({ host }) => host },
@@ -16,7 +19,7 @@ const COLUMNS: readonly Column<Host>[] = [
   { title: 'RESPONSE', value: ({ responseMs }) => responseMs, format: formatDuration },
   { title: 'TIMEOUT', value: ({ timeoutMs }) => timeoutMs, format: formatDuration },
   { title: 'FAULTS', value: faultsOf, format: formatCount },
-  { title: 'WHY', value: ({ reason }) => reason },
+  { title: 'WHY', value: why },
 ];
 
 export const command: Command = {
@@ -29,9 +32,9 @@ export const command: Command = {
   ],
   run: (call) =>
     withClient(call, async (client) => {
-      const status = await client.status();
+      const show = await hostShower(client);
       async function* hosts(): AsyncIterable<Host> {
-        for await (const host of client.hosts()) yield hostDuring(status, host);
+        for await (const host of client.hosts()) yield show(host);
       }
       const count = await printList(call, hosts(), COLUMNS, hostJson);
       if (count === 0 && call.out.isTerminal) call.err.note('No host has been asked yet.');

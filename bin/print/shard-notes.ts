@@ -22,6 +22,8 @@ function noteOn(shard: ShardStatus, suggest: Suggest): string | undefined {
   if (stall) return `Shard ${id} waits for ${stall.on} (${stall.code}). ${stall.reason} It keeps trying.`;
   if (state === 'down' && isUncounted(shard))
     return `Shard ${id} is missing from these figures: its store is not here.`;
+  if (shard.keepsRestarting && state === 'up')
+    return `Shard ${id} keeps restarting. Its log may say why. To move its work to the others: ${suggest(`cluster drain ${id}`)}`;
   if (state !== 'silent') return undefined;
   const figures = isUncounted(shard) ? 'is missing from these figures' : 'its figures are those it last gave';
   const disk = (freeBytes ?? Infinity) < NEARLY_FULL_BYTES ? ' Its disk was nearly full: free some space there.' : '';

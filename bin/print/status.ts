@@ -1,7 +1,7 @@
 // The state of a crawl, for people.
 import { atRest, hasEnded, stateOf } from '../../cluster/client/status.js';
 import type { ShardStatus, Status } from '../../proto/generated/shoal/v1/catalog.js';
-import { formatSize } from '../../src/base/units.js';
+import { formatDuration, formatSize } from '../../src/base/units.js';
 import { formatCount, formatRate } from '../../src/text/display.js';
 import type { Colour, Style } from '../terminal/style.js';
 import { type Column, type Field, fieldLines, tableLines } from '../terminal/table.js';
@@ -39,7 +39,7 @@ const SHARD_COLUMNS: readonly Column<ShardStatus>[] = [
   {
     title: 'STATE',
     value: ({ state, heldBy }) => (heldBy === undefined ? state : `${state} (held by ${heldBy})`),
-    colour: ({ state, heldBy }) => (heldBy === undefined ? STATE_COLOURS[state] : 'yellow'),
+    colour: ({ state, heldBy, keepsRestarting }) => (heldBy || keepsRestarting ? 'yellow' : STATE_COLOURS[state]),
   },
   { title: 'PID', value: (shard) => shard.pid },
   { title: 'RANGES', value: (shard) => shard.ranges, format: formatCount },
@@ -49,6 +49,8 @@ const SHARD_COLUMNS: readonly Column<ShardStatus>[] = [
   { title: 'OUTBOX', value: (shard) => shard.outbox, format: formatCount },
   { title: 'MEMORY', value: (shard) => shard.memoryBytes, format: formatSize },
   { title: 'DISK', value: (shard) => shard.diskBytes, format: formatSize },
+  { title: 'UPTIME', value: (shard) => shard.uptimeMs, format: formatDuration },
+  { title: 'RESTARTS', value: (shard) => shard.restarts, format: formatCount },
 ];
 
 /** A pipe gets no heading, so there each figure has a line that names it, as all other lines of a status do. */

@@ -96,7 +96,8 @@ export class CatalogNode {
   status(): Status {
     const reportOf = (id: string): Report => {
       const { figures, heldBy, stall } = this.#tracker.get(id)?.beat ?? {};
-      return { presence: this.#tracker.isSilent(id) ? 'silent' : 'up', figures, heldBy, stall };
+      const presence = this.#tracker.isSilent(id) ? 'silent' : 'up';
+      return { presence, figures, heldBy, stall, ...this.#tracker.restartsOf(id) };
     };
     return statusOf(this.durable.state, reportOf, true);
   }

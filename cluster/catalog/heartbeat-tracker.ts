@@ -13,11 +13,16 @@ export type Heard = {
   isQuotaSure: boolean;
 };
 
+// A shard keeps restarting where it has done so this often within this long.
+const MANY_RESTARTS = 3;
+const LATELY_MS = 5 * 60_000;
+
 export class HeartbeatTracker {
   readonly #heard = new Map<string, Heard>();
   readonly #leasedAtMs = new Map<string, number>();
   /** How long each shard has been silent while most others were not. */
   readonly #missedMs = new Map<string, number>();
+  readonly #restarts = new Map<string, { count: number; latestAtMs: number[] }>();
   readonly #startedAtMs: number;
   #countedAtMs: number;
 
@@ -44,6 +49,8 @@ export class HeartbeatTracker {
   /** `isFresh` says that no other catalog can have answered this shard since it sent the heartbeat. */
   hear(beat: Heartbeat, isFresh: boolean): Heard {
     const last = this.#heard.get(beat.id);
+    if (last?.beat.disk === beat.disk && beat.boot > last.beat.boot)
+      this.#restarted(beat.id, beat.boot - last.beat.boot);
     const heard = {
       beat,
       atMs: this.clock.monotonicMs(),
@@ -53,6 +60,19 @@ export class HeartbeatTracker {
     this.#heard.set(beat.id, heard);
     this.#missedMs.delete(beat.id);
     return heard;
+  }
+
+  restartsOf(id: string): Readonly<{ restarts: number; keepsRestarting: boolean }> {
+    const { count = 0, latestAtMs = [] } = this.#restarts.get(id) ?? {};
+    const lately = latestAtMs.filter((atMs) => this.clock.monotonicMs() - atMs < LATELY_MS);
+    return { restarts: count, keepsRestarting: lately.length >= MANY_RESTARTS };
+  }
+
+  /** A shard may have started several times between two heartbeats. */
+  #restarted(id: string, times: number): void {
+    const { count = 0, latestAtMs = [] } = this.#restarts.get(id) ?? {};
+    const added = Array<number>(Math.min(times, MANY_RESTARTS)).fill(this.clock.monotonicMs());
+    this.#restarts.set(id, { count: count + times, latestAtMs: [...latestAtMs, ...added].slice(-MANY_RESTARTS) });
   }
 
   isSilent(id: string): boolean {

@@ -12,6 +12,8 @@ export type Report = Readonly<{
   figures?: Figures;
   heldBy?: string;
   stall?: Stall;
+  restarts?: number;
+  keepsRestarting?: boolean;
 }>;
 
 export function mapOf({ epoch, ranges, members }: CatalogState): RangeMap {
@@ -60,7 +62,7 @@ export function statusOf(state: CatalogState, reportOf: (id: string) => Report, 
 export const gotNowhere = ({ seedsFetched, queued }: Status): boolean => seedsFetched === 0 && queued === 0;
 
 function shardStatusOf(state: CatalogState, id: string, member: Member, report: Report): ShardStatus {
-  const { presence, figures, heldBy, stall } = report;
+  const { presence, figures, heldBy, stall, restarts, keepsRestarting } = report;
   const isUp = presence === 'up';
   return {
     id,
@@ -77,6 +79,9 @@ function shardStatusOf(state: CatalogState, id: string, member: Member, report: 
     freeBytes: figures?.freeBytes,
     heldBy,
     stall: isUp ? stall : undefined,
+    uptimeMs: isUp ? figures?.uptimeMs : undefined,
+    restarts,
+    keepsRestarting,
   };
 }
 

@@ -1,7 +1,5 @@
-// The state of a crawl and of its hosts, as the commands and the API both give it.
+// The state of a crawl, as the commands and the API both give it.
 import type { ShardStatus, Status } from '../../proto/generated/shoal/v1/catalog.js';
-import type { Host } from '../../proto/generated/shoal/v1/reader.js';
-import { isoTime } from '../../src/base/units.js';
 
 export function hasEnded({ state }: Status): boolean {
   return state === 'finished' || state === 'stopped';
@@ -30,29 +28,12 @@ export function statusJson(status: Status): Record<string, unknown> {
       freeBytes: shard.freeBytes ?? null,
       heldBy: shard.heldBy ?? null,
       stall: shard.stall ?? null,
+      uptimeMs: shard.uptimeMs ?? null,
+      restarts: shard.restarts ?? 0,
+      keepsRestarting: shard.keepsRestarting ?? false,
     })),
   };
 }
-
-/** A shard knows whether a host's turn has come, but not whether the crawl is there to take it. */
-export function hostDuring(status: Status, host: Host): Host {
-  if (status.state === 'running' || !['ready', 'resting'].includes(host.state)) return host;
-  return { ...host, state: 'waiting', reason: `The crawl is ${stateOf(status)}.`, nextAtMs: undefined };
-}
-
-export const hostJson = (host: Host): Record<string, unknown> => ({
-  host: host.host,
-  state: host.state,
-  reason: host.reason ?? null,
-  nextAt: host.nextAtMs === undefined ? null : isoTime(host.nextAtMs),
-  pages: host.pages,
-  queued: host.queued,
-  responseMs: host.responseMs ?? null,
-  timeoutMs: host.timeoutMs,
-  addressRange: host.addressRange ?? null,
-  faults: host.faults,
-  disturbed: host.disturbed,
-});
 
 /** Whether a status lacks this shard's URLs: it has not reported, or its folder is elsewhere. Any store takes some disk. */
 export function isUncounted({ state, diskBytes }: ShardStatus): boolean {

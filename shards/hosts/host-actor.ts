@@ -1,4 +1,5 @@
 import type { Life } from '../../src/base/life.js';
+import type { HostTurns } from '../../src/ports/host-turns.js';
 import type { Change } from '../frontier/change.js';
 import { entryOf, type LaneEntry } from '../frontier/derive.js';
 import type { Frontier } from '../frontier/frontier.js';
@@ -58,6 +59,7 @@ type Parts = Readonly<{
   visitor: Visitor;
   robots: RobotsFetcher;
   logins: Logins;
+  turns: HostTurns;
   handover?: Handover;
   rules(): Rules;
   mayFetch(range: number): boolean;
@@ -200,7 +202,8 @@ export class HostActor {
       case 'fetch': {
         const job = { rowKey, record, address, isPage: entry.lane === 'page' };
         if (logins.holdsBack(change, job)) return { kind: 'login', site: address.site };
-        if (!this.#claimSlot()) return { kind: 'busy' };
+        const pause = this.#claimTurn(restMs(address.host, permission?.crawlDelayMs, change.rules.settings), nowMs);
+        if (pause) return pause;
         this.#track(visitor.visit(change, job), entry);
         return undefined;
       }
@@ -227,7 +230,8 @@ export class HostActor {
     const restedAtMs = readyAtMs(change.host(address), ownership.takenOverAtMs(address.range), rest);
     const untilMs = Math.max(restedAtMs, nowMs + (this.parts.watch?.waitMs(address.host) ?? 0));
     if (nowMs < untilMs) return { kind: 'rest', untilMs };
-    if (!this.#claimSlot()) return { kind: 'busy' };
+    const pause = this.#claimTurn(rest, nowMs);
+    if (pause) return pause;
     sideRequests.shift();
     const { visitor } = this.parts;
     const { wish, isPrivate } = request;
@@ -237,11 +241,17 @@ export class HostActor {
     return undefined;
   }
 
-  #claimSlot(): boolean {
-    if (this.#open === 0) return true;
-    if (this.#open >= this.#maxOpen || !this.scheduler.borrowSlot()) return false;
-    this.#borrowed++;
-    return true;
+  /** Takes a request slot, and the host's turn among the crawls that share it. `#track` gives both back. */
+  #claimTurn(rest: number, nowMs: number): Pause | undefined {
+    const borrows = this.#open > 0;
+    if (borrows && (this.#open >= this.#maxOpen || !this.scheduler.borrowSlot())) return { kind: 'busy' };
+    const waitMs = this.parts.turns.begin(this.ref.host, rest);
+    if (waitMs > 0) {
+      if (borrows) this.scheduler.returnSlot();
+      return { kind: 'rest', untilMs: nowMs + waitMs };
+    }
+    if (borrows) this.#borrowed++;
+    return undefined;
   }
 
   #track(request: Promise<void>, entry?: LaneEntry): void {
@@ -250,6 +260,7 @@ export class HostActor {
     this.#openPages += pages;
     if (entry) this.#openEntries.add(entry.key);
     const ended = (): void => {
+      this.parts.turns.end(this.ref.host);
       this.#open--;
       this.#openPages -= pages;
       if (entry) this.#openEntries.delete(entry.key);

@@ -3,6 +3,7 @@
 import { BoundedCache } from '../../src/base/bounded-cache.js';
 import type { Life } from '../../src/base/life.js';
 import type { Exchange } from '../../src/ports/fetcher.js';
+import type { HostTurns } from '../../src/ports/host-turns.js';
 import type { Prober, ProbeTarget } from '../../src/ports/prober.js';
 import { codesOf } from '../../src/reasons/reason.js';
 import type { Settings } from '../../src/settings/settings.js';
@@ -40,6 +41,7 @@ export class NetworkWatch {
     private readonly prober: Prober,
     private readonly settings: () => Settings,
     private readonly mayFetch: (range: number) => boolean,
+    private readonly turns?: HostTurns,
   ) {
     this.#lag = new Lag(life);
   }
@@ -141,13 +143,23 @@ export class NetworkWatch {
         .filter(({ open, readyAtMs }) => open === 0 && readyAtMs <= this.#nowMs)
         .sort((a, b) => a.readyAtMs - b.readyAtMs);
       // One silent host proves little, so the others are waited for while their requests are open.
-      const isEnough = rested.length >= Math.min(count, 2, references.length);
-      if (isEnough && this.#nowMs >= this.#nextProbeAtMs) {
-        const isUp = await this.#askInTurn(baseline, rested.slice(0, count));
+      const needed = Math.min(count, 2, references.length);
+      const isDue = rested.length >= needed && this.#nowMs >= this.#nextProbeAtMs;
+      const chosen = isDue && this.#withTurns(rested.slice(0, count), needed);
+      if (chosen) {
+        const isUp = await this.#askInTurn(baseline, chosen);
         return isKnownUp() || isUp;
       }
       await this.life.sleep(LOOK_EVERY_MS);
     }
+    return undefined;
+  }
+
+  /** Those that no other crawl has, if they are enough. */
+  #withTurns(references: readonly Reference[], needed: number): Reference[] | undefined {
+    const free = references.filter(({ subject }) => !this.turns?.begin(subject.host, subject.restMs));
+    if (free.length >= needed) return free;
+    for (const { subject } of free) this.turns?.end(subject.host);
     return undefined;
   }
 
@@ -160,6 +172,7 @@ export class NetworkWatch {
     }
     const isUp = await this.#ask([...baseline, ...references.map(targetOf)]);
     for (const reference of references) {
+      this.turns?.end(reference.subject.host);
       reference.open--;
       reference.readyAtMs = this.#nowMs + reference.subject.restMs;
     }

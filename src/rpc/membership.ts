@@ -40,6 +40,7 @@ export type Figures = Readonly<{
   rate: number;
   openRequests: Readonly<Record<string, number>>;
   pid?: number;
+  uptimeMs?: number;
   memoryBytes: number;
   diskBytes: number;
   freeBytes?: number;
@@ -133,4 +134,4 @@ export interface CatalogBus {
   nudge(): void;
 }
 
-export type Gauges = Readonly<{ pid?: number; memoryBytes: number; diskBytes: number; freeBytes?: number }>;
+export type Gauges = Pick<Figures, 'pid' | 'uptimeMs' | 'memoryBytes' | 'diskBytes' | 'freeBytes'>;

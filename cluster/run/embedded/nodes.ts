@@ -11,6 +11,7 @@ import type { DurableState } from '../../catalog/durable-state.js';
 import { workingIds } from '../../catalog/heartbeat-tracker.js';
 import type { CatalogState } from '../../catalog/state.js';
 import type { Directory } from '../../directory/directory.js';
+import { SiblingTurns } from '../../directory/sibling-turns.js';
 import { ChildProber } from '../prober/child-prober.js';
 import { LocalBus } from './local-bus.js';
 
@@ -50,7 +51,8 @@ export class Nodes {
     const bus = haltingOnFullDisk(this.#bus);
     const shared = { bus, heartbeatMs: HEARTBEAT_MS, peer: this.peer, prober: this.#prober, handover, hooks, warn };
     for (const id of this.#shardIds()) {
-      this.shards.set(id, await openShard({ ...shared, id, folder: this.directory.shardFolder(id) }));
+      const openTurns = () => new SiblingTurns(this.directory.path, id);
+      this.shards.set(id, await openShard({ ...shared, id, openTurns, folder: this.directory.shardFolder(id) }));
     }
   }
 

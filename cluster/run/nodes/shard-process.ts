@@ -4,6 +4,7 @@ import { openShard } from '../../../shards/open-shard.js';
 import type { HeartbeatReply, ShardBus } from '../../../src/rpc/membership.js';
 import { shardFolderIn } from '../../directory/directory.js';
 import { explainFileError } from '../../directory/safe-files.js';
+import { SiblingTurns } from '../../directory/sibling-turns.js';
 import type { Log } from '../log.js';
 import { NatsShardBus } from '../nats/bus.js';
 import { ChildProber } from '../prober/child-prober.js';
@@ -32,6 +33,7 @@ export function runShard(options: ShardProcessOptions): Promise<void> {
       peer,
       prober,
       warn,
+      openTurns: () => new SiblingTurns(options.dir, id),
     }).catch((error: unknown) => {
       throw explainFileError(error, folder);
     });

@@ -1,23 +1,92 @@
-// One page of a crawl's hosts, in the order of their rows.
-import type { Host } from '../../../proto/generated/shoal/v1/reader.js';
+// One page of a crawl's hosts, filtered and sorted. However many there are, only about two pages are held.
 import { hostSortKey } from '../../../shards/reader/hosts.js';
+import { orUndefined } from '../../../src/base/errors.js';
+import { siteOf } from '../../../src/web/url/site.js';
 import type { Client } from '../../client/client.js';
-import { type Paged, pageByKey, type Window } from './paging.js';
+import { faultsOf, HOST_STATES, hostShower, type ShownHost } from '../../client/hosts.js';
+import { type Paged, pageByKey, windowOf } from './paging.js';
+import { refusal } from './problem.js';
 
-export async function pageOfHosts(client: Client, { after, limit }: Window): Promise<Paged<Host>> {
-  const fanOut = await client.fanOut();
-  const query = { timeoutMs: (await client.catalog.getSettings({})).timeoutMs, after };
+export const HOSTS_CSV = {
+  name: 'hosts',
+  columns: 'host state reason waitsFor since nextAt pages queued responseMs timeoutMs'.split(' '),
+};
+
+/** A host that lacks the figure comes last, in either direction. */
+const SORTS: Readonly<Record<string, (host: ShownHost) => string | number | undefined>> = {
+  host: ({ host }) => host,
+  state: ({ state }) => state,
+  since: ({ sinceMs }) => sinceMs,
+  pages: ({ pages }) => pages,
+  queued: ({ queued }) => queued,
+  responseMs: ({ responseMs }) => responseMs,
+  faults: faultsOf,
+};
+
+type Place = readonly [value: string | number | null, rowKey: string];
+type Order = Readonly<{ placeOf(host: ShownHost): Place; compare(a: Place, b: Place): number }>;
+
+export async function pageOfHosts(client: Client, query: URLSearchParams): Promise<Paged<ShownHost>> {
+  const { after, limit } = windowOf(query);
+  const sort = query.get('sort') || undefined;
+  const { placeOf, compare } = orderOf(sort);
+  const start = after === undefined ? undefined : placeIn(after);
+  const passes = hostTest(query);
+  const [fanOut, show, { timeoutMs }] = await Promise.all([
+    client.fanOut(),
+    hostShower(client),
+    client.catalog.getSettings({}),
+  ]);
+
   // While a range moves, two shards may have a row of one host.
-  const byKey = new Map<string, Host>();
+  let best = new Map<string, ShownHost>();
+  // Unsorted, the list has the order of the rows, so a shard need be read only from the cursor to the page's end.
+  const asked = { timeoutMs, after: sort ? undefined : start?.[1] };
   for (const shard of fanOut.shards) {
     let count = 0;
-    for await (const { hosts } of fanOut.stream(shard, (reader) => reader.listHosts(query))) {
-      for (const host of hosts) byKey.set(hostSortKey(host.host), host);
+    for await (const batch of fanOut.stream(shard, (reader) => reader.listHosts(asked))) {
+      const hosts = batch.hosts
+        .map(show)
+        .filter((host) => passes(host) && (!start || compare(placeOf(host), start) > 0));
+      for (const host of hosts) best.set(host.host, host);
+      if (best.size > 2 * limit) best = new Map(firstOf(best).map((host) => [host.host, host]));
       count += hosts.length;
-      if (count > limit) break;
+      if (!sort && count > limit) break;
     }
   }
   fanOut.insistOnAny(fanOut.shards);
-  const sorted = [...byKey.keys()].sort().map((key) => byKey.get(key) as Host);
-  return pageByKey(sorted, limit, ({ host }) => hostSortKey(host));
+  return pageByKey(firstOf(best), limit, (host) => JSON.stringify(placeOf(host)));
+
+  function firstOf(hosts: Map<string, ShownHost>): ShownHost[] {
+    const placed = [...hosts.values()].map((host) => ({ host, place: placeOf(host) }));
+    placed.sort((a, b) => compare(a.place, b.place));
+    return placed.slice(0, limit + 1).map(({ host }) => host);
+  }
+}
+
+function orderOf(sort = ''): Order {
+  const field = sort.replace(/^-/, '');
+  if (sort && !Object.hasOwn(SORTS, field))
+    throw refusal('BAD_PARAMETER', `sort: Give one of ${Object.keys(SORTS).join(', ')}, with or without - before it.`);
+  const sign = sort.startsWith('-') ? -1 : 1;
+  const rising = (a: string | number, b: string | number): number => Number(a > b) - Number(a < b);
+  return {
+    placeOf: (host) => [SORTS[field]?.(host) ?? null, hostSortKey(host.host)],
+    compare: ([a, aKey], [b, bKey]) =>
+      (a === null || b === null ? Number(a === null) - Number(b === null) : sign * rising(a, b)) || rising(aKey, bKey),
+  };
+}
+
+function placeIn(position: string): Place {
+  const place: unknown = orUndefined(() => JSON.parse(position));
+  if (Array.isArray(place) && typeof place[1] === 'string') return [place[0], place[1]];
+  throw refusal('BAD_CURSOR', 'That is no cursor of this list. Pass `next` on as it came.');
+}
+
+function hostTest(query: URLSearchParams): (host: ShownHost) => boolean {
+  const site = query.get('site')?.toLowerCase();
+  const states = query.getAll('state').flatMap((text) => text.split(',').filter(Boolean));
+  if (states.some((state) => !HOST_STATES.includes(state)))
+    throw refusal('BAD_PARAMETER', `state: Choose from ${HOST_STATES.join(', ')}.`);
+  return ({ host, state }) => (!site || siteOf(host) === site) && (states.length === 0 || states.includes(state));
 }

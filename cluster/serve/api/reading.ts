@@ -11,8 +11,9 @@ import { isMoving } from '../../catalog/moves.js';
 import { bodyAs } from '../../client/body-text.js';
 import type { Client } from '../../client/client.js';
 import { captureAt, findPage, pageAt, urlsFor } from '../../client/find-page.js';
+import { hostJson } from '../../client/hosts.js';
 import { pageJson, wholePageJson } from '../../client/page-row.js';
-import { atRest, hostDuring, hostJson, statusJson } from '../../client/status.js';
+import { atRest, statusJson } from '../../client/status.js';
 import { readFilter } from '../../client/typed-filter.js';
 import { METRICS_TYPE, metricsText } from '../../run/nodes/metrics.js';
 import { CachedAnswer } from './cached-answer.js';
@@ -63,9 +64,8 @@ export const text = reading(async (client, query) => {
 });
 
 export const hosts = reading(async (client, query) => {
-  const status = await client.status();
-  const { items, next } = await pageOfHosts(client, windowOf(query));
-  return { items: items.map((host) => hostJson(hostDuring(status, host))), next };
+  const { items, next } = await pageOfHosts(client, query);
+  return { items: items.map(hostJson), next };
 });
 
 export const policies = reading(async ({ catalog }, query) =>

@@ -24,6 +24,7 @@ export const PARAMETERS = {
   diff: { schema: flag, description: 'Adds how the main text differs.' },
   outcome: { schema: several, description: 'Outcomes, such as FETCHED.' },
   status: { schema: several, description: 'HTTP statuses or their classes, such as 404 or 5xx.' },
+  state: { schema: several, description: 'States of a host, such as parked; several may be parted by commas.' },
   host: { schema: several, description: 'Host names.' },
   include: { schema: several, description: 'Only URLs that match a glob.' },
   exclude: { schema: several, description: 'No URLs that match a glob; wins over include.' },

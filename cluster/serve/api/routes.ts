@@ -1,6 +1,8 @@
 // Every route, once. Routing, the checks of a request and the OpenAPI document all follow from these rows.
+import { HOSTS_CSV } from './hosts.js';
 import { openApiDocument } from './openapi.js';
 import * as read from './reading.js';
+import { REMEDY_ROUTES } from './remedy-routes.js';
 import type { Route } from './route.js';
 import { flag, listOf, ref, text } from './schemas.js';
 import * as steer from './steering.js';
@@ -35,7 +37,8 @@ export const ROUTES: Readonly<Record<string, Route>> = {
   'GET /page/text': { id: 'getText', summary: "Give a page's main text",
     query: ['url', 'at'], reply: ref('Text'), answer: read.text },
   'GET /hosts': { id: 'listHosts', summary: 'List what was learned of each host, and why it waits',
-    query: PAGED, reply: listOf('Host'), answer: read.hosts },
+    query: ['state', 'site', 'sort', 'format', ...PAGED], reply: listOf('Host'), csv: HOSTS_CSV, answer: read.hosts },
+  ...REMEDY_ROUTES,
   'GET /search': { id: 'search', summary: "Search the pages' text",
     query: ['q', ...PAGED], reply: listOf('Result'), answer: read.results },
   'GET /changes': { id: 'listChanges', summary: 'List the pages that were added, changed, moved or gone',

@@ -55,8 +55,9 @@ const shard = object({
   ...all('id state', text),
   ...all('address heldBy', orNull(text)),
   stall: orNull(object(all('on code reason', text))),
-  ...all('pid freeBytes', orNull(count)),
-  ...all('ranges fetched queued outbox memoryBytes diskBytes', count),
+  ...all('pid freeBytes uptimeMs', orNull(count)),
+  ...all('ranges fetched queued outbox memoryBytes diskBytes restarts', count),
+  keepsRestarting: flag,
   rate: number,
 });
 
@@ -103,8 +104,9 @@ export const SCHEMAS: Fields = {
   Text: object({ url: text, at: time, text }),
   Host: object({
     ...all('host state', text),
-    ...all('reason addressRange', orNull(text)),
-    nextAt: orNull(time),
+    ...all('reason addressRange waitsFor action blockedBy', orNull(text)),
+    ...all('nextAt since', orNull(time)),
+    waitedMs: orNull(count),
     ...all('pages queued disturbed', count),
     responseMs: orNull(number),
     timeoutMs: number,

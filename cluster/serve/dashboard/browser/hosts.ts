@@ -1,17 +1,25 @@
 // Why each host waits, and the policies that steer the crawl.
-import type { Host, Policy } from './answers.js';
-import { send } from './api.js';
-import { html } from './dom.js';
-import { field, form, input, options } from './forms.js';
+import type { List, Policy } from './answers.js';
+import { get, send } from './api.js';
+import { fill, html } from './dom.js';
+import { field, filterForm, form, input, options } from './forms.js';
+import { AWAITED, type HostNow, hostAction, hostBadge, hostWhy } from './host-state.js';
 import { paged } from './loading.js';
-import { route } from './place.js';
+import { route, siteHere } from './place.js';
+import { isPressed } from './remedy.js';
 import { badge, type Column, card, empty, heading, note, table, type View } from './widgets.js';
-import { count, duration, moment, sum } from './words.js';
+import { count, duration, sum } from './words.js';
 
-const STATES: Readonly<Record<string, string>> = {
-  ready: 'It may be asked now.',
-  resting: 'It rests between requests, to be polite.',
-  done: 'Nothing of it is queued.',
+const REFRESH_MS = 2000;
+// As many as `paged` shows.
+const PAGE_ROWS = 50;
+
+const FILTERS = {
+  '': 'All hosts',
+  [AWAITED]: 'Those the crawl waits for',
+  'slowed,parked,given-up,failed': 'Failing or failed',
+  blocked: 'Blocked',
+  done: 'Done',
 };
 
 const POLICIES = {
@@ -21,16 +29,22 @@ const POLICIES = {
   default: 'Default: remove its policy',
 };
 
-const why = ({ reason, state, nextAt }: Host): string =>
-  `${reason ?? STATES[state] ?? ''}${nextAt ? ` Next request: ${moment(nextAt)}.` : ''}`;
-
-const COLUMNS: readonly Column<Host>[] = [
-  ['Host', (row) => [html('a', { href: route('pages', { host: row.host }) }, row.host), note(why(row))], 'wide'],
-  ['State', ({ state }) => badge(state)],
-  ['Pages', ({ pages }) => count(pages), 'figure'],
-  ['Queued', ({ queued }) => count(queued), 'figure'],
-  ['Response', ({ responseMs }) => duration(responseMs), 'figure'],
-  ['Faults', ({ faults }) => count(sum(Object.values(faults))), 'figure'],
+const columns = (onDone: (news: string) => void): Column<HostNow>[] => [
+  [
+    'Host',
+    (row) => [
+      html('a', { href: route('pages', { host: row.host }) }, row.host),
+      note(hostWhy(row)),
+      hostAction(row, onDone),
+    ],
+    'wide',
+    'host',
+  ],
+  ['State', hostBadge, undefined, 'state'],
+  ['Pages', ({ pages }) => count(pages), 'figure', 'pages'],
+  ['Queued', ({ queued }) => count(queued), 'figure', 'queued'],
+  ['Response', ({ responseMs }) => duration(responseMs), 'figure', 'responseMs'],
+  ['Faults', ({ faults }) => count(sum(Object.values(faults))), 'figure', 'faults'],
 ];
 
 const POLICY_COLUMNS: readonly Column<Policy>[] = [
@@ -38,7 +52,39 @@ const POLICY_COLUMNS: readonly Column<Policy>[] = [
   ['Policy', ({ policy }) => badge(policy)],
 ];
 
-export const hosts: View = (_, signal) => {
+/** A page of the list, which keeps itself current. */
+function hostList(asked: URLSearchParams, signal: AbortSignal, onChange: () => void) {
+  const query = { site: siteHere(), sort: asked.get('sort') ?? undefined, state: asked.get('state') ?? undefined };
+  const cursor = asked.get('at')?.replace(/^\d+\./, '');
+  const news = html('div', { role: 'status' });
+  const rows = html('div');
+  const none = query.state
+    ? empty('No host is in this state', 'Choose "All hosts" to see the others.')
+    : empty('No host has been asked yet', html('a', { href: route('') }, 'Start a crawl'));
+  const shown = columns((text) => {
+    fill(news, html('p', { class: 'notice good', tabindex: -1 }, text));
+    news.querySelector('p')?.focus();
+    onChange();
+  });
+  const draw = (items: HostNow[]) => {
+    if (!isPressed(rows)) fill(rows, items.length > 0 ? table(shown, items) : none);
+    return rows;
+  };
+  const load = () => paged<HostNow>({ path: '/hosts', query, signal, draw, none, hasCsv: true });
+  const list = html('div', {}, load());
+  async function refresh(): Promise<void> {
+    if (signal.aborted) return;
+    // The bar above the view says so where the server does not answer.
+    const page = await get<List<HostNow>>('/hosts', { ...query, limit: PAGE_ROWS, cursor }, signal).catch(() => {});
+    if (page && rows.isConnected) draw(page.items);
+    else if (page?.items.length) list.replaceChildren(load());
+    setTimeout(refresh, REFRESH_MS);
+  }
+  setTimeout(refresh, REFRESH_MS);
+  return [news, list];
+}
+
+export const hosts: View = (query, signal) => {
   const listPolicies = () =>
     paged<Policy>({
       path: '/policies',
@@ -57,10 +103,14 @@ export const hosts: View = (_, signal) => {
     policies.replaceChildren(listPolicies());
     return `The policy of ${values.host} is now "${values.policy}".`;
   });
-  const none = empty('No host has been asked yet', html('a', { href: route('') }, 'Start a crawl'));
+  const states = field('Which hosts', html('select', { name: 'state' }, options(FILTERS, query.get('state'))));
   return [
     heading('Hosts', 'What each server is doing for the crawl, and why it waits.'),
+    card(
+      'Hosts asked',
+      filterForm('hosts', 'Show', states),
+      hostList(query, signal, () => policies.replaceChildren(listPolicies())),
+    ),
     card('Policies', setPolicy, policies),
-    card('Hosts asked', paged<Host>({ path: '/hosts', signal, draw: (items) => table(COLUMNS, items), none })),
   ];
 };

@@ -3,6 +3,8 @@ import type { Range, Shard } from './answers.js';
 import { get } from './api.js';
 import { type Child, fill, html, svg } from './dom.js';
 import type { Live } from './live.js';
+import { isPressed, timeSpan } from './remedy.js';
+import { shardWarnings } from './shard-warnings.js';
 import { badge, card, empty, failure, heading, note, table, type View } from './widgets.js';
 import { count, size, sum } from './words.js';
 
@@ -20,24 +22,23 @@ export const shards =
   (_, signal) => {
     const ringPlace = html('div');
     const list = html('div');
+    const warnings = html('div', { class: 'stack' });
     let isAsking = false;
     live.watch(async (status) => {
-      fill(list, shardTable(status.shards));
-      if (isAsking) return;
+      const isOld = Boolean(live.error);
+      fill(list, shardTable(status.shards, isOld));
+      if (!isPressed(warnings)) fill(warnings, !isOld && shardWarnings(status));
+      warnings.hidden = !warnings.hasChildNodes();
+      if (isAsking || isOld) return;
       isAsking = true;
       const answer = get<{ ranges: Range[] }>('/ranges', {}, signal);
       fill(ringPlace, await answer.then(({ ranges }) => ring(ranges, status.shards), failure));
       isAsking = false;
     }, signal);
-    const advice = note('To grow a cluster while it crawls, run ', html('code', {}, 'shoal cluster add'), '.');
     return [
       heading('Shards', 'Every site belongs to one range of the ring, and every range is crawled by one shard.'),
-      html(
-        'div',
-        { class: 'beside' },
-        card('The ring, grouped by shard', ringPlace),
-        card('Share and health', list, advice),
-      ),
+      warnings,
+      html('div', { class: 'beside' }, card('The ring, grouped by shard', ringPlace), card('Share and health', list)),
     ];
   };
 
@@ -78,25 +79,29 @@ function ring(ranges: readonly Range[], all: readonly Shard[]): Child {
   ];
 }
 
-function shardTable(all: readonly Shard[]): Child {
+function health({ state, heldBy, keepsRestarting, uptimeMs, restarts }: Shard): Child {
+  const restarted = restarts ? `, ${count(restarts)} ${restarts === 1 ? 'restart' : 'restarts'}` : '';
+  return [
+    state === 'up' && keepsRestarting ? html('span', { class: 'badge warn' }, 'Restarting') : badge(state),
+    uptimeMs != null && note(`for ${timeSpan(uptimeMs)}${restarted}`),
+    state === 'down' && note('No crawl is running'),
+    heldBy && note(HOLDS[heldBy] ?? heldBy),
+  ];
+}
+
+/** `isOld` says that the server no longer answers, so these are the last figures that it gave. */
+function shardTable(all: readonly Shard[], isOld: boolean): Child {
   if (all.length === 0) return empty('No shard yet', 'The first one starts with the crawl.');
   const total = Math.max(1, sum(all.map((shard) => shard.ranges)));
   const name = ({ id }: Shard) => html('strong', { class: 'key' }, html('i', { class: colourOf(id, all) }), id);
   return table<Shard>(
     [
       ['Shard', name, 'wide'],
-      [
-        'Health',
-        ({ state, heldBy }) => [
-          badge(state),
-          state === 'down' && note('No crawl is running'),
-          heldBy && note(HOLDS[heldBy] ?? heldBy),
-        ],
-      ],
+      ['Health', (shard) => (isOld ? [badge('unknown'), note('These figures are old')] : health(shard))],
       ['Ranges', ({ ranges }) => `${count(ranges)} (${count((100 * ranges) / total)}%)`, 'figure'],
       ['Fetched', ({ fetched }) => count(fetched), 'figure'],
       ['Queued', ({ queued }) => count(queued), 'figure'],
-      ['Rate', ({ rate }) => `${count(rate)}/s`, 'figure'],
+      ['Rate', ({ rate }) => (isOld ? count(null) : `${count(rate)}/s`), 'figure'],
       ['Memory', ({ memoryBytes }) => size(memoryBytes || null), 'figure'],
       ['Disk', ({ diskBytes }) => size(diskBytes), 'figure'],
     ],

@@ -110,7 +110,7 @@ browserTest('a crawl is started, watched, questioned and grown from the dashboar
   await open('Shards');
   await sees('1,024 (100%)', 'tr');
   await cluster.run('cluster', 'add');
-  await sees(/shard-2Up[1-9]/, 'tr');
+  await sees(/shard-2Upfor \d+ (s|min)[1-9]/, 'tr');
   await page.locator('.ring .colour-1').waitFor();
   await inspect(t, page, 'shards');
 

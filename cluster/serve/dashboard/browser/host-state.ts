@@ -1,0 +1,52 @@
+// A host's state in words, and the action that helps. The Overview shows these too.
+import type { Host } from './answers.js';
+import { send } from './api.js';
+import { type Child, html } from './dom.js';
+import { remedy, timeSpan } from './remedy.js';
+import { label, moment } from './words.js';
+
+export type HostNow = Host & {
+  since: string | null;
+  waitedMs: number | null;
+  action: 'block' | 'unblock' | 'retry' | null;
+  blockedBy: string | null;
+};
+
+/** As the list's `state`, it gives the hosts that a running crawl waits for. */
+export const AWAITED = 'asking,resting,held,slowed,parked';
+
+const STATES: Readonly<Record<string, readonly [title: string, tone: string, about?: string]>> = {
+  ready: ['Ready', 'good', 'It is next in line to be asked.'],
+  asking: ['Being asked', 'plain'],
+  held: ['Taking turns', 'plain'],
+  slowed: ['Failing', 'warn'],
+  parked: ['Keeps failing', 'warn'],
+  'given-up': ['Given up', 'bad'],
+  failed: ['Failed', 'bad'],
+  blocked: ['Blocked', 'bad'],
+  done: ['Done', 'good', 'Nothing of it is queued.'],
+};
+
+export function hostBadge({ state, action }: HostNow): Child {
+  const hangs = state === 'asking' && action === 'block';
+  const [title, tone] = hangs ? ['Slow to answer', 'warn'] : (STATES[state] ?? [label(state), 'plain']);
+  return html('span', { class: `badge ${tone}` }, title);
+}
+
+export function hostWhy({ state, reason, since, waitedMs, nextAt }: HostNow): string {
+  if (state === 'waiting') return 'It waits for the crawl to be resumed.';
+  const waited = waitedMs !== null && waitedMs >= 1000 && `Waiting for ${timeSpan(waitedMs)}, since ${moment(since)}.`;
+  const failed = waitedMs === null && since && `Since ${moment(since)}.`;
+  const next = nextAt && `Next request: ${moment(nextAt)}.`;
+  return [reason ?? STATES[state]?.[2], waited, failed, next].filter(Boolean).join(' ');
+}
+
+export function hostAction({ host, action, blockedBy }: HostNow, onDone: (news: string) => void): Child {
+  const setPolicy = (subject: string, policy: string, news: string) => () =>
+    send('PUT', '/policies', { host: subject, policy }).then(() => onDone(news));
+  if (action === 'block') return remedy('Block', `Block ${host}`, setPolicy(host, 'block', `${host} is blocked.`));
+  if (blockedBy !== null)
+    return remedy('Unblock', `Unblock ${blockedBy}`, setPolicy(blockedBy, 'default', `${blockedBy} is unblocked.`));
+  const retry = () => send('POST', '/hosts/retry').then(() => onDone('All that failed is being tried again.'));
+  return action === 'retry' && remedy('Try again', `Try again: ${host}`, retry);
+}
