@@ -1,7 +1,7 @@
 // A shard's turns at its hosts, among the crawl in DIR and those in DIR/crawls/ID.
 //
-// The first of the latter to run makes the table. Until then the crawl in DIR only watches for it. It then declares
-// what it has open, and for that a new table gives out no turn at first.
+// The first of the latter to run makes the table. Until then the crawl in DIR only watches for it, and for that a new
+// table gives out no turn at first. While no other crawl runs, turns with short rests do not go through the table.
 import { existsSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
@@ -10,21 +10,23 @@ import { codeOf, messageOf, orUndefined, ShoalError } from '../../src/base/error
 import { packageFile } from '../../src/base/package-file.js';
 import type { HostTurns } from '../../src/ports/host-turns.js';
 import { inodeOf } from './identity.js';
-import { MANIFEST } from './layout.js';
-import { TurnTable } from './turn-table.js';
+import { MANIFEST, SHARDS } from './layout.js';
+import { type Entrant, SHORT_REST_MS, TurnTable } from './turn-table.js';
 
 const CRAWLS = 'crawls';
 const TABLE = '.host-turns';
 const LOOK_EVERY_MS = 250;
 const PRUNE_EVERY_MS = 60_000;
-const NEW_TABLE_MS = 2000;
-// A shorter rest is over before a new table gives out a turn. Of the longer ones, the latest so many are remembered.
-const LONG_REST_MS = 1500;
+const OWN_CRAWL = '';
+// The time that the crawl in DIR is given to find a new table.
+const NEW_TABLE_MS = 1000;
+// Of the long rests that began before there was a table, the latest so many are remembered.
 const MAX_ENDED = 10_000;
 
 export class SiblingTurns implements HostTurns {
   readonly #path: string;
   readonly #makesTable: boolean;
+  readonly #entrant: Entrant;
   readonly #open = new Map<string, { count: number; restMs: number }>();
   /** The turns whose end the table has yet to hear of. */
   readonly #ended = new Map<string, { atMs: number; restMs: number }>();
@@ -32,24 +34,29 @@ export class SiblingTurns implements HostTurns {
   #table?: TurnTable;
   #inode?: string;
   #isShared: boolean;
+  #isAlone = false;
   #prunedAtMs = 0;
 
-  constructor(
-    dir: string,
-    private readonly shardId: string,
-  ) {
+  constructor(dir: string, shard: string) {
     const path = orUndefined(() => realpathSync(dir)) ?? dir;
     const parent = dirname(path);
     this.#makesTable = basename(parent) === CRAWLS && existsSync(join(dirname(parent), MANIFEST));
     this.#path = join(this.#makesTable ? parent : join(path, CRAWLS), TABLE);
     this.#isShared = this.#makesTable || existsSync(this.#path);
+    const hasRun = () => existsSync(join(dirname(dirname(this.#path)), SHARDS));
+    this.#entrant = {
+      crawl: this.#makesTable ? basename(path) : OWN_CRAWL,
+      shard,
+      unaware: () => (hasRun() ? { crawl: OWN_CRAWL, untilMs: Date.now() + NEW_TABLE_MS } : undefined),
+    };
   }
 
   begin(host: string, restMs: number): number {
-    const waitMs = this.#isShared ? this.#take(host, restMs) : 0;
+    const waitMs = this.#lists(restMs) ? this.#take(host, restMs) : 0;
     if (waitMs > 0) return waitMs;
     this.#ended.delete(host);
-    this.#open.set(host, { count: (this.#open.get(host)?.count ?? 0) + 1, restMs });
+    const open = this.#open.get(host);
+    this.#open.set(host, { count: (open?.count ?? 0) + 1, restMs: Math.max(open?.restMs ?? 0, restMs) });
     return 0;
   }
 
@@ -57,7 +64,7 @@ export class SiblingTurns implements HostTurns {
     const open = this.#open.get(host);
     if (!open || --open.count > 0) return;
     this.#open.delete(host);
-    if (!this.#isShared && open.restMs < LONG_REST_MS) return;
+    if (!this.#lists(open.restMs) && open.restMs <= SHORT_REST_MS) return;
     this.#ended.set(host, { atMs: Date.now(), restMs: open.restMs });
     // Where the table is busy, the next look tells it.
     if (this.#isShared) orUndefined(() => this.#tellEnded());
@@ -69,11 +76,13 @@ export class SiblingTurns implements HostTurns {
     this.#leave();
   }
 
+  #lists(restMs: number): boolean {
+    return this.#isShared && (!this.#isAlone || restMs > SHORT_REST_MS);
+  }
+
   #take(host: string, restMs: number): number {
     try {
-      const table = this.#joined();
-      const ageMs = Date.now() - table.madeAtMs;
-      return ageMs >= 0 && ageMs < NEW_TABLE_MS ? NEW_TABLE_MS - ageMs : table.take(host, restMs);
+      return this.#joined().take(host, restMs);
     } catch (error) {
       if (codeOf(error)?.startsWith('SQLITE_BUSY')) return LOOK_EVERY_MS;
       const message = `The crawls cannot take turns through ${this.#path}: ${messageOf(error)}. See that its disk has room, delete it, and go on.`;
@@ -88,6 +97,12 @@ export class SiblingTurns implements HostTurns {
     if (!this.#isShared) return;
     const table = this.#joined();
     this.#tellEnded();
+    if (table.hasCompany()) {
+      if (this.#isAlone) table.declare([...this.#open]);
+      this.#isAlone = false;
+    } else {
+      this.#isAlone ||= table.goAlone();
+    }
     if (Date.now() - this.#prunedAtMs < PRUNE_EVERY_MS) return;
     table.prune();
     this.#prunedAtMs = Date.now();
@@ -98,8 +113,8 @@ export class SiblingTurns implements HostTurns {
     const Sqlite: typeof Database = createRequire(packageFile('package.json'))('libsql');
     const database = new Sqlite(this.#path);
     try {
-      const table = new TurnTable(database, this.shardId);
-      for (const [host, { restMs }] of [...this.#open, ...this.#ended]) table.declare(host, restMs);
+      const table = new TurnTable(database, this.#entrant);
+      table.declare([...this.#open, ...this.#ended]);
       this.#inode = inodeOf(this.#path);
       this.#table = table;
       return table;
@@ -120,5 +135,6 @@ export class SiblingTurns implements HostTurns {
   #leave(): void {
     orUndefined(() => this.#table?.close());
     this.#table = undefined;
+    this.#isAlone = false;
   }
 }

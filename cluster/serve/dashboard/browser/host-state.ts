@@ -2,10 +2,12 @@
 import type { Host } from './answers.js';
 import { send } from './api.js';
 import { type Child, html } from './dom.js';
+import { route } from './place.js';
 import { remedy, timeSpan } from './remedy.js';
-import { label, moment } from './words.js';
+import { count, label, moment } from './words.js';
 
 export type HostNow = Host & {
+  waitsFor: string | null;
   since: string | null;
   waitedMs: number | null;
   action: 'block' | 'unblock' | 'retry' | null;
@@ -33,15 +35,25 @@ export function hostBadge({ state, action }: HostNow): Child {
   return html('span', { class: `badge ${tone}` }, title);
 }
 
-export function hostWhy({ state, reason, since, waitedMs, nextAt }: HostNow): string {
-  if (state === 'waiting') return 'It waits for the crawl to be resumed.';
+/** How long the rest of its queue takes at this pace. */
+function outlook({ waitsFor, queued, since, nextAt }: HostNow): string | false {
+  if (waitsFor !== 'crawl-delay' || !since || !nextAt) return false;
+  const takes = timeSpan(queued * (Date.parse(nextAt) - Date.parse(since)));
+  const queue = queued > 1 ? `Its ${count(queued)} queued URLs will take ${takes}. ` : '';
+  return `${queue}Only the site's owner can shorten that.`;
+}
+
+export function hostWhy(host: HostNow): string {
+  const { state, reason, since, waitedMs, nextAt } = host;
+  if (state === 'waiting') return 'It has URLs queued, and the crawl is not running.';
   const waited = waitedMs !== null && waitedMs >= 1000 && `Waiting for ${timeSpan(waitedMs)}, since ${moment(since)}.`;
   const failed = waitedMs === null && since && `Since ${moment(since)}.`;
   const next = nextAt && `Next request: ${moment(nextAt)}.`;
-  return [reason ?? STATES[state]?.[2], waited, failed, next].filter(Boolean).join(' ');
+  return [reason ?? STATES[state]?.[2], outlook(host), waited, failed, next].filter(Boolean).join(' ');
 }
 
-export function hostAction({ host, action, blockedBy }: HostNow, onDone: (news: string) => void): Child {
+export function hostAction({ host, state, action, blockedBy }: HostNow, onDone: (news: string) => void): Child {
+  if (state === 'waiting') return html('a', { href: route('') }, 'See how to go on');
   const setPolicy = (subject: string, policy: string, news: string) => () =>
     send('PUT', '/policies', { host: subject, policy }).then(() => onDone(news));
   if (action === 'block') return remedy('Block', `Block ${host}`, setPolicy(host, 'block', `${host} is blocked.`));

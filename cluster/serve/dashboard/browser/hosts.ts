@@ -11,6 +11,8 @@ import { badge, type Column, card, empty, heading, note, table, type View } from
 import { count, duration, sum } from './words.js';
 
 const REFRESH_MS = 2000;
+// Sorting or filtering reads every host. Where that is slow, the list is asked for less often.
+const REST_PER_ANSWER = 5;
 // As many as `paged` shows.
 const PAGE_ROWS = 50;
 
@@ -66,7 +68,9 @@ function hostList(asked: URLSearchParams, signal: AbortSignal, onChange: () => v
     news.querySelector('p')?.focus();
     onChange();
   });
+  let isLastPage = false;
   const draw = (items: HostNow[]) => {
+    isLastPage ||= items.length < PAGE_ROWS;
     if (!isPressed(rows)) fill(rows, items.length > 0 ? table(shown, items) : none);
     return rows;
   };
@@ -74,11 +78,14 @@ function hostList(asked: URLSearchParams, signal: AbortSignal, onChange: () => v
   const list = html('div', {}, load());
   async function refresh(): Promise<void> {
     if (signal.aborted) return;
+    const askedAtMs = performance.now();
     // The bar above the view says so where the server does not answer.
     const page = await get<List<HostNow>>('/hosts', { ...query, limit: PAGE_ROWS, cursor }, signal).catch(() => {});
-    if (page && rows.isConnected) draw(page.items);
+    const hasGrown = isLastPage && page?.next;
+    if (page) isLastPage = !page.next;
+    if (page && rows.isConnected && !hasGrown) draw(page.items);
     else if (page?.items.length) list.replaceChildren(load());
-    setTimeout(refresh, REFRESH_MS);
+    setTimeout(refresh, Math.max(REFRESH_MS, REST_PER_ANSWER * (performance.now() - askedAtMs)));
   }
   setTimeout(refresh, REFRESH_MS);
   return [news, list];
