@@ -4,7 +4,7 @@ import type { Client } from '../../client/client.js';
 import { openTables, type Tables, type TablesOptions } from '../../tables/tables.js';
 
 // Up to this many redirects into the target, or linking pages, are named in a query, so that it can skip the rest.
-const MAX_NAMED_KEYS = 1000;
+export const MAX_NAMED_KEYS = 1000;
 
 /** A host is a name, or a name and a port. */
 export type LinkTarget = Readonly<{ urls: readonly string[]; hosts: readonly string[] }>;

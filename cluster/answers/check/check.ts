@@ -6,7 +6,7 @@ import type { Address } from '../../../src/web/url/address.js';
 import type { Client } from '../../client/client.js';
 import { HTML_TYPES } from '../../client/documents.js';
 import { openTables, type Tables, type TablesOptions } from '../../tables/tables.js';
-import { type About, type FindLines, type Sources, withSources } from './sources.js';
+import { type About, type FindLines, type Sources, saveFindings, withSources } from './sources.js';
 import { NAMES_ERROR_PAGE } from './stand-ins.js';
 import { addProbed, type End, findEnds, IS_UNASKED, MAX_REDIRECTS, type Reroute, saveProbed } from './targets.js';
 import { type LinkVerdict, UNASKED, verdictOn } from './verdict.js';
@@ -98,6 +98,12 @@ export async function* checkLinks(
   } finally {
     await tables.close();
   }
+}
+
+/** The same verdicts, with no request, left in `tables` as `saveFindings` describes. */
+export async function defineFindings(tables: Tables): Promise<void> {
+  await findEnds(tables, undefined);
+  await saveFindings(tables, judge(tables, {}, newTally()));
 }
 
 /** Says whether anything was asked for. Meanwhile `tables` rest on disk, and leave the memory to the probe. */

@@ -36,18 +36,23 @@ const ROWS = `
     SELECT number, NULL, url, fragment, position, text, line FROM found_links LEFT JOIN lines USING (url, href))
   ORDER BY number, url, fragment, position`;
 
-/** In the order given. A page is listed once, with the text and line of its first link to each fragment that sorts last. */
-export async function* withSources<Found extends object>(
-  tables: Tables,
-  findings: AsyncIterable<About<Found>>,
-  findLines?: FindLines,
-): AsyncIterable<Found & Sources> {
+/** Makes the table `findings`, numbered in the order given, and the view `found_links`. */
+export async function saveFindings(tables: Tables, findings: AsyncIterable<About<object>>): Promise<void> {
   async function* numbered() {
     let number = 0;
     for await (const { found, key, fragment } of findings) yield [number++, JSON.stringify(found), key, fragment];
   }
   await createFrom(tables, 'findings', 'number DOUBLE, json VARCHAR, key VARCHAR, fragment VARCHAR', numbered());
   await tables.run(FOUND_LINKS);
+}
+
+/** In the order given. A page is listed once, with the text and line of its first link to each fragment that sorts last. */
+export async function* withSources<Found extends object>(
+  tables: Tables,
+  findings: AsyncIterable<About<Found>>,
+  findLines?: FindLines,
+): AsyncIterable<Found & Sources> {
+  await saveFindings(tables, findings);
   await createFrom(tables, 'lines', 'url VARCHAR, href VARCHAR, line DOUBLE', linesOf(tables, findLines));
   let finding: (Found & Sources) | undefined;
   let last: Row | undefined;

@@ -1,11 +1,12 @@
 // A crawl's figures and its audit, from its tables. The result is plain JSON, and its names are public.
+import type { Status } from '../../../proto/generated/shoal/v1/catalog.js';
 import type { Client } from '../../client/client.js';
 import { type Tables, type TablesOptions, withTables } from '../../tables/tables.js';
 import { type AnswerFigures, answerFigures } from './answers.js';
 import { defineIssues, type Issue } from './audit.js';
-import { type DomainFigures, domainFigures } from './domains.js';
+import { DOMAIN_LINKS, type DomainFigures, domainFigures } from './domains.js';
 import { ISSUE_KINDS, RULES } from './rules.js';
-import { type WeightFigures, weightFigures } from './weights.js';
+import { WEIGHTS, type WeightFigures, weightFigures } from './weights.js';
 
 export type IssueGroup = Pick<Issue, 'kind' | 'severity' | 'fix'> &
   Readonly<{ title: string; count: number; examples: Pick<Issue, 'url' | 'detail'>[] }>;
@@ -33,7 +34,17 @@ export const DEFAULT_LIMIT = 10;
 export async function reportOf(client: Client, options: ReportOptions = {}): Promise<Report> {
   const { limit = DEFAULT_LIMIT } = options;
   const status = await client.status();
-  const report = async (tables: Tables): Promise<Report> => ({
+  const report = async (tables: Tables): Promise<Report> => {
+    await tables.run(`CREATE TABLE weights AS ${WEIGHTS}; CREATE TABLE domain_links AS ${DOMAIN_LINKS}`);
+    await defineIssues(tables);
+    return reportFrom(tables, status, limit);
+  };
+  return withTables(client, report, { ...options, needs: 'facts' });
+}
+
+/** It reads `urls`, `weights`, `domain_links` and `issues`, and only through `tables.all`. */
+export async function reportFrom(tables: Tables, status: Status, limit: number): Promise<Report> {
+  return {
     createdAt: new Date().toISOString(),
     state: status.state,
     seeds: status.firstSeeds,
@@ -43,12 +54,10 @@ export async function reportOf(client: Client, options: ReportOptions = {}): Pro
     ...(await weightFigures(tables, limit)),
     domains: await domainFigures(tables, limit),
     issues: await issueGroups(tables, limit),
-  });
-  return withTables(client, report, { ...options, needs: 'facts' });
+  };
 }
 
 async function issueGroups(tables: Tables, limit: number): Promise<IssueGroup[]> {
-  await defineIssues(tables);
   const found = await tables.all<Pick<IssueGroup, 'kind' | 'count' | 'examples'>>(`
     SELECT kind, count(*) AS count, min({ url: url, detail: detail }, ${Math.max(1, limit)})[:${limit}] AS examples
     FROM issues GROUP BY kind`);

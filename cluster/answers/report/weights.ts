@@ -6,7 +6,7 @@ import { withSteps } from './steps.js';
 const MUCH_SCRIPT_BYTES = 1000;
 
 // A redirect weighs what its target does. A file that was not fetched has no weight, and nor has a sum with it.
-const WEIGHTS = withSteps(`,
+export const WEIGHTS = withSteps(`,
   embeds AS (SELECT DISTINCT source_key, target_key, kind FROM page_links
     WHERE kind IN ('script', 'stylesheet') AND target_key IS NOT NULL),
   files AS (
@@ -19,7 +19,7 @@ const WEIGHTS = withSteps(`,
       sum(bytes) FILTER (kind != 'script') AS style, bool_or(kind != 'script' AND bytes IS NULL) AS lacks_style
     FROM files GROUP BY key
   )
-  SELECT u.url, u.sort_key, u.response_ms, u.bytes AS html, c.needs_script,
+  SELECT u.url, u.site, u.sort_key, u.response_ms, u.bytes AS html, c.needs_script,
     c.inline_script_bytes AS inlineScript, if(lacks_script, NULL, coalesce(script, 0)) AS externalScript,
     c.inline_style_bytes AS inlineStyle, if(lacks_style, NULL, coalesce(style, 0)) AS externalStyle,
     CASE WHEN c.inline_script_bytes + coalesce(script, 0) > ${MUCH_SCRIPT_BYTES} THEN true
@@ -41,8 +41,8 @@ export type WeightFigures = Readonly<{
   largest: { url: string; bytes: number }[];
 }>;
 
+/** From `weights`, which has the rows of `WEIGHTS`. */
 export async function weightFigures(tables: Tables, limit: number): Promise<WeightFigures> {
-  await tables.run(`CREATE TABLE weights AS ${WEIGHTS}`);
   const one = async <Row>(columns: string) => (await tables.all(`SELECT ${columns} FROM weights`))[0] as Row;
   const shareOf = (flag: string) =>
     one<Share>(`count(*) FILTER (${flag}) AS pages, count(*) - count(${flag}) AS unknown,
@@ -51,7 +51,7 @@ export async function weightFigures(tables: Tables, limit: number): Promise<Weig
     tables.all<Row>(`SELECT url, ${column} AS ${name} FROM weights WHERE ${column} IS NOT NULL
       ORDER BY ${column} DESC, sort_key LIMIT ${limit}`);
   const sizes = await Promise.all(PARTS.map(async (part) => [part, await spreadOf(tables, 'weights', part)]));
-  const figures: WeightFigures = {
+  return {
     ...(await one<{ htmlPages: number }>('count(*) AS htmlPages')),
     sizes: Object.fromEntries(sizes),
     shares: {
@@ -62,6 +62,4 @@ export async function weightFigures(tables: Tables, limit: number): Promise<Weig
     slowest: await top('response_ms', 'responseMs'),
     largest: await top('html', 'bytes'),
   };
-  await tables.run('DROP TABLE weights');
-  return figures;
 }

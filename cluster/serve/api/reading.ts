@@ -5,7 +5,6 @@ import { recordKey } from '../../../shards/model/keys.js';
 import { isoTime, parseTime } from '../../../src/base/units.js';
 import type { Address } from '../../../src/web/url/address.js';
 import { UrlReader } from '../../../src/web/url/reader.js';
-import type { Finding } from '../../answers/check/check.js';
 import { DEFAULT_LIMIT, MAX_LIMIT, search } from '../../answers/search/search.js';
 import { isMoving } from '../../catalog/moves.js';
 import { bodyAs } from '../../client/body-text.js';
@@ -15,16 +14,12 @@ import { pageJson, wholePageJson } from '../../client/page-row.js';
 import { atRest, hostDuring, hostJson, statusJson } from '../../client/status.js';
 import { readFilter } from '../../client/typed-filter.js';
 import { METRICS_TYPE, metricsText } from '../../run/nodes/metrics.js';
-import { CachedAnswer } from './cached-answer.js';
 import { checkPattern } from './guard.js';
 import { pageOfHosts } from './hosts.js';
 import { offsetOf, pageByKey, pageByOffset, windowOf } from './paging.js';
 import { refusal } from './problem.js';
 import { RawReply } from './reply.js';
 import type { Route, Served } from './route.js';
-
-// The findings of a check are held in memory. Past this many findings and pages that link to them, the list is cut.
-const MAX_CHECK_ROWS = 200_000;
 
 function reading(question: (client: Client, query: URLSearchParams) => Promise<object>): Route['answer'] {
   return ({ access }, { query }) =>
@@ -90,16 +85,6 @@ export const changes = reading(async (client, query) => {
   return pageByKey(changes, windowOf(query).limit, ({ url }) => recordKey(urls.parseStored(url) as Address));
 });
 
-const checks = new CachedAnswer(findingsOf);
-export const check = reading(async (client, query) => {
-  const window = windowOf(query);
-  const { findings, truncated } = await (window.after === undefined ? checks.current(client) : checks.last(client));
-  return { ...pageByOffset(findings, window), truncated };
-});
-
-const reports = new CachedAnswer(async (client) => (await import('../../answers/report/report.js')).reportOf(client));
-export const report = reading((client) => reports.current(client));
-
 const statusOf = ({ access }: Served) => access.read(({ catalog }) => catalog.getStatus({})).then(servedStatus);
 
 export const health = (served: Served) => statusOf(served).then(() => ({ status: 'ok' }));
@@ -122,7 +107,7 @@ function timeOf(query: URLSearchParams, name: string): number | undefined {
   return text ? parseTime(text, Date.now()) : undefined;
 }
 
-function filterOf(query: URLSearchParams): PageFilter {
+export function filterOf(query: URLSearchParams): PageFilter {
   const valuesOf = (name: string): string[] => query.getAll(name).filter(Boolean);
   const filter = readFilter(valuesOf, (name, fault) => refusal('BAD_PARAMETER', `${name}: ${fault}`));
   [...filter.include, ...filter.exclude].forEach(checkPattern);
@@ -131,15 +116,3 @@ function filterOf(query: URLSearchParams): PageFilter {
 
 const pageAskedFor = (client: Client, query: URLSearchParams): Promise<Page> =>
   findPage(client, urlsFor(query.get('url') as string), 'GET /pages');
-
-async function findingsOf(client: Client): Promise<{ findings: Finding[]; truncated: boolean }> {
-  const { checkLinks } = await import('../../answers/check/check.js');
-  const findings: Finding[] = [];
-  let rows = 0;
-  for await (const finding of checkLinks(client)) {
-    rows += 1 + finding.from.length;
-    if (rows > MAX_CHECK_ROWS) return { findings, truncated: true };
-    findings.push(finding);
-  }
-  return { findings, truncated: false };
-}

@@ -31,6 +31,7 @@ export type Host = {
 
 export type Finding = Pick<Page, 'url' | 'outcome' | 'status' | 'reason'> & {
   verdict: string;
+  finalUrl: string | null;
   from: { url: string; text: string }[];
   fromCount: number;
 };
@@ -52,9 +53,9 @@ export type Report = Record<'outcomes' | 'statuses' | 'types' | 'depths', Count[
   issues: IssueGroup[];
 };
 export type IssueGroup = {
+  kind: string;
   title: string;
   severity: 'error' | 'warning' | 'notice';
   fix: string;
   count: number;
-  examples: { url: string; detail: string }[];
 };

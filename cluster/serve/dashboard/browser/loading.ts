@@ -4,10 +4,32 @@ import { download, get } from './api.js';
 import { type Child, fill, html } from './dom.js';
 import { here, type Query, routeWith } from './place.js';
 import { button, failure } from './widgets.js';
+import { count } from './words.js';
 
 const PAGE_ROWS = 50;
 
-const waiting = (): Child => html('p', { class: 'loading', role: 'status' }, 'Loading…');
+const PATIENCE_MS = 1500;
+
+type Preparation = { step: 'tables' | 'check' | 'audit' | null; urls?: number; total?: number };
+
+function wordsFor({ step, urls, total }: Preparation): string {
+  if (step === null) return 'Loading…';
+  const read = total ? `: ${count(urls)} of ${count(total)} URLs` : '';
+  const doing = { tables: `Reading the crawl${read}`, check: 'Going through the links', audit: 'Auditing the pages' };
+  return `${doing[step]}. For a large crawl this takes some minutes the first time. It goes on if you leave.`;
+}
+
+/** For as long as it is on the page, it says what the server is busy with. */
+function waiting(): Child {
+  const element = html('p', { class: 'loading', role: 'status' }, 'Loading…');
+  const explain = async () => {
+    if (!element.isConnected) return;
+    element.textContent = wordsFor(await get<Preparation>('/preparation').catch(() => ({ step: null })));
+    setTimeout(explain, PATIENCE_MS);
+  };
+  setTimeout(explain, PATIENCE_MS);
+  return element;
+}
 
 export function loaded(draw: () => Promise<Child>): HTMLElement {
   const container = html('div', { class: 'stack' });
@@ -19,11 +41,13 @@ export function loaded(draw: () => Promise<Child>): HTMLElement {
   return container;
 }
 
-type Listing<Item> = Readonly<{
+type Listing<Item, Answer> = Readonly<{
   path: string;
   query?: Query;
   signal: AbortSignal;
   draw(items: Item[]): Child;
+  /** For what the answer holds besides its items. */
+  onList?(list: Answer): void;
   none: Child;
   /** The parameter of the address that holds its place, where a view has several lists. */
   placeName?: string;
@@ -31,12 +55,14 @@ type Listing<Item> = Readonly<{
 }>;
 
 /** One page of a list at a time, so that a list of any length costs the same. Its place is `NUMBER.CURSOR`. */
-export function paged<Item>({ path, query, signal, draw, none, placeName = 'at', hasCsv }: Listing<Item>): HTMLElement {
+export function paged<Item, Answer extends List<Item> = List<Item>>(listing: Listing<Item, Answer>): HTMLElement {
+  const { path, query, signal, draw, onList, none, placeName = 'at', hasCsv } = listing;
   const place = here().query.get(placeName) ?? '';
   const [, number = '1', cursor] = /^(\d+)\.(.+)$/.exec(place) ?? [];
   const link = (text: string, to: string) => html('a', { href: routeWith({ [placeName]: to }) }, text);
   return loaded(async () => {
-    const list = await get<List<Item>>(path, { ...query, limit: PAGE_ROWS, cursor }, signal);
+    const list = await get<Answer>(path, { ...query, limit: PAGE_ROWS, cursor }, signal);
+    onList?.(list);
     if (list.items.length === 0 && !cursor && !list.next) return gapsIn(list) || none;
     const next = list.next && `${Number(number) + 1}.${list.next}`;
     // A cursor only leads on, so the tab remembers the way back.
@@ -58,5 +84,5 @@ export function downloadButton(text: string, path: string, query?: Query): HTMLE
 function gapsIn({ missingShards, truncated }: List<unknown>): Child {
   const warning = (text: string) => html('p', { class: 'notice warn' }, text);
   if (missingShards) return warning(`This list is partial. No answer came from ${missingShards.join(', ')}.`);
-  return truncated && warning('This list is too long to show whole. The command line gives all of it.');
+  return truncated && warning('This list is too long to show whole. Narrow it with a filter.');
 }

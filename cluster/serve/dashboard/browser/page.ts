@@ -2,9 +2,14 @@
 import type { Capture, Link, WholePage } from './answers.js';
 import { ApiError, get } from './api.js';
 import { type Child, fill, html } from './dom.js';
+import { type Issue, issuesRoute } from './issues.js';
+import { listQuery, plainly, reasonNote } from './lists.js';
 import { loaded, paged } from './loading.js';
+import { readable } from './readable.js';
 import { badge, bars, button, card, empty, facts, grid, heading, note, pageLink, table, type View } from './widgets.js';
 import { count, duration, moment, size, toneOf } from './words.js';
+
+type Backlink = Record<'from' | 'to' | 'kind' | 'text', string> & { redirected: boolean };
 
 const PHASES = {
   dnsMs: 'Finding the host',
@@ -20,12 +25,14 @@ export const page: View = (query, signal) => {
     const found = await get<WholePage>('/page', { url }, signal).catch(unlessUnseen);
     if (!found) return card('', empty('The crawl has not seen this URL', 'No page fetched so far links to it.'));
     return [
-      found.reason && html('p', { class: `notice ${toneOf(found.outcome)}` }, found.reason),
+      found.reason && html('p', { class: `notice ${toneOf(found.outcome)}` }, plainly(found.reason)),
       grid(card('Record', record(found)), card('Timings', timings(found))),
+      card('Audit', findings(found, signal)),
+      card('Linked from', backlinks(found, signal)),
       found.history.length > 0 && [card('Versions', versions(found, signal)), card('Links', links(found, signal))],
     ];
   });
-  return [heading('Page', url), details];
+  return [heading('Page', readable(url)), details];
 };
 
 function unlessUnseen(error: unknown): undefined {
@@ -54,7 +61,7 @@ function record(found: WholePage): Child {
 }
 
 function timings({ timings: times }: WholePage): Child {
-  if (!times) return note('No answer has come from this URL.');
+  if (Object.keys(times).length === 0) return note('No answer has come from this URL.');
   const phases = Object.entries(PHASES).map(([phase, name]) => ({ name, count: times[phase] ?? 0 }));
   return bars(phases, duration);
 }
@@ -77,6 +84,35 @@ function versions({ url, history }: WholePage, signal: AbortSignal): Child {
   return [list, reader];
 }
 
+function findings({ url }: WholePage, signal: AbortSignal): Child {
+  const draw = (items: Issue[]) =>
+    table<Issue>(
+      [
+        ['Issue', ({ kind, title, detail }) => [html('a', { href: issuesRoute(kind) }, title), reasonNote(detail)], 'wide'],
+        ['Severity', ({ severity }) => badge(severity)],
+        ['To mend', ({ fix }) => fix, 'wide'],
+      ],
+      items,
+    );
+  const none = note('The audit found nothing here.');
+  return paged({ path: '/issues', query: { page: url }, signal, draw, none, placeName: 'issuesAt', hasCsv: true });
+}
+
+function backlinks({ url }: WholePage, signal: AbortSignal): Child {
+  const from = ({ from, to, redirected }: Backlink) => [pageLink(from), redirected && note('Through a redirect from ', pageLink(to))];
+  const draw = (items: Backlink[]) =>
+    table<Backlink>(
+      [
+        ['Page', from, 'wide', 'from'],
+        ['Words of the link', ({ text }) => text, 'wide', 'text'],
+        ['Kind', ({ kind }) => kind, undefined, 'kind'],
+      ],
+      items,
+    );
+  const none = note('No fetched page links here.');
+  return paged({ path: '/backlinks', query: { ...listQuery(), url }, signal, draw, none, hasCsv: true });
+}
+
 function links({ url }: WholePage, signal: AbortSignal): Child {
   const draw = (items: Link[]) =>
     table<Link>(
@@ -88,6 +124,7 @@ function links({ url }: WholePage, signal: AbortSignal): Child {
     );
   return paged({
     path: '/page/links',
+    placeName: 'linksAt',
     query: { url },
     signal,
     draw,

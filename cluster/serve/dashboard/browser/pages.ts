@@ -1,18 +1,21 @@
 import type { Page } from './answers.js';
 import { html } from './dom.js';
-import { field, filterForm, form, input, options } from './forms.js';
+import { field, form, input, options } from './forms.js';
+import { filters, listQuery, noMatch, reasonNote } from './lists.js';
 import { paged } from './loading.js';
 import { route } from './place.js';
 import { badge, type Column, card, empty, heading, note, pageLink, table, type View } from './widgets.js';
 import { count, duration, label, OUTCOMES, size } from './words.js';
 
 const COLUMNS: readonly Column<Page>[] = [
-  ['URL', ({ url, title, reason }) => [pageLink(url), note(reason ?? title)], 'wide'],
-  ['Outcome', ({ outcome }) => badge(outcome)],
-  ['Status', ({ status }) => count(status), 'figure'],
-  ['Size', ({ bytes }) => size(bytes), 'figure'],
-  ['Time', ({ responseMs }) => duration(responseMs), 'figure'],
+  ['URL', ({ url, title, reason }) => [pageLink(url), reason ? reasonNote(reason) : note(title)], 'wide', 'url'],
+  ['Outcome', ({ outcome }) => badge(outcome), undefined, 'outcome'],
+  ['Status', ({ status }) => count(status), 'figure', 'status'],
+  ['Size', ({ bytes }) => size(bytes), 'figure', 'bytes'],
+  ['Time', ({ responseMs }) => duration(responseMs), 'figure', 'responseMs'],
 ];
+
+const FILTERS = ['outcome', 'status', 'host', 'include', 'type', 'depth'];
 
 export const pages: View = (query, signal) => {
   const groups = Object.entries(OUTCOMES).map(([group, codes]) => {
@@ -23,26 +26,26 @@ export const pages: View = (query, signal) => {
     location.hash = route('page', to);
     return undefined;
   });
-  const filters = filterForm(
-    'pages',
-    'Filter',
+  const fields = filters(
     field('Outcome', html('select', { name: 'outcome' }, options({ '': 'Any' }), groups)),
     field('Status', input('status', '404', query.get('status'))),
     field('Host', input('host', 'example.com', query.get('host'))),
     field('Path matches', input('include', '/docs/*', query.get('include'))),
+    query.has('type') && field('Type', input('type', 'text/html', query.get('type'))),
+    query.has('depth') && field('Links deep', input('depth', '1', query.get('depth'))),
   );
-  const none =
-    query.size > 0
-      ? empty('No URL matches', html('a', { href: route('pages') }, 'Clear the filters'))
-      : empty('No URLs yet', html('a', { href: route('') }, 'Start a crawl'));
+  const isFiltered = [...FILTERS, 'contains'].some((name) => query.has(name));
+  const none = isFiltered ? noMatch(route('pages')) : empty('No URLs yet', html('a', { href: route('') }, 'Start a crawl'));
+  // With an order the server looks in its tables, where a rare row is found at once.
+  const asked = { ...listQuery(...FILTERS), sort: query.get('sort') ?? (isFiltered ? 'url' : undefined) };
   const draw = (items: Page[]) => table(COLUMNS, items);
   return [
     heading('Pages', 'Every URL that the crawl has seen. One that was skipped or failed says why.'),
     card('', lookUp),
     card(
       '',
-      filters,
-      paged({ path: '/pages', query: { ...Object.fromEntries(query), at: undefined }, signal, draw, none }),
+      fields,
+      paged({ path: '/pages', query: asked, signal, draw, none, hasCsv: true }),
     ),
   ];
 };

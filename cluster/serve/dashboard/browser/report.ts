@@ -1,53 +1,65 @@
-import type { Report, Spread } from './answers.js';
+import type { IssueGroup, Report, Spread } from './answers.js';
 import { get } from './api.js';
 import { type Child, html } from './dom.js';
+import { domains as domainList, issues as issueList, issuesRoute } from './issues.js';
 import { loaded } from './loading.js';
-import { route } from './place.js';
-import { bars, type Column, card, empty, facts, grid, heading, note, pageLink, table, type View } from './widgets.js';
+import { type Query, route, siteHere } from './place.js';
+import { readable } from './readable.js';
+import { badge, bars, type Column, card, empty, facts, grid, heading, note, table, type View } from './widgets.js';
 import { count, duration, size, sum } from './words.js';
 
 const MAX_BARS = 12;
 // The gravest first.
-const TONES = { error: 'bad', warning: 'warn', notice: 'plain' };
+const SEVERITIES = ['error', 'warning', 'notice'];
 
-export const report: View = (_, signal) => [
-  heading(
-    'Report',
-    'The figures of the whole crawl, and an audit of its pages. The first one of a large crawl takes a while.',
-  ),
-  loaded(async () => sections(await get<Report>('/report', {}, signal))),
-];
+export const report: View = (query, signal) => {
+  if (query.has('list')) return (query.get('list') === 'domains' ? domainList : issueList)(query, signal);
+  return [
+    heading('Report', 'The figures of the crawl, and an audit of its pages.'),
+    loaded(async () => sections(await get<Report>('/report', { site: siteHere() }, signal))),
+  ];
+};
+
+const link = (text: string, href: string): Child => html('a', { href }, text);
+
+/** Each bar opens the pages that it counts. */
+function pageBars(counts: Report['types'], filter: string, more?: Query): Child {
+  return bars(counts.map((row) => ({ ...row, href: route('pages', { ...more, [filter]: row.name }) })));
+}
 
 function sections(all: Report): Child {
   if (all.urls === 0) return card('', empty('Nothing to report yet', html('a', { href: route('') }, 'Start a crawl')));
-  const page = (url: string, amount: number) => ({ name: url, count: amount, href: route('page', { url }) });
+  const page = (url: string, amount: number) => ({ name: readable(url), count: amount, href: route('page', { url }) });
   const slowest = all.slowest.map(({ url, responseMs }) => page(url, responseMs));
   const largest = all.largest.map(({ url, bytes }) => page(url, bytes));
   const domains = all.domains.mostLinked.map(({ domain, pages }) => ({ name: domain, count: pages }));
+  const fetched = { outcome: 'FETCHED' };
+  const pagesBy = (sort: string) => route('pages', { ...fetched, type: 'text/html', sort });
+  const allDomains = route('report', { list: 'domains' });
   return [
     all.state !== 'finished' && html('p', { class: 'notice warn' }, `The crawl is ${all.state}, so this is partial.`),
     facts(
       [
-        ['HTML pages', count(all.htmlPages)],
-        ['Domains seen', count(all.domains.seen)],
+        ['HTML pages', link(count(all.htmlPages), pagesBy('url'))],
+        ['Domains seen', link(count(all.domains.seen), allDomains)],
         ['Median response', duration(all.responseMs?.p50)],
-        ['Audit issues', count(sum(all.issues.map((issue) => issue.count)))],
+        ['Audit issues', link(count(sum(all.issues.map((issue) => issue.count))), issuesRoute())],
       ],
       'tiles',
     ),
     card('Audit', audit(all)),
     all.htmlPages > 0 && card('Sizes', sizes(all)),
-    grid(card('Outcomes', bars(all.outcomes)), card('Statuses', bars(all.statuses))),
+    grid(card('Outcomes', pageBars(all.outcomes, 'outcome')), card('Statuses', pageBars(all.statuses, 'status'))),
     grid(
-      card('Types fetched', bars(all.types.slice(0, MAX_BARS))),
-      card('Fetched by depth', bars(all.depths.slice(0, MAX_BARS))),
-      domains.length > 0 && card('Most-linked domains', bars(domains)),
+      card('Types fetched', pageBars(all.types.slice(0, MAX_BARS), 'type', fetched)),
+      card('Fetched by depth', pageBars(all.depths.slice(0, MAX_BARS), 'depth', fetched)),
+      domains.length > 0 && card('Most-linked domains', bars(domains), note(link('All domains', allDomains))),
     ),
     html(
       'div',
       { class: 'grid long-names' },
-      card('Slowest pages', bars(slowest, duration)),
-      card('Largest pages', bars(largest, size)),
+      card('Slowest pages', bars(slowest, duration), note(link('All pages by time', pagesBy('-responseMs')))),
+      card('Largest pages', bars(largest, size), note(link('All pages by size', pagesBy('-bytes')))),
     ),
   ];
 }
@@ -79,26 +91,13 @@ function sizes({ sizes: all, shares }: Report): Child {
   ];
 }
 
+const AUDIT_COLUMNS: readonly Column<IssueGroup>[] = [
+  ['Issue', ({ kind, title, fix }) => [link(title, issuesRoute(kind)), note(fix)], 'wide'],
+  ['Severity', ({ severity }) => badge(severity)],
+  ['Found', (group) => link(count(group.count), issuesRoute(group.kind)), 'figure'],
+];
+
 function audit({ issues }: Report): Child {
-  const found = Object.keys(TONES).flatMap((severity) =>
-    issues.filter((issue) => issue.severity === severity && issue.count > 0),
-  );
-  return [
-    found.map(({ title, severity, fix, count: total, examples }) =>
-      html(
-        'details',
-        {},
-        html(
-          'summary',
-          {},
-          `${title} `,
-          html('span', { class: `badge ${TONES[severity]}` }, `${count(total)} ${severity}${total === 1 ? '' : 's'}`),
-        ),
-        html('div', { class: 'example' }, `To mend: ${fix}`),
-        examples.map(({ url, detail }) => html('div', { class: 'example' }, pageLink(url), note(detail))),
-        total > examples.length && note(`and ${count(total - examples.length)} more`),
-      ),
-    ),
-    note(`${issues.length - found.length} of ${issues.length} checks found nothing.`),
-  ];
+  const found = SEVERITIES.flatMap((severity) => issues.filter((issue) => issue.severity === severity && issue.count > 0));
+  return [found.length > 0 && table(AUDIT_COLUMNS, found), note(`${issues.length - found.length} of ${issues.length} checks found nothing.`)];
 }

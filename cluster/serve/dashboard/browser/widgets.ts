@@ -1,6 +1,7 @@
 // The pieces that views are made of.
 import { type Child, html, svg } from './dom.js';
 import { here, route, routeWith } from './place.js';
+import { readable } from './readable.js';
 import { count, label, toneOf } from './words.js';
 
 /** `signal` ends when the user leaves the view. */
@@ -15,7 +16,7 @@ export type Column<Row> = readonly [
 type Bar = { name: string; count: number; href?: string };
 
 /** A crawled URL leads to its record, never to the site: so its scheme cannot matter. */
-export const pageLink = (url: string, text: string = url): Child =>
+export const pageLink = (url: string, text: string = readable(url)): Child =>
   html('a', { href: route('page', { url }), class: 'url' }, text);
 
 export const badge = (code: string): Child => html('span', { class: `badge ${toneOf(code)}` }, label(code));

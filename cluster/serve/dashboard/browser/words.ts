@@ -46,9 +46,9 @@ export const OUTCOMES: Readonly<Record<string, string[]>> = {
 
 const GOOD = codes('FETCHED running finished up ready done added crawl');
 const WARN = codes(
-  'paused stopped draining silent slowed parked changed moved unverified missing-fragment soft-404 read',
+  'paused stopped draining silent slowed parked changed moved unverified missing-fragment soft-404 read warning',
 );
-const BAD = [...FAILED, ...codes('HTTP_ERROR lost given-up gone broken block offline')];
+const BAD = [...FAILED, ...codes('HTTP_ERROR lost given-up gone broken block offline error')];
 
 export function toneOf(code: string): Tone {
   if (GOOD.includes(code) || /^2\d\d$/.test(code)) return 'good';

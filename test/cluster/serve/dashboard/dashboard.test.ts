@@ -94,7 +94,7 @@ browserTest('a crawl is started, watched, questioned and grown from the dashboar
   await inspect(t, page, 'hosts');
 
   await open('Report');
-  await page.getByText('Missing description').click();
+  await sees('Missing descriptions', 'td');
   await page.getByRole('cell', { name: 'JavaScript, inline' }).waitFor();
   await inspect(t, page, 'report');
 
