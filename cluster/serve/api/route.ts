@@ -26,6 +26,14 @@ export const PARAMETERS = {
   status: { schema: several, description: 'HTTP statuses or their classes, such as 404 or 5xx.' },
   host: { schema: several, description: 'Host names.' },
   include: { schema: several, description: 'Only URLs that match a glob.' },
+  contains: { schema: text, description: 'Only items with this text in their URL or their words, in any case.' },
+  type: { schema: several, description: 'Media types, such as text/html.' },
+  depth: { schema: several, description: 'Numbers of links from a seed.' },
+  verdict: { schema: several, description: 'Verdicts, such as broken.' },
+  sources: { schema: { type: 'integer', minimum: 1, maximum: 1000 }, description: 'The most pages in each `from`.' },
+  kind: { schema: several, description: 'Kinds of issue, such as missing-title.' },
+  severity: { schema: several, description: 'error, warning or notice.' },
+  page: { schema: text, description: 'Only the issues of this URL, as the crawl spells it.' },
   exclude: { schema: several, description: 'No URLs that match a glob; wins over include.' },
 };
 

@@ -1,8 +1,9 @@
 // Every route, once. Routing, the checks of a request and the OpenAPI document all follow from these rows.
+import { LIST_ROUTES } from './list-routes.js';
 import { openApiDocument } from './openapi.js';
 import * as read from './reading.js';
 import type { Route } from './route.js';
-import { flag, listOf, ref, text } from './schemas.js';
+import { listOf, ref, text } from './schemas.js';
 import * as steer from './steering.js';
 import { issueTicket } from './tickets.js';
 
@@ -25,8 +26,7 @@ export const ROUTES: Readonly<Record<string, Route>> = {
     reply: ref('Status'), answer: read.status },
   'GET /ranges': { id: 'getRanges', summary: 'Show which shard holds each range',
     reply: ref('Ranges'), answer: read.ranges },
-  'GET /pages': { id: 'listPages', summary: 'List every URL seen, and what became of it',
-    query: ['outcome', 'status', ...URL_FILTERS, ...PAGED], reply: listOf('Page'), answer: read.pages },
+  ...LIST_ROUTES,
   'GET /page': { id: 'getPage', summary: 'Show all that is known of one URL',
     query: ['url'], reply: ref('WholePage'), answer: read.page },
   'GET /page/links': { id: 'listLinks', summary: "List a page's links",
@@ -40,10 +40,6 @@ export const ROUTES: Readonly<Record<string, Route>> = {
     query: ['q', ...PAGED], reply: listOf('Result'), answer: read.results },
   'GET /changes': { id: 'listChanges', summary: 'List the pages that were added, changed, moved or gone',
     query: ['since', 'diff', ...URL_FILTERS, ...PAGED], reply: listOf('Change'), answer: read.changes },
-  'GET /check': { id: 'checkLinks', summary: 'List the broken links, with no new request',
-    query: PAGED, reply: listOf('Finding', { truncated: flag }), answer: read.check },
-  'GET /report': { id: 'getReport', summary: 'Sum up the crawl, and audit the site',
-    reply: ref('Report'), answer: read.report },
   'POST /downloads': { id: 'allowDownload', summary: 'Give an address that stands for one GET, and needs no token',
     body: { type: 'object', required: ['path'], properties: { path: text } },
     reply: { type: 'object', required: ['url'], properties: { url: text } }, answer: issueTicket },

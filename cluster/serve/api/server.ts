@@ -10,6 +10,7 @@ import { CrawlAccess } from './crawl-access.js';
 import { dispatch, type Guarded } from './dispatch.js';
 import { problemOf } from './problem.js';
 import { send, sendProblem } from './reply.js';
+import { listsOf } from './open-lists.js';
 import { Runner } from './runner.js';
 import { Tickets } from './tickets.js';
 
@@ -50,7 +51,8 @@ export async function serveApi(options: ServerOptions): Promise<Listening> {
     address: listening.address,
     async close() {
       await listening.close();
-      await Promise.all([runner?.close(), access.close()]);
+      await Promise.all([runner?.close(), listsOf(access).close()]);
+      await access.close();
     },
   };
 }
