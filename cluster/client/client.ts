@@ -15,9 +15,10 @@ import type {
 } from '../../proto/generated/shoal/v1/reader.js';
 import type { Search } from '../../proto/generated/shoal/v1/search.js';
 import type { ShardTables } from '../../proto/generated/shoal/v1/tables.js';
+import { rangeOfKey } from '../../shards/model/keys.js';
 import { diskOfFile } from '../../shards/model/meta.js';
 import { unreadable } from '../../shards/reader/contents.js';
-import { hostsOf, pageTest } from '../../shards/reader/page-filter.js';
+import { pageTest, prefixesOf } from '../../shards/reader/page-filter.js';
 import { codeOf, messageOf, ShoalError } from '../../src/base/errors.js';
 import type { Described } from '../../src/settings/describe.js';
 import type { Given } from '../../src/settings/settings.js';
@@ -237,9 +238,9 @@ export class Client {
 }
 
 async function* pagesIn(fanOut: FanOut, filter: PageFilter): AsyncIterable<Page> {
-  const hosts = hostsOf(filter);
-  const shards = hosts.length > 0 ? [...new Set(hosts.flatMap(({ range }) => fanOut.withRange(range)))] : fanOut.shards;
+  const ranges = prefixesOf(filter).map(rangeOfKey);
+  const shards = ranges.length > 0 ? [...new Set(ranges.flatMap((range) => fanOut.withRange(range)))] : fanOut.shards;
   yield* mergePages(shards.map((shard) => fanOut.stream(shard, (reader) => reader.listPages(filter))));
   fanOut.insistOnAny(shards);
-  await fanOut.insistOnStill((range) => hosts.length === 0 || hosts.some((host) => host.range === range));
+  await fanOut.insistOnStill((range) => ranges.length === 0 || ranges.includes(range));
 }

@@ -5,6 +5,7 @@ import { OUTCOMES } from '../../src/base/outcome.js';
 import { judgeSeed } from '../../src/seeds/seed-url.js';
 import { didYouMean } from '../../src/text/nearest.js';
 import { compilePattern, isUrlPattern } from '../../src/web/scope/patterns.js';
+import { siteOf } from '../../src/web/url/site.js';
 
 /** The error for a fault in the filter of that name. */
 type Refuse = (name: string, fault: string) => Error;
@@ -19,14 +20,20 @@ export function readFilter(valuesOf: (name: string) => readonly string[], refuse
   const include = [...valuesOf('include')];
   const exclude = [...valuesOf('exclude')];
   for (const pattern of [...include, ...exclude]) compilePattern(pattern);
+  const [site, another] = items('site');
+  if (another !== undefined) throw refuse('site', 'Give one site.');
   return {
     outcomes: items('outcome').map((typed) => outcomeNamed(typed, refuse)),
     statuses: items('status').map((typed) => statusNamed(typed, refuse)),
     hosts: items('host').map((typed) => hostNamed(typed, (fault) => refuse('host', fault))),
     include,
     exclude,
+    ...(site !== undefined && { site: siteNamed(site, (fault) => refuse('site', fault)) }),
   };
 }
+
+/** The site that a name or a URL belongs to. */
+export const siteNamed = (typed: string, refuse: (fault: string) => Error): string => siteOf(hostNamed(typed, refuse));
 
 function outcomeNamed(typed: string, refuse: Refuse): string {
   const name = typed.toUpperCase().replaceAll('-', '_');

@@ -6,7 +6,8 @@ import { END, keyAfter, type Store } from '../../src/ports/store.js';
 import { UrlFilter } from '../../src/web/scope/patterns.js';
 import type { Address } from '../../src/web/url/address.js';
 import { UrlReader } from '../../src/web/url/reader.js';
-import { rangeOfKey, TRUTH_END, TRUTH_START } from '../model/keys.js';
+import { rangeOf, siteOf } from '../../src/web/url/site.js';
+import { hostRecordsPrefix, rangeOfKey, recordsPrefix, TRUTH_END, TRUTH_START } from '../model/keys.js';
 
 const STATUS = /^[1-9](?:\d\d|xx)$/;
 
@@ -36,6 +37,12 @@ export function hostsOf(filter: PageFilter): Address[] {
   });
 }
 
+/** The starts of the keys that can pass, in order. None means that any can. */
+export function prefixesOf(filter: PageFilter): string[] {
+  const hosts = [...new Set(hostsOf(filter).map(hostRecordsPrefix))].sort();
+  return hosts.length === 0 && filter.site ? [recordsPrefix(rangeOf(filter.site))] : hosts;
+}
+
 /** Turns most records away by their JSON, which spares parsing them. What it lets by must still pass `pageTest`. */
 export function rowTest({ outcomes, linksTo, withLinks }: PageFilter): (row: string) => boolean {
   const named = outcomes.map(checkedOutcome);
@@ -59,6 +66,7 @@ export function pageTest(filter: PageFilter): (page: Pick<Page, 'url' | 'outcome
   return ({ url, outcome, status }) => {
     if (outcomes.size > 0 && !outcomes.has(outcome)) return false;
     if (statuses.size > 0 && !hasStatus(status)) return false;
+    if (filter.site && siteOf(new URL(url).hostname) !== filter.site) return false;
     if (!hasPatterns) return true;
     const address = urls.parseStored(url);
     return address !== undefined && patterns.included(address) && patterns.excludedBy(address) === undefined;

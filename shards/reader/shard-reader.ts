@@ -7,14 +7,14 @@ import { END, type Store, scanAll } from '../../src/ports/store.js';
 import { worded } from '../../src/reasons/reason.js';
 import { decodeWhole } from '../../src/web/http/content-coding.js';
 import { UrlReader } from '../../src/web/url/reader.js';
-import { hostRecordsPrefix, linksKey, recordKey, recordsPrefix } from '../model/keys.js';
+import { linksKey, recordKey, recordsPrefix } from '../model/keys.js';
 import type { UrlRecord } from '../model/record.js';
 import { isMereGuess } from '../policy/sitemap-claims.js';
 import { readMeta } from '../store/read-meta.js';
 import { withContents } from './contents.js';
 import { listHosts } from './hosts.js';
 import { linksOf, pageOf } from './page.js';
-import { hostsOf, laterKey, pageTest, rangesFrom, rowTest, startAfter } from './page-filter.js';
+import { laterKey, pageTest, prefixesOf, rangesFrom, rowTest, startAfter } from './page-filter.js';
 import { readRecords } from './records.js';
 import { listScriptAnswers } from './script-answers.js';
 import { verifyCaptures, verifyFiles, verifyStore } from './verify.js';
@@ -31,9 +31,9 @@ export const shardReader = (store: Store, files: Files): Reader => ({
   async *listPages(filter) {
     const passes = pageTest(filter);
     const mayPass = rowTest(filter);
-    const hostPrefixes = [...new Set(hostsOf(filter).map(hostRecordsPrefix))].sort();
+    const prefixes = prefixesOf(filter);
     const start = startAfter(filter.after);
-    for await (const prefix of hostPrefixes.length > 0 ? hostPrefixes : rangesFrom(store, start, recordsPrefix)) {
+    for await (const prefix of prefixes.length > 0 ? prefixes : rangesFrom(store, start, recordsPrefix)) {
       if (start >= prefix + END) continue;
       for await (const rows of scanAll(store, laterKey(start, prefix), prefix + END, BATCH_SIZE)) {
         const pages = rows.flatMap(([key, row]) => {

@@ -1,7 +1,6 @@
 // The pages that an export takes, as a condition in SQL.
 import type { Page, PageFilter } from '../../../proto/generated/shoal/v1/reader.js';
-import { hostRecordsPrefix } from '../../../shards/model/keys.js';
-import { hostsOf, pageTest } from '../../../shards/reader/page-filter.js';
+import { pageTest, prefixesOf } from '../../../shards/reader/page-filter.js';
 import { literal } from '../../../shards/tables/duck.js';
 import { pageOfRow } from '../../../shards/tables/schema.js';
 import type { Choice } from '../../../src/content/dom/selector.js';
@@ -50,7 +49,7 @@ export async function choose(client: Client, tables: Tables, narrowing: Narrowin
   const tests = [
     ...anyOf(filter.outcomes.map((outcome) => `u.outcome = ${literal(outcome.toUpperCase())}`)),
     ...anyOf(filter.statuses.map((status) => `u.status::VARCHAR LIKE ${literal(status.replace(/x/gi, '_'))}`)),
-    ...anyOf(hostsOf(filter).map((host) => `starts_with(u.sort_key, ${literal(hostRecordsPrefix(host))})`)),
+    ...anyOf(prefixesOf(filter).map((prefix) => `starts_with(u.sort_key, ${literal(prefix)})`)),
   ];
   const condition = (): string => tests.join(' AND ') || EVERY_ROW;
   async function narrow(table: string, urls: AsyncIterable<[string]>): Promise<void> {
@@ -67,7 +66,7 @@ export async function choose(client: Client, tables: Tables, narrowing: Narrowin
       if (change === 'added' || change === 'changed') yield [url];
   }
 
-  if (filter.include.length + filter.exclude.length > 0) await narrow('matching', matching());
+  if (filter.site || filter.include.length + filter.exclude.length > 0) await narrow('matching', matching());
   if (sinceMs !== undefined) await narrow('news', news());
   if (canonicalOnly) {
     await tables.run(VARIANTS);

@@ -13,6 +13,8 @@ export type SearchResult = Omit<SearchHit, 'digest'>;
 
 type SearchOptions = Readonly<{
   limit?: number;
+  /** Only the pages of this domain and those under it, or of this address. */
+  site?: string;
   /**
    * What to do when the index is behind the crawl: `wait` for it (the default), or answer from it as it is and catch
    * up in the `background`, or `never`. An index that has not been built is always waited for.
@@ -36,9 +38,10 @@ export async function search(client: Client, text: string, options: SearchOption
     throw new ShoalError('BAD_LIMIT', 'input', `A search gives from 1 to ${MAX_LIMIT} results. Choose such a limit.`);
   }
   parseQuery(text); // A mistake is refused before any index is built.
+  const narrowed = options.site ? `(${text}) site:${options.site}` : text;
   const indexes = new Indexes(client, await client.fanOut());
   await keepUp(indexes, options);
-  const replies = await indexes.askAll((index) => index.find({ text, limit }));
+  const replies = await indexes.askAll((index) => index.find({ text: narrowed, limit }));
   const hits = replies.flatMap((reply) => reply.hits);
   return bestOf(hits, limit).map(({ digest: _, ...result }) => result);
 }
