@@ -31,6 +31,7 @@ export async function writeMirror(
   narrowing: Narrowing,
   root: string,
   onRemark: OnRemark,
+  signal?: AbortSignal,
 ): Promise<Mirrored> {
   const urls = new UrlReader(await client.catalog.getSettings({}));
   const places = new Places(urls);
@@ -39,6 +40,7 @@ export async function writeMirror(
     const linker = new Linker(urls, places);
     const counts = { written: 0, kept: 0, leftOut: 0 };
     for await (const file of places.files()) {
+      signal?.throwIfAborted();
       const shown = join(root, file.path);
       const contents = contentsOf(client, linker, file, () => remark('too-large', shown));
       const result = await write(file.path, contents).catch((error: unknown) => {
@@ -59,7 +61,10 @@ export async function writeMirror(
   try {
     return await withFolder(root, async (write) => {
       await withChosenPages(client, narrowing, async (pages) => {
-        for await (const page of pages) places.addCopy(page);
+        for await (const page of pages) {
+          signal?.throwIfAborted();
+          places.addCopy(page);
+        }
       });
       // Whatever the filters: a redirect has no file, but may lead to one.
       for await (const page of client.pages({ ...EVERY_PAGE, outcomes: ['REDIRECTED'] })) places.addRedirect(page);

@@ -19,7 +19,7 @@ export async function dispatch(
   onRoute: (name: string) => void,
 ): Promise<object> {
   const method = request.method === 'HEAD' ? 'GET' : request.method;
-  const ticketed = method === 'GET' ? server.tickets.redeem(request.url ?? '') : undefined;
+  const ticketed = method === 'GET' ? server.tickets.redeem(request.url ?? '', response) : undefined;
   const [path = '', ...search] = (ticketed ?? request.url ?? '').split('?');
   const query = new URLSearchParams(search.join('?'));
   const name = `${method} ${path}`;

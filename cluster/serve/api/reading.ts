@@ -26,7 +26,7 @@ import type { Route, Served } from './route.js';
 // The findings of a check are held in memory. Past this many findings and pages that link to them, the list is cut.
 const MAX_CHECK_ROWS = 200_000;
 
-function reading(question: (client: Client, query: URLSearchParams) => Promise<object>): Route['answer'] {
+export function reading(question: (client: Client, query: URLSearchParams) => Promise<object>): Route['answer'] {
   return ({ access }, { query }) =>
     access.read(async (client, missing) => {
       const answer = await question(client, query);
@@ -77,9 +77,10 @@ export const results = reading(async (client, query) => {
   const words = query.get('q') as string;
   const window = windowOf(query, DEFAULT_LIMIT);
   const limit = Math.min(offsetOf(window) + window.limit + 1, MAX_LIMIT);
+  const { site } = filterOf(query);
   const isRunning = (await client.status()).state === 'running';
-  const quick = isRunning ? await search(client, words, { limit, catchUp: 'background' }) : [];
-  return pageByOffset(quick.length > 0 ? quick : await search(client, words, { limit }), window);
+  const quick = isRunning ? await search(client, words, { limit, site, catchUp: 'background' }) : [];
+  return pageByOffset(quick.length > 0 ? quick : await search(client, words, { limit, site }), window);
 });
 
 export const changes = reading(async (client, query) => {
@@ -122,7 +123,7 @@ function timeOf(query: URLSearchParams, name: string): number | undefined {
   return text ? parseTime(text, Date.now()) : undefined;
 }
 
-function filterOf(query: URLSearchParams): PageFilter {
+export function filterOf(query: URLSearchParams): PageFilter {
   const valuesOf = (name: string): string[] => query.getAll(name).filter(Boolean);
   const filter = readFilter(valuesOf, (name, fault) => refusal('BAD_PARAMETER', `${name}: ${fault}`));
   [...filter.include, ...filter.exclude].forEach(checkPattern);

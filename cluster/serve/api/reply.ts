@@ -12,6 +12,9 @@ const HEADERS = {
   'cache-control': 'no-store',
 };
 
+/** A response's event: its download has begun, or is refused with the problem given. */
+export const BEGUN = 'shoal-begun';
+
 export class RawReply {
   constructor(
     readonly type: string,
@@ -19,12 +22,16 @@ export class RawReply {
   ) {}
 }
 
-/** `name` is the server's own word, never a user's. `chunks` is read as fast as the caller takes it. */
+/**
+ * `name` is the server's own word, never a user's. `chunks` is read as fast as the caller takes it.
+ * `onClose` is for work that is long before its first chunk: it hears that the caller has gone, or has all.
+ */
 export class Download {
   constructor(
     readonly name: string,
     readonly type: string,
     readonly chunks: AsyncIterable<string | Uint8Array>,
+    readonly onClose: () => void = () => {},
   ) {}
 }
 
@@ -40,6 +47,7 @@ export async function send(response: ServerResponse, result: object): Promise<vo
 /** A download that has begun is cut off, so that no caller takes a part for the whole. */
 export function sendProblem(response: ServerResponse, problem: Problem): void {
   if (response.headersSent) return void response.destroy();
+  response.emit(BEGUN, problem);
   if (problem.status === 401) response.setHeader('www-authenticate', 'Bearer');
   sendRaw(response, problem.status, new RawReply('application/problem+json', JSON.stringify(problem)));
 }
@@ -50,7 +58,8 @@ function sendRaw(response: ServerResponse, status: number, { type, body }: RawRe
 }
 
 /** The head waits for the first chunk, so that an early fault can still be a problem. */
-async function sendDownload(response: ServerResponse, { name, type, chunks }: Download): Promise<void> {
+async function sendDownload(response: ServerResponse, { name, type, chunks, onClose }: Download): Promise<void> {
+  response.once('close', onClose);
   const rest = chunks[Symbol.asyncIterator]();
   try {
     const first = await rest.next();
@@ -59,8 +68,12 @@ async function sendDownload(response: ServerResponse, { name, type, chunks }: Do
       'content-type': type,
       'content-disposition': `attachment; filename="${name}"`,
     });
+    response.emit(BEGUN);
     if (!first.done) response.write(first.value);
     await pipeline({ [Symbol.asyncIterator]: () => rest }, response);
+  } catch (error) {
+    // A caller who leaves is no fault.
+    if (!response.destroyed || response.errored) throw error;
   } finally {
     await rest.return?.();
   }

@@ -1,13 +1,15 @@
 // Every route, once. Routing, the checks of a request and the OpenAPI document all follow from these rows.
+import { EXPORT_ROUTES } from './export-routes.js';
 import { openApiDocument } from './openapi.js';
 import * as read from './reading.js';
 import type { Route } from './route.js';
 import { flag, listOf, ref, text } from './schemas.js';
+import { SITE_ROUTES } from './site-routes.js';
 import * as steer from './steering.js';
 import { issueTicket } from './tickets.js';
 
 const PAGED = ['cursor', 'limit'] as const;
-const URL_FILTERS = ['host', 'include', 'exclude'] as const;
+const URL_FILTERS = ['site', 'host', 'include', 'exclude'] as const;
 
 // biome-ignore format: two lines a route read better than seven
 export const ROUTES: Readonly<Record<string, Route>> = {
@@ -37,13 +39,16 @@ export const ROUTES: Readonly<Record<string, Route>> = {
   'GET /hosts': { id: 'listHosts', summary: 'List what was learned of each host, and why it waits',
     query: PAGED, reply: listOf('Host'), answer: read.hosts },
   'GET /search': { id: 'search', summary: "Search the pages' text",
-    query: ['q', ...PAGED], reply: listOf('Result'), answer: read.results },
+    query: ['q', 'site', 'format', ...PAGED], reply: listOf('Result'), answer: read.results,
+    csv: { name: 'search', columns: ['url', 'title', 'snippet', 'score'] } },
   'GET /changes': { id: 'listChanges', summary: 'List the pages that were added, changed, moved or gone',
     query: ['since', 'diff', ...URL_FILTERS, ...PAGED], reply: listOf('Change'), answer: read.changes },
   'GET /check': { id: 'checkLinks', summary: 'List the broken links, with no new request',
     query: PAGED, reply: listOf('Finding', { truncated: flag }), answer: read.check },
   'GET /report': { id: 'getReport', summary: 'Sum up the crawl, and audit the site',
     reply: ref('Report'), answer: read.report },
+  ...SITE_ROUTES,
+  ...EXPORT_ROUTES,
   'POST /downloads': { id: 'allowDownload', summary: 'Give an address that stands for one GET, and needs no token',
     body: { type: 'object', required: ['path'], properties: { path: text } },
     reply: { type: 'object', required: ['url'], properties: { url: text } }, answer: issueTicket },

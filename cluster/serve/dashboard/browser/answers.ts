@@ -14,7 +14,6 @@ export type Capture = { at: string; status: number; digest: string; file: string
 export type WholePage = PageJson<'show'> & { history: Capture[] };
 
 export type Link = { to: string; kind: string; text: string; rel: string; invalid: boolean };
-export type Hit = { url: string; title: string; snippet: string };
 export type Change = { url: string; change: string; to?: string; at: string; diff?: string };
 export type Policy = { host: string; policy: string };
 

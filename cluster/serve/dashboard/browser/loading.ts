@@ -50,7 +50,10 @@ export function paged<Item>({ path, query, signal, draw, none, placeName = 'at',
 }
 
 export function downloadButton(text: string, path: string, query?: Query): HTMLElement {
-  const element = button(text, () => download(path, query).catch((error) => fill(result, failure(error))));
+  const element = button(text, async () => {
+    fill(result, html('p', { class: 'loading', role: 'status' }, 'Preparing the file…'));
+    fill(result, await download(path, query).then(() => undefined, failure));
+  });
   const result = html('div');
   return html('div', {}, element, result);
 }

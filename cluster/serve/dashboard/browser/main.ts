@@ -3,6 +3,7 @@ import { ApiError, send, token } from './api.js';
 import { brokenLinks } from './broken-links.js';
 import { changes } from './changes.js';
 import { fill, html } from './dom.js';
+import { downloads } from './downloads.js';
 import { hosts } from './hosts.js';
 import { Live } from './live.js';
 import { overview } from './overview.js';
@@ -13,6 +14,7 @@ import { report } from './report.js';
 import { search } from './search.js';
 import { shards } from './shards.js';
 import { signIn, takeLinkedToken } from './sign-in.js';
+import { sitePicker } from './site-picker.js';
 import { badge, button, failure, heading, type View } from './widgets.js';
 
 const live = new Live();
@@ -25,11 +27,13 @@ const VIEWS: readonly { path: string; title: string; view: View; under?: string 
   { path: 'broken', title: 'Broken links', view: brokenLinks },
   { path: 'changes', title: 'Changes', view: changes },
   { path: 'report', title: 'Report', view: report },
+  { path: 'downloads', title: 'Downloads', view: downloads },
   { path: 'shards', title: 'Shards', view: shards(live) },
 ];
 
 const nav = html('nav', { 'aria-label': 'Views' });
 const state = html('span', { role: 'status' });
+const site = html('div');
 const trouble = html('div');
 const content = html('div', { class: 'stack' });
 const steer = button('Pause', () => {
@@ -54,6 +58,7 @@ function show(): void {
   const tab = ({ path: to, title }: (typeof VIEWS)[number]) =>
     html('a', { href: route(to), 'aria-current': to === (found?.under ?? path) && 'page' }, title);
   fill(nav, isSignedIn && VIEWS.filter(({ under }) => under === undefined).map(tab));
+  fill(site, isSignedIn && sitePicker(leaving.signal));
   content.replaceChildren();
   if (!isSignedIn) fill(content, signIn(live, show));
   else fill(content, found?.view(query, leaving.signal) ?? heading('No such view', 'Pick one above.'));
@@ -93,7 +98,7 @@ const brand = html(
   'shoal',
 );
 document.body.append(
-  html('header', { class: 'top' }, brand, nav, html('div', { class: 'controls' }, state, steer, signOut)),
+  html('header', { class: 'top' }, brand, nav, html('div', { class: 'controls' }, site, state, steer, signOut)),
   html('main', {}, trouble, content),
 );
 show();
