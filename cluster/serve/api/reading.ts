@@ -21,7 +21,7 @@ import { refusal } from './problem.js';
 import { RawReply } from './reply.js';
 import type { Route, Served } from './route.js';
 
-function reading(question: (client: Client, query: URLSearchParams) => Promise<object>): Route['answer'] {
+export function reading(question: (client: Client, query: URLSearchParams) => Promise<object>): Route['answer'] {
   return ({ access }, { query }) =>
     access.read(async (client, missing) => {
       const answer = await question(client, query);
@@ -72,9 +72,10 @@ export const results = reading(async (client, query) => {
   const words = query.get('q') as string;
   const window = windowOf(query, DEFAULT_LIMIT);
   const limit = Math.min(offsetOf(window) + window.limit + 1, MAX_LIMIT);
+  const { site } = filterOf(query);
   const isRunning = (await client.status()).state === 'running';
-  const quick = isRunning ? await search(client, words, { limit, catchUp: 'background' }) : [];
-  return pageByOffset(quick.length > 0 ? quick : await search(client, words, { limit }), window);
+  const quick = isRunning ? await search(client, words, { limit, site, catchUp: 'background' }) : [];
+  return pageByOffset(quick.length > 0 ? quick : await search(client, words, { limit, site }), window);
 });
 
 export const changes = reading(async (client, query) => {
