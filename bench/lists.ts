@@ -16,7 +16,11 @@ async function withServer(work: (measure: (path: string) => Promise<string>) => 
   const { url, link } = JSON.parse((await once(server.stdout, 'data'))[0]);
   const headers = { authorization: `Bearer ${link.split('token=')[1]}` };
   const proc = (name: string) => readFileSync(`/proc/${server.pid}/${name}`, 'utf8');
-  const cpu = () => proc('stat').split(' ').slice(13, 15).reduce((sum, ticks) => sum + Number(ticks), 0) / TICKS_A_SECOND;
+  const cpu = () =>
+    proc('stat')
+      .split(' ')
+      .slice(13, 15)
+      .reduce((sum, ticks) => sum + Number(ticks), 0) / TICKS_A_SECOND;
   async function measure(path: string): Promise<string> {
     const [startedMs, startedCpu] = [performance.now(), cpu()];
     const response = await fetch(url + path, { headers });
@@ -48,7 +52,13 @@ await withServer(async (measure) => {
   url = encodeURIComponent(JSON.parse(await measure('/pages?sort=depth&limit=1')).items[0].url);
 });
 
-const lists = ['/pages?', '/pages?sort=-bytes', '/check?sources=3&sort=-fromCount', '/issues?sort=url', `/backlinks?url=${url}`];
+const lists = [
+  '/pages?',
+  '/pages?sort=-bytes',
+  '/check?sources=3&sort=-fromCount',
+  '/issues?sort=url',
+  `/backlinks?url=${url}`,
+];
 for (const path of ['/report?', ...lists.map((list) => `${list}&limit=50`)]) {
   console.log('After a restart');
   await withServer(async (measure) => {

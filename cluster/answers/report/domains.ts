@@ -11,7 +11,8 @@ export const DOMAIN_LINKS = `
     WHERE ${IS_LINK} AND target_site != site GROUP BY source_key, site, target_site
   ) GROUP BY site, target_site`;
 
-export const LINKED_DOMAINS = 'SELECT domain, sum(pages) AS pages, sum(links) AS links FROM domain_links GROUP BY domain';
+export const LINKED_DOMAINS =
+  'SELECT domain, sum(pages) AS pages, sum(links) AS links FROM domain_links GROUP BY domain';
 
 /** From `domain_links`, which has the rows of `DOMAIN_LINKS`. */
 export async function domainFigures(tables: Tables, limit: number): Promise<DomainFigures> {

@@ -7,7 +7,7 @@ import type { Route } from './route.js';
 import { among, contains, equals, inSite, needOf, pageOf, type TableList, where, withLists } from './table-list.js';
 
 const MAX_SOURCES = 1000;
-// Over all findings of one answer.
+// Over all findings of one answer. Past it each has fewer pages, and the answer says `truncated`.
 const MAX_SOURCE_ROWS = 200_000;
 
 const sourcesIn = (query: URLSearchParams): string => `(FROM finding_sources WHERE ${where(query, { site: inSite })})`;
@@ -50,27 +50,29 @@ export const listFindings: Route['answer'] = (served, { query }) =>
       `SELECT verdict, count(*) AS count FROM (${findingsIn(query, () => 'true')}) GROUP BY verdict`,
     );
     return {
-      items: await withSources(tables, items, query),
+      ...(await withSources(tables, items, query)),
       next,
-      truncated: false,
       verdicts: Object.fromEntries(counts.map(({ verdict, count }) => [verdict, count])),
       unchecked: (await tables.all('FROM unchecked'))[0],
     };
   });
 
-async function withSources(tables: Tables, findings: readonly Row[], query: URLSearchParams): Promise<object[]> {
+async function withSources(tables: Tables, findings: readonly Row[], query: URLSearchParams) {
   const asked = Number(query.get('sources') || MAX_SOURCES);
   if (!Number.isInteger(asked) || asked < 1 || asked > MAX_SOURCES)
     throw refusal('BAD_PARAMETER', `sources: Give a whole number from 1 to ${MAX_SOURCES}.`);
-  if (findings.length === 0) return [];
-  const most = Math.min(asked, Math.floor(MAX_SOURCE_ROWS / findings.length));
+  if (findings.length === 0) return { items: [], truncated: false };
+  const rows = findings.reduce((sum, { fromCount }) => sum + Math.min(asked, fromCount as number), 0);
+  const truncated = rows > MAX_SOURCE_ROWS;
+  const most = truncated ? Math.floor(MAX_SOURCE_ROWS / findings.length) : asked;
   const sources = await tables.all(`
     SELECT number, min_by({ url: url, text: text }, url, ${most}) AS pages FROM ${sourcesIn(query)}
     WHERE number IN (${findings.map(({ number }) => number)}) GROUP BY number`);
   const pagesOf = new Map(sources.map(({ number, pages }) => [number, pages]));
-  return findings.map(({ number, json, fromCount }) => ({
+  const items = findings.map(({ number, json, fromCount }) => ({
     ...JSON.parse(json as string),
     from: pagesOf.get(number) ?? [],
     fromCount,
   }));
+  return { items, truncated };
 }

@@ -3,13 +3,24 @@ import { literal } from '../../../shards/tables/duck.js';
 import { ISSUE_ORDER } from '../../answers/report/audit.js';
 import { LINKED_DOMAINS } from '../../answers/report/domains.js';
 import { ISSUE_KINDS, type IssueKind, RULES, SEVERITIES } from '../../answers/report/rules.js';
+import { IS_LINK } from '../../answers/report/steps.js';
 import { FOUND_LINKS, listFindings, SOURCES } from './finding-list.js';
 import { listsOf } from './open-lists.js';
 import { listPages, pagesCsv } from './page-list.js';
 import { refusal } from './problem.js';
 import type { Route } from './route.js';
 import { arrayOf, flag, listOf, ref, text } from './schemas.js';
-import { among, answerOf, contains, csvOfList, equals, inSite, type TableList, where, withLists } from './table-list.js';
+import {
+  among,
+  answerOf,
+  contains,
+  csvOfList,
+  equals,
+  inSite,
+  type TableList,
+  where,
+  withLists,
+} from './table-list.js';
 
 const LISTED = ['contains', 'site', 'sort', 'format', 'cursor', 'limit'] as const;
 
@@ -36,7 +47,12 @@ const ISSUE_FILTERS = {
 const ISSUES: TableList = {
   pass: 'audit',
   select: (query) => `SELECT url, kind, detail, severity FROM issues WHERE ${where(query, ISSUE_FILTERS)}`,
-  sorts: { url: 'url', kind: 'kind', detail: 'detail', severity: `list_position([${SEVERITIES.map(literal)}], severity)` },
+  sorts: {
+    url: 'url',
+    kind: 'kind',
+    detail: 'detail',
+    severity: `list_position([${SEVERITIES.map(literal)}], severity)`,
+  },
   order: ISSUE_ORDER,
   item(row) {
     const { title, fix } = RULES[row.kind as IssueKind];
@@ -53,6 +69,16 @@ const DOMAINS: TableList = {
     FULL JOIN (${LINKED_DOMAINS}) USING (domain) WHERE ${where(query, { contains: contains('domain') })}`,
   sorts: { domain: 'domain', urls: 'urls', pages: 'pages', links: 'links' },
   order: 'pages DESC NULLS LAST, domain',
+};
+
+const DOMAIN_LINKS: TableList = {
+  select: (query) => `
+    SELECT source_url AS "from", target_url AS "to", kind, text FROM page_links
+    JOIN (SELECT key, site FROM urls WHERE links > 0 AND ${where(query, { site: inSite })}) ON key = source_key
+    WHERE ${IS_LINK} AND target_site != site
+    AND ${where(query, { domain: equals('target_site'), contains: contains('source_url', 'target_url', 'text') })}`,
+  sorts: { from: '"from"', to: '"to"', text: 'text' },
+  order: '"from", position',
 };
 
 const report: Route['answer'] = (served, { query }) =>
@@ -89,6 +115,9 @@ export const LIST_ROUTES: Readonly<Record<string, Route>> = {
   'GET /domains': { id: 'listDomains', summary: 'List the domains seen, and how much others link to each',
     query: LISTED, reply: rowsOf({ domain: text, urls: count, pages: count, links: count }),
     answer: answerOf(DOMAINS), csv: csvOfList('domains', ['domain', 'urls', 'pages', 'links'], DOMAINS) },
+  'GET /domains/links': { id: 'listDomainLinks', summary: 'List the links to a domain from other domains',
+    query: ['domain', ...LISTED], reply: rowsOf({ from: text, to: text, kind: text, text }),
+    answer: answerOf(DOMAIN_LINKS), csv: csvOfList('links-to-domain', ['from', 'to', 'kind', 'text'], DOMAIN_LINKS) },
   'GET /preparation': { id: 'getPreparation', summary: 'Show what the lists are waiting for',
     reply: object({ step: { enum: ['tables', 'check', 'audit', null] } }), answer: async ({ access }) => listsOf(access).preparation },
 };

@@ -88,10 +88,11 @@ class OpenLists {
     const stamp = JSON.stringify([state, byOutcome, byStatus, bytes, rechecks, shards.map((shard) => shard.state)]);
     const isGood = (old: Opened): boolean => {
       if (old.source !== client.catalog) return false;
+      if (isLaterPage) return true;
       const isResting = state === 'running' && (this.#jobs.size > 0 || performance.now() < old.restsUntilMs);
       return isResting || (old.stamp === stamp && old.missing.size === 0);
     };
-    const opened = this.#opened && (isLaterPage || isGood(this.#opened)) ? this.#opened : this.#open(client, stamp);
+    const opened = this.#opened && isGood(this.#opened) ? this.#opened : this.#open(client, stamp);
     opened.users++;
     holding.delete(this);
     holding.add(this);

@@ -51,6 +51,6 @@ export const pagesCsv = csvOfList(
 );
 
 export const listPages: Route['answer'] = (served, request) => {
-  const needsTables = ['sort', ...Object.keys(CONDITIONS)].some((name) => request.query.get(name));
+  const needsTables = ['sort', 'contains', 'type', 'depth'].some((name) => request.query.get(name));
   return (needsTables ? answerOf(LIST) : fromShards)(served, request);
 };

@@ -37,6 +37,7 @@ export const PARAMETERS = {
   sources: { schema: { type: 'integer', minimum: 1, maximum: 1000 }, description: 'The most pages in each `from`.' },
   kind: { schema: several, description: 'Kinds of issue, such as missing-title.' },
   severity: { schema: several, description: 'error, warning or notice.' },
+  domain: { schema: text, required: true, description: 'A domain, as GET /domains spells it.' },
   page: { schema: text, description: 'Only the issues of this URL, as the crawl spells it.' },
   exclude: { schema: several, description: 'No URLs that match a glob; wins over include.' },
 };

@@ -8,9 +8,9 @@ import { type Listening, listenOn } from '../../run/nodes/listen.js';
 import { processRegistry } from '../../run/nodes/metrics.js';
 import { CrawlAccess } from './crawl-access.js';
 import { dispatch, type Guarded } from './dispatch.js';
+import { listsOf } from './open-lists.js';
 import { problemOf } from './problem.js';
 import { send, sendProblem } from './reply.js';
-import { listsOf } from './open-lists.js';
 import { Runner } from './runner.js';
 import { Tickets } from './tickets.js';
 

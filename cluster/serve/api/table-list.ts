@@ -2,6 +2,7 @@
 import { literal, type Row } from '../../../shards/tables/duck.js';
 import { ShoalError } from '../../../src/base/errors.js';
 import type { PassName } from '../../answers/lists/derived.js';
+import { siteNamed } from '../../client/typed-filter.js';
 import type { Tables } from '../../tables/tables.js';
 import type { CsvList } from './csv-list.js';
 import { listsOf, type Need } from './open-lists.js';
@@ -33,12 +34,16 @@ export function where(query: URLSearchParams, conditions: Record<string, (value:
 }
 
 export const equals = (column: string) => (value: string) => `${column} = ${literal(value)}`;
-export const inSite = (value: string): string => `site = ${literal(value.toLowerCase())}`;
+export const inSite = (value: string): string =>
+  `site = ${literal(siteNamed(value, (fault) => refusal('BAD_PARAMETER', `site: ${fault}`)))}`;
 
 /** In any case, and whether or not a URL's accents are typed with percent signs. */
 export function contains(...columns: string[]) {
   return (value: string): string => {
-    const readings = columns.flatMap((column) => [column, `if(contains(${column}, '%'), try(url_decode(${column})), '')`]);
+    const readings = columns.flatMap((column) => [
+      column,
+      `if(contains(${column}, '%'), try(url_decode(${column})), '')`,
+    ]);
     return readings.map((text) => `contains(lower(${text}), lower(${literal(value)}))`).join(' OR ');
   };
 }
@@ -55,7 +60,10 @@ async function sqlOf({ select, sorts, order }: TableList, query: URLSearchParams
   const sort = query.get('sort');
   const field = sort?.replace(/^-/, '') ?? '';
   if (sort && !Object.hasOwn(sorts, field))
-    throw refusal('BAD_PARAMETER', `sort: Give one of ${Object.keys(sorts).join(', ')}, with or without a - before it.`);
+    throw refusal(
+      'BAD_PARAMETER',
+      `sort: Give one of ${Object.keys(sorts).join(', ')}, with or without a - before it.`,
+    );
   const first = sort ? `${sorts[field]} ${sort === field ? 'ASC' : 'DESC'} NULLS LAST, ` : '';
   return `${await select(query, tables)} ORDER BY ${first}${order}`;
 }

@@ -46,7 +46,9 @@ function verdictLinks({ verdicts }: Findings, chosen: string | null): Child {
 function uncheckedNotice({ unchecked: { images, outside } }: Findings): Child {
   const kinds = [images > 0 && 'pictures', outside > 0 && 'links to other sites'].filter(Boolean);
   const action = html('a', { href: route('settings') }, 'Choose what to check');
-  return kinds.length > 0 && html('p', { class: 'notice warn' }, `Some ${kinds.join(' and ')} were not checked. `, action);
+  return (
+    kinds.length > 0 && html('p', { class: 'notice warn' }, `Some ${kinds.join(' and ')} were not checked. `, action)
+  );
 }
 
 const pagesWithLink: View = (query, signal) => {
@@ -58,7 +60,10 @@ const pagesWithLink: View = (query, signal) => {
   const draw = (items: Source[]) => table(columns, items);
   const none = noMatch(route('broken', { url }));
   return [
-    heading('Pages to mend', [`They link to ${readable(url)}. `, html('a', { href: route('broken') }, 'All broken links')]),
+    heading('Pages to mend', [
+      `They link to ${readable(url)}. `,
+      html('a', { href: route('broken') }, 'All broken links'),
+    ]),
     card('', filters(), paged({ path: '/check/sources', query: listQuery('url'), signal, draw, none, hasCsv: true })),
   ];
 };
@@ -78,12 +83,16 @@ export const brokenLinks: View = (query, signal) => {
         summary,
         uncheckedNotice(found),
         verdictLinks(found, verdict),
-        verdict === 'unverified' && note('The crawl could not tell whether these work. They may well open in a browser.'),
+        verdict === 'unverified' &&
+          note('The crawl could not tell whether these work. They may well open in a browser.'),
       ),
     none:
       verdict || query.has('contains')
         ? noMatch(route('broken'))
         : empty('No broken links', 'None of the links that the crawl has followed is broken.'),
   });
-  return [heading('Broken links', 'Links that lead nowhere, and the pages to mend.'), card('', filters(), summary, list)];
+  return [
+    heading('Broken links', 'Links that lead nowhere, and the pages to mend.'),
+    card('', filters(), summary, list),
+  ];
 };

@@ -1,5 +1,6 @@
 // What the long lists share.
 import { type Child, html } from './dom.js';
+import { inFormWords } from './form-words.js';
 import { field, form, input } from './forms.js';
 import { here, type Query, routeWith } from './place.js';
 import { readable } from './readable.js';
@@ -25,6 +26,12 @@ export function filters(...fields: Child[]): HTMLElement {
 
 export const noMatch = (all: string): Child => empty('Nothing matches', html('a', { href: all }, 'Clear the filters'));
 
-/** A reason or a detail from the server, in the reader's words. */
-export const plainly = (text: string): string => readable(text).replace(/\(([A-Z_]{4,})\)/g, (_, code) => `(${label(code)})`);
+/** A reason from the server, in the reader's words. */
+export const plainly = (reason: string): string => readable(inFormWords(reason));
 export const reasonNote = (text: string | null): Child => text && note(plainly(text));
+
+/** What the audit says can quote a page, whose words must stay as they are. */
+export function detailNote(detail: string): Child {
+  const failure = /(?<=could not be fetched \()[A-Z_]+(?=\)$)/;
+  return note(readable(detail).replace(failure, label));
+}

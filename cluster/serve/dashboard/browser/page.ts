@@ -3,8 +3,9 @@ import type { Capture, Link, WholePage } from './answers.js';
 import { ApiError, get } from './api.js';
 import { type Child, fill, html } from './dom.js';
 import { type Issue, issuesRoute } from './issues.js';
-import { listQuery, plainly, reasonNote } from './lists.js';
+import { detailNote, filters, listQuery, plainly } from './lists.js';
 import { loaded, paged } from './loading.js';
+import { here, siteHere } from './place.js';
 import { readable } from './readable.js';
 import { badge, bars, button, card, empty, facts, grid, heading, note, pageLink, table, type View } from './widgets.js';
 import { count, duration, moment, size, toneOf } from './words.js';
@@ -28,7 +29,7 @@ export const page: View = (query, signal) => {
       found.reason && html('p', { class: `notice ${toneOf(found.outcome)}` }, plainly(found.reason)),
       grid(card('Record', record(found)), card('Timings', timings(found))),
       card('Audit', findings(found, signal)),
-      card('Linked from', backlinks(found, signal)),
+      card('Linked from', filters(), backlinks(found, signal)),
       found.history.length > 0 && [card('Versions', versions(found, signal)), card('Links', links(found, signal))],
     ];
   });
@@ -61,7 +62,7 @@ function record(found: WholePage): Child {
 }
 
 function timings({ timings: times }: WholePage): Child {
-  if (Object.keys(times).length === 0) return note('No answer has come from this URL.');
+  if (!Object.values(times).some((ms) => ms > 0)) return note('There are none: no request was timed.');
   const phases = Object.entries(PHASES).map(([phase, name]) => ({ name, count: times[phase] ?? 0 }));
   return bars(phases, duration);
 }
@@ -88,7 +89,11 @@ function findings({ url }: WholePage, signal: AbortSignal): Child {
   const draw = (items: Issue[]) =>
     table<Issue>(
       [
-        ['Issue', ({ kind, title, detail }) => [html('a', { href: issuesRoute(kind) }, title), reasonNote(detail)], 'wide'],
+        [
+          'Issue',
+          ({ kind, title, detail }) => [html('a', { href: issuesRoute(kind) }, title), detailNote(detail)],
+          'wide',
+        ],
         ['Severity', ({ severity }) => badge(severity)],
         ['To mend', ({ fix }) => fix, 'wide'],
       ],
@@ -99,7 +104,10 @@ function findings({ url }: WholePage, signal: AbortSignal): Child {
 }
 
 function backlinks({ url }: WholePage, signal: AbortSignal): Child {
-  const from = ({ from, to, redirected }: Backlink) => [pageLink(from), redirected && note('Through a redirect from ', pageLink(to))];
+  const from = ({ from, to, redirected }: Backlink) => [
+    pageLink(from),
+    redirected && note('Through a redirect from ', pageLink(to)),
+  ];
   const draw = (items: Backlink[]) =>
     table<Backlink>(
       [
@@ -109,8 +117,13 @@ function backlinks({ url }: WholePage, signal: AbortSignal): Child {
       ],
       items,
     );
-  const none = note('No fetched page links here.');
-  return paged({ path: '/backlinks', query: { ...listQuery(), url }, signal, draw, none, hasCsv: true });
+  const query = { ...listQuery(), url };
+  const none = note(
+    here().query.has('contains')
+      ? 'Nothing matches.'
+      : `No fetched page${siteHere() ? ' of this site' : ''} links here.`,
+  );
+  return paged({ path: '/backlinks', query, signal, draw, none, hasCsv: true });
 }
 
 function links({ url }: WholePage, signal: AbortSignal): Child {

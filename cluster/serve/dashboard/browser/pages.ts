@@ -35,17 +35,15 @@ export const pages: View = (query, signal) => {
     query.has('depth') && field('Links deep', input('depth', '1', query.get('depth'))),
   );
   const isFiltered = [...FILTERS, 'contains'].some((name) => query.has(name));
-  const none = isFiltered ? noMatch(route('pages')) : empty('No URLs yet', html('a', { href: route('') }, 'Start a crawl'));
+  const none = isFiltered
+    ? noMatch(route('pages'))
+    : empty('No URLs yet', html('a', { href: route('') }, 'Start a crawl'));
   // With an order the server looks in its tables, where a rare row is found at once.
   const asked = { ...listQuery(...FILTERS), sort: query.get('sort') ?? (isFiltered ? 'url' : undefined) };
   const draw = (items: Page[]) => table(COLUMNS, items);
   return [
     heading('Pages', 'Every URL that the crawl has seen. One that was skipped or failed says why.'),
     card('', lookUp),
-    card(
-      '',
-      fields,
-      paged({ path: '/pages', query: asked, signal, draw, none, hasCsv: true }),
-    ),
+    card('', fields, paged({ path: '/pages', query: asked, signal, draw, none, hasCsv: true })),
   ];
 };

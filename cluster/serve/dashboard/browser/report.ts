@@ -1,8 +1,8 @@
 import type { IssueGroup, Report, Spread } from './answers.js';
 import { get } from './api.js';
 import { type Child, html } from './dom.js';
-import { domains as domainList, issues as issueList, issuesRoute } from './issues.js';
-import { loaded } from './loading.js';
+import { domains as domainList, domainRoute, issues as issueList, issuesRoute } from './issues.js';
+import { downloadButton, loaded } from './loading.js';
 import { type Query, route, siteHere } from './place.js';
 import { readable } from './readable.js';
 import { badge, bars, type Column, card, empty, facts, grid, heading, note, table, type View } from './widgets.js';
@@ -24,7 +24,10 @@ const link = (text: string, href: string): Child => html('a', { href }, text);
 
 /** Each bar opens the pages that it counts. */
 function pageBars(counts: Report['types'], filter: string, more?: Query): Child {
-  return bars(counts.map((row) => ({ ...row, href: route('pages', { ...more, [filter]: row.name }) })));
+  const rows = counts.map((row) => ({ ...row, href: route('pages', { ...more, [filter]: row.name }) }));
+  const rest = rows.slice(MAX_BARS);
+  const folded = rest.length > 0 && html('details', {}, html('summary', {}, `${count(rest.length)} more`), bars(rest));
+  return [bars(rows.slice(0, MAX_BARS)), folded];
 }
 
 function sections(all: Report): Child {
@@ -32,10 +35,14 @@ function sections(all: Report): Child {
   const page = (url: string, amount: number) => ({ name: readable(url), count: amount, href: route('page', { url }) });
   const slowest = all.slowest.map(({ url, responseMs }) => page(url, responseMs));
   const largest = all.largest.map(({ url, bytes }) => page(url, bytes));
-  const domains = all.domains.mostLinked.map(({ domain, pages }) => ({ name: domain, count: pages }));
+  const domains = all.domains.mostLinked.map(({ domain, pages }) => ({
+    name: domain,
+    count: pages,
+    href: domainRoute(domain),
+  }));
   const fetched = { outcome: 'FETCHED' };
   const pagesBy = (sort: string) => route('pages', { ...fetched, type: 'text/html', sort });
-  const allDomains = route('report', { list: 'domains' });
+  const allDomains = domainRoute();
   return [
     all.state !== 'finished' && html('p', { class: 'notice warn' }, `The crawl is ${all.state}, so this is partial.`),
     facts(
@@ -51,8 +58,8 @@ function sections(all: Report): Child {
     all.htmlPages > 0 && card('Sizes', sizes(all)),
     grid(card('Outcomes', pageBars(all.outcomes, 'outcome')), card('Statuses', pageBars(all.statuses, 'status'))),
     grid(
-      card('Types fetched', pageBars(all.types.slice(0, MAX_BARS), 'type', fetched)),
-      card('Fetched by depth', pageBars(all.depths.slice(0, MAX_BARS), 'depth', fetched)),
+      card('Types fetched', pageBars(all.types, 'type', fetched)),
+      card('Fetched by depth', pageBars(all.depths, 'depth', fetched)),
       domains.length > 0 && card('Most-linked domains', bars(domains), note(link('All domains', allDomains))),
     ),
     html(
@@ -61,6 +68,7 @@ function sections(all: Report): Child {
       card('Slowest pages', bars(slowest, duration), note(link('All pages by time', pagesBy('-responseMs')))),
       card('Largest pages', bars(largest, size), note(link('All pages by size', pagesBy('-bytes')))),
     ),
+    downloadButton(siteHere() ? 'Download the report of all sites' : 'Download the report', '/report.html'),
   ];
 }
 
@@ -98,6 +106,11 @@ const AUDIT_COLUMNS: readonly Column<IssueGroup>[] = [
 ];
 
 function audit({ issues }: Report): Child {
-  const found = SEVERITIES.flatMap((severity) => issues.filter((issue) => issue.severity === severity && issue.count > 0));
-  return [found.length > 0 && table(AUDIT_COLUMNS, found), note(`${issues.length - found.length} of ${issues.length} checks found nothing.`)];
+  const found = SEVERITIES.flatMap((severity) =>
+    issues.filter((issue) => issue.severity === severity && issue.count > 0),
+  );
+  return [
+    found.length > 0 && table(AUDIT_COLUMNS, found),
+    note(`${issues.length - found.length} of ${issues.length} checks found nothing.`),
+  ];
 }

@@ -1,5 +1,6 @@
 // The pieces that views are made of.
 import { type Child, html, svg } from './dom.js';
+import { inFormWords } from './form-words.js';
 import { here, route, routeWith } from './place.js';
 import { readable } from './readable.js';
 import { count, label, toneOf } from './words.js';
@@ -33,7 +34,11 @@ export const empty = (title: string, ...advice: Child[]): Child =>
   html('div', { class: 'empty' }, html('strong', {}, title), note(advice));
 
 export const failure = (error: unknown): Child =>
-  html('p', { class: 'notice bad', role: 'alert' }, error instanceof Error ? error.message : String(error));
+  html(
+    'p',
+    { class: 'notice bad', role: 'alert' },
+    inFormWords(error instanceof Error ? error.message : String(error)),
+  );
 
 export function facts(pairs: readonly (readonly [string, Child])[], look: 'tiles' | 'facts'): Child {
   const fact = ([name, value]: readonly [string, Child]) =>

@@ -80,7 +80,7 @@ test('serve crawls what it is given, twice, and every route answers as its OpenA
   t.is(csv.trimEnd().split('\r\n').length, 15);
   t.true(csv.startsWith(`from,to,kind,text,rel\r\n${site.url()},${site.url('/p0')},anchor,`));
   t.is((await fetch(url + ticket.url)).status, 404, 'A ticket is good once');
-  for (const list of ['/issues', '/domains', '/preparation']) await get(list);
+  for (const list of ['/issues', '/domains', '/domains/links?domain=a.test', '/preparation']) await get(list);
   for (const list of ['/backlinks', '/check/sources']) await get(`${list}?url=${site.url('/gone')}`);
   await get('/healthz');
   await get('/openapi.json');
