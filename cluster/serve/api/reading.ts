@@ -5,7 +5,6 @@ import { recordKey } from '../../../shards/model/keys.js';
 import { isoTime, parseTime } from '../../../src/base/units.js';
 import type { Address } from '../../../src/web/url/address.js';
 import { UrlReader } from '../../../src/web/url/reader.js';
-import type { Finding } from '../../answers/check/check.js';
 import { DEFAULT_LIMIT, MAX_LIMIT, search } from '../../answers/search/search.js';
 import { isMoving } from '../../catalog/moves.js';
 import { bodyAs } from '../../client/body-text.js';
@@ -16,7 +15,6 @@ import { pageJson, wholePageJson } from '../../client/page-row.js';
 import { atRest, statusJson } from '../../client/status.js';
 import { readFilter } from '../../client/typed-filter.js';
 import { METRICS_TYPE, metricsText } from '../../run/nodes/metrics.js';
-import { CachedAnswer } from './cached-answer.js';
 import { checkPattern } from './guard.js';
 import { pageOfHosts } from './hosts.js';
 import { offsetOf, pageByKey, pageByOffset, windowOf } from './paging.js';
@@ -24,10 +22,7 @@ import { refusal } from './problem.js';
 import { RawReply } from './reply.js';
 import type { Route, Served } from './route.js';
 
-// The findings of a check are held in memory. Past this many findings and pages that link to them, the list is cut.
-const MAX_CHECK_ROWS = 200_000;
-
-function reading(question: (client: Client, query: URLSearchParams) => Promise<object>): Route['answer'] {
+export function reading(question: (client: Client, query: URLSearchParams) => Promise<object>): Route['answer'] {
   return ({ access }, { query }) =>
     access.read(async (client, missing) => {
       const answer = await question(client, query);
@@ -77,9 +72,10 @@ export const results = reading(async (client, query) => {
   const words = query.get('q') as string;
   const window = windowOf(query, DEFAULT_LIMIT);
   const limit = Math.min(offsetOf(window) + window.limit + 1, MAX_LIMIT);
+  const { site } = filterOf(query);
   const isRunning = (await client.status()).state === 'running';
-  const quick = isRunning ? await search(client, words, { limit, catchUp: 'background' }) : [];
-  return pageByOffset(quick.length > 0 ? quick : await search(client, words, { limit }), window);
+  const quick = isRunning ? await search(client, words, { limit, site, catchUp: 'background' }) : [];
+  return pageByOffset(quick.length > 0 ? quick : await search(client, words, { limit, site }), window);
 });
 
 export const changes = reading(async (client, query) => {
@@ -89,16 +85,6 @@ export const changes = reading(async (client, query) => {
   const urls = new UrlReader(await client.catalog.getSettings({}));
   return pageByKey(changes, windowOf(query).limit, ({ url }) => recordKey(urls.parseStored(url) as Address));
 });
-
-const checks = new CachedAnswer(findingsOf);
-export const check = reading(async (client, query) => {
-  const window = windowOf(query);
-  const { findings, truncated } = await (window.after === undefined ? checks.current(client) : checks.last(client));
-  return { ...pageByOffset(findings, window), truncated };
-});
-
-const reports = new CachedAnswer(async (client) => (await import('../../answers/report/report.js')).reportOf(client));
-export const report = reading((client) => reports.current(client));
 
 const statusOf = ({ access }: Served) => access.read(({ catalog }) => catalog.getStatus({})).then(servedStatus);
 
@@ -122,7 +108,7 @@ function timeOf(query: URLSearchParams, name: string): number | undefined {
   return text ? parseTime(text, Date.now()) : undefined;
 }
 
-function filterOf(query: URLSearchParams): PageFilter {
+export function filterOf(query: URLSearchParams): PageFilter {
   const valuesOf = (name: string): string[] => query.getAll(name).filter(Boolean);
   const filter = readFilter(valuesOf, (name, fault) => refusal('BAD_PARAMETER', `${name}: ${fault}`));
   [...filter.include, ...filter.exclude].forEach(checkPattern);
@@ -131,15 +117,3 @@ function filterOf(query: URLSearchParams): PageFilter {
 
 const pageAskedFor = (client: Client, query: URLSearchParams): Promise<Page> =>
   findPage(client, urlsFor(query.get('url') as string), 'GET /pages');
-
-async function findingsOf(client: Client): Promise<{ findings: Finding[]; truncated: boolean }> {
-  const { checkLinks } = await import('../../answers/check/check.js');
-  const findings: Finding[] = [];
-  let rows = 0;
-  for await (const finding of checkLinks(client)) {
-    rows += 1 + finding.from.length;
-    if (rows > MAX_CHECK_ROWS) return { findings, truncated: true };
-    findings.push(finding);
-  }
-  return { findings, truncated: false };
-}

@@ -8,6 +8,7 @@ import { type Listening, listenOn } from '../../run/nodes/listen.js';
 import { processRegistry } from '../../run/nodes/metrics.js';
 import { CrawlAccess } from './crawl-access.js';
 import { dispatch, type Guarded } from './dispatch.js';
+import { listsOf } from './open-lists.js';
 import { problemOf } from './problem.js';
 import { send, sendProblem } from './reply.js';
 import { Runner } from './runner.js';
@@ -50,7 +51,8 @@ export async function serveApi(options: ServerOptions): Promise<Listening> {
     address: listening.address,
     async close() {
       await listening.close();
-      await Promise.all([runner?.close(), access.close()]);
+      await Promise.all([runner?.close(), listsOf(access).close()]);
+      await access.close();
     },
   };
 }

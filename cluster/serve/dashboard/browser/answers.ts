@@ -14,7 +14,6 @@ export type Capture = { at: string; status: number; digest: string; file: string
 export type WholePage = PageJson<'show'> & { history: Capture[] };
 
 export type Link = { to: string; kind: string; text: string; rel: string; invalid: boolean };
-export type Hit = { url: string; title: string; snippet: string };
 export type Change = { url: string; change: string; to?: string; at: string; diff?: string };
 export type Policy = { host: string; policy: string };
 
@@ -31,6 +30,7 @@ export type Host = {
 
 export type Finding = Pick<Page, 'url' | 'outcome' | 'status' | 'reason'> & {
   verdict: string;
+  finalUrl: string | null;
   from: { url: string; text: string }[];
   fromCount: number;
 };
@@ -52,9 +52,9 @@ export type Report = Record<'outcomes' | 'statuses' | 'types' | 'depths', Count[
   issues: IssueGroup[];
 };
 export type IssueGroup = {
+  kind: string;
   title: string;
   severity: 'error' | 'warning' | 'notice';
   fix: string;
   count: number;
-  examples: { url: string; detail: string }[];
 };
