@@ -2,6 +2,7 @@
 import type { CrawlLocation } from '../../client/open.js';
 import type { Log } from '../../run/log.js';
 import { CrawlAccess } from './crawl-access.js';
+import { listsOf } from './open-lists.js';
 import { Runner } from './runner.js';
 import type { Slots } from './slots.js';
 
@@ -20,7 +21,8 @@ export function openCrawl({ id, target, isRunHere, slots, log }: Options): Serve
   const access = new CrawlAccess(target);
   const runner = isRunHere && dir !== undefined ? new Runner(dir, log, slots) : undefined;
   async function close(): Promise<void> {
-    await Promise.all([runner?.close(), access.close()]);
+    await Promise.all([runner?.close(), listsOf(access).close()]);
+    await access.close();
   }
   return { id, dir, access, runner, close };
 }
