@@ -2,9 +2,10 @@
 import type { SearchHit, SearchQuery } from '../../proto/generated/shoal/v1/search.js';
 import type { Sqlite } from '../../src/base/sqlite.js';
 import { wordsOf } from '../../src/text/words.js';
+import { siteOf } from '../../src/web/url/site.js';
 import { bestOf } from './hits.js';
 import { type Completions, matchOf, spellingsOf } from './match.js';
-import { type Phrase, parseQuery, soughtIn } from './query.js';
+import { type Phrase, parseQuery, type Query, soughtIn } from './query.js';
 import { snippetMaker } from './snippet.js';
 
 type Candidate = Readonly<{ id: number; url: string; digest: string; rank: number; bm25: number; isTitle: number }>;
@@ -20,8 +21,8 @@ const MIN_CANDIDATES = 100;
 // A prefix with more words than this is matched against their stems instead.
 const MAX_COMPLETIONS = 64;
 
-export function find(db: Sqlite, { text, limit }: SearchQuery): SearchHit[] {
-  const query = parseQuery(text);
+export function find(db: Sqlite, { text, limit, site, among = limit }: SearchQuery): SearchHit[] {
+  const query = site ? narrowed(parseQuery(text), site) : parseQuery(text);
   const sought = soughtIn(query);
   const complete = completionsIn(db);
   const match = matchOf(query, complete);
@@ -29,22 +30,29 @@ export function find(db: Sqlite, { text, limit }: SearchQuery): SearchHit[] {
   const ceiling = ceilingOf(db, sought, complete);
   const scoreOf = ({ bm25, rank, isTitle }: Candidate): number =>
     0.8 * Math.min(1, bm25 / ceiling) + (0.2 * rank) / (rank + 4) + isTitle;
+  // A name under the site's can be a site of its own, as under a public suffix.
+  const isInSite = ({ url }: Candidate): boolean => !site || siteOf(new URL(url).hostname) === site;
 
   let best: (Candidate & { score: number })[] = [];
   // Copies of a few pages can fill the candidates, and then more are needed.
-  for (let count = Math.max(MIN_CANDIDATES, 2 * limit); ; count *= 8) {
+  for (let count = Math.max(MIN_CANDIDATES, 2 * among); ; count *= 8) {
     const candidates = candidatesOf(db, match, matchOf(query, complete, 'title:'), title, count);
     best = bestOf(
-      candidates.map((page) => ({ ...page, score: scoreOf(page) })),
-      limit,
+      candidates.filter(isInSite).map((page) => ({ ...page, score: scoreOf(page) })),
+      among,
     );
-    if (best.length >= limit || candidates.length < count || count > 10 * MAX_SCORED) break;
+    if (best.length >= among || candidates.length < count || count > 10 * MAX_SCORED) break;
   }
   const snippetOf = snippetMaker(sought);
-  return best.map(({ id, url, score, digest }) => {
+  return best.slice(0, limit).map(({ id, url, score, digest }) => {
     const page = db.one<{ title: string; text: string }>('SELECT title, text FROM texts WHERE id = ?', id);
     return { url, title: page?.title ?? '', ...snippetOf(page?.text ?? ''), score, digest };
   });
+}
+
+function narrowed(query: Query, site: string): Query {
+  const spellings = [site, `${site}.`].map((host): Query => ({ kind: 'site', host }));
+  return { kind: 'and', parts: [query, { kind: 'or', parts: spellings }] };
 }
 
 function candidatesOf(db: Sqlite, match: string, inTitle: string, title: string, count: number): Candidate[] {

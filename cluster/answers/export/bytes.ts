@@ -1,45 +1,31 @@
-// Any export as one stream of bytes. A format that is a folder is written to a temporary one, and zipped from there.
+// Any export as one stream of bytes. A format that is a folder comes as a zip.
 import { createReadStream } from 'node:fs';
-import { opendir } from 'node:fs/promises';
-import { join } from 'node:path';
-import { PassThrough } from 'node:stream';
-import { makeZip } from 'client-zip';
+import { readdir } from 'node:fs/promises';
+import { join, relative, sep } from 'node:path';
+import { PassThrough, type Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import type { Page } from '../../../proto/generated/shoal/v1/reader.js';
 import { temporaryFolder } from '../../../src/base/temporary.js';
 import type { Client } from '../../client/client.js';
-import { writeMirror } from '../mirror/mirror.js';
+import { withMirrorFiles } from '../mirror/mirror.js';
 import { withChosenPages } from './chosen-pages.js';
 import { publishToFolder } from './data-set.js';
-import { Folder } from './folder.js';
+import { markdownPath } from './file-name.js';
 import { markdownPages } from './markdown-pages.js';
+import { withChecksum } from './page-file.js';
 import type { Plan } from './plan.js';
 import { writeExport } from './write.js';
+import { type ZipFile, zipOf } from './zip.js';
 
-type Fill = (client: Client, plan: Plan, root: string, signal: AbortSignal) => Promise<unknown>;
+// Past this many, a zip's note of its damage only counts.
+const MAX_NOTED = 1000;
 
 const unheard = (): void => {};
 
-const FOLDERS: Partial<Record<Plan['format'], Fill>> = {
-  mirror: (client, plan, root, signal) => writeMirror(client, plan, root, unheard, signal),
-  tables: (client, plan, root) => publishToFolder(client, root, plan),
-  markdown: (client, plan, root, signal) =>
-    withChosenPages(client, plan, async (pages) => {
-      const folder = new Folder(root, unheard);
-      for await (const { url, markdown } of markdownPages(client, pages, plan, unheard)) {
-        signal.throwIfAborted();
-        folder.write(url, markdown);
-      }
-    }),
-};
-
-/** A reader that leaves early ends the export. `signal` ends it before its first byte, between two files of a folder. */
-export function bytesOf(client: Client, plan: Plan, signal: AbortSignal): AsyncIterable<Uint8Array> {
-  const fill = FOLDERS[plan.format];
-  return fill ? zipped((root) => fill(client, plan, root, signal)) : streamed(client, plan);
-}
-
-async function* streamed(client: Client, plan: Plan): AsyncIterable<Uint8Array> {
+/** A reader that leaves early ends the export. Before its first byte, the plan's `signal` does. */
+export async function* bytesOf(client: Client, plan: Plan): AsyncIterable<Uint8Array> {
   const pipe = new PassThrough();
-  const writing = writeExport(client, plan, pipe, unheard).then(
+  const writing = write(client, plan, pipe).then(
     () => pipe.end(),
     (error: Error) => pipe.destroy(error),
   );
@@ -50,24 +36,43 @@ async function* streamed(client: Client, plan: Plan): AsyncIterable<Uint8Array> 
   }
 }
 
-async function* zipped(fill: (root: string) => Promise<unknown>): AsyncIterable<Uint8Array> {
+function write(asker: Client, plan: Plan, out: Writable): Promise<void> {
+  const damage: string[] = [];
+  let damaged = 0;
+  const client = asker.withListeners(unheard, (message) => ++damaged <= MAX_NOTED && damage.push(message));
+  async function* withNote(files: AsyncIterable<ZipFile>): AsyncIterable<ZipFile> {
+    yield* files;
+    if (damaged > MAX_NOTED) damage.push(`And ${damaged - MAX_NOTED} more.`);
+    if (damaged > 0) yield { path: 'LEFT OUT.txt', contents: [Buffer.from(`${damage.join('\n')}\n`)] };
+  }
+  const zip = (files: AsyncIterable<ZipFile>): Promise<void> => pipeline(zipOf(withNote(files)), out, { end: false });
+
+  if (plan.format === 'mirror') return withMirrorFiles(client, plan, zip);
+  if (plan.format === 'markdown') return withChosenPages(client, plan, (pages) => zip(markdown(client, pages, plan)));
+  if (plan.format === 'tables') return zip(dataSet(client, plan));
+  return writeExport(client, plan, out, unheard);
+}
+
+async function* markdown(client: Client, pages: AsyncIterable<Page>, plan: Plan): AsyncIterable<ZipFile> {
+  for await (const { url, markdown } of markdownPages(client, pages, plan, unheard))
+    yield { path: markdownPath(url), contents: [Buffer.from(withChecksum(markdown).text)] };
+}
+
+/** DuckDB writes only files, so these few pass through a temporary folder. */
+async function* dataSet(client: Client, plan: Plan): AsyncIterable<ZipFile> {
   const folder = temporaryFolder('shoal-download-');
-  const leaving = new AbortController();
   try {
-    await fill(folder.path);
-    yield* makeZip(filesIn(folder.path, '', leaving.signal));
+    await publishToFolder(client, folder.path, plan);
+    for (const entry of await readdir(folder.path, { recursive: true, withFileTypes: true })) {
+      const file = join(entry.parentPath, entry.name);
+      if (entry.isFile()) yield { path: relative(folder.path, file).replaceAll(sep, '/'), contents: contentsOf(file) };
+    }
   } finally {
-    leaving.abort();
     folder.remove();
   }
 }
 
-type Entry = { name: string; input: AsyncIterable<Uint8Array> };
-
-async function* filesIn(root: string, under: string, signal: AbortSignal): AsyncIterable<Entry> {
-  for await (const entry of await opendir(join(root, under))) {
-    const name = under + entry.name;
-    if (entry.isDirectory()) yield* filesIn(root, `${name}/`, signal);
-    else yield { name, input: createReadStream(join(root, name), { signal }).on('error', unheard) };
-  }
+/** The file is opened only once it is read. */
+async function* contentsOf(file: string): AsyncIterable<Buffer> {
+  yield* createReadStream(file);
 }

@@ -89,7 +89,13 @@ export function withChosenPages<Result>(
   narrowing: Narrowing,
   use: (pages: AsyncIterable<Page>) => Promise<Result>,
 ): Promise<Result> {
-  if (narrowing.sinceMs === undefined && !narrowing.canonicalOnly) return use(client.pages(narrowing.filter));
+  async function* listed(): AsyncIterable<Page> {
+    for await (const page of client.pages(narrowing.filter)) {
+      narrowing.signal?.throwIfAborted();
+      yield page;
+    }
+  }
+  if (narrowing.sinceMs === undefined && !narrowing.canonicalOnly) return use(listed());
   return withTables(client, async (tables) => use(pagesWhere(tables, await choose(client, tables, narrowing))), {
     ...narrowing,
     needs: 'links',

@@ -6,10 +6,11 @@ import { UrlReader } from '../../../src/web/url/reader.js';
 import type { Client } from '../../client/client.js';
 import { EVERY_PAGE } from '../../client/documents.js';
 import { type Narrowing, withChosenPages } from '../export/chosen-pages.js';
+import type { ZipFile } from '../export/zip.js';
 import { contentsOf } from './contents.js';
 import { type WriteFile, withFolder } from './folder.js';
 import { Linker } from './linker.js';
-import { Places } from './places.js';
+import { type MirrorFile, Places } from './places.js';
 
 /** What became of a file that the user would not expect from the counts alone. */
 export type Remark = 'kept' | 'blocked' | 'unreadable' | 'too-large';
@@ -31,7 +32,6 @@ export async function writeMirror(
   narrowing: Narrowing,
   root: string,
   onRemark: OnRemark,
-  signal?: AbortSignal,
 ): Promise<Mirrored> {
   const urls = new UrlReader(await client.catalog.getSettings({}));
   const places = new Places(urls);
@@ -40,7 +40,6 @@ export async function writeMirror(
     const linker = new Linker(urls, places);
     const counts = { written: 0, kept: 0, leftOut: 0 };
     for await (const file of places.files()) {
-      signal?.throwIfAborted();
       const shown = join(root, file.path);
       const contents = contentsOf(client, linker, file, () => remark('too-large', shown));
       const result = await write(file.path, contents).catch((error: unknown) => {
@@ -60,15 +59,7 @@ export async function writeMirror(
 
   try {
     return await withFolder(root, async (write) => {
-      await withChosenPages(client, narrowing, async (pages) => {
-        for await (const page of pages) {
-          signal?.throwIfAborted();
-          places.addCopy(page);
-        }
-      });
-      // Whatever the filters: a redirect has no file, but may lead to one.
-      for await (const page of client.pages({ ...EVERY_PAGE, outcomes: ['REDIRECTED'] })) places.addRedirect(page);
-      await places.settle();
+      await nameFiles(client, narrowing, places);
       const mirrored = await writeAll(write, onRemark);
       if (mirrored.leftOut === 0) return mirrored;
       // Earlier files may link to those that were left out.
@@ -78,4 +69,45 @@ export async function writeMirror(
   } finally {
     places.close();
   }
+}
+
+/**
+ * The same files, for a reader that takes each once and in turn. Earlier files may link to one that cannot be read, so
+ * that one stays, and ends with a note. The client's `onDamage` hears of it.
+ */
+export async function withMirrorFiles(
+  client: Client,
+  narrowing: Narrowing,
+  use: (files: AsyncIterable<ZipFile>) => Promise<void>,
+): Promise<void> {
+  const urls = new UrlReader(await client.catalog.getSettings({}));
+  const places = new Places(urls);
+  const linker = new Linker(urls, places);
+  async function* readable(file: MirrorFile): AsyncIterable<Buffer> {
+    try {
+      yield* contentsOf(client, linker, file, () => {});
+    } catch (error) {
+      if (!UNREADABLE.has(codeOf(error) ?? '')) throw error;
+      client.onDamage(`${file.path}: ${messageOf(error)}`);
+      yield Buffer.from('\nThe stored copy of this file could not be read.\n');
+    }
+  }
+  async function* files(): AsyncIterable<ZipFile> {
+    for await (const file of places.files()) yield { path: file.path, contents: readable(file) };
+  }
+  try {
+    await nameFiles(client, narrowing, places);
+    await use(files());
+  } finally {
+    places.close();
+  }
+}
+
+async function nameFiles(client: Client, narrowing: Narrowing, places: Places): Promise<void> {
+  await withChosenPages(client, narrowing, async (pages) => {
+    for await (const page of pages) places.addCopy(page);
+  });
+  // Whatever the filters: a redirect has no file, but may lead to one.
+  for await (const page of client.pages({ ...EVERY_PAGE, outcomes: ['REDIRECTED'] })) places.addRedirect(page);
+  await places.settle(narrowing.signal);
 }

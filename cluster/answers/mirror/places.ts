@@ -55,9 +55,10 @@ export class Places {
   }
 
   /** Names every copy. Those that are spelled as in their URLs choose first. */
-  async settle(): Promise<void> {
+  async settle(signal?: AbortSignal): Promise<void> {
     const copies = this.#db.each<{ key: string; page: string }>('SELECT * FROM copies ORDER BY is_exact DESC, key');
     for await (const copy of copies) {
+      signal?.throwIfAborted();
       const page: Page = JSON.parse(copy.page);
       const { folders, stem, ending } = nameOf(page.url, page.type ?? '');
       let above = '';

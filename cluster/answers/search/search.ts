@@ -15,6 +15,8 @@ type SearchOptions = Readonly<{
   limit?: number;
   /** Only the pages of this domain and those under it, or of this address. */
   site?: string;
+  /** A greater limit weighs more pages, and so can change the order. Searches that agree in this have one order. */
+  among?: number;
   /**
    * What to do when the index is behind the crawl: `wait` for it (the default), or answer from it as it is and catch
    * up in the `background`, or `never`. An index that has not been built is always waited for.
@@ -33,15 +35,14 @@ type Upkeep = { running?: Promise<void>; runningFor?: string; restsUntilMs: numb
 const upkeepOf = memoize<Client['catalog'], Upkeep>(() => ({ restsUntilMs: 0 }));
 
 export async function search(client: Client, text: string, options: SearchOptions = {}): Promise<SearchResult[]> {
-  const { limit = DEFAULT_LIMIT } = options;
+  const { limit = DEFAULT_LIMIT, site, among } = options;
   if (!Number.isInteger(limit) || limit < 1 || limit > MAX_LIMIT) {
     throw new ShoalError('BAD_LIMIT', 'input', `A search gives from 1 to ${MAX_LIMIT} results. Choose such a limit.`);
   }
   parseQuery(text); // A mistake is refused before any index is built.
-  const narrowed = options.site ? `(${text}) site:${options.site}` : text;
   const indexes = new Indexes(client, await client.fanOut());
   await keepUp(indexes, options);
-  const replies = await indexes.askAll((index) => index.find({ text: narrowed, limit }));
+  const replies = await indexes.askAll((index) => index.find({ text, limit, site, among }));
   const hits = replies.flatMap((reply) => reply.hits);
   return bestOf(hits, limit).map(({ digest: _, ...result }) => result);
 }

@@ -1,13 +1,19 @@
 // What `shoal export` and `shoal report --html` write, as downloads.
+import { ShoalError } from '../../../src/base/errors.js';
 import { parseTime } from '../../../src/base/units.js';
 import { FORMATS, type Plan, TABLES } from '../../answers/export/plan.js';
+import type { Report } from '../../answers/report/report.js';
 import type { Client } from '../../client/client.js';
 import { CSV_TYPE } from './csv-list.js';
+import { LIST_ROUTES } from './list-routes.js';
 import { refusal } from './problem.js';
 import { filterOf } from './reading.js';
 import { Download } from './reply.js';
 import type { Route } from './route.js';
 import { text } from './schemas.js';
+
+// Each may run a DuckDB of its own. Past this many at once, over all crawls, one is refused.
+const MAX_EXPORTS = 3;
 
 const FILTERS = ['site', 'outcome', 'status', 'host', 'include', 'exclude', 'since'] as const;
 const ZIP_TYPE = 'application/zip';
@@ -55,47 +61,63 @@ function planOf(query: URLSearchParams): Plan {
   };
 }
 
-async function* exported(client: Client, plan: Plan, signal: AbortSignal): AsyncIterable<Uint8Array> {
-  yield* (await import('../../answers/export/bytes.js')).bytesOf(client, plan, signal);
+let making = 0;
+
+/** A file that lacked a shard's part would pass for the whole. */
+function lacking(shardIds: readonly string[]): ShoalError {
+  const message = `No answer came from ${shardIds.join(', ')}, so the file would lack pages. Try again once it is back.`;
+  return new ShoalError('UNREACHABLE', 'halted', message);
 }
 
-async function* reportFile(client: Client): AsyncIterable<string> {
-  const { reportOf } = await import('../../answers/report/report.js');
+const exportFile: Route['answer'] = async ({ access }, { query }) => {
+  const plan = planOf(query);
+  const [ending, type] = FILES[plan.format];
+  const download: Download = new Download(plan.table + ending, type, access.stream(chunksOf));
+  async function* chunksOf(client: Client): AsyncIterable<Uint8Array> {
+    const { bytesOf } = await import('../../answers/export/bytes.js');
+    if (making >= MAX_EXPORTS)
+      throw new ShoalError('BUSY', 'halted', `${making} other exports are under way. Try again once one has ended.`);
+    const whole = client.withListeners(
+      (shardId) => {
+        throw lacking([shardId]);
+      },
+      () => download.damaged++,
+    );
+    making++;
+    try {
+      yield* bytesOf(whole, { ...plan, signal: download.leaving.signal });
+    } finally {
+      making--;
+    }
+  }
+  return download;
+};
+
+const reportFile: Route['answer'] = async (served, request) => {
   const { reportHtml } = await import('../../answers/report/html.js');
-  yield reportHtml(await reportOf(client));
-}
+  const report = (await LIST_ROUTES['GET /report']?.answer(served, request)) as Report & { missingShards?: string[] };
+  if (report.missingShards) throw lacking(report.missingShards);
+  const { site } = filterOf(request.query);
+  const page = reportHtml(site === undefined ? report : { ...report, seeds: [site] });
+  return new Download('report.html', 'text/html; charset=utf-8', [page]);
+};
 
+const FATE = {
+  type: 'object',
+  required: ['state'],
+  properties: {
+    state: { enum: ['unused', 'preparing', 'sending', 'done', 'failed', 'dropped'] },
+    detail: text,
+    damaged: { type: 'integer', minimum: 0 },
+  },
+};
+
+// biome-ignore format: two lines a route read better than seven
 export const EXPORT_ROUTES: Readonly<Record<string, Route>> = {
-  'GET /export': {
-    id: 'export',
-    summary: 'Give a table or the pages as a file; a format that is a folder comes as a zip',
-    query: ['table', 'format', 'text', ...FILTERS],
-    reply: text,
-    type: '*/*',
-    async answer({ access }, { query }) {
-      const plan = planOf(query);
-      const [ending, type] = FILES[plan.format];
-      const leaving = new AbortController();
-      return new Download(
-        plan.table + ending,
-        type,
-        access.stream((client) => exported(client, plan, leaving.signal)),
-        () => leaving.abort(),
-      );
-    },
-  },
-  'GET /downloads': {
-    id: 'getDownload',
-    summary: 'Say whether a download has begun, or why it could not',
-    query: ['ticket'],
-    reply: { type: 'object', required: ['state'], properties: { state: text, detail: text } },
-    answer: async ({ tickets }, { query }) => tickets.progressOf(query.get('ticket') as string),
-  },
-  'GET /report.html': {
-    id: 'getReportFile',
-    summary: 'Give the report as one page to share',
-    reply: text,
-    type: 'text/html',
-    answer: async ({ access }) => new Download('report.html', 'text/html; charset=utf-8', access.stream(reportFile)),
-  },
+  'GET /export': { id: 'export', summary: 'Give a table or the pages as a file; a format that is a folder comes as a zip',
+    query: ['table', 'format', 'text', ...FILTERS], reply: text, type: '*/*', answer: exportFile },
+  'GET /report.html': { id: 'getReportFile', summary: 'Give the report as one page to share',
+    query: ['site'], reply: text, type: 'text/html', answer: reportFile },
+  'GET /downloads': { id: 'getDownload', summary: 'Say how far a download is, or why it failed',
+    query: ['ticket'], reply: FATE, answer: async ({ tickets }, { query }) => tickets.fateOf(query.get('ticket') as string) },
 };

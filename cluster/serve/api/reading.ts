@@ -72,10 +72,10 @@ export const results = reading(async (client, query) => {
   const words = query.get('q') as string;
   const window = windowOf(query, DEFAULT_LIMIT);
   const limit = Math.min(offsetOf(window) + window.limit + 1, MAX_LIMIT);
-  const { site } = filterOf(query);
+  const asked = { limit, site: filterOf(query).site, among: MAX_LIMIT };
   const isRunning = (await client.status()).state === 'running';
-  const quick = isRunning ? await search(client, words, { limit, site, catchUp: 'background' }) : [];
-  return pageByOffset(quick.length > 0 ? quick : await search(client, words, { limit, site }), window);
+  const quick = isRunning ? await search(client, words, { ...asked, catchUp: 'background' }) : [];
+  return pageByOffset(quick.length > 0 ? quick : await search(client, words, asked), window);
 });
 
 export const changes = reading(async (client, query) => {

@@ -1,6 +1,6 @@
 // Writes an answer: JSON, bytes of another type, a file as it is made, or a problem.
+import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
-import { pipeline } from 'node:stream/promises';
 import type { Problem } from './problem.js';
 
 const HEADERS = {
@@ -12,8 +12,18 @@ const HEADERS = {
   'cache-control': 'no-store',
 };
 
-/** A response's event: its download has begun, or is refused with the problem given. */
-export const BEGUN = 'shoal-begun';
+// A download that moves no byte for this long is ended, and frees what it holds.
+const STALL_MS = 10 * 60_000;
+
+/** `damaged` counts the stored copies that a download had to go without. */
+export type Progress = Readonly<{
+  state: 'preparing' | 'sending' | 'done' | 'failed';
+  detail?: string;
+  damaged?: number;
+}>;
+
+/** A response's event, with the `Progress` of its download. */
+export const PROGRESS = 'shoal-progress';
 
 export class RawReply {
   constructor(
@@ -22,16 +32,16 @@ export class RawReply {
   ) {}
 }
 
-/**
- * `name` is the server's own word, never a user's. `chunks` is read as fast as the caller takes it.
- * `onClose` is for work that is long before its first chunk: it hears that the caller has gone, or has all.
- */
+/** `name` is the server's own word, never a user's. `chunks` is read as fast as the caller takes it. */
 export class Download {
+  /** For work that is long before its first chunk: it hears that the caller has gone. */
+  readonly leaving = new AbortController();
+  damaged = 0;
+
   constructor(
     readonly name: string,
     readonly type: string,
-    readonly chunks: AsyncIterable<string | Uint8Array>,
-    readonly onClose: () => void = () => {},
+    readonly chunks: AsyncIterable<string | Uint8Array> | readonly string[],
   ) {}
 }
 
@@ -46,8 +56,8 @@ export async function send(response: ServerResponse, result: object): Promise<vo
 
 /** A download that has begun is cut off, so that no caller takes a part for the whole. */
 export function sendProblem(response: ServerResponse, problem: Problem): void {
+  tell(response, { state: 'failed', detail: problem.detail });
   if (response.headersSent) return void response.destroy();
-  response.emit(BEGUN, problem);
   if (problem.status === 401) response.setHeader('www-authenticate', 'Bearer');
   sendRaw(response, problem.status, new RawReply('application/problem+json', JSON.stringify(problem)));
 }
@@ -57,24 +67,32 @@ function sendRaw(response: ServerResponse, status: number, { type, body }: RawRe
   response.end(body);
 }
 
+const tell = (response: ServerResponse, progress: Progress): void => void response.emit(PROGRESS, progress);
+
 /** The head waits for the first chunk, so that an early fault can still be a problem. */
-async function sendDownload(response: ServerResponse, { name, type, chunks, onClose }: Download): Promise<void> {
-  response.once('close', onClose);
-  const rest = chunks[Symbol.asyncIterator]();
+async function sendDownload(response: ServerResponse, download: Download): Promise<void> {
+  const { name, type, chunks, leaving } = download;
+  if (response.destroyed) return;
+  response.once('close', () => leaving.abort());
+  const { signal } = leaving;
+  function begin(): void {
+    if (response.headersSent) return;
+    const disposition = `attachment; filename="${name}"`;
+    response.writeHead(200, { ...HEADERS, 'content-type': type, 'content-disposition': disposition });
+    response.setTimeout(STALL_MS);
+    tell(response, { state: 'sending' });
+  }
   try {
-    const first = await rest.next();
-    response.writeHead(200, {
-      ...HEADERS,
-      'content-type': type,
-      'content-disposition': `attachment; filename="${name}"`,
-    });
-    response.emit(BEGUN);
-    if (!first.done) response.write(first.value);
-    await pipeline({ [Symbol.asyncIterator]: () => rest }, response);
+    for await (const chunk of chunks) {
+      signal.throwIfAborted();
+      begin();
+      if (response.req.method === 'HEAD') break;
+      if (!response.write(chunk)) await once(response, 'drain', { signal });
+    }
+    begin();
+    response.end(() => tell(response, { state: 'done', damaged: download.damaged }));
   } catch (error) {
     // A caller who leaves is no fault.
-    if (!response.destroyed || response.errored) throw error;
-  } finally {
-    await rest.return?.();
+    if (!signal.aborted) throw error;
   }
 }

@@ -23,7 +23,6 @@ export const PARAMETERS = {
   since: { schema: text, description: 'A date or a duration ago (default: the start of the latest recrawl).' },
   diff: { schema: flag, description: 'Adds how the main text differs.' },
   ticket: { schema: text, required: true, description: 'The `url` that POST /downloads gave.' },
-  counts: { schema: flag, description: '`false` leaves out the counts, which take a pass over each listed site.' },
   table: { schema: text, description: 'pages (the default), links, issues or sections.' },
   text: { schema: flag, description: "Adds each page's main text (default: on, but for csv)." },
   outcome: { schema: several, description: 'Outcomes, such as FETCHED.' },

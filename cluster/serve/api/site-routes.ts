@@ -1,20 +1,45 @@
 // The sites that a crawl has fetched from. Their names come from the hosts' rows, and their counts from their ranges.
-import { siteOf } from '../../../src/web/url/site.js';
+import type { ShardPlace } from '../../../proto/generated/shoal/v1/catalog.js';
+import { rangeOfKey, rangePrefix } from '../../../shards/model/keys.js';
+import { rangeOf, siteOf } from '../../../src/web/url/site.js';
 import type { Client } from '../../client/client.js';
 import { EVERY_PAGE } from '../../client/documents.js';
-import { CachedAnswer } from './cached-answer.js';
-import { pageByKey, windowOf } from './paging.js';
+import { type Paged, pageByKey, type Window, windowOf } from './paging.js';
 import { filterOf, reading } from './reading.js';
 import type { Route } from './route.js';
 import { arrayOf, text } from './schemas.js';
 
 type Counts = Record<string, number>;
 
-const names = new CachedAnswer(async (client) => {
-  const sites = new Set<string>();
-  for await (const { host, pages } of client.hosts()) if (pages > 0) sites.add(siteOf(host));
-  return [...sites].sort();
-});
+const keyOf = (site: string): string => rangePrefix(rangeOf(site)) + site;
+
+/** In the order of their ranges, so that a page costs the same in a crawl of any number of sites. */
+async function pageOfSites(client: Client, { after = '', limit }: Window): Promise<Paged<string>> {
+  const fanOut = await client.fanOut();
+  const { timeoutMs } = await client.catalog.getSettings({});
+  const query = { timeoutMs, after: after ? rangePrefix(rangeOfKey(after)) : undefined };
+  async function sitesOn(shard: ShardPlace): Promise<Set<string>> {
+    const sites = new Set<string>();
+    let lastRange: number | undefined;
+    for await (const { hosts } of fanOut.stream(shard, (reader) => reader.listHosts(query))) {
+      for (const { host, pages } of hosts) {
+        const site = siteOf(host);
+        // Within a range hosts are in order, but their sites are not. So a range is read to its end.
+        if (sites.size > limit && rangeOf(site) !== lastRange) return sites;
+        lastRange = rangeOf(site);
+        if (pages > 0 && keyOf(site) > after) sites.add(site);
+      }
+    }
+    return sites;
+  }
+  const found = new Set((await Promise.all(fanOut.shards.map(sitesOn))).flatMap((sites) => [...sites]));
+  fanOut.insistOnAny(fanOut.shards);
+  return pageByKey(
+    [...found].sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1)),
+    limit,
+    keyOf,
+  );
+}
 
 async function countsOf(client: Client, site: string): Promise<{ byOutcome: Counts; byStatus: Counts }> {
   const byOutcome: Counts = {};
@@ -27,18 +52,10 @@ async function countsOf(client: Client, site: string): Promise<{ byOutcome: Coun
 }
 
 const sites = reading(async (client, query) => {
-  const { limit, after = '' } = windowOf(query);
-  const { site: only } = filterOf(query);
-  const all = only === undefined ? await names.current(client) : [only];
-  const page = await pageByKey(
-    all.filter((site) => site > after),
-    limit,
-    (site) => site,
-  );
-  const items = [];
-  for (const site of page.items)
-    items.push({ site, ...(query.get('counts') !== 'false' && (await countsOf(client, site))) });
-  return { items, next: page.next };
+  const { site } = filterOf(query);
+  if (site !== undefined) return { items: [{ site, ...(await countsOf(client, site)) }], next: null };
+  const { items, next } = await pageOfSites(client, windowOf(query));
+  return { items: items.map((site) => ({ site })), next };
 });
 
 const counts = { type: 'object', additionalProperties: { type: 'integer' } };
@@ -47,8 +64,8 @@ const SITE = { type: 'object', required: ['site'], properties: { site: text, byO
 export const SITE_ROUTES: Readonly<Record<string, Route>> = {
   'GET /sites': {
     id: 'listSites',
-    summary: 'List the sites that were fetched from, with their counts',
-    query: ['site', 'counts', 'cursor', 'limit'],
+    summary: 'List the sites that were fetched from, or give one `site` with its counts',
+    query: ['site', 'cursor', 'limit'],
     reply: {
       type: 'object',
       required: ['items', 'next'],

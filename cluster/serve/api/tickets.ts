@@ -2,18 +2,18 @@
 import { randomBytes } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import QuickLRU from 'quick-lru';
-import { type Problem, refusal } from './problem.js';
-import { BEGUN } from './reply.js';
+import { refusal } from './problem.js';
+import { PROGRESS, type Progress } from './reply.js';
 import type { ApiRequest, Served } from './route.js';
 
 const PREFIX = '/downloads/';
 const MAX_PATH_CHARS = 8000;
 
-/** A browser tells its page nothing of a download, so the page asks. */
-type Progress = Readonly<{ state: 'unused' | 'preparing' | 'begun' | 'dropped' | 'failed'; detail?: string }>;
+/** `dropped`: the caller left, or the server does not know the ticket. */
+type Fate = Progress | Readonly<{ state: 'unused' | 'dropped' }>;
 
 export class Tickets {
-  readonly #progress = new QuickLRU<string, Progress>({ maxSize: 100 });
+  readonly #fates = new QuickLRU<string, Fate>({ maxSize: 100 });
   readonly #paths = new QuickLRU<string, string>({ maxSize: 100, maxAge: 60_000 });
 
   issue(path: string): string {
@@ -30,16 +30,15 @@ export class Tickets {
     return path;
   }
 
-  progressOf(url: string): Progress {
-    return this.#progress.get(url) ?? { state: this.#paths.has(url) ? 'unused' : 'dropped' };
+  /** A browser tells its page nothing of a download, so the page asks. */
+  fateOf(url: string): Fate {
+    return this.#fates.get(url) ?? { state: this.#paths.has(url) ? 'unused' : 'dropped' };
   }
 
   #follow(url: string, response: ServerResponse): void {
-    this.#progress.set(url, { state: 'preparing' });
-    response.once(BEGUN, (problem?: Problem) => {
-      this.#progress.set(url, problem ? { state: 'failed', detail: problem.detail } : { state: 'begun' });
-    });
-    response.once('close', () => this.progressOf(url).state === 'preparing' && this.#progress.delete(url));
+    this.#fates.set(url, { state: 'preparing' });
+    response.on(PROGRESS, (progress: Progress) => this.#fates.set(url, progress));
+    response.once('close', () => ['done', 'failed'].includes(this.fateOf(url).state) || this.#fates.delete(url));
   }
 }
 

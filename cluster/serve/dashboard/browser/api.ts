@@ -28,18 +28,6 @@ export const get = <T>(path: string, query?: Query, signal?: AbortSignal): Promi
 export const send = <T>(method: 'POST' | 'PUT' | 'PATCH' | 'DELETE', path: string, body: object = {}): Promise<T> =>
   request(path, { method, body: JSON.stringify(body) });
 
-/** The browser saves it as it arrives, so its size does not matter. Resolves once it has begun. */
-export async function download(path: string, query?: Query): Promise<void> {
-  const { url } = await send<{ url: string }>('POST', '/downloads', { path: withQuery(inCrawl(path), query) });
-  Object.assign(document.createElement('a'), { href: url, download: '' }).click();
-  for (;;) {
-    await new Promise((resolve) => setTimeout(resolve, 500));
-    const { state, detail = '' } = await get<{ state: string; detail?: string }>('/downloads', { ticket: url });
-    if (state === 'failed') throw new Error(detail);
-    if (state === 'begun' || state === 'dropped') return;
-  }
-}
-
 async function request<T>(path: string, init: RequestInit): Promise<T> {
   const headers = { authorization: `Bearer ${token.get()}`, ...(init.body && { 'content-type': 'application/json' }) };
   const response = await fetch(inCrawl(path), { ...init, headers }).catch(() => {

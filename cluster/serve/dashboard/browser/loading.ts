@@ -1,7 +1,8 @@
 // Parts of a view that wait for the API: each has a loading state and an error state that can try again.
 import type { List } from './answers.js';
-import { download, get } from './api.js';
+import { get } from './api.js';
 import { type Child, fill, html } from './dom.js';
+import { downloadButton } from './download-button.js';
 import { here, type Query, routeWith } from './place.js';
 import { button, failure } from './widgets.js';
 import { count } from './words.js';
@@ -73,15 +74,6 @@ export function paged<Item, Answer extends List<Item> = List<Item>>(listing: Lis
     const turns = (back || next) && [back, `Page ${number}`, next && link('Next', next)];
     return [gapsIn(list), draw(list.items), (turns || save) && html('div', { class: 'pager' }, turns, save)];
   });
-}
-
-export function downloadButton(text: string, path: string, query?: Query): HTMLElement {
-  const element = button(text, async () => {
-    fill(result, html('p', { class: 'loading', role: 'status' }, 'Preparing the file…'));
-    fill(result, await download(path, query).then(() => undefined, failure));
-  });
-  const result = html('div');
-  return html('div', {}, element, result);
 }
 
 function gapsIn({ missingShards, truncated }: List<unknown>): Child {

@@ -1,8 +1,9 @@
 import type { IssueGroup, Report, Spread } from './answers.js';
 import { get } from './api.js';
 import { type Child, html } from './dom.js';
+import { downloadButton } from './download-button.js';
 import { domains as domainList, domainRoute, issues as issueList, issuesRoute } from './issues.js';
-import { downloadButton, loaded } from './loading.js';
+import { loaded } from './loading.js';
 import { type Query, route, siteHere } from './place.js';
 import { readable } from './readable.js';
 import { badge, bars, type Column, card, empty, facts, grid, heading, note, table, type View } from './widgets.js';
@@ -68,7 +69,7 @@ function sections(all: Report): Child {
       card('Slowest pages', bars(slowest, duration), note(link('All pages by time', pagesBy('-responseMs')))),
       card('Largest pages', bars(largest, size), note(link('All pages by size', pagesBy('-bytes')))),
     ),
-    downloadButton(siteHere() ? 'Download the report of all sites' : 'Download the report', '/report.html'),
+    downloadButton('Download the report', '/report.html', { site: siteHere() }),
   ];
 }
 

@@ -2,7 +2,7 @@ import { type Child, html } from './dom.js';
 import { field, filterForm, input } from './forms.js';
 import { paged } from './loading.js';
 import { siteHere } from './place.js';
-import { card, empty, heading, note, pageLink, type View } from './widgets.js';
+import { empty, heading, note, pageLink, type View } from './widgets.js';
 
 type Hit = { url: string; title: string; snippet: string; highlights: { start: number; end: number }[] };
 
@@ -25,25 +25,27 @@ const hit = (found: Hit): Child =>
     html('p', {}, marked(found)),
   );
 
-/** A search takes long only while it waits for the index. */
-function explainingTheWait(list: HTMLElement): HTMLElement {
+/** A search takes long only while it waits for the index. The style sheet hides this once the answer is there. */
+function whySlow(): Child {
   const why =
     'The pages are being prepared for searching. For a large crawl this takes minutes; later searches are quick.';
-  setTimeout(() => list.querySelector('.loading')?.replaceChildren(why), SLOW_MS);
-  return list;
+  const element = html('p', { class: 'note while-loading', role: 'status' });
+  setTimeout(() => element.append(why), SLOW_MS);
+  return element;
 }
 
 export const search: View = (query, signal) => {
   const q = query.get('q') ?? '';
+  const site = siteHere();
   const draw = (items: Hit[]) => html('ol', { class: 'hits' }, items.map(hit));
-  const none = empty('No page matches', 'Try fewer words. Pages fetched in the last moments may not be indexed yet.');
+  const none = empty('No page matches', site ? 'Try fewer words, or all sites.' : 'Try fewer words.');
   return [
-    heading('Search', 'Find words in the pages that were fetched.'),
-    card(
-      '',
-      filterForm('search', 'Search', field('Words to find', input('q', 'words, or "a phrase"', q, true))),
-      q !== '' &&
-        explainingTheWait(paged({ path: '/search', query: { q, site: siteHere() }, signal, draw, none, hasCsv: true })),
+    heading('Search', `Find words in the pages${site ? ` of ${site}` : ''}. The best 1,000 matches are listed.`),
+    html(
+      'section',
+      { class: 'card search' },
+      filterForm('search', 'Search', field('Words to find', input('q', 'words, "a phrase", or a prefix*', q, true))),
+      q !== '' && [paged({ path: '/search', query: { q, site }, signal, draw, none, hasCsv: true }), whySlow()],
     ),
   ];
 };

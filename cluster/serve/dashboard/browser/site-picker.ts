@@ -1,34 +1,65 @@
 // Narrows every view to one site. It shows nothing where the crawl has fetched from only one.
 import type { List } from './answers.js';
 import { get } from './api.js';
-import { fill, html } from './dom.js';
+import { type Child, fill, html } from './dom.js';
 import { here, route, siteHere } from './place.js';
+
+type Known = Readonly<{ crawl?: string; sites: readonly string[]; hasMore: boolean }>;
 
 // Past this many, a site is typed, with these as suggestions.
 const MAX_CHOICES = 200;
+const REFRESH_MS = 5000;
+
+// Each view gets a new picker. These carry the last one's list and the keyboard's place over to it.
+let known: Known | undefined;
+let wasUsed = false;
 
 export function sitePicker(signal: AbortSignal): HTMLElement {
-  const picker = html('div');
-  get<List<{ site: string }>>('/sites', { counts: false, limit: MAX_CHOICES }, signal).then(
-    ({ items, next }) => {
-      const chosen = siteHere();
-      if (items.length < 2 && !chosen) return;
-      const sites = new Set([...items.map(({ site }) => site), ...(chosen ? [chosen] : [])]);
-      const options = [...sites].map((site) => html('option', { value: site, selected: site === chosen }, site));
-      const control = next
-        ? html('input', { 'aria-label': 'Site', list: 'sites', placeholder: 'All sites', value: chosen })
-        : html('select', { 'aria-label': 'Site' }, html('option', { value: '' }, 'All sites'), options);
-      control.addEventListener('change', () => narrowTo(control.value.trim()));
-      fill(picker, control, next && html('datalist', { id: 'sites' }, options));
-    },
-    () => {}, // The bar already says why the crawl does not answer.
-  );
+  const { crawl } = here();
+  const picker = html('div', { class: 'site-picker' });
+  let drawn: string | undefined;
+  function draw(): void {
+    const now = known && known.crawl === crawl ? known : { sites: [], hasMore: false };
+    // A list that is open, or a name half typed, is left alone.
+    if (JSON.stringify(now) === drawn || picker.contains(document.activeElement)) return;
+    drawn = JSON.stringify(now);
+    fill(picker, controlOf(now));
+  }
+  async function refresh(): Promise<void> {
+    const asked = get<List<{ site: string }>>('/sites', { limit: MAX_CHOICES }, signal);
+    // The bar already says why a crawl does not answer.
+    const list = await asked.catch(() => undefined);
+    if (signal.aborted) return;
+    if (list) known = { crawl, sites: list.items.map(({ site }) => site), hasMore: Boolean(list.next) };
+    draw();
+    setTimeout(refresh, REFRESH_MS);
+  }
+  draw();
+  void refresh();
+  // After the view's heading has taken it, so that the arrow keys can go on through the sites.
+  if (wasUsed) queueMicrotask(() => picker.querySelector<HTMLElement>('select, input')?.focus());
+  wasUsed = false;
   return picker;
+}
+
+function controlOf({ sites, hasMore }: Known): Child {
+  const chosen = siteHere();
+  if (sites.length < 2 && !chosen) return undefined;
+  const names = [...new Set([...sites, ...(chosen ? [chosen] : [])])];
+  const options = names
+    .sort((a, b) => a.localeCompare(b, 'en', { numeric: true }))
+    .map((site) => html('option', { value: site, selected: site === chosen }, site));
+  const control = hasMore
+    ? html('input', { 'aria-label': 'Site', list: 'sites', placeholder: 'All sites', value: chosen })
+    : html('select', { 'aria-label': 'Site' }, html('option', { value: '' }, 'All sites'), options);
+  control.addEventListener('change', () => narrowTo(control.value.trim()));
+  return [control, hasMore && html('datalist', { id: 'sites' }, options)];
 }
 
 /** Filters stay, but a place in a list of other rows does not. */
 function narrowTo(site: string): void {
   const { view, query } = here();
-  query.delete('at');
-  location.hash = route(view, { ...Object.fromEntries(query), site });
+  const kept = [...query].filter(([name]) => !/^at$|At$/.test(name));
+  wasUsed = site !== (siteHere() ?? '');
+  if (wasUsed) location.hash = route(view, { ...Object.fromEntries(kept), site });
 }

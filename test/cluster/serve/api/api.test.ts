@@ -84,7 +84,7 @@ test('serve crawls what it is given, twice, and every route answers as its OpenA
   for (const list of ['/backlinks', '/check/sources']) await get(`${list}?url=${site.url('/gone')}`);
   await get('/healthz');
   await get('/openapi.json');
-  // downloads.test.ts has these.
+  // exports.test.ts has these.
   for (const path of ['/sites', '/export', '/report.html', '/downloads']) unseen.delete(`get ${path}`);
   t.deepEqual([...unseen], []);
 
