@@ -6,7 +6,7 @@ import { LinkBase, mayRemember, withoutFragment } from '../../src/web/url/link-b
 import { extended, type Fingerprint } from '../model/fingerprint.js';
 import { targetsOf } from '../model/found-links.js';
 import type { StoredLinks, UrlRecord } from '../model/record.js';
-import { isOutsideScope } from '../policy/admission.js';
+import { isOutsideScope } from '../policy/outside-links.js';
 import { isAsset, type Rules } from '../policy/rules.js';
 import type { Outgoing } from './offers.js';
 
@@ -82,7 +82,8 @@ class Group {
 
     const address = rules.urls.addressOf(base.resolve(href));
     if (address) {
-      const start = isOutsideScope(claim, address, rules) ? this.#outOfScope : this.#inScope;
+      const isRefused = !rules.settings.outsideLinks && isOutsideScope(claim, address, rules);
+      const start = isRefused ? this.#outOfScope : this.#inScope;
       const fingerprint = extended(start, address.key);
       if (!rules.seen.has(fingerprint, claim.depth)) {
         if (this.#keys.has(address.key)) return undefined;

@@ -4,6 +4,7 @@ import type { Address } from '../../src/web/url/address.js';
 import type { Fingerprint } from '../model/fingerprint.js';
 import type { StoredLinks, UrlRecord } from '../model/record.js';
 import { leadersOf } from '../policy/claims.js';
+import { isOutsideLink } from '../policy/outside-links.js';
 import { isAsset, type Rules } from '../policy/rules.js';
 import { isForSitemap, refusalOfAny } from '../policy/sitemap-claims.js';
 import { hopOffers } from './hop-offers.js';
@@ -31,8 +32,9 @@ export function* offersFrom(
   for (const claim of admitted) {
     for (const offer of hopOffers(record, claim, rules)) yield { address: rules.addressOf(offer.url), offer };
   }
-  if (admitted.length === 0 || rules.policyFor(page.host) === 'read') return;
-  for (const claim of leadersOf(admitted, rules)) {
+  const followed = admitted.filter((claim) => !isOutsideLink(claim, page, rules));
+  if (followed.length === 0 || rules.policyFor(page.host) === 'read') return;
+  for (const claim of leadersOf(followed, rules)) {
     if (!isAsset(claim) && !isForSitemap(claim)) yield* sitemapOffers(record, claim, sitemaps, rules);
     if (stored && record.result?.listing) {
       if (!isAsset(claim)) yield* listedOffers(record, stored, claim, rules);
@@ -44,6 +46,6 @@ export function* offersFrom(
     if (stored?.routes && !isAsset(claim)) yield* routeOffers(record, stored, claim, rules);
   }
   if (!pays || rules.settings.order !== 'importance') return;
-  const source = admitted.find((claim) => !isAsset(claim) && !isForSitemap(claim));
+  const source = followed.find((claim) => !isAsset(claim) && !isForSitemap(claim));
   if (source) yield* cashOffers(record, stored, source, rules);
 }

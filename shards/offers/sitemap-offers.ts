@@ -3,6 +3,7 @@
 import type { Claim, Listed } from '../../proto/generated/shoal/v1/shard.js';
 import { LinkBase } from '../../src/web/url/link-base.js';
 import type { StoredLinks, UrlRecord } from '../model/record.js';
+import { isOutsideScope } from '../policy/outside-links.js';
 import type { Rules } from '../policy/rules.js';
 import { isForSitemap } from '../policy/sitemap-claims.js';
 import type { Outgoing } from './offers.js';
@@ -45,7 +46,9 @@ export function* listedOffers(
   for (const [href, kind, , , , lastmodMs] of stored.links) {
     const address = rules.urls.addressOf(base.resolve(href));
     const listed: Listed = { inSitemap: kind === 'listed' || isForSitemap(source), lastmodMs };
-    if (address) yield { address, offer: { url: address.url, claim, listed } };
+    if (!address) continue;
+    const isOutside = !isIndex && isOutsideScope(claim, address, rules);
+    yield { address, offer: { url: address.url, claim: isOutside ? { ...claim, fromSitemap: true } : claim, listed } };
   }
 }
 

@@ -7,6 +7,7 @@ import { inScope } from '../../src/web/scope/scope.js';
 import type { Address } from '../../src/web/url/address.js';
 import type { Refusal } from '../model/record.js';
 import { harmOf } from './logout.js';
+import { isOutsideLink } from './outside-links.js';
 import { hopsOf, isAsset, type Rules } from './rules.js';
 import { shapeRefusal } from './traps.js';
 
@@ -38,12 +39,6 @@ export function refusalOf(claim: Claim, address: Address, rules: Rules): Refusal
   return { outcome: 'OVER_LIMIT', reason: ['max-redirects', maxRedirects] };
 }
 
-/** True only of a link to a page that `refusalOf` refuses, under this claim's scope and under any other that lacks it. */
-export function isOutsideScope(claim: Claim, address: Address, rules: Rules): boolean {
-  if (isAsset(claim) || inScope(rules.settings.scope, rules.addressOf(claim.seed), address)) return false;
-  return rules.policyFor(address.host) === undefined && rules.patternFor(address) === undefined;
-}
-
 function assetRefusal(claim: Claim, address: Address, rules: Rules): Refusal | undefined {
   const { assets, outsideAssets, trapBudget } = rules.settings;
   if (assets === 'none' || (assets === 'code' && claim.role === 'MEDIA')) {
@@ -58,6 +53,7 @@ function assetRefusal(claim: Claim, address: Address, rules: Rules): Refusal | u
 
 function pageRefusal(claim: Claim, address: Address, rules: Rules, hasPolicy: boolean): Refusal | undefined {
   const { scope, followNofollow, maxDepth } = rules.settings;
+  if (isOutsideLink(claim, address, rules)) return rules.plugin?.refusalOf(address.url);
   const seed = rules.addressOf(claim.seed);
   // Where a seed's redirects lead is fetched for the sake of its links.
   const standsForSeed = claim.depth === 0 && claim.redirects !== undefined;

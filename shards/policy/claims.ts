@@ -5,6 +5,7 @@
 import type { Claim } from '../../proto/generated/shoal/v1/shard.js';
 import type { Address } from '../../src/web/url/address.js';
 import type { Refusal } from '../model/record.js';
+import { isOutsideLink } from './outside-links.js';
 import { hopsOf, isAsset, type Rules } from './rules.js';
 import { isForSitemap, reachOf, refusalOfAny } from './sitemap-claims.js';
 
@@ -23,7 +24,12 @@ export function weigh(claims: readonly Claim[], address: Address, rules: Rules, 
   if (claims.length === 1) return { claims, refusal: refusalOfAny(claims[0] as Claim, address, rules) };
 
   // The sort is stable, so of two equal claims the earlier stays.
-  const ranked = claims.map((claim) => ({ claim, refusal: refusalOfAny(claim, address, rules) })).sort(compare);
+  const standingOf = (claim: Claim): Standing => ({
+    claim,
+    refusal: refusalOfAny(claim, address, rules),
+    isOutside: isOutsideLink(claim, address, rules),
+  });
+  const ranked = claims.map(standingOf).sort(compare);
   const best = ranked[0] as Standing;
   if (best.refusal) return { claims: [best.claim], refusal: best.refusal };
 
@@ -48,11 +54,12 @@ export function sameClaims(a: readonly Claim[], b: readonly Claim[]): boolean {
   return a === b || JSON.stringify(a) === JSON.stringify(b);
 }
 
-type Standing = Readonly<{ claim: Claim; refusal?: Refusal }>;
+type Standing = Readonly<{ claim: Claim; refusal?: Refusal; isOutside: boolean }>;
 
 function compare(a: Standing, b: Standing): number {
   return (
     distance(a) - distance(b) ||
+    Number(a.isOutside) - Number(b.isOutside) ||
     Number(isForSitemap(a.claim)) - Number(isForSitemap(b.claim)) ||
     Number(isAsset(a.claim)) - Number(isAsset(b.claim)) ||
     // Nesting is what limits an asset's reach, as depth limits a page's.

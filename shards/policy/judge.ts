@@ -9,6 +9,7 @@ import { diskOfFile } from '../model/meta.js';
 import { type Refusal, revised, type UrlRecord, type Verdict } from '../model/record.js';
 import { standingOf } from './cash.js';
 import { type Weighed, weigh } from './claims.js';
+import { isOnlyChecked } from './outside-links.js';
 import { dueAtMs } from './recrawl-due.js';
 import { hopsOf, isAsset, type Rules } from './rules.js';
 import { isForSitemap, isGuess, maxBytesFor } from './sitemap-claims.js';
@@ -53,7 +54,7 @@ function verdictOn(record: UrlRecord, { claims, refusal }: Weighed, context: Jud
   if (record.retry) return { outcome: 'QUEUED', lane: 'later', order: sortable(record.retry.atMs) };
   if (record.counted) return { outcome: 'QUEUED', lane: 'later', order: sortable(0) };
   // A guess is in no count, so it must not be left waiting for --max-pages.
-  if (claims.some(isAsset) || claims.every(isGuess))
+  if (claims.some(isAsset) || claims.every(isGuess) || isOnlyChecked(claims, context.address, context.rules))
     return { outcome: 'QUEUED', lane: 'asset', order: sortable(record.arrival) };
   const priority = claims.some((claim) => hopsOf(claim) > 0) ? '0' : '1';
   const { depth } = claims[0] as Claim;
@@ -70,6 +71,8 @@ function needsAskingAgain(
   { address, rules }: JudgeContext,
 ): boolean {
   if (askAgain === 'due') return true;
+  if (isOnlyChecked(claims, address, rules)) return false;
+  if (result?.reason?.[0] === 'outside-link') return true;
   if (result && rules.jsonFollower?.hasYetToRead(result)) return !claims.every(isAsset);
   if (result?.cutAtBytes !== undefined) return maxBytesFor(claims, address, rules) > result.cutAtBytes;
   return result?.outcome === 'UNWANTED_TYPE' && wantsFamily(claims, result.family ?? 'other', rules.settings);

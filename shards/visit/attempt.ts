@@ -4,6 +4,7 @@ import { BodyReader } from '../../src/content/body/body-reader.js';
 import type { Clock } from '../../src/ports/clock.js';
 import type { BodySink, FetchRequest } from '../../src/ports/fetcher.js';
 import type { Reason } from '../../src/reasons/reason.js';
+import type { Family } from '../../src/web/http/family.js';
 import type { Address } from '../../src/web/url/address.js';
 import type { Change } from '../frontier/change.js';
 import type { LinkBudget } from '../frontier/link-budget.js';
@@ -13,10 +14,11 @@ import type { Conclusion } from '../model/conclusion.js';
 import { recordKey } from '../model/keys.js';
 import { revised, type UrlRecord } from '../model/record.js';
 import { wantsFamily } from '../policy/judge.js';
+import { isOnlyChecked } from '../policy/outside-links.js';
 import { isAsset } from '../policy/rules.js';
 import { isForSitemap, maxBytesFor } from '../policy/sitemap-claims.js';
 import { borrow } from './borrow.js';
-import { conclude, underClaims } from './conclude.js';
+import { asChecked, conclude, underClaims } from './conclude.js';
 import type { Copy } from './copies.js';
 import type { CrashGuard } from './crash-guard.js';
 import { requestFor, subjectOf } from './exchange.js';
@@ -61,7 +63,9 @@ export async function attempt(parts: Parts, change: Change, job: Job, heldUntil:
   });
   if (crashGuard.isCulprit(rowKey)) return crashed(['kept-crashing']);
   try {
-    const reader = new BodyReader(address.url, (family) => wantsFamily(record.claims, family, settings), 'later');
+    const isCheck = isOnlyChecked(record.claims, address, change.rules);
+    const wants = (family: Family): boolean => !isCheck && wantsFamily(record.claims, family, settings);
+    const reader = new BodyReader(address.url, wants, 'later');
     const request = conditional(requestFor(change, address, maxSizeBytes, startedAtMs), record, change.disk);
     const ending = await send(
       requests,
@@ -82,13 +86,14 @@ export async function attempt(parts: Parts, change: Change, job: Job, heldUntil:
     const reading = crashGuard.reading(rowKey, () => reader.end());
     const kept = crashGuard.reading(rowKey, () => {
       const found = conclude(address.url, exchange, reading, { maxSizeBytes, atMs: startedAtMs });
+      if (isCheck) return asChecked(found);
       // One listed URL with a filtered word in it must not cost the site its sitemap.
       const isExempt = !contentFilter || record.claims.some(isForSitemap);
       return isExempt ? found : contentFilter.apply(found, exchange.response, reading);
     });
     const followed = jsonFollower && crashGuard.reading(rowKey, () => jsonFollower.apply(kept, exchange.response));
     const linked = followed?.conclusion ?? kept;
-    const isForPlugin = plugin && !record.claims.every((claim) => isAsset(claim) || isForSitemap(claim));
+    const isForPlugin = plugin && !isCheck && !record.claims.every((claim) => isAsset(claim) || isForSitemap(claim));
     const extracted = isForPlugin ? await plugin.applyTo(address.url, linked, exchange.response) : linked;
     const conclusion = extracted && underClaims(extracted, record.claims);
     return { startedAtMs, ending, conclusion, linksDropped: reading.linksDropped + (followed?.dropped ?? 0) };

@@ -76,6 +76,14 @@ export function underClaims(conclusion: Conclusion, claims: readonly Claim[]): C
   return { ...conclusion, isSignpost: true, mayPass: conclusion.mayPass && !claims.every(isGuess) };
 }
 
+/** Of an outside link that works, only that is kept. */
+export function asChecked(conclusion: Conclusion): Conclusion {
+  const { observation } = conclusion;
+  if (observation.outcome !== 'FETCHED' && observation.outcome !== 'UNWANTED_TYPE') return conclusion;
+  const checked = { outcome: 'UNWANTED_TYPE', reason: ['outside-link'], links: undefined } as const;
+  return { observation: { ...observation, ...checked }, mayPass: false };
+}
+
 /** A page that refreshes can have links of its own. If it were not counted, --max-pages would not end the crawl. */
 function isSignpost(url: string, redirectTo: string | undefined, { links, base, charset }: Reading): boolean {
   const leadsElsewhere = ({ href, kind }: Link): boolean =>

@@ -61,6 +61,7 @@ export const WORDING = {
   'unknown-coding': (coding: string) => `The body has Content-Encoding: ${coding}, which shoal cannot decode. The WARC has it as it came.`,
   'no-zstd': (node: string) => `The body has Content-Encoding: zstd, which Node ${node} cannot decode. Use Node 22.15 or later.`,
   'unwanted-type': (type: string, family: string) => `It is ${type}, which --types leaves out. Use --types ${family} to download it.`,
+  'outside-link': () => 'It works. It lies outside the crawl, so it was only checked.',
   filtered: (rule: string) => `It matches the rule "${rule}" of --filter, so its body is not kept.`,
   'filtered-resource': () => 'It matches --filter.',
 
