@@ -1,5 +1,5 @@
 // Pages added, changed, moved and gone. Memory holds one batch of records for each shard, and a few copies of one page.
-import type { PageFilter } from '../../../proto/generated/shoal/v1/reader.js';
+import type { Page, PageFilter } from '../../../proto/generated/shoal/v1/reader.js';
 import type { Client } from '../../client/client.js';
 import { EVERY_PAGE } from '../../client/documents.js';
 import { type Change, type Comparison, changeBetween } from './compare.js';
@@ -25,13 +25,17 @@ export async function* changesOf(client: Client, query: ChangeQuery = {}): Async
   if (sinceMs === undefined) return;
   for await (const page of client.pages(query.filter ?? EVERY_PAGE)) {
     query.signal?.throwIfAborted();
-    const history = new History(client, page);
-    const { states } = history;
-    if ((states.at(-1)?.atMs ?? -Infinity) < sinceMs) continue;
-    const from = states.findLastIndex(({ atMs }) => atMs < sinceMs);
-    const change = await changeBetween(history, [from, states.length - 1], query);
+    const change = await changeSince(client, page, sinceMs, query);
     if (change) yield change;
   }
+}
+
+export async function changeSince(client: Client, page: Page, sinceMs: number, comparison: Comparison = {}) {
+  const history = new History(client, page);
+  const { states } = history;
+  if ((states.at(-1)?.atMs ?? -Infinity) < sinceMs) return undefined;
+  const from = states.findLastIndex(({ atMs }) => atMs < sinceMs);
+  return changeBetween(history, [from, states.length - 1], comparison);
 }
 
 /**

@@ -1,4 +1,5 @@
 // Errors and reasons are worded for the command line. Here they get the words of the dashboard.
+import { moment } from './words.js';
 
 /** The settings that have a field, by their names in the API. */
 export const TITLES = {
@@ -49,6 +50,7 @@ const REWORDINGS: readonly (readonly [RegExp, string | ((...found: string[]) => 
   [/Give a --max-size above/, 'Raise --max-size above'],
   [/To lift that, run: shoal policy .*/, 'You can lift that under Hosts.'],
   [/Run the crawl again to retry\.|Fetch it again with shoal recrawl\./, 'Press “Crawl again” to retry.'],
+  [/^This is its last answer\. Asking again has failed since (\S+Z)\./, (_, since) => `Its earlier answer is kept. It has failed since ${moment(since)}.`],
   [/a later recrawl/, 'a later crawl'],
   [/Begin with: shoal crawl URL|Give urls or a setting\./, 'Enter an address first.'],
   [/Pass --allow-net \S+ to reach it\./, 'Whoever runs this server can allow it.'],

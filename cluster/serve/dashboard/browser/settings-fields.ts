@@ -1,4 +1,5 @@
 // The fields in which a crawl's settings are shown and changed, and the body of `POST /crawl` that they stand for.
+import type { Family } from '../../../../src/web/http/family.js';
 import { type Child, html } from './dom.js';
 import { SCOPES, TITLES } from './form-words.js';
 import { field, input, options, type Values } from './forms.js';
@@ -19,6 +20,7 @@ const LIMITS: readonly Name[] = ['max-pages', 'max-depth', 'max-time', 'max-byte
 const SWITCHES: readonly Name[] = ['assets', 'types', 'outside-links', 'follow-nofollow'];
 const CEILINGS: readonly Name[] = ['timeout', 'max-size', 'max-redirects'];
 const TRAPS: readonly Name[] = ['max-url-length', 'max-path-repeats', 'max-hosts-per-site', 'trap-budget'];
+const BESIDE_PDF: readonly Family[] = ['image', 'audio', 'video', 'font', 'archive', 'other'];
 
 const settingIn = (inForce: InForce, wanted: Name) => inForce.find(({ name }) => name === wanted);
 const listIn = (inForce: InForce, name: Name): string[] => [settingIn(inForce, name)?.value ?? []].flat().map(String);
@@ -27,7 +29,7 @@ const listIn = (inForce: InForce, name: Name): string[] => [settingIn(inForce, n
 function shownIn(inForce: InForce, name: Name): string {
   const values = listIn(inForce, name);
   const ticked = { assets: 'all', types: 'pdf' }[name as string] ?? 'true';
-  if (SWITCHES.includes(name)) return values.includes(ticked) ? 'on' : '';
+  if (SWITCHES.includes(name)) return values.includes(ticked) || values.includes('all') ? 'on' : '';
   if (name === 'scope') return values[0] ?? 'host';
   if (LIMITS.includes(name)) return values.join();
   if (!settingIn(inForce, name)?.given) return '';
@@ -88,7 +90,10 @@ export function crawlOrder(values: Values, inForce: InForce = []) {
 function settingFrom(name: Name, values: Values, inForce: InForce): string | boolean | string[] {
   const typed = values[name] ?? '';
   if (name === 'assets') return typed ? 'all' : values.scope === 'web' ? 'none' : 'code';
-  if (name === 'types') return [...listIn(inForce, name).filter((type) => type !== 'pdf'), ...(typed ? ['pdf'] : [])];
+  if (name === 'types') {
+    const others = listIn(inForce, name).flatMap((type) => (type === 'all' ? BESIDE_PDF : type === 'pdf' ? [] : type));
+    return typed ? [...others, 'pdf'] : others;
+  }
   if (SWITCHES.includes(name)) return typed !== '';
   if (name === 'include' || name === 'exclude') return typed.split(/\s*\n\s*|,\s+/).filter(Boolean);
   if (typed === '') return LIMITS.includes(name) ? 'none' : [];
