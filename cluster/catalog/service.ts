@@ -52,8 +52,8 @@ export function catalogService(sources: Sources): Catalog {
     },
 
     async recrawl(order) {
-      const { bytes } = await sources.status();
-      return update((state) => recrawling(state, order, sources.nowMs(), bytes));
+      const soFar = await sources.status();
+      return update((state) => recrawling(state, order, sources.nowMs(), soFar));
     },
 
     pause: () => update((state) => ({ ...state, paused: true })),

@@ -43,7 +43,7 @@ export type CatalogState = Readonly<{
   /** Pages that the present shards paid for in vain, and that --max-pages therefore allows again. */
   refundedPages?: number;
   /** The plan's pass. --max-bytes counts from its start. */
-  recrawl?: Readonly<{ bytesBefore: number; isOver?: true }>;
+  recrawl?: Readonly<{ bytesBefore: number; rechecksBefore?: Readonly<Record<string, number>>; isOver?: true }>;
   /** Absent while there is work. */
   ended?: Readonly<{ stopReason?: string; stopDetail?: string }>;
 }>;

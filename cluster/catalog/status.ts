@@ -29,6 +29,7 @@ export function statusOf(state: CatalogState, reportOf: (id: string) => Report, 
   const figures = reports.flatMap((report) => report.figures ?? []);
   const current = reports.flatMap((report) => (report.presence === 'up' ? (report.figures ?? []) : []));
   const byOutcome = sumEach(figures.map((each) => each.byOutcome));
+  const rechecks = sumEach(figures.map((each) => each.rechecks ?? {}));
   const uploads = figures.flatMap((each) => each.uploads ?? []);
   const stopReason = state.ended ? state.ended.stopReason : isLive ? undefined : 'interrupted';
   return {
@@ -49,7 +50,8 @@ export function statusOf(state: CatalogState, reportOf: (id: string) => Report, 
     seeds: state.seeds.count,
     firstSeeds: [...state.seeds.first],
     seedsFetched: sum(figures, (each) => each.seedsFetched),
-    rechecks: sumEach(figures.map((each) => each.rechecks ?? {})),
+    rechecks,
+    ...latestRecrawl(state, rechecks),
     ...(state.plan.pass ? { recrawlStartedAtMs: state.plan.pass.startedAtMs } : {}),
     movingRanges: state.ranges.filter(isMoving).length,
     unrecorded: sum(figures, (each) => each.unrecorded),
@@ -78,6 +80,14 @@ function shardStatusOf(state: CatalogState, id: string, member: Member, report: 
     heldBy,
     stall: isUp ? stall : undefined,
   };
+}
+
+/** A pass that an older shoal began has no counts of its own. */
+function latestRecrawl({ plan: { pass }, recrawl }: CatalogState, rechecks: Status['rechecks']): Partial<Status> {
+  const before = recrawl?.rechecksBefore;
+  if (!pass || !before) return {};
+  const found = sumEach(Object.entries(rechecks).map(([name, count]) => ({ [name]: count - (before[name] ?? 0) })));
+  return { latestRecrawl: { pages: pass.pages, found, isOver: recrawl.isOver === true } };
 }
 
 function sumUploads(all: readonly Uploads[]): Uploads {

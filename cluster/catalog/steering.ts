@@ -1,6 +1,6 @@
 // What a client's orders do to the catalog's state.
 import { isDeepStrictEqual } from 'node:util';
-import type { HostPolicy, RecrawlOrder } from '../../proto/generated/shoal/v1/catalog.js';
+import type { HostPolicy, RecrawlOrder, Status } from '../../proto/generated/shoal/v1/catalog.js';
 import { ShoalError } from '../../src/base/errors.js';
 import { badSetting } from '../../src/base/refusal.js';
 import type { Plan } from '../../src/rpc/membership.js';
@@ -49,8 +49,8 @@ export function withoutAddresses(state: CatalogState): CatalogState {
   return { ...state, members: Object.fromEntries(members) };
 }
 
-/** Begins a pass, or goes on with one of the same kind that was cut short. `bytes` is what has been downloaded so far. */
-export function recrawling(state: CatalogState, order: RecrawlOrder, nowMs: number, bytes: number): CatalogState {
+/** Begins a pass, or goes on with one of the same kind that was cut short. `soFar` is the crawl's status. */
+export function recrawling(state: CatalogState, order: RecrawlOrder, nowMs: number, soFar: Status): CatalogState {
   const { watch, everyMs } = order;
   const pages = PASS_KINDS.find((kind) => kind === order.pages);
   if (!pages || (watch && everyMs === 0)) {
@@ -62,8 +62,10 @@ export function recrawling(state: CatalogState, order: RecrawlOrder, nowMs: numb
   }
   const last = state.plan.pass;
   const isSame = last?.pages === pages && last.watch === watch && last.everyMs === everyMs;
-  const run = { ...newRun(state, nowMs), recrawl: { bytesBefore: bytes }, ended: undefined };
-  if (isSame && !state.recrawl?.isOver) return run;
+  const goesOn = isSame && !state.recrawl?.isOver;
+  const rechecksBefore = goesOn ? state.recrawl?.rechecksBefore : soFar.rechecks;
+  const run = { ...newRun(state, nowMs), recrawl: { bytesBefore: soFar.bytes, rechecksBefore }, ended: undefined };
+  if (goesOn) return run;
   return replanned(run, { pass: { id: state.plan.version + 1, pages, startedAtMs: nowMs, watch, everyMs } }, true);
 }
 

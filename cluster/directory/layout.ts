@@ -12,6 +12,7 @@ export const SEED_LOG = 'seed-log';
 export const LARGE_SETTINGS = 'settings';
 export const UNREAD_SEEDS = 'unread-seeds.json';
 export const SAMPLE = 'sample.json';
+export const SCHEDULE = 'schedule.json';
 export const TOKEN = 'token';
 export const ENDPOINT = 'endpoint.json';
 export const SHARDS = 'shards';
@@ -26,6 +27,7 @@ export const CONTENTS: readonly string[] = [
   LARGE_SETTINGS,
   UNREAD_SEEDS,
   SAMPLE,
+  SCHEDULE,
   TOKEN,
   ENDPOINT,
   SHARDS,

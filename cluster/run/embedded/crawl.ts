@@ -106,7 +106,7 @@ async function run(options: CrawlOptions, durable: DurableState, nodes: Nodes): 
   };
   const { recrawl } = options;
   const set = configured(before, options.given, before.seeds.count > 0 && deservesRetry(finalStatus()));
-  const planned = recrawl ? recrawling(set, recrawl, Date.now(), finalStatus().bytes) : unwatched(set);
+  const planned = recrawl ? recrawling(set, recrawl, Date.now(), finalStatus()) : unwatched(set);
   const wasFinished = !batch && planned.ended !== undefined && planned.ended.stopReason === undefined;
   // An interrupt can come while the seeds that are logged already are being skipped.
   const isLoading = batch !== undefined || (signal.aborted && before.seeds.loading === true);
