@@ -6,6 +6,7 @@ import type { CsvList } from './csv-list.js';
 import { MAX_LIMIT } from './paging.js';
 import { refusal } from './problem.js';
 import type { Runner } from './runner.js';
+import type { Schedule } from './schedule.js';
 import { arrayOf, flag, text } from './schemas.js';
 import type { Tickets } from './tickets.js';
 
@@ -22,6 +23,7 @@ export const PARAMETERS = {
   at: { schema: text, description: 'The last copy at or before a date or a duration ago (default: the latest).' },
   since: { schema: text, description: 'A date or a duration ago (default: the start of the latest recrawl).' },
   diff: { schema: flag, description: 'Adds how the main text differs.' },
+  change: { schema: text, description: 'added, changed, moved, gone or unchecked.' },
   outcome: { schema: several, description: 'Outcomes, such as FETCHED.' },
   status: { schema: several, description: 'HTTP statuses or their classes, such as 404 or 5xx.' },
   host: { schema: several, description: 'Host names.' },
@@ -33,6 +35,7 @@ export const PARAMETERS = {
 export type Served = Readonly<{
   access: CrawlAccess;
   runner?: Runner;
+  schedule?: Schedule;
   allowNet: readonly string[];
   registry: Registry;
   tickets: Tickets;

@@ -1,6 +1,7 @@
 // Every route, once. Routing, the checks of a request and the OpenAPI document all follow from these rows.
 import { openApiDocument } from './openapi.js';
 import * as read from './reading.js';
+import { RECRAWL_ROUTES } from './recrawl-routes.js';
 import type { Route } from './route.js';
 import { flag, listOf, ref, text } from './schemas.js';
 import * as steer from './steering.js';
@@ -17,6 +18,7 @@ export const ROUTES: Readonly<Record<string, Route>> = {
     reply: ref('Paused'), answer: steer.pause },
   'POST /resume': { id: 'resume', summary: 'Go on after a pause or an interruption',
     reply: ref('Paused'), answer: steer.resume },
+  ...RECRAWL_ROUTES,
   'GET /policies': { id: 'listPolicies', summary: "List the hosts' policies",
     query: PAGED, reply: listOf('Policy'), answer: read.policies },
   'PUT /policies': { id: 'setPolicy', summary: 'Crawl, only read, or block a host',

@@ -9,16 +9,16 @@ type Fields = Readonly<Record<string, Schema>>;
 
 export const text = { type: 'string' };
 export const flag = { type: 'boolean' };
-const count = { type: 'integer', minimum: 0 };
+export const count = { type: 'integer', minimum: 0 };
 const number = { type: 'number' };
-const time = { type: 'string', format: 'date-time' };
-const orNull = (schema: Schema): Schema => ({ ...schema, type: [schema.type, 'null'] });
-const oneOf = (values: readonly string[]): Schema => ({ type: 'string', enum: values });
-const mapOf = (value: Schema): Schema => ({ type: 'object', additionalProperties: value });
+export const time = { type: 'string', format: 'date-time' };
+export const orNull = (schema: Schema): Schema => ({ ...schema, type: [schema.type, 'null'] });
+export const oneOf = (values: readonly string[]): Schema => ({ type: 'string', enum: values });
+export const mapOf = (value: Schema): Schema => ({ type: 'object', additionalProperties: value });
 export const arrayOf = (items: Schema): Schema => ({ type: 'array', items });
 const all = (names: string, schema: Schema): Fields =>
   Object.fromEntries(names.split(' ').map((name) => [name, schema]));
-const object = (required: Fields, optional: Fields = {}): Schema => ({
+export const object = (required: Fields, optional: Fields = {}): Schema => ({
   type: 'object',
   required: Object.keys(required),
   properties: { ...required, ...optional },

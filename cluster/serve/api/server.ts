@@ -9,8 +9,10 @@ import { processRegistry } from '../../run/nodes/metrics.js';
 import { CrawlAccess } from './crawl-access.js';
 import { dispatch, type Guarded } from './dispatch.js';
 import { problemOf } from './problem.js';
+import { crawlAgain } from './recrawl.js';
 import { send, sendProblem } from './reply.js';
 import { Runner } from './runner.js';
+import { Schedule } from './schedule.js';
 import { Tickets } from './tickets.js';
 
 type ServerOptions = Readonly<{
@@ -41,7 +43,8 @@ export async function serveApi(options: ServerOptions): Promise<Listening> {
   });
   const access = new CrawlAccess(target);
   const runner = runsCrawls && 'dir' in target ? new Runner(target.dir, log) : undefined;
-  const server = { ...options, access, runner, registry, durations, tickets: new Tickets() };
+  const schedule = 'dir' in target ? new Schedule(target.dir, () => crawlAgain(server, 'all'), log) : undefined;
+  const server: Server = { ...options, access, runner, schedule, registry, durations, tickets: new Tickets() };
   const onRequest = (request: IncomingMessage, response: ServerResponse): void =>
     void answer(server, request, response);
   const http = createServer({ requestTimeout: REQUEST_TIMEOUT_MS }, onRequest).on('checkContinue', onRequest);
@@ -50,6 +53,7 @@ export async function serveApi(options: ServerOptions): Promise<Listening> {
     address: listening.address,
     async close() {
       await listening.close();
+      await schedule?.close();
       await Promise.all([runner?.close(), access.close()]);
     },
   };

@@ -47,7 +47,7 @@ export async function setPolicy(served: Served, { body: { host: typed, policy } 
 }
 
 /** A change resolves with whether the crawl should run after it. */
-async function apply({ access, runner }: Served, change: (client: Client) => Promise<boolean>): Promise<void> {
+export async function apply({ access, runner }: Served, change: (client: Client) => Promise<boolean>): Promise<void> {
   await (runner ? runner.apply(() => access.write(change)) : access.write(change));
 }
 

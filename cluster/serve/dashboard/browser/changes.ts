@@ -29,7 +29,9 @@ function difference(url: string, since: string): Child {
   const line = (text: string) => html(text[0] === '+' ? 'ins' : text[0] === '-' ? 'del' : 'span', {}, `${text}\n`);
   const draw = async () => {
     const { diff } = await get<{ diff: string | null }>('/page/change', { url, since });
-    return diff ? html('pre', { tabindex: 0 }, diff.trimEnd().split('\n').map(line)) : note('It has no text to compare.');
+    return diff
+      ? html('pre', { tabindex: 0 }, diff.trimEnd().split('\n').map(line))
+      : note('It has no text to compare.');
   };
   const details = html('details', {}, html('summary', {}, 'What changed'));
   details.addEventListener('toggle', () => details.append(loaded(draw)), { once: true });
@@ -65,7 +67,8 @@ function countsOf({ since, counts, compared, isWhole }: Survey, chosen: string):
 }
 
 function noRows({ since, counts, isWhole }: Survey, status: Status | undefined): Child {
-  if (since === null) return empty('Nothing to compare yet', 'Press “Crawl again” to see what has changed on the site.');
+  if (since === null)
+    return empty('Nothing to compare yet', 'Press “Crawl again” to see what has changed on the site.');
   const isUnderWay = !isWhole || status?.latestRecrawl?.isOver === false;
   if (sum(Object.values(counts)) > 0) return empty('None of this kind', 'Pick another count above.');
   return isUnderWay

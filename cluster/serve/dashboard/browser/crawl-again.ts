@@ -69,7 +69,10 @@ function progressOf({ latestRecrawl, recrawlStartedAtMs = 0, state, stopReason, 
     return [
       html('progress', { 'aria-label': 'Crawling again', max: asked + queued || 1, value: asked }),
       html('p', {}, `${doing ?? 'Crawling again'}: ${addresses(asked)} asked for${failures}, ${count(queued)} to go.`),
-      note(`It began on ${began}. `, doing && state === 'stopped' && html('a', { href: route('') }, 'See why it stopped')),
+      note(
+        `It began on ${began}. `,
+        doing && state === 'stopped' && html('a', { href: route('') }, 'See why it stopped'),
+      ),
     ];
   }
   const why = html('a', { href: route('changes', { change: 'unchecked' }) }, 'See why');

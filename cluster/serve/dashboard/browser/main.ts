@@ -11,6 +11,7 @@ import { pages } from './pages.js';
 import { here, route } from './place.js';
 import { report } from './report.js';
 import { search } from './search.js';
+import { settings } from './settings.js';
 import { shards } from './shards.js';
 import { signIn, takeLinkedToken } from './sign-in.js';
 import { badge, button, failure, heading, type View } from './widgets.js';
@@ -23,8 +24,9 @@ const VIEWS: readonly { path: string; title: string; view: View; under?: string 
   { path: 'search', title: 'Search', view: search },
   { path: 'hosts', title: 'Hosts', view: hosts },
   { path: 'broken', title: 'Broken links', view: brokenLinks },
-  { path: 'changes', title: 'Changes', view: changes },
+  { path: 'changes', title: 'Changes', view: changes(live) },
   { path: 'report', title: 'Report', view: report },
+  { path: 'settings', title: 'Settings', view: settings(live) },
   { path: 'shards', title: 'Shards', view: shards(live) },
 ];
 

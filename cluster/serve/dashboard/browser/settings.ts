@@ -30,7 +30,9 @@ export const settings =
         fields.replaceChildren();
         fill(fields, settingsFields(inForce));
         if (hadFocus) editor.querySelector<HTMLElement>('.primary')?.focus();
-        return live.status?.state === 'paused' ? 'Saved. The crawl stays paused.' : 'Saved. The crawl follows these now.';
+        return live.status?.state === 'paused'
+          ? 'Saved. The crawl stays paused.'
+          : 'Saved. The crawl follows these now.';
       });
       const others = inForce.filter(({ name, given }) => given && !Object.hasOwn(TITLES, name));
       const whose = note('Whoever runs this server can change these.');

@@ -80,6 +80,9 @@ test('serve crawls what it is given, twice, and every route answers as its OpenA
   t.is(csv.trimEnd().split('\r\n').length, 15);
   t.true(csv.startsWith(`from,to,kind,text,rel\r\n${site.url()},${site.url('/p0')},anchor,`));
   t.is((await fetch(url + ticket.url)).status, 404, 'A ticket is good once');
+  for (const path of ['/settings', '/schedule', '/news', `/page/change?url=${other.url()}`]) await get(path);
+  await call('put', '/schedule', { every: null });
+  await call('post', '/recrawl', { failed: true });
   await get('/healthz');
   await get('/openapi.json');
   t.deepEqual([...unseen], []);
