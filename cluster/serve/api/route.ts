@@ -5,7 +5,6 @@ import type { Crawls } from './crawls.js';
 import type { CsvList } from './csv-list.js';
 import { MAX_LIMIT } from './paging.js';
 import { refusal } from './problem.js';
-import { arrayOf, flag, text } from './schemas.js';
 import type { ServedCrawl } from './served-crawl.js';
 import type { Tickets } from './tickets.js';
 
@@ -25,6 +24,7 @@ export const PARAMETERS = {
   ticket: { schema: text, required: true, description: 'The `url` that POST /downloads gave.' },
   table: { schema: text, description: 'pages (the default), links, issues or sections.' },
   text: { schema: flag, description: "Adds each page's main text (default: on, but for csv)." },
+  change: { schema: text, description: 'added, changed, moved, gone or unchecked.' },
   outcome: { schema: several, description: 'Outcomes, such as FETCHED.' },
   status: { schema: several, description: 'HTTP statuses or their classes, such as 404 or 5xx.' },
   state: { schema: several, description: 'States of a host, such as parked; several may be parted by commas.' },

@@ -4,6 +4,7 @@ import { HOSTS_CSV } from './hosts.js';
 import { LIST_ROUTES } from './list-routes.js';
 import { openApiDocument } from './openapi.js';
 import * as read from './reading.js';
+import { RECRAWL_ROUTES } from './recrawl-routes.js';
 import { REMEDY_ROUTES } from './remedy-routes.js';
 import type { Route } from './route.js';
 import { listOf, ref, text } from './schemas.js';
@@ -22,6 +23,7 @@ export const ROUTES: Readonly<Record<string, Route>> = {
     reply: ref('Paused'), answer: steer.pause },
   'POST /resume': { id: 'resume', summary: 'Go on after a pause or an interruption',
     reply: ref('Paused'), answer: steer.resume },
+  ...RECRAWL_ROUTES,
   'GET /policies': { id: 'listPolicies', summary: "List the hosts' policies",
     query: PAGED, reply: listOf('Policy'), answer: read.policies },
   'PUT /policies': { id: 'setPolicy', summary: 'Crawl, only read, or block a host',

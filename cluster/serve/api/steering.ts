@@ -7,6 +7,7 @@ import { crawlOrderOf } from './crawl-order.js';
 import { checkPattern } from './guard.js';
 import { refusal } from './problem.js';
 import type { ApiRequest, Served } from './route.js';
+import type { Steered } from './served-crawl.js';
 
 // Policies travel with the plan to every shard.
 const MAX_SUBJECT_CHARS = 2000;
@@ -52,7 +53,7 @@ export async function setPolicy(served: Served, { body: { host: typed, policy } 
 }
 
 /** A change resolves with whether the crawl should run after it. */
-export async function apply({ access, runner }: Served, change: (client: Client) => Promise<boolean>): Promise<void> {
+export async function apply({ access, runner }: Steered, change: (client: Client) => Promise<boolean>): Promise<void> {
   await (runner ? runner.apply(() => access.write(change)) : access.write(change));
 }
 
