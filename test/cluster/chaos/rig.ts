@@ -52,9 +52,9 @@ export async function goesOn(t: ExecutionContext, { log, hosts }: GeneratedWeb, 
   t.log(`${after}: ${log.requests.length} requests, ${log.repeats().length} repeated`);
 }
 
-export async function startCluster(t: ExecutionContext, dir: string, shards: number, lease: string) {
+export async function startCluster(t: ExecutionContext, dir: string, shards: number, lease: string, ...more: string[]) {
   t.timeout(STUCK_MS);
-  const flags = ['--shards', String(shards), '--lease', lease, '--heartbeat', '750ms', '--dir', dir];
+  const flags = ['--shards', String(shards), '--lease', lease, '--heartbeat', '750ms', '--dir', dir, ...more];
   const supervisor = startShoal(['cluster', 'up', ...flags]);
   // A test that the runner kills has no teardown. This shell's input closes all the same.
   const guard = spawn('/bin/sh', ['-c', `read _; kill ${supervisor.child.pid}`], {

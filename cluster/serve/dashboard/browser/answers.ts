@@ -6,7 +6,14 @@ import type { PageJson } from '../../../../src/base/page-row.js';
 export type List<Item> = { items: Item[]; next?: string | null; truncated?: boolean; missingShards?: string[] };
 
 export type Shard = Omit<ShardStatus, 'heldBy'> & { heldBy: string | null };
-export type Status = Omit<CrawlStatus, 'stopReason' | 'shards'> & { stopReason: string | null; shards: Shard[] };
+export type Status = Omit<CrawlStatus, 'stopReason' | 'shards'> & {
+  stopReason: string | null;
+  shards: Shard[];
+  pending?: 'starting' | 'waiting';
+  place?: number;
+  maxRunning?: number;
+  stopLimit?: string;
+};
 export type Range = { holder: string | null; target: string | null; moving: boolean };
 
 export type Page = PageJson<'list'>;

@@ -13,7 +13,14 @@ function ceilingOf(most: number): number {
   return power * ([1, 2, 5].find((step) => step * power >= most) ?? 10);
 }
 
-export function chart(title: string, samples: readonly Sample[], key: Exclude<keyof Sample, 'atMs'>): Child {
+/** `href` leads to what is counted. With `isOld`, no sample is of now. */
+export function chart(
+  title: string,
+  samples: readonly Sample[],
+  key: Exclude<keyof Sample, 'atMs'>,
+  href: string,
+  isOld: boolean,
+): Child {
   const [first, last] = [samples[0], samples.at(-1)];
   if (!first || !last) return undefined;
   const spanMs = Math.max(MIN_SPAN_MS, last.atMs - first.atMs);
@@ -21,13 +28,13 @@ export function chart(title: string, samples: readonly Sample[], key: Exclude<ke
   const top = ceilingOf(most);
   const x = ({ atMs }: Sample) => WIDTH * (1 - (last.atMs - atMs) / spanMs);
   const line = samples.map((sample) => `${x(sample)},${HEIGHT * (1 - sample[key] / top)}`).join(' ');
-  const about = `${title}: now ${count(last[key])}, at most ${count(most)}`;
+  const about = `${title}: ${isOld ? 'last' : 'now'} ${count(last[key])}, at most ${count(most)}`;
   return card(
     title,
     html(
       'p',
       { class: 'reading' },
-      html('strong', {}, count(last[key])),
+      html('strong', {}, isOld && key === 'rate' ? count(null) : html('a', { href }, count(last[key]))),
       html('small', {}, `scale 0 to ${count(top)}`),
     ),
     svg(
@@ -38,6 +45,11 @@ export function chart(title: string, samples: readonly Sample[], key: Exclude<ke
       svg('polygon', { points: `${x(first)},${HEIGHT} ${line} ${WIDTH},${HEIGHT}` }),
       svg('polyline', { points: line }),
     ),
-    html('p', { class: 'reading' }, html('small', {}, `${duration(spanMs)} ago`), html('small', {}, 'now')),
+    html(
+      'p',
+      { class: 'reading' },
+      html('small', {}, `${duration(spanMs)} ${isOld ? 'earlier' : 'ago'}`),
+      html('small', {}, isOld ? 'last answer' : 'now'),
+    ),
   );
 }

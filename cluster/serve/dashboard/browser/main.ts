@@ -1,24 +1,30 @@
-// Joins the views to the address, and keeps the bar above them current.
-import { ApiError, send, token } from './api.js';
+// Joins the views to the address.
+import { get, token } from './api.js';
+import { Bar } from './bar.js';
 import { brokenLinks } from './broken-links.js';
 import { changes } from './changes.js';
-import { fill, html } from './dom.js';
+import { type Crawls, isOwnInUse } from './crawl-state.js';
+import { type Child, fill, html } from './dom.js';
 import { downloads } from './downloads.js';
+import { home } from './home.js';
 import { hosts } from './hosts.js';
 import { Live } from './live.js';
 import { overview } from './overview.js';
 import { page } from './page.js';
 import { pages } from './pages.js';
-import { here, route } from './place.js';
+import { HOME, here } from './place.js';
+import { Polled } from './polled.js';
 import { report } from './report.js';
 import { search } from './search.js';
 import { settings } from './settings.js';
 import { shards } from './shards.js';
 import { signIn, takeLinkedToken } from './sign-in.js';
-import { sitePicker } from './site-picker.js';
-import { badge, button, failure, heading, type View } from './widgets.js';
+import { failure, heading, type View } from './widgets.js';
+
+const EVERY_MS = 1000;
 
 const live = new Live();
+const crawls = new Polled<Crawls>((signal) => get('/crawls', {}, signal));
 const VIEWS: readonly { path: string; title: string; view: View; under?: string }[] = [
   { path: '', title: 'Overview', view: overview(live) },
   { path: 'pages', title: 'Pages', view: pages },
@@ -33,75 +39,73 @@ const VIEWS: readonly { path: string; title: string; view: View; under?: string 
   { path: 'shards', title: 'Shards', view: shards(live) },
 ];
 
-const nav = html('nav', { 'aria-label': 'Views' });
-const state = html('span', { role: 'status' });
-const site = html('div');
-const trouble = html('div');
 const content = html('div', { class: 'stack' });
-const steer = button('Pause', () => {
-  send('POST', live.status?.state === 'running' ? '/pause' : '/resume').then(
-    () => live.refresh(),
-    (error) => content.prepend(html('div', {}, failure(error))),
-  );
-});
-const signOut = button('Sign out', () => {
-  token.forget();
-  show();
-});
+const bar = new Bar(live, crawls, (error) => content.prepend(html('div', {}, failure(error))));
 let leaving = new AbortController();
+/** What is asked for each second, and of which crawl. */
+let followed: Readonly<{ polled: Polled<unknown>; crawl?: string }> | undefined;
 
 function show(): void {
-  if (takeLinkedToken()) void live.refresh();
+  if (takeLinkedToken()) follow(undefined);
   leaving.abort();
   leaving = new AbortController();
-  const { view: path, query } = here();
-  const found = VIEWS.find((entry) => entry.path === path);
-  const isSignedIn = token.get() !== null;
-  const tab = ({ path: to, title }: (typeof VIEWS)[number]) =>
-    html('a', { href: route(to), 'aria-current': to === (found?.under ?? path) && 'page' }, title);
-  fill(nav, isSignedIn && VIEWS.filter(({ under }) => under === undefined).map(tab));
-  fill(site, isSignedIn && sitePicker(leaving.signal));
+  const { signal } = leaving;
+  const { crawl, view: path, query } = here();
   content.replaceChildren();
-  if (!isSignedIn) fill(content, signIn(live, show));
-  else fill(content, found?.view(query, leaving.signal) ?? heading('No such view', 'Pick one above.'));
-  document.title = `${isSignedIn ? (found?.title ?? 'No such view') : 'Sign in'} · shoal`;
-  signOut.hidden = !isSignedIn;
-  drawBar();
-}
-
-function drawBar(): void {
-  const { status, error } = live;
-  const isSignedIn = token.get() !== null;
-  const current = error ? 'offline' : status?.seeds === 0 ? 'waiting' : status?.state;
-  fill(state, isSignedIn && current && badge(current));
-  fill(trouble, isSignedIn && Boolean(error) && failure(error));
-  steer.hidden = !isSignedIn || !['running', 'paused', 'stopped'].includes(current ?? '');
-  steer.textContent = current === 'running' ? 'Pause' : 'Resume';
-}
-
-live.onAnswer(() => {
-  if (live.error instanceof ApiError && live.error.status === 401) {
-    token.forget();
-    if (!signOut.hidden) show();
+  const draw = (title: string, tabs: Parameters<Bar['enter']>[0], view: () => Child) => {
+    document.title = `${title} · shoal`;
+    bar.enter(tabs, signal);
+    fill(content, view());
+  };
+  if (token.get() === null) {
+    follow(undefined);
+    sessionStorage.clear();
+    draw('Sign in', [], () => signIn(show));
+  } else if (location.hash === '') {
+    follow({ polled: crawls });
+    draw('Loading', [], () => html('p', { class: 'loading', role: 'status' }, 'Loading…'));
+    crawls.watch(land, signal);
+  } else if (path === HOME && crawl === undefined) {
+    follow({ polled: crawls });
+    draw('Crawls', [], () => home(crawls)(query, signal));
+  } else {
+    follow({ polled: live, crawl });
+    const found = VIEWS.find((entry) => entry.path === path);
+    const tabs = VIEWS.filter(({ under }) => under === undefined);
+    draw(
+      found?.title ?? 'No such view',
+      tabs.map((tab) => ({ ...tab, isCurrent: tab.path === (found?.under ?? path) })),
+      () => found?.view(query, signal) ?? heading('No such view', 'Pick one above.'),
+    );
   }
-  drawBar();
-});
+}
 
-addEventListener('hashchange', () => {
+/** Whoever serves one crawl of their own is taken straight to it. */
+function land(answer: Crawls): void {
+  if (location.hash === '') location.replace(answer.items.length === 0 && isOwnInUse(answer) ? '#/' : `#/${HOME}`);
+}
+
+/** One crawl's figures must never show under another's name. */
+function follow(next: typeof followed): void {
+  if (next?.polled === followed?.polled && next?.crawl === followed?.crawl) return;
+  followed?.polled.reset();
+  followed = next;
+  void next?.polled.refresh();
+}
+
+function arrive(): void {
   show();
   scrollTo(0, 0);
   content.querySelector('h1')?.focus({ preventScroll: true });
-});
+}
 
-const brand = html(
-  'a',
-  { class: 'brand', href: route('') },
-  html('img', { src: '/assets/icon.svg', alt: '' }),
-  'shoal',
-);
-document.body.append(
-  html('header', { class: 'top' }, brand, nav, html('div', { class: 'controls' }, site, state, steer, signOut)),
-  html('main', {}, trouble, content),
-);
+addEventListener('hashchange', arrive);
+// A link to where the user is changes no address, and should still show things afresh.
+addEventListener('click', ({ target, ctrlKey, metaKey, shiftKey }) => {
+  const href = target instanceof Element ? target.closest('a')?.getAttribute('href') : undefined;
+  if (href === location.hash && !ctrlKey && !metaKey && !shiftKey) arrive();
+});
+token.onChange(show);
+document.body.append(bar.element, html('main', {}, bar.trouble, content));
 show();
-void live.run();
+setInterval(() => followed?.polled.tick(), EVERY_MS);

@@ -1,76 +1,100 @@
 // Starting a crawl, and watching it.
-import type { Status } from './answers.js';
-import { send } from './api.js';
+import { Advice } from './advice.js';
+import type { List, Status } from './answers.js';
+import { get, send } from './api.js';
 import { chart } from './chart.js';
+import { crawlAgainButton } from './crawl-again.js';
+import { stateOf } from './crawl-state.js';
 import { type Child, fill, html } from './dom.js';
-import { field, form, input, options } from './forms.js';
+import { form } from './forms.js';
 import type { Live } from './live.js';
-import { route } from './place.js';
-import { bars, card, facts, grid, heading, note, type View } from './widgets.js';
-import { count, size, sum } from './words.js';
+import { HOME, here, route, siteHere } from './place.js';
+import { unhurried } from './polled.js';
+import { readable } from './readable.js';
+import { isPressed } from './remedy.js';
+import { crawlOrder, settingsFields } from './settings-fields.js';
+import { bars, card, facts, failure, grid, heading, type View } from './widgets.js';
+import { count, ERROR_OUTCOMES, ERRORS, size, sum } from './words.js';
 
-const SCOPES = {
-  '': 'Stay on the same host',
-  page: 'Only these pages',
-  prefix: 'Stay in the same folder',
-  site: 'Include subdomains',
-  web: 'Follow links anywhere',
-};
+type Counts = Pick<Status, 'byOutcome' | 'byStatus'>;
+
+const link = (text: string, href: string): Child => html('a', { href }, text);
 
 export const overview =
   (live: Live): View =>
   (_, signal) => {
     const container = html('div', { class: 'stack' }, heading('Overview', 'Waiting for the status of the crawl…'));
+    const advice = new Advice(here().crawl, () => live.refresh());
+    const about = html('span');
     const figures = html('div', { class: 'stack' });
-    let hadSeeds: boolean | undefined;
+    const again = crawlAgainButton(live);
+    const more = [link('Change the settings', route('settings')), link('Crawl another site', `#/${HOME}`)];
+    const actions = html('div', { class: 'actions' }, again, more);
+    const site = siteHere();
+    const drawSite = site === undefined ? undefined : siteFigures(site, figures, live, signal);
+    let wasEmpty: boolean | undefined;
     live.watch((status) => {
-      const hasSeeds = status.seeds > 0;
-      if (hasSeeds) fill(figures, figuresOf(status, live));
-      if (hasSeeds !== hadSeeds) {
-        const running = () => [
-          heading('Overview', aboutOf(status)),
-          figures,
-          card('Add sites or change limits', seedForm(live, true)),
-        ];
-        fill(container, hasSeeds ? running() : welcome(live));
-      }
-      hadSeeds = hasSeeds;
+      const isEmpty = status.seeds === 0 && status.fetched === 0;
+      if (isEmpty !== wasEmpty)
+        fill(container, isEmpty ? welcome(live) : [heading('Overview', about), advice.element, actions, figures]);
+      wasEmpty = isEmpty;
+      if (isEmpty) return;
+      about.textContent = aboutOf(status);
+      advice.update(live.error ? undefined : status);
+      again.hidden = Boolean(live.error) || stateOf(status) !== 'finished';
+      if (drawSite) drawSite();
+      else if (!isPressed(figures)) fill(figures, figuresOf(status, live));
     }, signal);
     return container;
   };
 
 const welcome = (live: Live): Child => [
   heading('Start a crawl', 'Give shoal an address. It follows the links, obeys robots.txt and keeps every page.'),
-  card('', seedForm(live, false)),
+  card(
+    '',
+    form('Start crawling', settingsFields(), async (values) => {
+      await send('POST', '/crawl', crawlOrder(values));
+      await live.refresh();
+      return undefined;
+    }),
+  ),
 ];
 
-const aboutOf = ({ firstSeeds, seeds }: Status): string =>
-  `The crawl of ${firstSeeds[0] ?? 'your seeds'}${seeds > 1 ? ` and ${count(seeds - 1)} more` : ''}`;
+function aboutOf({ firstSeeds: [first], seeds }: Status): string {
+  if (first === undefined) return 'Imported pages';
+  return `The crawl of ${readable(first)}${seeds > 1 ? ` and ${count(seeds - 1)} more` : ''}`;
+}
 
-function seedForm(live: Live, hasCrawl: boolean): Child {
-  const urls = html('textarea', { name: 'urls', required: !hasCrawl, rows: 2, placeholder: 'https://example.com/' });
-  const scopes = hasCrawl ? { ...SCOPES, '': 'As before', host: SCOPES[''] } : SCOPES;
-  const unset = (text: string) => (hasCrawl ? 'As before' : text);
-  const fields = [
-    html('div', { class: 'whole' }, field('Addresses, one on each line', urls)),
-    field('How far to go', html('select', { name: 'scope' }, options(scopes))),
-    field('Most pages', input('max-pages', unset('No limit'))),
-    field('Most links deep', input('max-depth', unset('No limit'))),
-    field('Rest per request', input('delay', unset('Such as 2s'))),
-  ];
+function figuresOf(status: Status, { samples, error }: Live): Child {
+  const isOld = Boolean(error);
+  // What waits to be asked for again keeps its outcome, so no filter of Pages gives it.
+  const queue = status.queued > (status.byOutcome.QUEUED ?? 0) ? route('hosts', { sort: '-queued' }) : queuedPages();
   return [
-    hasCrawl && note('New addresses join this crawl, and a setting applies to all of it.'),
-    form(hasCrawl ? 'Apply' : 'Start crawling', fields, async ({ urls: text = '', ...settings }) => {
-      const given = Object.entries(settings).filter(([, value]) => value !== '');
-      await send('POST', '/crawl', { urls: text.split(/\s+/).filter(Boolean), ...Object.fromEntries(given) });
-      urls.value = '';
-      await live.refresh();
-      return 'The crawl has been updated.';
-    }),
+    facts(
+      [
+        ...countTiles(status),
+        ['Received', link(size(status.bytes), route('pages', { sort: '-bytes' }))],
+        ['On disk', link(size(sum(status.shards.map((shard) => shard.diskBytes))), route('shards'))],
+      ],
+      'tiles',
+    ),
+    grid(
+      chart('Requests a second', samples, 'rate', route('hosts'), isOld),
+      chart('Waiting in the queue', samples, 'queued', queue, isOld),
+      chart('Errors so far', samples, 'errors', route('pages', ERRORS), isOld),
+    ),
+    breakdown(status),
   ];
 }
 
-function figuresOf(status: Status, { samples }: Live): Child {
+const queuedPages = (): string => route('pages', { outcome: 'QUEUED' });
+
+const countTiles = ({ byOutcome }: Counts): [string, Child][] => [
+  ['Fetched', link(count(byOutcome.FETCHED ?? 0), route('pages', { outcome: 'FETCHED' }))],
+  ['URLs seen', link(count(sum(Object.values(byOutcome))), route('pages'))],
+];
+
+function breakdown({ byOutcome, byStatus }: Counts): Child {
   const barsBy = (filter: string, counts: Record<string, number>) =>
     bars(
       Object.entries(counts)
@@ -78,27 +102,39 @@ function figuresOf(status: Status, { samples }: Live): Child {
         .map(([name, amount]) => ({ name, count: amount, href: route('pages', { [filter]: name }) }))
         .sort((a, b) => b.count - a.count),
     );
-  const remedy = status.stopDetail ?? 'If it reached a limit, raise that below; otherwise press Resume.';
-  const stopped = `The crawl has stopped${status.stopReason ? ` (${status.stopReason})` : ''}. ${remedy}`;
-  return [
-    status.state === 'stopped' && html('p', { class: 'notice warn' }, stopped),
-    facts(
-      [
-        ['Fetched', count(status.fetched)],
-        ['URLs seen', count(sum(Object.values({ ...status.byOutcome, QUEUED: status.queued })))],
-        ['Received', size(status.bytes)],
-        ['On disk', size(sum(status.shards.map((shard) => shard.diskBytes)))],
-      ],
-      'tiles',
-    ),
-    grid(
-      chart('Requests a second', samples, 'rate'),
-      chart('Waiting in the queue', samples, 'queued'),
-      chart('Errors so far', samples, 'errors'),
-    ),
-    grid(
-      card('What became of each URL', barsBy('outcome', status.byOutcome)),
-      card('What servers answered', barsBy('status', status.byStatus)),
-    ),
-  ];
+  return grid(
+    card('What became of each URL', barsBy('outcome', byOutcome)),
+    card('What servers answered', barsBy('status', byStatus)),
+  );
+}
+
+/** Gives the function that draws them anew, if the crawl has moved on. Counting takes a pass over the site. */
+function siteFigures(site: string, place: HTMLElement, live: Live, signal: AbortSignal): () => void {
+  let counted: string | undefined;
+  fill(place, html('p', { class: 'loading', role: 'status' }, 'Counting…'));
+  const draw = (counts: Counts): Child => {
+    const errors = sum(ERROR_OUTCOMES.map((outcome) => counts.byOutcome[outcome] ?? 0));
+    const tiles: [string, Child][] = [
+      ...countTiles(counts),
+      ['Queued', link(count(counts.byOutcome.QUEUED ?? 0), queuedPages())],
+      ['Errors', link(count(errors), route('pages', ERRORS))],
+    ];
+    const whole = link('the whole crawl', route('', { site: undefined }));
+    return [
+      html('p', { class: 'note counted' }, `Only ${site} is counted. Speed and sizes are kept for `, whole, '.'),
+      facts(tiles, 'tiles'),
+      breakdown(counts),
+    ];
+  };
+  return unhurried(async () => {
+    const stamp = JSON.stringify([live.status?.byOutcome, live.status?.byStatus]);
+    if (stamp === counted || live.error) return;
+    try {
+      const { items } = await get<List<Counts>>('/sites', { site }, signal);
+      fill(place, items.map(draw));
+      counted = stamp;
+    } catch (error) {
+      fill(place, failure(error));
+    }
+  });
 }

@@ -5,7 +5,7 @@ import { filters, listQuery, noMatch, reasonNote } from './lists.js';
 import { paged } from './loading.js';
 import { route } from './place.js';
 import { badge, type Column, card, empty, heading, note, pageLink, table, type View } from './widgets.js';
-import { count, duration, label, OUTCOMES, size } from './words.js';
+import { count, duration, ERRORS, label, OUTCOMES, size } from './words.js';
 
 const COLUMNS: readonly Column<Page>[] = [
   ['URL', ({ url, title, reason }) => [pageLink(url), reason ? reasonNote(reason) : note(title)], 'wide', 'url'],
@@ -27,7 +27,15 @@ export const pages: View = (query, signal) => {
     return undefined;
   });
   const fields = filters(
-    field('Outcome', html('select', { name: 'outcome' }, options({ '': 'Any' }), groups)),
+    field(
+      'Outcome',
+      html(
+        'select',
+        { name: 'outcome' },
+        options({ '': 'Any', [ERRORS.outcome]: 'Any error' }, query.get('outcome')),
+        groups,
+      ),
+    ),
     field('Status', input('status', '404', query.get('status'))),
     field('Host', input('host', 'example.com', query.get('host'))),
     field('Path matches', input('include', '/docs/*', query.get('include'))),

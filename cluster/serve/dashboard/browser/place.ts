@@ -2,6 +2,9 @@
 export type Query = Readonly<Record<string, string | number | boolean | undefined>>;
 export type Place = Readonly<{ crawl?: string; view: string; query: URLSearchParams }>;
 
+/** The view that lists the crawls, and so is in none. */
+export const HOME = 'crawls';
+
 export function here(): Place {
   const [, crawl, view = '', query] = /^#?\/?(?:crawls\/([\w-]+)\/?)?([^?]*)\??(.*)$/.exec(location.hash) ?? [];
   return { crawl, view, query: new URLSearchParams(query) };

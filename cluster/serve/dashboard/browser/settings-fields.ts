@@ -14,7 +14,7 @@ export type InForce = readonly Readonly<{
 }>[];
 type Name = keyof typeof TITLES;
 
-const NO_LIMIT = /^(?:no\s*limit|none|unlimited|∞)$/i;
+export const NO_LIMIT = /^(?:no\s*limit|none|unlimited|∞)$/i;
 /** Left empty, these have no limit. Any other field then has its usual value. */
 const LIMITS: readonly Name[] = ['max-pages', 'max-depth', 'max-time', 'max-bytes', 'max-pages-per-host'];
 const SWITCHES: readonly Name[] = ['assets', 'types', 'outside-links', 'follow-nofollow'];
