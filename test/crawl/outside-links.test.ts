@@ -30,7 +30,7 @@ test('--outside-links asks once for each link out of a finished crawl, and follo
   await crawl(site.url(), '--allow-net', '127.0.0.2', '--exclude', '/skipped', '--max-pages', '2', '--max-depth', '1');
   t.deepEqual(other.asked, []);
 
-  const status = await crawl('--outside-links');
+  const [status] = await crawl('--outside-links');
   t.like(status, { state: 'finished', pages: 2 });
   t.deepEqual(site.paths(), ['/', '/a']);
   t.deepEqual(other.asked.map(({ path }) => path).sort(), ['/', '/dead', '/empty', '/moved', '/robots.txt', '/shy']);

@@ -15,7 +15,7 @@ type News = Readonly<{ url: string; change: keyof typeof KINDS; to?: string; at?
 type Survey = List<News> & { since: string | null; counts: Record<string, number>; compared: number; isWhole: boolean };
 
 const PERIODS = {
-  '': 'Last crawling again',
+  '': 'The latest “Crawl again”',
   '1h': 'An hour ago',
   '1d': 'A day ago',
   '7d': 'A week ago',

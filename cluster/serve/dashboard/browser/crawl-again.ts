@@ -50,7 +50,8 @@ export function crawlAgainCard(live: Live, signal: AbortSignal): Child {
   live.watch((status) => {
     const { latestRecrawl, byOutcome } = status;
     const failures = [latestRecrawl?.found.failed, status.failed, byOutcome.HTTP_ERROR, byOutcome.ROBOTS_UNREACHABLE];
-    failed.hidden = !failures.some(Boolean);
+    // It would take the place of the pass that is under way.
+    failed.hidden = !failures.some(Boolean) || latestRecrawl?.isOver === false;
     fill(progress, progressOf(status));
   }, signal);
   return card('Now', progress, html('div', { class: 'fields' }, all, failed));
