@@ -5,6 +5,7 @@ import { didYouMean } from '../../../src/text/nearest.js';
 import { refusal } from './problem.js';
 import type { ApiRequest, Served } from './route.js';
 import { MIN_EVERY_MS, type Turns } from './schedule.js';
+import type { Steered } from './served-crawl.js';
 import { apply } from './steering.js';
 
 const MAX_EVERY_MS = 366 * 86_400_000;
@@ -21,7 +22,7 @@ export async function recrawl(served: Served, { body }: ApiRequest) {
 }
 
 /** Whoever asks for it wants requests made, so it ends a pause. */
-export function crawlAgain(served: Served, pages: 'all' | 'failed' | 'due'): Promise<void> {
+export function crawlAgain(served: Steered, pages: 'all' | 'failed' | 'due'): Promise<void> {
   return apply(served, async ({ catalog }) => {
     await catalog.recrawl({ pages, watch: false });
     await catalog.resume({});

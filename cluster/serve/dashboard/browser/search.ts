@@ -1,24 +1,51 @@
-import type { Hit } from './answers.js';
 import { type Child, html } from './dom.js';
 import { field, filterForm, input } from './forms.js';
 import { paged } from './loading.js';
-import { card, empty, heading, note, pageLink, type View } from './widgets.js';
+import { siteHere } from './place.js';
+import { empty, heading, note, pageLink, type View } from './widgets.js';
+
+type Hit = { url: string; title: string; snippet: string; highlights: { start: number; end: number }[] };
+
+const SLOW_MS = 2000;
+
+function marked({ snippet, highlights }: Hit): Child {
+  const parts = highlights.map(({ start, end }, at) => [
+    snippet.slice(highlights[at - 1]?.end ?? 0, start),
+    html('mark', {}, snippet.slice(start, end)),
+  ]);
+  return [parts, snippet.slice(highlights.at(-1)?.end ?? 0)];
+}
+
+const hit = (found: Hit): Child =>
+  html(
+    'li',
+    {},
+    html('h2', {}, pageLink(found.url, found.title || found.url)),
+    note(found.url),
+    html('p', {}, marked(found)),
+  );
+
+/** A search takes long only while it waits for the index. The style sheet hides this once the answer is there. */
+function whySlow(): Child {
+  const why =
+    'The pages are being prepared for searching. For a large crawl this takes minutes; later searches are quick.';
+  const element = html('p', { class: 'note while-loading', role: 'status' });
+  setTimeout(() => element.append(why), SLOW_MS);
+  return element;
+}
 
 export const search: View = (query, signal) => {
   const q = query.get('q') ?? '';
-  const words = new Set(q.toLowerCase().match(/[\p{L}\p{N}]+/gu));
-  const marked = (text: string): Child =>
-    text.split(/([\p{L}\p{N}]+)/u).map((part) => (words.has(part.toLowerCase()) ? html('mark', {}, part) : part));
-  const hit = ({ url, title, snippet }: Hit) =>
-    html('li', {}, html('h2', {}, pageLink(url, title || url)), note(url), html('p', {}, marked(snippet)));
+  const site = siteHere();
   const draw = (items: Hit[]) => html('ol', { class: 'hits' }, items.map(hit));
-  const none = empty('No page matches', 'Try fewer words. Pages fetched in the last moments may not be indexed yet.');
+  const none = empty('No page matches', site ? 'Try fewer words, or all sites.' : 'Try fewer words.');
   return [
-    heading('Search', 'Find words in the pages that were fetched.'),
-    card(
-      '',
-      filterForm('search', 'Search', field('Words to find', input('q', 'words, or "a phrase"', q, true))),
-      q !== '' && paged({ path: '/search', query: { q }, signal, draw, none }),
+    heading('Search', `Find words in the pages${site ? ` of ${site}` : ''}. The best 1,000 matches are listed.`),
+    html(
+      'section',
+      { class: 'card search' },
+      filterForm('search', 'Search', field('Words to find', input('q', 'words, "a phrase", or a prefix*', q, true))),
+      q !== '' && [paged({ path: '/search', query: { q, site }, signal, draw, none, hasCsv: true }), whySlow()],
     ),
   ];
 };

@@ -1,6 +1,8 @@
 // The pieces that views are made of.
 import { type Child, html, svg } from './dom.js';
+import { inFormWords } from './form-words.js';
 import { here, route, routeWith } from './place.js';
+import { readable } from './readable.js';
 import { count, label, toneOf } from './words.js';
 
 /** `signal` ends when the user leaves the view. */
@@ -15,7 +17,7 @@ export type Column<Row> = readonly [
 type Bar = { name: string; count: number; href?: string };
 
 /** A crawled URL leads to its record, never to the site: so its scheme cannot matter. */
-export const pageLink = (url: string, text: string = url): Child =>
+export const pageLink = (url: string, text: string = readable(url)): Child =>
   html('a', { href: route('page', { url }), class: 'url' }, text);
 
 export const badge = (code: string): Child => html('span', { class: `badge ${toneOf(code)}` }, label(code));
@@ -32,7 +34,11 @@ export const empty = (title: string, ...advice: Child[]): Child =>
   html('div', { class: 'empty' }, html('strong', {}, title), note(advice));
 
 export const failure = (error: unknown): Child =>
-  html('p', { class: 'notice bad', role: 'alert' }, error instanceof Error ? error.message : String(error));
+  html(
+    'p',
+    { class: 'notice bad', role: 'alert' },
+    inFormWords(error instanceof Error ? error.message : String(error)),
+  );
 
 export function facts(pairs: readonly (readonly [string, Child])[], look: 'tiles' | 'facts'): Child {
   const fact = ([name, value]: readonly [string, Child]) =>
