@@ -5,6 +5,7 @@ import type { Crawls } from './crawls.js';
 import type { CsvList } from './csv-list.js';
 import { MAX_LIMIT } from './paging.js';
 import { refusal } from './problem.js';
+import { arrayOf, flag, text } from './schemas.js';
 import type { ServedCrawl } from './served-crawl.js';
 import type { Tickets } from './tickets.js';
 

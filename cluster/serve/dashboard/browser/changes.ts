@@ -3,8 +3,8 @@ import type { List, Status } from './answers.js';
 import { get } from './api.js';
 import { crawlAgainCard, scheduleCard } from './crawl-again.js';
 import { type Child, fill, html } from './dom.js';
-import { inFormWords } from './form-words.js';
 import { field, filterForm, options } from './forms.js';
+import { plainly } from './lists.js';
 import type { Live } from './live.js';
 import { loaded, paged } from './loading.js';
 import { routeWith, siteHere } from './place.js';
@@ -42,7 +42,7 @@ function columnsSince(since: string): Column<News>[] {
   const about = ({ url, change, to, reason }: News) => [
     pageLink(url),
     to && html('div', {}, 'Now at ', pageLink(to)),
-    reason && note(inFormWords(reason)),
+    reason && note(plainly(reason)),
     change !== 'unchecked' && !to && difference(url, since),
   ];
   const unchecked = () => html('span', { class: 'badge bad' }, 'Not checked');

@@ -1,13 +1,14 @@
 // Crawling again, now or on a schedule, and how far that has come.
+import { actionButton } from './advice.js';
 import type { Status } from './answers.js';
 import { get, send } from './api.js';
+import { type State, stateOf } from './crawl-state.js';
 import { type Child, fill, html } from './dom.js';
-import { inFormWords } from './form-words.js';
 import { field, form, options } from './forms.js';
 import type { Live } from './live.js';
 import { loaded } from './loading.js';
 import { route } from './place.js';
-import { button, card, failure, note } from './widgets.js';
+import { card, failure, note } from './widgets.js';
 import { count, moment, sum } from './words.js';
 
 type Schedule = Readonly<{
@@ -19,6 +20,12 @@ type Schedule = Readonly<{
 
 const INTERVALS = { '': 'Never', '1h': 'Every hour', '6h': 'Every 6 hours', '1d': 'Every day', '7d': 'Every week' };
 const SKIPPED = { paused: 'was paused', running: 'was still running', empty: 'had no address' };
+const HALTS: Partial<Record<State, string>> = {
+  paused: 'Paused',
+  waiting: 'Waiting its turn',
+  limit: 'Stopped at a limit',
+  stopped: 'Stopped before the end',
+};
 
 const addresses = (amount: number): string => `${count(amount)} ${amount === 1 ? 'address' : 'addresses'}`;
 const notice = (tone: string, ...text: Child[]): Child => html('p', { class: `notice ${tone}` }, text);
@@ -26,19 +33,13 @@ const notice = (tone: string, ...text: Child[]): Child => html('p', { class: `no
 /** For any view. It leads to Changes, where the progress shows. */
 export function crawlAgainButton(live: Live, text = 'Crawl again', order: object = { all: true }): HTMLElement {
   const result = html('div');
-  const element = button(text, async () => {
-    if (element.ariaDisabled === 'true') return;
-    element.ariaDisabled = 'true';
-    try {
-      await send('POST', '/recrawl', order);
-      await live.refresh();
-      fill(result);
-      location.hash = route('changes');
-    } catch (error) {
-      fill(result, failure(error instanceof Error ? inFormWords(error.message) : error));
-    }
-    element.ariaDisabled = null;
-  });
+  const begin = async () => {
+    fill(result);
+    await send('POST', '/recrawl', order);
+    await live.refresh();
+    location.hash = route('changes');
+  };
+  const element = actionButton(text, begin, (error) => fill(result, failure(error)));
   return html('div', {}, element, result);
 }
 
@@ -57,23 +58,20 @@ export function crawlAgainCard(live: Live, signal: AbortSignal): Child {
   return card('Now', progress, html('div', { class: 'fields' }, all, failed));
 }
 
-function progressOf({ latestRecrawl, recrawlStartedAtMs = 0, state, stopReason, queued }: Status): Child {
+function progressOf(status: Status): Child {
+  const { latestRecrawl, recrawlStartedAtMs = 0, queued } = status;
   if (!latestRecrawl) return note('Asks for every page again and follows new links. Earlier versions are kept.');
   const { found, isOver } = latestRecrawl;
   const asked = sum(Object.values(found));
   const failed = found.failed ?? 0;
   const began = moment(new Date(recrawlStartedAtMs).toISOString());
   if (!isOver) {
-    const halted = state === 'paused' ? 'Paused' : 'Stopped before the end';
-    const doing = state === 'paused' || (state === 'stopped' && stopReason !== 'interrupted') ? halted : undefined;
+    const halted = HALTS[stateOf(status)];
     const failures = failed > 0 ? ` (${count(failed)} failed)` : '';
     return [
       html('progress', { 'aria-label': 'Crawling again', max: asked + queued || 1, value: asked }),
-      html('p', {}, `${doing ?? 'Crawling again'}: ${addresses(asked)} asked for${failures}, ${count(queued)} to go.`),
-      note(
-        `It began on ${began}. `,
-        doing && state === 'stopped' && html('a', { href: route('') }, 'See why it stopped'),
-      ),
+      html('p', {}, `${halted ?? 'Crawling again'}: ${addresses(asked)} asked for${failures}, ${count(queued)} to go.`),
+      note(`It began on ${began}. `, halted && html('a', { href: route('') }, 'See what helps')),
     ];
   }
   const why = html('a', { href: route('changes', { change: 'unchecked' }) }, 'See why');
@@ -121,7 +119,7 @@ export function scheduleCard(live: Live, signal: AbortSignal): Child {
 function scheduleOf({ nextAt, skipped, fault }: Schedule): Child {
   const missed = skipped && `It was left out on ${moment(skipped.at)}, as the crawl ${SKIPPED[skipped.because]}.`;
   return [
-    fault && failure(`${nextAt ? 'It could not begin, and will be tried again. ' : ''}${inFormWords(fault)}`),
+    fault && failure(`${nextAt ? 'It could not begin, and will be tried again. ' : ''}${fault}`),
     missed && notice('warn', missed),
     nextAt ? html('p', {}, `Next on ${moment(nextAt)}.`) : note('Nothing is scheduled.'),
   ];

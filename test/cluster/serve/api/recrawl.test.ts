@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'ava';
 import { until } from '../../../support/shoal.js';
-import { linksTo, type Routes, startSite } from '../../../support/site.js';
+import { type Handler, linksTo, type Routes, startSite } from '../../../support/site.js';
 import { serveIn, startServe } from './rig.js';
 
 const DAY_MS = 86_400_000;
@@ -54,4 +54,27 @@ test('a schedule outlives its server, makes up for missed turns once, and ends n
   writeFileSync(file, '{"everyMs":');
   t.regex((await get('/schedule')).fault, /damaged/);
   t.like(await call('put', '/schedule', { every: null }), { nextAt: null, fault: null });
+});
+
+test('each crawl keeps its own schedule, and a site that has died is not called unchanged', async (t) => {
+  const routes: Routes = { '/': linksTo('/a'), '/a': '<p>Herring.</p>' };
+  const site = await startSite(t, routes);
+  const first = await startServe(t, '--allow-net', '127.0.0.0/8');
+  const { id } = await first.call('post', '/crawls', { urls: [site.url()], retries: 0 });
+  const crawl = `/crawls/${id}`;
+  await first.finished(crawl);
+  await first.call('put', `${crawl}/schedule`, { every: '7d' });
+  t.like(await first.get('/schedule'), { every: null });
+  await first.stop();
+
+  writeFileSync(join(first.dir, 'crawls', id, 'schedule.json'), JSON.stringify({ everyMs: DAY_MS, nextAtMs: 0 }));
+  const hangUp: Handler = ({ socket }) => void socket.destroy();
+  Object.assign(routes, { '/': hangUp, '/a': hangUp, '*': hangUp });
+  const { get } = await serveIn(t, first.dir);
+  // Nobody has asked this server about the crawl.
+  await until(() => site.paths().length > 2);
+  await until(async () => (await get(`${crawl}/status`)).latestRecrawl?.isOver);
+  t.deepEqual((await get(`${crawl}/status`)).latestRecrawl.found, { failed: 2 });
+  await until(async () => (await get(`${crawl}/news`)).isWhole);
+  t.like(await get(`${crawl}/news`), { counts: { unchecked: 2, gone: 0 } });
 });

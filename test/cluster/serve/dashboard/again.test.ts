@@ -11,8 +11,9 @@ const article = (text: string) => `<title>Fish</title><p>${text}</p>`;
 
 browserTest('an owner sees and changes the settings, and they outlive the server', async (t) => {
   const other = await startSite(t, { '/': 'Fine' }, '127.0.0.2');
+  const dead = await startSite(t, { '*': ({ socket }) => void socket.destroy() }, '127.0.0.3');
   const site = await startSite(t, {
-    '/': `<img src="/lost.png">${linksTo('/1', '/2', '/cart/x', other.url('/dead'))}`,
+    '/': `<img src="/lost.png">${linksTo('/1', '/2', '/cart/x', other.url('/dead'), dead.url())}`,
     '/lost.png': { status: 404 },
     '*': article('Herring.'),
   });
@@ -24,7 +25,13 @@ browserTest('an owner sees and changes the settings, and they outlive the server
     await Promise.all([page.waitForResponse(/\/settings$/), press('Save')]);
     await page.locator('form[aria-busy]').waitFor({ state: 'detached' });
   };
-  await first.call('post', '/crawl', { urls: [site.url()], 'max-pages': 1, exclude: '/cart/*', types: 'all' });
+  await first.call('post', '/crawl', {
+    urls: [site.url()],
+    'max-pages': 1,
+    exclude: '/cart/*',
+    types: 'all',
+    retries: 0,
+  });
   await until(async () => (await first.get('/status')).stopReason === 'max-pages');
   await page.goto(first.link);
   await page.goto(`${first.url}/#/settings`);
@@ -46,6 +53,7 @@ browserTest('an owner sees and changes the settings, and they outlive the server
   await open('Broken links');
   await sees('/lost.png', 'tr');
   await sees(other.url('/dead'), 'tr');
+  await sees(dead.url(), 'tr');
   await first.stop();
 
   const second = await serveIn(t, first.dir);
@@ -71,10 +79,11 @@ for (const where of ['alone', 'under a cluster']) {
     const { url, link, call, get, finished } = await serveIn(t, dir, '--allow-net', '127.0.0.0/8');
     const { page, faults, sees, press } = await startBrowser(t, url);
     const look = (name: string) => where === 'alone' && inspect(t, page, name);
-    await call('post', '/crawl', { urls: [site.url()], retries: 0 });
-    await finished();
+    const { id } = await call('post', where === 'alone' ? '/crawls' : '/crawl', { urls: [site.url()], retries: 0 });
+    const crawl = id ? `/crawls/${id}` : '';
+    await finished(crawl);
     await page.goto(link);
-    await page.goto(`${url}/#/changes`);
+    await page.goto(`${url}/#${crawl}/changes`);
     await sees('Nothing to compare yet');
     await look('changes-empty');
 
@@ -115,8 +124,10 @@ for (const where of ['alone', 'under a cluster']) {
     await sees(/Its earlier answer is kept.*403/, 'tr');
     await sees('Could not be checked 55');
     t.is(await page.getByLabel('How often').inputValue(), '1d');
-    t.true(Date.parse((await get('/schedule')).nextAt) > Date.now());
+    t.true(Date.parse((await get(`${crawl}/schedule`)).nextAt) > Date.now());
     await look('changes-failing');
+    await page.goto(`${url}/#${crawl}/changes?site=example.com`);
+    await sees('All 0');
     t.deepEqual(faults, []);
   });
 }
