@@ -37,7 +37,7 @@ function idle(host: Host, state: string, reason: string): Host {
 }
 
 function during(status: Status, host: Host): Host {
-  if (status.state === 'running' || !['ready', 'resting', 'held'].includes(host.state)) return host;
+  if (status.state === 'running' || !['ready', 'asking', 'resting', 'held'].includes(host.state)) return host;
   return { ...idle(host, 'waiting', `The crawl is ${stateOf(status)}.`), waitsFor: 'resume' };
 }
 

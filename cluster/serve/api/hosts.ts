@@ -1,9 +1,11 @@
 // One page of a crawl's hosts, filtered and sorted. However many there are, only about two pages are held.
+import { rangePrefix } from '../../../shards/model/keys.js';
 import { hostSortKey } from '../../../shards/reader/hosts.js';
 import { orUndefined } from '../../../src/base/errors.js';
-import { siteOf } from '../../../src/web/url/site.js';
+import { rangeOf, siteOf } from '../../../src/web/url/site.js';
 import type { Client } from '../../client/client.js';
 import { faultsOf, HOST_STATES, hostShower, type ShownHost } from '../../client/hosts.js';
+import { siteNamed } from '../../client/typed-filter.js';
 import { type Paged, pageByKey, windowOf } from './paging.js';
 import { refusal } from './problem.js';
 
@@ -31,7 +33,11 @@ export async function pageOfHosts(client: Client, query: URLSearchParams): Promi
   const sort = query.get('sort') || undefined;
   const { placeOf, compare } = orderOf(sort);
   const start = after === undefined ? undefined : placeIn(after);
-  const passes = hostTest(query);
+  const typedSite = query.get('site');
+  const site = typedSite ? siteNamed(typedSite, (fault) => refusal('BAD_PARAMETER', `site: ${fault}`)) : undefined;
+  const passes = hostTest(query, site);
+  // All hosts of a site are in one range.
+  const range = site && rangePrefix(rangeOf(site));
   const [fanOut, show, { timeoutMs }] = await Promise.all([
     client.fanOut(),
     hostShower(client),
@@ -41,7 +47,7 @@ export async function pageOfHosts(client: Client, query: URLSearchParams): Promi
   // While a range moves, two shards may have a row of one host.
   let best = new Map<string, ShownHost>();
   // Unsorted, the list has the order of the rows, so a shard need be read only from the cursor to the page's end.
-  const asked = { timeoutMs, after: sort ? undefined : start?.[1] };
+  const asked = { timeoutMs, after: (sort ? undefined : start?.[1]) ?? range };
   for (const shard of fanOut.shards) {
     let count = 0;
     for await (const batch of fanOut.stream(shard, (reader) => reader.listHosts(asked))) {
@@ -51,7 +57,8 @@ export async function pageOfHosts(client: Client, query: URLSearchParams): Promi
       for (const host of hosts) best.set(host.host, host);
       if (best.size > 2 * limit) best = new Map(firstOf(best).map((host) => [host.host, host]));
       count += hosts.length;
-      if (!sort && count > limit) break;
+      const last = batch.hosts.at(-1);
+      if ((!sort && count > limit) || (range && last && !hostSortKey(last.host).startsWith(range))) break;
     }
   }
   fanOut.insistOnAny(fanOut.shards);
@@ -83,8 +90,7 @@ function placeIn(position: string): Place {
   throw refusal('BAD_CURSOR', 'That is no cursor of this list. Pass `next` on as it came.');
 }
 
-function hostTest(query: URLSearchParams): (host: ShownHost) => boolean {
-  const site = query.get('site')?.toLowerCase();
+function hostTest(query: URLSearchParams, site: string | undefined): (host: ShownHost) => boolean {
   const states = query.getAll('state').flatMap((text) => text.split(',').filter(Boolean));
   if (states.some((state) => !HOST_STATES.includes(state)))
     throw refusal('BAD_PARAMETER', `state: Choose from ${HOST_STATES.join(', ')}.`);

@@ -4,9 +4,9 @@ import { HOSTS_CSV } from './hosts.js';
 import { LIST_ROUTES } from './list-routes.js';
 import { openApiDocument } from './openapi.js';
 import * as read from './reading.js';
-import { REMEDY_ROUTES } from './remedy-routes.js';
 import type { Route } from './route.js';
 import { listOf, ref, text } from './schemas.js';
+import { SHARD_ROUTES } from './shard-routes.js';
 import { SITE_ROUTES } from './site-routes.js';
 import * as steer from './steering.js';
 import { issueTicket } from './tickets.js';
@@ -40,7 +40,7 @@ export const ROUTES: Readonly<Record<string, Route>> = {
     query: ['url', 'at'], reply: ref('Text'), answer: read.text },
   'GET /hosts': { id: 'listHosts', summary: 'List what was learned of each host, and why it waits',
     query: ['state', 'site', 'sort', 'format', ...PAGED], reply: listOf('Host'), csv: HOSTS_CSV, answer: read.hosts },
-  ...REMEDY_ROUTES,
+  ...SHARD_ROUTES,
   'GET /search': { id: 'search', summary: "Search the pages' text",
     query: ['q', 'site', 'format', ...PAGED], reply: listOf('Result'), answer: read.results,
     csv: { name: 'search', columns: ['url', 'title', 'snippet', 'score'] } },

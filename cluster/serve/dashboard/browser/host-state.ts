@@ -1,6 +1,6 @@
 // A host's state in words, and the action that helps. The Overview shows these too.
-import type { Host } from './answers.js';
-import { send } from './api.js';
+import type { Host, Status } from './answers.js';
+import { get, send } from './api.js';
 import { type Child, html } from './dom.js';
 import { route } from './place.js';
 import { remedy, timeSpan } from './remedy.js';
@@ -52,6 +52,14 @@ export function hostWhy(host: HostNow): string {
   return [reason ?? STATES[state]?.[2], outlook(host), waited, failed, next].filter(Boolean).join(' ');
 }
 
+async function retryFailed(): Promise<void> {
+  const { latestRecrawl: last } = await get<Status>('/status');
+  // A new pass would take the place of the one under way.
+  if (last && !last.isOver && last.pages !== 'failed')
+    throw new Error('Pages are already being asked for again. Let that finish first.');
+  await send('POST', '/recrawl', { failed: true });
+}
+
 export function hostAction({ host, state, action, blockedBy }: HostNow, onDone: (news: string) => void): Child {
   if (state === 'waiting') return html('a', { href: route('') }, 'See how to go on');
   const setPolicy = (subject: string, policy: string, news: string) => () =>
@@ -59,6 +67,6 @@ export function hostAction({ host, state, action, blockedBy }: HostNow, onDone: 
   if (action === 'block') return remedy('Block', `Block ${host}`, setPolicy(host, 'block', `${host} is blocked.`));
   if (blockedBy !== null)
     return remedy('Unblock', `Unblock ${blockedBy}`, setPolicy(blockedBy, 'default', `${blockedBy} is unblocked.`));
-  const retry = () => send('POST', '/hosts/retry').then(() => onDone('All that failed is being tried again.'));
+  const retry = () => retryFailed().then(() => onDone('All that failed is being tried again.'));
   return action === 'retry' && remedy('Try again', `Try again: ${host}`, retry);
 }

@@ -86,6 +86,8 @@ test('serve crawls what it is given, twice, and every route answers as its OpenA
   await get('/openapi.json');
   // downloads.test.ts has these.
   for (const path of ['/sites', '/export', '/report.html', '/downloads']) unseen.delete(`get ${path}`);
+  // It needs a cluster, and shards.test.ts has one.
+  unseen.delete('post /shards/drain');
   t.deepEqual([...unseen], []);
 
   const { code, stderr } = await stop();
