@@ -115,7 +115,12 @@ export const hosts: View = (query, signal) => {
     heading('Hosts', 'What each server is doing for the crawl, and why it waits.'),
     card(
       'Hosts asked',
-      filterForm('hosts', 'Show', states),
+      filterForm(
+        'hosts',
+        'Show',
+        states,
+        html('input', { type: 'hidden', name: 'sort', value: query.get('sort') ?? '' }),
+      ),
       hostList(query, signal, () => policies.replaceChildren(listPolicies())),
     ),
     card('Policies', setPolicy, policies),
