@@ -1,5 +1,4 @@
 // The answers of the routes that read a crawl. Most are the JSON of a command.
-import type { Status } from '../../../proto/generated/shoal/v1/catalog.js';
 import type { Page, PageFilter, PageLink } from '../../../proto/generated/shoal/v1/reader.js';
 import { recordKey } from '../../../shards/model/keys.js';
 import { isoTime, parseTime } from '../../../src/base/units.js';
@@ -12,7 +11,7 @@ import type { Client } from '../../client/client.js';
 import { captureAt, findPage, pageAt, urlsFor } from '../../client/find-page.js';
 import { hostJson } from '../../client/hosts.js';
 import { pageJson, wholePageJson } from '../../client/page-row.js';
-import { atRest, statusJson } from '../../client/status.js';
+import { statusJson } from '../../client/status.js';
 import { readFilter } from '../../client/typed-filter.js';
 import { METRICS_TYPE, metricsText } from '../../run/nodes/metrics.js';
 import { checkPattern } from './guard.js';
@@ -21,6 +20,7 @@ import { offsetOf, pageByKey, pageByOffset, windowOf } from './paging.js';
 import { refusal } from './problem.js';
 import { RawReply } from './reply.js';
 import type { Route, Served } from './route.js';
+import { servedStatus } from './served-status.js';
 
 export function reading(question: (client: Client, query: URLSearchParams) => Promise<object>): Route['answer'] {
   return ({ access }, { query }) =>
@@ -30,7 +30,7 @@ export function reading(question: (client: Client, query: URLSearchParams) => Pr
     });
 }
 
-export const status = reading(async (client) => statusJson(servedStatus(await client.status())));
+export const status = async (served: Served) => statusJson(await servedStatus(served));
 
 export const ranges = reading(async ({ catalog }) => {
   const map = await catalog.getMap({});
@@ -72,10 +72,10 @@ export const results = reading(async (client, query) => {
   const words = query.get('q') as string;
   const window = windowOf(query, DEFAULT_LIMIT);
   const limit = Math.min(offsetOf(window) + window.limit + 1, MAX_LIMIT);
-  const { site } = filterOf(query);
+  const asked = { limit, site: filterOf(query).site, among: MAX_LIMIT };
   const isRunning = (await client.status()).state === 'running';
-  const quick = isRunning ? await search(client, words, { limit, site, catchUp: 'background' }) : [];
-  return pageByOffset(quick.length > 0 ? quick : await search(client, words, { limit, site }), window);
+  const quick = isRunning ? await search(client, words, { ...asked, catchUp: 'background' }) : [];
+  return pageByOffset(quick.length > 0 ? quick : await search(client, words, asked), window);
 });
 
 export const changes = reading(async (client, query) => {
@@ -86,21 +86,12 @@ export const changes = reading(async (client, query) => {
   return pageByKey(changes, windowOf(query).limit, ({ url }) => recordKey(urls.parseStored(url) as Address));
 });
 
-const statusOf = ({ access }: Served) => access.read(({ catalog }) => catalog.getStatus({})).then(servedStatus);
-
-export const health = (served: Served) => statusOf(served).then(() => ({ status: 'ok' }));
+export const health = (served: Served) => servedStatus(served).then(() => ({ status: 'ok' }));
 
 /** The server's own figures matter most when the crawl does not answer. */
 export async function metrics(served: Served): Promise<RawReply> {
-  const status = await statusOf(served).catch(() => undefined);
+  const status = await servedStatus(served).catch(() => undefined);
   return new RawReply(METRICS_TYPE, await metricsText(served.registry, { status }));
-}
-
-/** Before its first seed nothing has been interrupted: the server waits for one, as a cluster does. */
-function servedStatus(status: Status): Status {
-  const isWaiting =
-    status.seeds === 0 && status.stopReason === 'interrupted' && Object.keys(status.byOutcome).length === 0;
-  return isWaiting ? { ...status, state: 'running', stopReason: undefined } : atRest(status);
 }
 
 function timeOf(query: URLSearchParams, name: string): number | undefined {

@@ -50,7 +50,8 @@ export function crawlAgainCard(live: Live, signal: AbortSignal): Child {
   live.watch((status) => {
     const { latestRecrawl, byOutcome } = status;
     const failures = [latestRecrawl?.found.failed, status.failed, byOutcome.HTTP_ERROR, byOutcome.ROBOTS_UNREACHABLE];
-    failed.hidden = !failures.some(Boolean);
+    // It would take the place of the pass that is under way.
+    failed.hidden = !failures.some(Boolean) || latestRecrawl?.isOver === false;
     fill(progress, progressOf(status));
   }, signal);
   return card('Now', progress, html('div', { class: 'fields' }, all, failed));
@@ -69,7 +70,10 @@ function progressOf({ latestRecrawl, recrawlStartedAtMs = 0, state, stopReason, 
     return [
       html('progress', { 'aria-label': 'Crawling again', max: asked + queued || 1, value: asked }),
       html('p', {}, `${doing ?? 'Crawling again'}: ${addresses(asked)} asked for${failures}, ${count(queued)} to go.`),
-      note(`It began on ${began}. `, doing && state === 'stopped' && html('a', { href: route('') }, 'See why it stopped')),
+      note(
+        `It began on ${began}. `,
+        doing && state === 'stopped' && html('a', { href: route('') }, 'See why it stopped'),
+      ),
     ];
   }
   const why = html('a', { href: route('changes', { change: 'unchecked' }) }, 'See why');
