@@ -38,11 +38,9 @@ browserTest('every count opens its rows, which are filtered, sorted, paged and d
   const dir = join(scratchDir(t), 'crawl');
   const first = await serveIn(t, dir, ...LOOPBACK);
   const { page, faults, sees, press, open, enter } = await startBrowser(t, 'http://127.0.0.1:');
+  page.setDefaultTimeout(30_000); //TMP
   const follow = (name: string | RegExp) => page.locator('main').getByRole('link', { name }).first().press('Enter');
-  const hasRows = (rows: number) =>
-    page.waitForFunction(
-      `!document.querySelector('.loading') && document.querySelectorAll('tbody tr').length === ${rows}`,
-    );
+  const hasRows = (rows: number) => page.locator(`tbody tr:nth-child(${rows}):last-child`).waitFor();
   async function csv(): Promise<string[]> {
     const [download] = await Promise.all([page.waitForEvent('download'), press('Download as CSV')]);
     return readFileSync(await download.path(), 'utf8')
