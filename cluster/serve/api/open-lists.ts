@@ -1,4 +1,5 @@
 // A crawl's tables, kept open from one request to the next until the crawl has moved on or nobody asks any more.
+import { once } from 'node:events';
 import type { PassName } from '../../answers/lists/derived.js';
 import type { Client } from '../../client/client.js';
 import { nextPassAtMs } from '../../client/rest.js';
@@ -9,6 +10,8 @@ import type { CrawlAccess } from './crawl-access.js';
 const MAX_OPEN = 3;
 const MEMORY_MB = 250;
 const IDLE_MS = 5 * 60_000;
+// The lists of a smaller crawl are made while its user waits.
+const MIN_PREPARED_PAGES = 1000;
 
 export type Preparation = Readonly<{ step: 'tables' | PassName | null; urls?: number; total?: number }>;
 /** With `isLaterPage` the last tables do however old, so that the pages of one list fit together. */
@@ -42,6 +45,7 @@ class OpenLists {
   #idle?: NodeJS.Timeout;
   readonly #jobs = new Map<Promise<unknown>, { now: Preparation }>();
   readonly #closing = new AbortController();
+  readonly #closed = once(this.#closing.signal, 'abort');
 
   constructor(private readonly access: CrawlAccess) {}
 
@@ -70,9 +74,15 @@ class OpenLists {
     }
   }
 
-  /** For when a crawl has ended. A fault is left for the request that meets it again. */
+  /** For when a crawl has ended, so that its lists are stored before anybody asks. */
   async prepare(): Promise<void> {
-    for (const pass of ['check', 'audit'] as const) (await this.lease({ pass }).catch(() => undefined))?.release();
+    try {
+      const { state, fetched } = await this.access.read((client) => client.status());
+      if (state === 'running' || state === 'paused' || fetched < MIN_PREPARED_PAGES) return;
+      for (const pass of ['check', 'audit'] as const) (await this.lease({ pass })).release();
+    } catch {
+      // The request that needs the lists meets the fault again, and reports it.
+    }
   }
 
   /** For good. Once it has resolved, nothing more is written to the crawl's directory. */
@@ -121,11 +131,12 @@ class OpenLists {
     const { loadPass, runPass } = await import('../../answers/lists/derived.js');
     if (await loadPass(tables, pass)) return;
     const { signal } = this.#closing;
-    const done = lastPass.then(() => {
+    // Closing does not wait for another crawl's pass.
+    const done = Promise.race([lastPass, this.#closed]).then(() => {
       signal.throwIfAborted();
       return this.#work(opened, (client) => runPass(tables, pass, client, signal));
     });
-    lastPass = done.catch(() => {});
+    lastPass = Promise.allSettled([lastPass, done]).then(() => {});
     await this.#track({ now: { step: pass } }, done);
   }
 
