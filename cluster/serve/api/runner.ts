@@ -45,6 +45,7 @@ export class Runner implements Claimant {
     private readonly dir: string,
     private readonly log: Log,
     private readonly slots?: Slots,
+    private readonly onEnded?: () => void,
   ) {}
 
   get pending(): Pending | undefined {
@@ -137,6 +138,7 @@ export class Runner implements Claimant {
     const ended = gone.then(() => {
       this.#child = undefined;
       this.slots?.leave(this);
+      if (!this.#isClosed) this.onEnded?.();
     });
     this.#child = { stop, ended };
   }

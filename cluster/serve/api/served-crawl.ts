@@ -19,7 +19,8 @@ type Options = Readonly<{ id?: string; target: CrawlLocation; isRunHere: boolean
 export function openCrawl({ id, target, isRunHere, slots, log }: Options): ServedCrawl {
   const dir = 'dir' in target ? target.dir : undefined;
   const access = new CrawlAccess(target);
-  const runner = isRunHere && dir !== undefined ? new Runner(dir, log, slots) : undefined;
+  const prepare = () => void listsOf(access).prepare();
+  const runner = isRunHere && dir !== undefined ? new Runner(dir, log, slots, prepare) : undefined;
   async function close(): Promise<void> {
     await Promise.all([runner?.close(), listsOf(access).close()]);
     await access.close();
