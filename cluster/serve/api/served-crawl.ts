@@ -3,7 +3,9 @@ import type { CrawlLocation } from '../../client/open.js';
 import type { Log } from '../../run/log.js';
 import { CrawlAccess } from './crawl-access.js';
 import { listsOf } from './open-lists.js';
+import { crawlAgain } from './recrawl.js';
 import { Runner } from './runner.js';
+import { Schedule } from './schedule.js';
 import type { Slots } from './slots.js';
 
 /** The directory's own crawl has no `id`. Without a `runner`, somebody else runs it. Without a `dir`, it is elsewhere. */
@@ -12,8 +14,11 @@ export type ServedCrawl = Readonly<{
   dir?: string;
   access: CrawlAccess;
   runner?: Runner;
+  schedule?: Schedule;
   close(): Promise<void>;
 }>;
+/** What it takes to change a crawl. */
+export type Steered = Pick<ServedCrawl, 'access' | 'runner'>;
 type Options = Readonly<{ id?: string; target: CrawlLocation; isRunHere: boolean; slots?: Slots; log: Log }>;
 
 export function openCrawl({ id, target, isRunHere, slots, log }: Options): ServedCrawl {
@@ -21,9 +26,10 @@ export function openCrawl({ id, target, isRunHere, slots, log }: Options): Serve
   const access = new CrawlAccess(target);
   const prepare = () => void listsOf(access).prepare();
   const runner = isRunHere && dir !== undefined ? new Runner(dir, log, slots, prepare) : undefined;
+  const schedule = dir === undefined ? undefined : new Schedule(dir, () => crawlAgain({ access, runner }, 'all'), log);
   async function close(): Promise<void> {
-    await Promise.all([runner?.close(), listsOf(access).close()]);
+    await Promise.all([schedule?.close(), runner?.close(), listsOf(access).close()]);
     await access.close();
   }
-  return { id, dir, access, runner, close };
+  return { id, dir, access, runner, schedule, close };
 }

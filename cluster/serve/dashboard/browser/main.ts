@@ -12,6 +12,7 @@ import { pages } from './pages.js';
 import { here, route } from './place.js';
 import { report } from './report.js';
 import { search } from './search.js';
+import { settings } from './settings.js';
 import { shards } from './shards.js';
 import { signIn, takeLinkedToken } from './sign-in.js';
 import { sitePicker } from './site-picker.js';
@@ -25,9 +26,10 @@ const VIEWS: readonly { path: string; title: string; view: View; under?: string 
   { path: 'search', title: 'Search', view: search },
   { path: 'hosts', title: 'Hosts', view: hosts },
   { path: 'broken', title: 'Broken links', view: brokenLinks },
-  { path: 'changes', title: 'Changes', view: changes },
+  { path: 'changes', title: 'Changes', view: changes(live) },
   { path: 'report', title: 'Report', view: report },
   { path: 'downloads', title: 'Downloads', view: downloads },
+  { path: 'settings', title: 'Settings', view: settings(live) },
   { path: 'shards', title: 'Shards', view: shards(live) },
 ];
 
