@@ -43,13 +43,14 @@ async function withServer(work: (measure: (path: string) => Promise<string>) => 
   }
 }
 
-let [site, url] = ['', ''];
+let [site, url, domain] = ['', '', ''];
 console.log('Making what is not yet stored');
 await withServer(async (measure) => {
   await measure('/check?limit=1');
   await measure('/report');
   site = JSON.parse(await measure('/domains?sort=-urls&limit=1')).items[0].domain;
-  url = encodeURIComponent(JSON.parse(await measure('/pages?sort=depth&limit=1')).items[0].url);
+  domain = JSON.parse(await measure('/domains?limit=1')).items[0].domain;
+  url = encodeURIComponent(JSON.parse(await measure('/pages?depth=1&limit=1')).items[0].url);
 });
 
 const lists = [
@@ -58,6 +59,9 @@ const lists = [
   '/check?sources=3&sort=-fromCount',
   '/issues?sort=url',
   `/backlinks?url=${url}`,
+  `/issues?page=${url}`,
+  `/domains/links?domain=${domain}`,
+  '/pages?contains=999',
 ];
 for (const path of ['/report?', ...lists.map((list) => `${list}&limit=50`)]) {
   console.log('After a restart');
