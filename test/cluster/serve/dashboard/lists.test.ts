@@ -1,6 +1,6 @@
-import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { ExecutionContext } from 'ava';
+import test, { type ExecutionContext } from 'ava';
 import { scratchDir } from '../../../support/scratch.js';
 import { until } from '../../../support/shoal.js';
 import { linksTo, type Routes, redirect, startSite } from '../../../support/site.js';
@@ -14,6 +14,11 @@ const paths = (stem: string, length: number) => Array.from({ length }, (_, at) =
 const UNTITLED = paths('untitled', 13);
 const FORBIDDEN = paths('private', 45);
 const OTHERS = ['/cr%C3%A8me', '/moved', '/chain1', '/loop1', 'https://outside.test/'];
+
+function storedIn(dir: string, name: string): string | undefined {
+  const path = join(dir, 'shards/shard-1/tables', name);
+  return existsSync(path) ? path : undefined;
+}
 
 async function startSites(t: ExecutionContext) {
   const routes: Routes = {
@@ -39,10 +44,7 @@ browserTest('every count opens its rows, which are filtered, sorted, paged and d
   const first = await serveIn(t, dir, ...LOOPBACK);
   const { page, faults, sees, press, open, enter } = await startBrowser(t, 'http://127.0.0.1:');
   const follow = (name: string | RegExp) => page.locator('main').getByRole('link', { name }).first().press('Enter');
-  const hasRows = (rows: number) =>
-    page.waitForFunction(
-      `!document.querySelector('.loading') && document.querySelectorAll('tbody tr').length === ${rows}`,
-    );
+  const hasRows = (rows: number) => page.locator(`tbody tr:nth-child(${rows}):last-child`).waitFor();
   async function csv(): Promise<string[]> {
     const [download] = await Promise.all([page.waitForEvent('download'), press('Download as CSV')]);
     return readFileSync(await download.path(), 'utf8')
@@ -126,11 +128,7 @@ browserTest('every count opens its rows, which are filtered, sorted, paged and d
   await hasRows(13);
   await inspect(t, page, 'issues-full');
 
-  const stored = () =>
-    readdirSync(dir, { recursive: true })
-      .map(String)
-      .filter((name) => name.endsWith('/issues.parquet'));
-  const file = join(dir, stored()[0]);
+  const file = storedIn(dir, 'issues.parquet');
   const { ino } = statSync(file);
   await first.stop();
   const again = await serveIn(t, dir, ...LOOPBACK);
@@ -191,4 +189,12 @@ clusterTest('the lists join the shards of a cluster, refuse bad input, and follo
   await until(async () => (await all('/issues?kind=missing-title')).length === 12);
   await finished();
   t.is((await all(`/check/sources?url=${dead}`)).length, 13);
+});
+
+test('the lists of a large crawl are stored when it ends, before anybody asks', async (t) => {
+  const site = await startSite(t, { '/': linksTo(...paths('page', 1000)), '*': ({ url }) => `${url}` });
+  const { dir, call } = await serveIn(t, scratchDir(t), ...LOOPBACK);
+  await call('post', '/crawl', { urls: [site.url()] });
+  await until(() => storedIn(dir, 'domain_links.json'));
+  t.truthy(storedIn(dir, 'findings.parquet'));
 });
