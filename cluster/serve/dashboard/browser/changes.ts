@@ -57,11 +57,16 @@ function countsOf({ since, counts, compared, isWhole }: Survey, chosen: string):
   if (since === null) return false;
   const link = (change: string, text: string, amount = 0) => {
     const href = routeWith({ change, at: undefined });
-    return html('li', {}, html('a', { href, 'aria-current': change === chosen && 'true' }, `${text} ${count(amount)}`));
+    return html('a', { href, 'aria-current': change === chosen && 'true' }, `${text} (${count(amount)})`);
   };
   const kinds = Object.entries(KINDS).map(([change, text]) => link(change, text, counts[change]));
   return [
-    html('ul', { class: 'kinds' }, link('', 'All', sum(Object.values(counts))), kinds),
+    html(
+      'div',
+      { class: 'choices', role: 'group', 'aria-label': 'Kinds of change' },
+      link('', 'All', sum(Object.values(counts))),
+      kinds,
+    ),
     !isWhole && note(`Still comparing: ${count(compared)} addresses so far.`),
   ];
 }

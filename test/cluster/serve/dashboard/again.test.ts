@@ -53,6 +53,7 @@ browserTest('an owner sees and changes the settings, and they outlive the server
   await open('Broken links');
   await sees('/lost.png', 'tr');
   await sees(other.url('/dead'), 'tr');
+  await page.getByRole('link', { name: 'Unverified (1)' }).click();
   await sees(dead.url(), 'tr');
   await first.stop();
 
@@ -99,7 +100,7 @@ for (const where of ['alone', 'under a cluster']) {
     await look('changes-running');
     release();
     await sees('Finished. Checked 55 addresses.');
-    await sees(/Added 52Changed 1Moved 0Gone 1Could not be checked 0/);
+    await sees('Added (52)Changed (1)Moved (0)Gone (1)Could not be checked (0)');
     await page.getByRole('link', { name: 'Next' }).click();
     await sees('Page 2');
     const [file] = await Promise.all([page.waitForEvent('download'), press('Download as CSV')]);
@@ -109,7 +110,7 @@ for (const where of ['alone', 'under a cluster']) {
         .split('\n').length,
       55,
     );
-    await page.getByRole('link', { name: 'Changed 1' }).click();
+    await page.getByRole('link', { name: 'Changed (1)' }).click();
     await page.getByRole('link', { name: 'Next' }).waitFor({ state: 'detached' });
     await page.getByText('What changed').press('Enter');
     await sees('south', 'ins');
@@ -122,12 +123,12 @@ for (const where of ['alone', 'under a cluster']) {
     await sees('Nothing could be checked: 55 addresses failed');
     await page.getByRole('link', { name: 'See why' }).click();
     await sees(/Its earlier answer is kept.*403/, 'tr');
-    await sees('Could not be checked 55');
+    await sees('Could not be checked (55)');
     t.is(await page.getByLabel('How often').inputValue(), '1d');
     t.true(Date.parse((await get(`${crawl}/schedule`)).nextAt) > Date.now());
     await look('changes-failing');
     await page.goto(`${url}/#${crawl}/changes?site=example.com`);
-    await sees('All 0');
+    await sees('All (0)');
     t.deepEqual(faults, []);
   });
 }
