@@ -88,7 +88,7 @@ function findings(live: Live, asked: URLSearchParams, signal: AbortSignal): Chil
   const [counts, rows, none] = [html('div', { class: 'stack' }), html('div'), html('div')];
   const draw = (items: News[]) => table(columnsSince(since), items);
   const showRows = () => rows.replaceChildren(paged({ path: '/news', query, signal, draw, none, hasCsv: true }));
-  const seen = { crawl: '', found: '', atMs: 0, isBusy: false };
+  const seen = { crawl: '', found: '', atMs: 0, shownAtMs: 0, isBusy: false };
 
   async function follow(status: Status): Promise<void> {
     const crawl = JSON.stringify([status.state, status.recrawlStartedAtMs, status.rechecks, status.byOutcome]);
@@ -103,10 +103,11 @@ function findings(live: Live, asked: URLSearchParams, signal: AbortSignal): Chil
         isWhole = survey.isWhole;
         fill(counts, countsOf(survey, change));
         fill(none, noRows(survey, status));
-        const isDue = !seen.found || isWhole || none.isConnected;
+        const isFilling = !rows.querySelector('.pager a') && Date.now() - seen.shownAtMs > FOLLOW_EVERY_MS;
+        const isDue = !seen.found || isWhole || none.isConnected || isFilling;
         if (found !== seen.found && isDue && !isInUse) {
           showRows();
-          seen.found = found;
+          Object.assign(seen, { found, shownAtMs: Date.now() });
         }
         if (isWhole && found === seen.found) seen.crawl = crawl;
       }
