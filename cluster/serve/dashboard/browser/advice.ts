@@ -106,7 +106,7 @@ export class Advice {
   }
 
   #stopped({ stopReason, stopLimit = '', stopDetail, queued }: Status): Child {
-    const left = `${urls(queued)} still to fetch.`;
+    const left = `Still to fetch: ${urls(queued)}.`;
     if (stopReason === 'max-pages' || stopReason === 'max-bytes' || stopReason === 'max-time') {
       const title = TITLES[stopReason];
       const raise = form('Raise and go on', field(`New “${title}”`, input(stopReason, 'No limit')), async (values) => {

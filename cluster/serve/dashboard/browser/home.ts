@@ -82,7 +82,11 @@ function rowOf(first: Crawl, refresh: () => Promise<void>): Row {
     ask(`Rename “${crawl.name}”`, 'Save', name, (values) => send('PATCH', prefix, values).then(refresh));
   });
   const remove = button('Delete', () => {
-    const loss = html('p', { class: 'whole' }, 'This stops the crawl, and deletes all its pages and results for good.');
+    const loss = html(
+      'p',
+      { class: 'whole loss' },
+      'This stops the crawl, and deletes all its pages and results for good.',
+    );
     ask(`Delete “${crawl.name}”?`, 'Delete for good', loss, async () => {
       await send('DELETE', prefix);
       await refresh();

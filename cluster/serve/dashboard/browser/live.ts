@@ -2,6 +2,7 @@
 import type { Status } from './answers.js';
 import { get } from './api.js';
 import { Polled } from './polled.js';
+import { ERROR_OUTCOMES, sum } from './words.js';
 
 export type Sample = Readonly<{ atMs: number; rate: number; queued: number; errors: number }>;
 
@@ -31,4 +32,5 @@ export class Live extends Polled<Status> {
   }
 }
 
-export const errorsOf = ({ failed, byOutcome }: Status): number => failed + (byOutcome.HTTP_ERROR ?? 0);
+export const errorsOf = ({ byOutcome }: Pick<Status, 'byOutcome'>): number =>
+  sum(ERROR_OUTCOMES.map((outcome) => byOutcome[outcome] ?? 0));

@@ -7,14 +7,14 @@ import { crawlAgainButton } from './crawl-again.js';
 import { stateOf } from './crawl-state.js';
 import { type Child, fill, html } from './dom.js';
 import { form } from './forms.js';
-import type { Live } from './live.js';
+import { errorsOf, type Live } from './live.js';
 import { HOME, here, route, siteHere } from './place.js';
 import { unhurried } from './polled.js';
 import { readable } from './readable.js';
 import { isPressed } from './remedy.js';
 import { crawlOrder, settingsFields } from './settings-fields.js';
 import { bars, card, facts, failure, grid, heading, type View } from './widgets.js';
-import { count, ERROR_OUTCOMES, ERRORS, size, sum } from './words.js';
+import { count, ERRORS, size, sum } from './words.js';
 
 type Counts = Pick<Status, 'byOutcome' | 'byStatus'>;
 
@@ -113,11 +113,10 @@ function siteFigures(site: string, place: HTMLElement, live: Live, signal: Abort
   let counted: string | undefined;
   fill(place, html('p', { class: 'loading', role: 'status' }, 'Counting…'));
   const draw = (counts: Counts): Child => {
-    const errors = sum(ERROR_OUTCOMES.map((outcome) => counts.byOutcome[outcome] ?? 0));
     const tiles: [string, Child][] = [
       ...countTiles(counts),
       ['Queued', link(count(counts.byOutcome.QUEUED ?? 0), queuedPages())],
-      ['Errors', link(count(errors), route('pages', ERRORS))],
+      ['Errors', link(count(errorsOf(counts)), route('pages', ERRORS))],
     ];
     const whole = link('the whole crawl', route('', { site: undefined }));
     return [

@@ -35,7 +35,7 @@ export function label(code: string): string {
 const codes = (text: string): string[] => text.split(' ');
 const FAILED = codes('TOO_MANY_REDIRECTS TOO_LARGE TIMEOUT DNS_FAILED CONNECT_FAILED TLS_FAILED BAD_RESPONSE CRASHED');
 
-export const ERROR_OUTCOMES = ['HTTP_ERROR', ...FAILED];
+export const ERROR_OUTCOMES = ['HTTP_ERROR', 'ROBOTS_UNREACHABLE', ...FAILED];
 /** The filter of Pages that gives them. */
 export const ERRORS = { outcome: ERROR_OUTCOMES.join() };
 

@@ -130,6 +130,29 @@ browserTest('crawls are started, told apart, helped on, renamed and deleted', as
   t.deepEqual(faults, []);
 });
 
+browserTest('the list says why each crawl is not moving', async (t) => {
+  const cutting = await startSite(t, { '*': ({ socket }) => void socket.destroy() });
+  const hanging = await startSite(t, { '/': () => {} }, '127.0.0.2');
+  const robots = { headers: { 'content-type': 'text/plain' }, body: 'User-agent: *\nCrawl-delay: 20' };
+  const slow = await startSite(t, { '/robots.txt': robots, '*': linksTo('/a', '/b', '/c', '/d', '/e') }, '127.0.0.3');
+  const { url, link, call, get } = await startServe(t, ...LOOPBACK);
+  const create = async (name: string, order: object) => (await call('post', '/crawls', { name, ...order })).id;
+  await create('Dead', { urls: [cutting.url()], retries: 0 });
+  await create('Hanging', { urls: [hanging.url()], retries: 0, timeout: '1s' });
+  const id = await create('Slow', { urls: [slow.url()] });
+  const { page, faults, sees, press } = await startUser(t, url);
+  await page.goto(link);
+  await sees(/^SlowRunning.*Waiting for 127\.0\.0\.3.*Crawl-delay.*Next request in \d+ s/, '.crawls li');
+  for (const name of ['Dead', 'Hanging'])
+    await sees(new RegExp(`^${name}Nothing fetched.*1 failed.*Nothing could be fetched.*Try again`), '.crawls li');
+  await inspect(t, page, 'home-stuck');
+  process.kill((await get(`/crawls/${id}/status`)).shards[0].pid, 'SIGKILL');
+  await sees(/^SlowStopped.*ended by SIGKILL/, '.crawls li');
+  await press('Go on');
+  await sees(/^SlowRunning/, '.crawls li');
+  t.deepEqual(faults, []);
+});
+
 browserTest('a token is taken as people paste it, and all tabs sign out together', async (t) => {
   const site = await startSite(t, { '/': 'Private' });
   const { url, link, token } = await startServe(t);
