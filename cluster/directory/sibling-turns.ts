@@ -10,10 +10,9 @@ import { codeOf, messageOf, orUndefined, ShoalError } from '../../src/base/error
 import { packageFile } from '../../src/base/package-file.js';
 import type { HostTurns } from '../../src/ports/host-turns.js';
 import { inodeOf } from './identity.js';
-import { MANIFEST, SHARDS } from './layout.js';
+import { CRAWLS, MANIFEST, SHARDS } from './layout.js';
 import { type Entrant, SHORT_REST_MS, TurnTable } from './turn-table.js';
 
-const CRAWLS = 'crawls';
 const TABLE = '.host-turns';
 const LOOK_EVERY_MS = 250;
 const PRUNE_EVERY_MS = 60_000;
