@@ -2,12 +2,13 @@
 import type { Host } from '../../proto/generated/shoal/v1/reader.js';
 import { formatDuration } from '../../src/base/units.js';
 import type { HostActivity } from '../../src/ports/host-turns.js';
-import { type Reason, worded } from '../../src/reasons/reason.js';
+import { worded } from '../../src/reasons/reason.js';
 import { type HostRow, queuedOf } from '../model/host-row.js';
+import type { Refusal } from '../model/record.js';
 
 export type HostState = Pick<Host, 'state' | 'reason' | 'waitsFor' | 'sinceMs' | 'nextAtMs'>;
 /** What came of asking for the host's robots.txt files. */
-export type RobotsNews = Readonly<{ crawlDelayMs?: number; failure?: Reason }>;
+export type RobotsNews = Readonly<{ crawlDelayMs?: number; failure?: Refusal }>;
 
 export function stateOf(
   row: HostRow,
@@ -39,12 +40,14 @@ export function stateOf(
   return { state: 'resting', reason, waitsFor, sinceMs: endedAtMs, nextAtMs };
 }
 
-function endOf({ sickness, isProven, endedAtMs }: HostRow, { failure }: RobotsNews): HostState {
-  const cause = failure ?? sickness?.cause;
+function endOf({ sickness, isProven, endedAtMs, refused }: HostRow, { failure }: RobotsNews): HostState {
+  if (failure?.outcome === 'PRIVATE_ADDRESS') return { state: 'blocked', reason: worded(failure.reason) };
+  const cause = failure?.reason ?? sickness?.cause;
   if (cause && !isProven) {
     const reason = `No page could be fetched from it. ${worded(cause)}`;
     return { state: 'failed', reason, sinceMs: sickness?.sinceMs ?? endedAtMs };
   }
+  if (!isProven && refused > 0) return { state: 'done', reason: 'Its URLs were left out. Each of them says why.' };
   return { state: 'done', reason: sickness && `Its last request failed. ${worded(sickness.cause)}` };
 }
 

@@ -51,7 +51,7 @@ async function robotsNews(store: Store, prefix: string): Promise<RobotsNews> {
   const rows = (await store.scan(prefix, prefix + END, MAX_ORIGINS)).map(([, text]) => JSON.parse(text) as RobotsRow);
   const delaysMs = rows.flatMap((row) => ('robots' in row ? (row.robots.crawlDelayMs ?? 0) : []));
   if (delaysMs.length > 0) return { crawlDelayMs: Math.max(...delaysMs) };
-  return { failure: rows.find((row) => 'refusal' in row)?.refusal.reason };
+  return { failure: rows.find((row) => 'refusal' in row)?.refusal };
 }
 
 function hostOf(host: string, row: HostRow, state: HostState, learned: Learned | undefined, ceilingMs: number): Host {

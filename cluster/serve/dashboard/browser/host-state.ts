@@ -29,7 +29,8 @@ const STATES: Readonly<Record<string, readonly [title: string, tone: string, abo
   done: ['Done', 'good', 'Nothing of it is queued.'],
 };
 
-export function hostBadge({ state, action }: HostNow): Child {
+export function hostBadge({ state, action, pages, reason }: HostNow): Child {
+  if (state === 'done' && pages === 0 && reason) return html('span', { class: 'badge warn' }, 'No pages');
   const hangs = state === 'asking' && action === 'block';
   const [title, tone] = hangs ? ['Slow to answer', 'warn'] : (STATES[state] ?? [label(state), 'plain']);
   return html('span', { class: `badge ${tone}` }, title);
@@ -46,9 +47,12 @@ function outlook({ waitsFor, queued, since, nextAt }: HostNow): string | false {
 export function hostWhy(host: HostNow): string {
   const { state, reason, since, waitedMs, nextAt } = host;
   if (state === 'waiting') return 'It has URLs queued, and the crawl is not running.';
-  const waited = waitedMs !== null && waitedMs >= 1000 && `Waiting for ${timeSpan(waitedMs)}, since ${moment(since)}.`;
+  const waited = waitedMs !== null && waitedMs >= 1000 && `Waiting for ${timeSpan(waitedMs)}.`;
   const failed = waitedMs === null && since && `Since ${moment(since)}.`;
-  const next = nextAt && `Next request: ${moment(nextAt)}.`;
+  // By the server's clock where it can be told, since this one may differ.
+  const nowMs = since && waitedMs !== null ? Date.parse(since) + waitedMs : Date.now();
+  const toGoMs = nextAt ? Date.parse(nextAt) - nowMs : 0;
+  const next = toGoMs >= 1000 && `Next request in ${timeSpan(toGoMs)}.`;
   return [reason ?? STATES[state]?.[2], outlook(host), waited, failed, next].filter(Boolean).join(' ');
 }
 

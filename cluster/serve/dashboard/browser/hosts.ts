@@ -4,6 +4,7 @@ import { get, send } from './api.js';
 import { fill, html } from './dom.js';
 import { field, filterForm, form, input, options } from './forms.js';
 import { AWAITED, type HostNow, hostAction, hostBadge, hostWhy } from './host-state.js';
+import { plainly } from './lists.js';
 import { paged } from './loading.js';
 import { route, siteHere } from './place.js';
 import { isPressed } from './remedy.js';
@@ -36,7 +37,7 @@ const columns = (onDone: (news: string) => void): Column<HostNow>[] => [
     'Host',
     (row) => [
       html('a', { href: route('pages', { host: row.host }) }, row.host),
-      note(hostWhy(row)),
+      note(plainly(hostWhy(row))),
       hostAction(row, onDone),
     ],
     'wide',
@@ -58,8 +59,8 @@ const POLICY_COLUMNS: readonly Column<Policy>[] = [
 function hostList(asked: URLSearchParams, signal: AbortSignal, onChange: () => void) {
   const query = { site: siteHere(), sort: asked.get('sort') ?? undefined, state: asked.get('state') ?? undefined };
   const cursor = asked.get('at')?.replace(/^\d+\./, '');
-  const news = html('div', { role: 'status' });
-  const rows = html('div');
+  const news = html('div', { class: 'result', role: 'status' });
+  const rows = html('div', { class: 'hosts' });
   const none = query.state
     ? empty('No host is in this state', 'Choose "All hosts" to see the others.')
     : empty('No host has been asked yet', html('a', { href: route('') }, 'Start a crawl'));

@@ -82,8 +82,8 @@ function ring(ranges: readonly Range[], all: readonly Shard[]): Child {
 function health({ state, heldBy, keepsRestarting, uptimeMs, restarts }: Shard): Child {
   const restarted = restarts ? `, ${count(restarts)} ${restarts === 1 ? 'restart' : 'restarts'}` : '';
   return [
-    state === 'up' && keepsRestarting ? html('span', { class: 'badge warn' }, 'Restarting') : badge(state),
-    uptimeMs != null && note(`for ${timeSpan(uptimeMs)}${restarted}`),
+    state === 'up' && keepsRestarting ? html('span', { class: 'badge warn' }, 'Keeps restarting') : badge(state),
+    uptimeMs != null && note(`${keepsRestarting ? 'Up for' : 'for'} ${timeSpan(uptimeMs)}${restarted}`),
     state === 'down' && note('No crawl is running'),
     heldBy && note(HOLDS[heldBy] ?? heldBy),
   ];

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { scratchDir } from '../../../support/scratch.js';
+import { until } from '../../../support/shoal.js';
 import { linksTo, type Routes, startSite } from '../../../support/site.js';
 import { serveIn } from '../api/rig.js';
 import { inspect } from './inspect.js';
@@ -26,10 +27,8 @@ browserTest('the Hosts view says why each host waits, and has the action that he
   const first = await serveIn(t, dir, ...flags);
   const { page, faults, sees, press, open } = await startBrowser(t, first.url);
   const row = (host: string, text: RegExp) => page.locator('tr', { hasText: host }).filter({ hasText: text }).waitFor();
-  const shows = (...hosts: string[]) =>
-    page.waitForFunction(
-      `[...document.querySelectorAll('td[data-title=Host] > a:first-child')].map((a) => a.textContent).join() === '${hosts}'`,
-    );
+  const names = page.locator('td[data-title=Host] > a:first-child');
+  const shows = (...hosts: string[]) => until(async () => `${await names.allTextContents()}` === `${hosts}`);
 
   await page.goto(first.link);
   await page.waitForURL((url) => !url.hash.includes('token'));
@@ -39,13 +38,24 @@ browserTest('the Hosts view says why each host waits, and has the action that he
   const settings = { sitemaps: false, retries: 0, timeout: '10m' };
   await first.call('post', '/crawl', { urls: sites.map((site) => site.url()), settings });
   await row(fine, /Done/);
-  await row(slow, /asks for 20s between requests \(Crawl-delay\).*Waiting for \d+ s.*Next request.*Resting/);
+  await row(slow, /asks for 20s between requests \(Crawl-delay\).*Waiting for \d+ s.*Next request in \d+ s.*Resting/);
   await row(hanging, /yet to answer.*Waiting for \d+ (s|min).*Slow to answer/);
   await row(failing, /No page could be fetched.*500.*Failed/);
   await inspect(t, page, 'hosts-waiting');
 
-  await page.getByRole('button', { name: `Block ${hanging}` }).focus();
-  await page.keyboard.press('Enter');
+  await open('Overview');
+  await sees(`Waiting for ${hanging}`, '.notice');
+
+  const closed = await startSite(t, { '/robots.txt': robots('User-agent: *\nDisallow: /') }, '127.0.0.5');
+  const { id } = await first.call('post', '/crawls', { urls: [sites[1].url(), closed.url()], settings });
+  await page.goto(`${first.url}/#/crawls/${id}/hosts`);
+  await row(hanging, /Another crawl has it.*Waiting for.*Taking turns/);
+  await row('127.0.0.5', /left out.*No pages/);
+  t.is(sites[1].asked.length, 2, 'The second crawl has not even asked for robots.txt');
+  await first.call('post', `/crawls/${id}/pause`);
+
+  await page.goto(`${first.url}/#/hosts`);
+  await page.getByRole('button', { name: `Block ${hanging}` }).press('Enter');
   await row(hanging, /You have blocked it.*Blocked/);
   broken['*'] = 'mended';
   await press(`Try again: ${failing}`);

@@ -10,7 +10,7 @@ browserTest('a shard that keeps restarting is shown and drained, and old figures
   const dir = scratchDir(t);
   const cluster = await startCluster(t, dir, 2, LONG_LEASE);
   const { url, link, call, stop } = await serveIn(t, dir, '--allow-net', '127.0.0.0/8');
-  const { page, faults, sees, press } = await startBrowser(t, url);
+  const { page, faults, sees, press, open } = await startBrowser(t, url);
   await cluster.settles(2);
   await page.goto(link);
   await page.waitForURL((address) => !address.hash.includes('token'));
@@ -20,14 +20,19 @@ browserTest('a shard that keeps restarting is shown and drained, and old figures
   for (let kills = 1; kills <= 3; kills++) {
     await cluster.restartsAfter('shard-2');
     await cluster.settles(2);
-    await sees(new RegExp(`shard-2${kills < 3 ? 'Up' : 'Restarting'}for \\d+ (s|min), ${kills} restart`), 'tr');
+    await sees(
+      new RegExp(`shard-2${kills < 3 ? 'Up' : 'Keeps restartingUp '}for \\d+ (s|min), ${kills} restart`),
+      'tr',
+    );
   }
   await sees('shard-2 keeps restarting: 3 times', '.notice');
   await inspect(t, page, 'shards-restarting');
+  await open('Overview');
   page.once('dialog', (dialog) => dialog.accept());
   await press('Move its work: shard-2');
+  await open('Shards');
   await sees(/shard-1Up.*1,024 \(100%\)/, 'tr');
-  await page.getByText('keeps restarting').waitFor({ state: 'detached' });
+  await page.getByText('shard-2 keeps restarting').waitFor({ state: 'detached' });
   t.deepEqual(await call('post', '/shards/drain', { id: 'shard-2' }), { draining: 'shard-2' });
   for (const id of ['shard-1', 'shard-9', 7])
     t.like(await call('post', '/shards/drain', { id }), { status: 400, code: 'BAD_SHARD' });
@@ -38,7 +43,7 @@ browserTest('a shard that keeps restarting is shown and drained, and old figures
   await page.goto(`${url}/#/shards`);
   await cluster.down();
   await sees(/shard-1Down/, 'tr');
-  // `cluster down` also ends the cluster's own server.
+  // To the page, this is what `cluster down` does to the cluster's own server.
   await stop();
   await sees(/shard-1UnknownThese figures are old/, 'tr');
   await inspect(t, page, 'shards-old');
