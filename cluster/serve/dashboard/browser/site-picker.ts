@@ -10,31 +10,29 @@ type Known = Readonly<{ crawl?: string; sites: readonly string[]; hasMore: boole
 const MAX_CHOICES = 200;
 const REFRESH_MS = 5000;
 
-// Each view gets a new picker. These carry the last one's list and the keyboard's place over to it.
-let known: Known | undefined;
+const picker = html('div', { class: 'site-picker' });
+let known: Known = { sites: [], hasMore: false };
 let wasUsed = false;
 
+/** Call it for each view. It is always the same element, which keeps its list from one to the next. */
 export function sitePicker(signal: AbortSignal): HTMLElement {
   const { crawl } = here();
-  const picker = html('div', { class: 'site-picker' });
-  let drawn: string | undefined;
-  function draw(): void {
-    const now = known && known.crawl === crawl ? known : { sites: [], hasMore: false };
-    // A list that is open, or a name half typed, is left alone.
-    if (JSON.stringify(now) === drawn || picker.contains(document.activeElement)) return;
-    drawn = JSON.stringify(now);
+  function draw(now: Known): void {
+    known = now;
+    picker.replaceChildren();
     fill(picker, controlOf(now));
   }
   async function refresh(): Promise<void> {
-    const asked = get<List<{ site: string }>>('/sites', { limit: MAX_CHOICES }, signal);
     // The bar already says why a crawl does not answer.
-    const list = await asked.catch(() => undefined);
+    const list = await get<List<{ site: string }>>('/sites', { limit: MAX_CHOICES }, signal).catch(() => undefined);
     if (signal.aborted) return;
-    if (list) known = { crawl, sites: list.items.map(({ site }) => site), hasMore: Boolean(list.next) };
-    draw();
     setTimeout(refresh, REFRESH_MS);
+    // A list that is open, or a name half typed, is left alone.
+    if (!list || picker.contains(document.activeElement)) return;
+    const now = { crawl, sites: list.items.map(({ site }) => site), hasMore: Boolean(list.next) };
+    if (JSON.stringify(now) !== JSON.stringify(known)) draw(now);
   }
-  draw();
+  draw(known.crawl === crawl ? known : { crawl, sites: [], hasMore: false });
   void refresh();
   // After the view's heading has taken it, so that the arrow keys can go on through the sites.
   if (wasUsed) queueMicrotask(() => picker.querySelector<HTMLElement>('select, input')?.focus());
