@@ -12,6 +12,8 @@ export type Report = Readonly<{
   figures?: Figures;
   heldBy?: string;
   stall?: Stall;
+  restarts?: number;
+  keepsRestarting?: boolean;
 }>;
 
 export function mapOf({ epoch, ranges, members }: CatalogState): RangeMap {
@@ -29,6 +31,7 @@ export function statusOf(state: CatalogState, reportOf: (id: string) => Report, 
   const figures = reports.flatMap((report) => report.figures ?? []);
   const current = reports.flatMap((report) => (report.presence === 'up' ? (report.figures ?? []) : []));
   const byOutcome = sumEach(figures.map((each) => each.byOutcome));
+  const rechecks = sumEach(figures.map((each) => each.rechecks ?? {}));
   const uploads = figures.flatMap((each) => each.uploads ?? []);
   const stopReason = state.ended ? state.ended.stopReason : isLive ? undefined : 'interrupted';
   return {
@@ -49,7 +52,8 @@ export function statusOf(state: CatalogState, reportOf: (id: string) => Report, 
     seeds: state.seeds.count,
     firstSeeds: [...state.seeds.first],
     seedsFetched: sum(figures, (each) => each.seedsFetched),
-    rechecks: sumEach(figures.map((each) => each.rechecks ?? {})),
+    rechecks,
+    ...latestRecrawl(state, rechecks),
     ...(state.plan.pass ? { recrawlStartedAtMs: state.plan.pass.startedAtMs } : {}),
     movingRanges: state.ranges.filter(isMoving).length,
     unrecorded: sum(figures, (each) => each.unrecorded),
@@ -60,7 +64,7 @@ export function statusOf(state: CatalogState, reportOf: (id: string) => Report, 
 export const gotNowhere = ({ seedsFetched, queued }: Status): boolean => seedsFetched === 0 && queued === 0;
 
 function shardStatusOf(state: CatalogState, id: string, member: Member, report: Report): ShardStatus {
-  const { presence, figures, heldBy, stall } = report;
+  const { presence, figures, heldBy, stall, restarts, keepsRestarting } = report;
   const isUp = presence === 'up';
   return {
     id,
@@ -77,7 +81,18 @@ function shardStatusOf(state: CatalogState, id: string, member: Member, report: 
     freeBytes: figures?.freeBytes,
     heldBy,
     stall: isUp ? stall : undefined,
+    uptimeMs: isUp ? figures?.uptimeMs : undefined,
+    restarts,
+    keepsRestarting,
   };
+}
+
+/** A pass that an older shoal began has no counts of its own. */
+function latestRecrawl({ plan: { pass }, recrawl }: CatalogState, rechecks: Status['rechecks']): Partial<Status> {
+  const before = recrawl?.rechecksBefore;
+  if (!pass || !before) return {};
+  const found = sumEach(Object.entries(rechecks).map(([name, count]) => ({ [name]: count - (before[name] ?? 0) })));
+  return { latestRecrawl: { pages: pass.pages, found, isOver: recrawl.isOver === true } };
 }
 
 function sumUploads(all: readonly Uploads[]): Uploads {

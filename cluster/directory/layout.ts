@@ -12,6 +12,7 @@ export const SEED_LOG = 'seed-log';
 export const LARGE_SETTINGS = 'settings';
 export const UNREAD_SEEDS = 'unread-seeds.json';
 export const SAMPLE = 'sample.json';
+export const SCHEDULE = 'schedule.json';
 export const TOKEN = 'token';
 export const ENDPOINT = 'endpoint.json';
 export const SHARDS = 'shards';
@@ -20,12 +21,19 @@ export const CURSORS = 'cursors';
 /** Stands while a repair has yet to follow the seeds and links again, and to count the pages. */
 export const REPAIRING = 'repairing';
 
+/** A server's other crawls. They are not the `CONTENTS` of this one, so starting over leaves them. */
+export const CRAWLS = 'crawls';
+/** In each of those: its name, and the process that a server last started for it. */
+export const LABEL = 'label.json';
+export const SERVED_PID = 'served.pid';
+
 export const CONTENTS: readonly string[] = [
   CATALOG,
   SEED_LOG,
   LARGE_SETTINGS,
   UNREAD_SEEDS,
   SAMPLE,
+  SCHEDULE,
   TOKEN,
   ENDPOINT,
   SHARDS,

@@ -1,10 +1,13 @@
 // Every route, once. Routing, the checks of a request and the OpenAPI document all follow from these rows.
 import { EXPORT_ROUTES } from './export-routes.js';
+import { HOSTS_CSV } from './hosts.js';
 import { LIST_ROUTES } from './list-routes.js';
 import { openApiDocument } from './openapi.js';
 import * as read from './reading.js';
+import { RECRAWL_ROUTES } from './recrawl-routes.js';
 import type { Route } from './route.js';
 import { listOf, ref, text } from './schemas.js';
+import { SHARD_ROUTES } from './shard-routes.js';
 import { SITE_ROUTES } from './site-routes.js';
 import * as steer from './steering.js';
 import { issueTicket } from './tickets.js';
@@ -20,6 +23,7 @@ export const ROUTES: Readonly<Record<string, Route>> = {
     reply: ref('Paused'), answer: steer.pause },
   'POST /resume': { id: 'resume', summary: 'Go on after a pause or an interruption',
     reply: ref('Paused'), answer: steer.resume },
+  ...RECRAWL_ROUTES,
   'GET /policies': { id: 'listPolicies', summary: "List the hosts' policies",
     query: PAGED, reply: listOf('Policy'), answer: read.policies },
   'PUT /policies': { id: 'setPolicy', summary: 'Crawl, only read, or block a host',
@@ -37,7 +41,8 @@ export const ROUTES: Readonly<Record<string, Route>> = {
   'GET /page/text': { id: 'getText', summary: "Give a page's main text",
     query: ['url', 'at'], reply: ref('Text'), answer: read.text },
   'GET /hosts': { id: 'listHosts', summary: 'List what was learned of each host, and why it waits',
-    query: PAGED, reply: listOf('Host'), answer: read.hosts },
+    query: ['state', 'site', 'sort', 'format', ...PAGED], reply: listOf('Host'), csv: HOSTS_CSV, answer: read.hosts },
+  ...SHARD_ROUTES,
   'GET /search': { id: 'search', summary: "Search the pages' text",
     query: ['q', 'site', 'format', ...PAGED], reply: listOf('Result'), answer: read.results,
     csv: { name: 'search', columns: ['url', 'title', 'snippet', 'score'] } },

@@ -9,16 +9,16 @@ type Fields = Readonly<Record<string, Schema>>;
 
 export const text = { type: 'string' };
 export const flag = { type: 'boolean' };
-const count = { type: 'integer', minimum: 0 };
+export const count = { type: 'integer', minimum: 0 };
 const number = { type: 'number' };
-const time = { type: 'string', format: 'date-time' };
-const orNull = (schema: Schema): Schema => ({ ...schema, type: [schema.type, 'null'] });
-const oneOf = (values: readonly string[]): Schema => ({ type: 'string', enum: values });
-const mapOf = (value: Schema): Schema => ({ type: 'object', additionalProperties: value });
+export const time = { type: 'string', format: 'date-time' };
+export const orNull = (schema: Schema): Schema => ({ ...schema, type: [schema.type, 'null'] });
+export const oneOf = (values: readonly string[]): Schema => ({ type: 'string', enum: values });
+export const mapOf = (value: Schema): Schema => ({ type: 'object', additionalProperties: value });
 export const arrayOf = (items: Schema): Schema => ({ type: 'array', items });
 const all = (names: string, schema: Schema): Fields =>
   Object.fromEntries(names.split(' ').map((name) => [name, schema]));
-const object = (required: Fields, optional: Fields = {}): Schema => ({
+export const object = (required: Fields, optional: Fields = {}): Schema => ({
   type: 'object',
   required: Object.keys(required),
   properties: { ...required, ...optional },
@@ -55,8 +55,9 @@ const shard = object({
   ...all('id state', text),
   ...all('address heldBy', orNull(text)),
   stall: orNull(object(all('on code reason', text))),
-  ...all('pid freeBytes', orNull(count)),
-  ...all('ranges fetched queued outbox memoryBytes diskBytes', count),
+  ...all('pid freeBytes uptimeMs', orNull(count)),
+  ...all('ranges fetched queued outbox memoryBytes diskBytes restarts', count),
+  keepsRestarting: flag,
   rate: number,
 });
 
@@ -71,6 +72,10 @@ const settings = Object.fromEntries(
   ]),
 );
 
+export const MAX_NAME_CHARS = 100;
+const crawlName = { ...text, minLength: 1, maxLength: MAX_NAME_CHARS };
+const refOrNull = (name: string): Schema => ({ anyOf: [ref(name), { type: 'null' }] });
+
 export const SCHEMAS: Fields = {
   Problem: object({ ...all('type title code detail', text), status: count }),
   Settings: { ...object({}, settings), additionalProperties: false },
@@ -78,6 +83,24 @@ export const SCHEMAS: Fields = {
     ...object({}, { urls: arrayOf(text), settings: ref('Settings'), ...settings }),
     additionalProperties: false,
   },
+  NewCrawl: {
+    ...object({}, { name: crawlName, urls: arrayOf(text), settings: ref('Settings'), ...settings }),
+    additionalProperties: false,
+  },
+  CrawlName: { ...object({ name: crawlName }), additionalProperties: false },
+  CrawlId: object({ id: text }),
+  Crawl: object({
+    id: orNull(text),
+    name: text,
+    createdAt: orNull(time),
+    status: refOrNull('Status'),
+    problem: { ...refOrNull('Problem'), description: 'Why there is no status.' },
+  }),
+  Crawls: listOf('Crawl', {
+    own: { ...ref('Crawl'), description: "The directory's own crawl, whose routes have no prefix." },
+    maxRunning: count,
+    canCreate: flag,
+  }),
   Added: object({ added: count, settings: arrayOf(text) }),
   Paused: object({ paused: flag }),
   Health: object({ status: oneOf(['ok']) }),
@@ -91,7 +114,15 @@ export const SCHEMAS: Fields = {
       firstSeeds: arrayOf(text),
       shards: arrayOf(shard),
     },
-    { stopDetail: text, recrawlStartedAtMs: count, uploads: object(all('files bytes', count), { fault: text }) },
+    {
+      pending: { ...oneOf(['starting', 'waiting']), description: 'It counts as running, and has yet to begin.' },
+      place: { ...count, description: 'Among the crawls that are waiting: 1 is the next to start.' },
+      maxRunning: count,
+      stopLimit: { ...text, description: 'The value of the setting that stopReason names.' },
+      stopDetail: text,
+      recrawlStartedAtMs: count,
+      uploads: object(all('files bytes', count), { fault: text }),
+    },
   ),
   Ranges: object({ epoch: count, ranges: arrayOf(object({ holder: text, target: text, moving: flag })) }),
   Page: object(pageFields('list')),
@@ -103,8 +134,9 @@ export const SCHEMAS: Fields = {
   Text: object({ url: text, at: time, text }),
   Host: object({
     ...all('host state', text),
-    ...all('reason addressRange', orNull(text)),
-    nextAt: orNull(time),
+    ...all('reason addressRange waitsFor action blockedBy', orNull(text)),
+    ...all('nextAt since', orNull(time)),
+    waitedMs: orNull(count),
     ...all('pages queued disturbed', count),
     responseMs: orNull(number),
     timeoutMs: number,

@@ -82,10 +82,15 @@ test('serve crawls what it is given, twice, and every route answers as its OpenA
   t.is((await fetch(url + ticket.url)).status, 404, 'A ticket is good once');
   for (const list of ['/issues', '/domains', '/domains/links?domain=a.test', '/preparation']) await get(list);
   for (const list of ['/backlinks', '/check/sources']) await get(`${list}?url=${site.url('/gone')}`);
+  for (const path of ['/settings', '/schedule', '/news', `/page/change?url=${other.url()}`]) await get(path);
+  await call('put', '/schedule', { every: null });
+  await call('post', '/recrawl', { failed: true });
   await get('/healthz');
   await get('/openapi.json');
   // exports.test.ts has these.
   for (const path of ['/sites', '/export', '/report.html', '/downloads']) unseen.delete(`get ${path}`);
+  // It needs a cluster, and shards.test.ts has one.
+  unseen.delete('post /shards/drain');
   t.deepEqual([...unseen], []);
 
   const { code, stderr } = await stop();
