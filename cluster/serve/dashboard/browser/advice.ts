@@ -153,7 +153,7 @@ export class Advice {
   #remedyFor(ends: readonly Page[]): Child {
     if (ends.some(({ outcome }) => outcome === 'BLOCKED')) return this.#link('Unblock under Hosts', 'hosts');
     const mayPass = ({ outcome, status }: Page) => MAY_PASS.test(outcome) && status !== 404 && status !== 410;
-    if (ends.some(mayPass)) return this.#button('Try again', '/recrawl', { failed: true });
+    if (ends.some(mayPass)) return this.#button('Crawl again', '/recrawl', { failed: true });
     return this.#link('Change the address or the settings', 'settings');
   }
 

@@ -88,7 +88,7 @@ browserTest('crawls are started, told apart, helped on, renamed and deleted', as
   await page.goto(`${url}/#/crawls/${id}/`);
   await isIn('Nothing fetched');
   await inspect(t, page, 'overview-nothing');
-  await press('Try again');
+  await press('Crawl again');
   await sees('Stopped at its limit: “Most pages” is 2.');
   t.false(await page.getByRole('button', { name: 'Resume' }).isVisible());
   await enter('New “Most pages”', '2');
@@ -144,7 +144,7 @@ browserTest('the list says why each crawl is not moving', async (t) => {
   await page.goto(link);
   await sees(/^SlowRunning.*Waiting for 127\.0\.0\.3.*Crawl-delay.*Next request in \d+ s/, '.crawls li');
   for (const name of ['Dead', 'Hanging'])
-    await sees(new RegExp(`^${name}Nothing fetched.*1 failed.*Nothing could be fetched.*Try again`), '.crawls li');
+    await sees(new RegExp(`^${name}Nothing fetched.*1 failed.*Nothing could be fetched.*Crawl again`), '.crawls li');
   await inspect(t, page, 'home-stuck');
   process.kill((await get(`/crawls/${id}/status`)).shards[0].pid, 'SIGKILL');
   await sees(/^SlowStopped.*ended by SIGKILL/, '.crawls li');
