@@ -43,12 +43,12 @@ test('serve crawls what it is given, twice, and every route answers as its OpenA
   };
   t.like(await call('post', '/crawl', order), { added: 1 });
   await until(async () => (await get('/status')).fetched >= 12);
-  const searches = await Promise.all(Array.from({ length: 50 }, () => get('/search?q=herring&limit=20')));
-  t.deepEqual([...new Set(searches.map(({ items }) => items?.length))], [11]);
   await call('post', '/pause');
   t.is((await get('/status')).state, 'paused');
   t.like((await get('/hosts')).items, [{ state: 'waiting', reason: 'The crawl is paused.' }]);
   await call('post', '/resume');
+  const searches = await Promise.all(Array.from({ length: 50 }, () => get('/search?q=herring&limit=20')));
+  t.deepEqual([...new Set(searches.map(({ items }) => items?.length))], [11]);
   release();
   await finished();
   t.is((await get('/search?q=mackerel')).items[0].url, site.url('/p11'));

@@ -47,7 +47,7 @@ browserTest('a crawl is started, watched, questioned and grown from the dashboar
   await sees('That is not the token');
   await inspect(t, page, 'sign-in');
   await page.goto(link);
-  await page.getByLabel('Addresses').fill(site.url());
+  await page.getByLabel('Addresses, one').fill(site.url());
   t.false(page.url().includes('token'));
   await enter('Most pages', 'many');
   await sees('Most pages: "many"', '[role=alert]');

@@ -28,7 +28,7 @@ export async function startBrowser(t: ExecutionContext, url: string) {
     await sees(name, 'h1');
   }
   async function enter(label: string, text: string): Promise<void> {
-    await page.getByLabel(label).fill(text);
+    await page.getByLabel(label).first().fill(text);
     await page.keyboard.press('Enter');
   }
 
