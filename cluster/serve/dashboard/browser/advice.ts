@@ -106,7 +106,7 @@ export class Advice {
   }
 
   #stopped({ stopReason, stopLimit = '', stopDetail, queued }: Status): Child {
-    const left = `${urls(queued)} still to fetch.`;
+    const left = `Still to fetch: ${urls(queued)}.`;
     if (stopReason === 'max-pages' || stopReason === 'max-bytes' || stopReason === 'max-time') {
       const title = TITLES[stopReason];
       const raise = form('Raise and go on', field(`New “${title}”`, input(stopReason, 'No limit')), async (values) => {
@@ -153,7 +153,7 @@ export class Advice {
   #remedyFor(ends: readonly Page[]): Child {
     if (ends.some(({ outcome }) => outcome === 'BLOCKED')) return this.#link('Unblock under Hosts', 'hosts');
     const mayPass = ({ outcome, status }: Page) => MAY_PASS.test(outcome) && status !== 404 && status !== 410;
-    if (ends.some(mayPass)) return this.#button('Try again', '/recrawl', { failed: true });
+    if (ends.some(mayPass)) return this.#button('Crawl again', '/recrawl', { failed: true });
     return this.#link('Change the address or the settings', 'settings');
   }
 
