@@ -27,6 +27,7 @@ browserTest('a shard that keeps restarting is shown and drained, and old figures
   }
   await sees('shard-2 keeps restarting: 3 times', '.notice');
   await inspect(t, page, 'shards-restarting');
+  await call('post', '/crawl', { urls: [site.url()], settings: { sitemaps: false, timeout: '10m' } });
   await open('Overview');
   page.once('dialog', (dialog) => dialog.accept());
   await press('Move its work: shard-2');
@@ -37,7 +38,6 @@ browserTest('a shard that keeps restarting is shown and drained, and old figures
   for (const id of ['shard-1', 'shard-9', 7])
     t.like(await call('post', '/shards/drain', { id }), { status: 400, code: 'BAD_SHARD' });
 
-  await call('post', '/crawl', { urls: [site.url()], settings: { sitemaps: false, timeout: '10m' } });
   await page.goto(`${url}/#/hosts`);
   await sees(/127\.0\.0\.1.*yet to answer/, 'tr');
   await page.goto(`${url}/#/shards`);
