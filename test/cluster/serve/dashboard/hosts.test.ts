@@ -70,7 +70,7 @@ browserTest('the Hosts view says why each host waits, and has the action that he
   await shows(failing, fine);
   const [download] = await Promise.all([page.waitForEvent('download'), press('Download as CSV')]);
   const lines = readFileSync(await download.path(), 'utf8')
-    .trimEnd()
+    .trim()
     .split('\r\n');
   t.deepEqual(
     lines.map((line) => line.split(',', 2).join()),

@@ -6,7 +6,7 @@ import { inspect } from './inspect.js';
 import { browserTest, startBrowser } from './rig.js';
 
 browserTest('a shard that keeps restarting is shown and drained, and old figures are called old', async (t) => {
-  const site = await startSite(t, { '/': () => undefined });
+  const site = await startSite(t, { '/': 'page', '/hangs': () => undefined });
   const dir = scratchDir(t);
   const cluster = await startCluster(t, dir, 2, LONG_LEASE);
   const { url, link, call, stop } = await serveIn(t, dir, '--allow-net', '127.0.0.0/8');
@@ -38,6 +38,7 @@ browserTest('a shard that keeps restarting is shown and drained, and old figures
   for (const id of ['shard-1', 'shard-9', 7])
     t.like(await call('post', '/shards/drain', { id }), { status: 400, code: 'BAD_SHARD' });
 
+  await call('post', '/crawl', { urls: [site.url('/hangs')] });
   await page.goto(`${url}/#/hosts`);
   await sees(/127\.0\.0\.1.*yet to answer/, 'tr');
   await page.goto(`${url}/#/shards`);
