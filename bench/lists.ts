@@ -1,5 +1,5 @@
 // How soon each list of the dashboard has its first rows, straight after a start of the server and then again.
-// Usage: node dist/bench/lists.js CRAWL_DIRECTORY (on Linux, for the CPU and memory figures)
+// Usage: npx tsx bench/lists.ts CRAWL_DIRECTORY (on Linux, for the CPU and memory figures)
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
@@ -7,7 +7,7 @@ import { join } from 'node:path';
 
 const [dir] = process.argv.slice(2);
 if (!dir) throw new Error('Name the directory of a finished crawl.');
-const SHOAL = join(import.meta.dirname, '../bin/shoal.js');
+const SHOAL = join(import.meta.dirname, '../dist/bin/shoal.js');
 const TICKS_A_SECOND = 100;
 
 async function withServer(work: (measure: (path: string) => Promise<string>) => Promise<unknown>): Promise<void> {
@@ -50,7 +50,7 @@ await withServer(async (measure) => {
   await measure('/report');
   site = JSON.parse(await measure('/domains?sort=-urls&limit=1')).items[0].domain;
   domain = JSON.parse(await measure('/domains?limit=1')).items[0].domain;
-  url = encodeURIComponent(JSON.parse(await measure('/pages?depth=1&limit=1')).items[0].url);
+  url = encodeURIComponent(JSON.parse(await measure('/pages?depth=1&outcome=fetched&sort=url&limit=1')).items[0].url);
 });
 
 const lists = [
