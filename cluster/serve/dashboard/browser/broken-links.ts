@@ -37,7 +37,7 @@ function verdictLinks({ verdicts }: Findings, chosen: string | null): Child {
   };
   return html(
     'div',
-    { class: 'verdicts', role: 'group', 'aria-label': 'Verdicts' },
+    { class: 'subsets', role: 'group', 'aria-label': 'Verdicts' },
     choice('All to mend', sum(TO_MEND.map((verdict) => verdicts[verdict] ?? 0))),
     [...TO_MEND, 'unverified'].map((name) => name in verdicts && choice(label(name), verdicts[name] ?? 0, name)),
   );

@@ -63,7 +63,7 @@ function countsOf({ since, counts, compared, isWhole }: Survey, chosen: string):
   return [
     html(
       'div',
-      { class: 'choices', role: 'group', 'aria-label': 'Kinds of change' },
+      { class: 'subsets', role: 'group', 'aria-label': 'Kinds of change' },
       link('', 'All', sum(Object.values(counts))),
       kinds,
     ),
