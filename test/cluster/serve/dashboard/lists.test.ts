@@ -54,7 +54,7 @@ browserTest('every count opens its rows, which are filtered, sorted, paged and d
   }
 
   await page.goto(first.link);
-  await page.locator('nav a').first().waitFor();
+  await page.getByRole('button', { name: 'Sign out' }).waitFor();
   for (const [view, words] of [
     ['pages', 'No URLs yet'],
     ['broken', 'No broken links'],
@@ -134,7 +134,7 @@ browserTest('every count opens its rows, which are filtered, sorted, paged and d
   const again = await serveIn(t, dir, ...LOOPBACK);
   const place = new URL(page.url()).hash;
   await page.goto(again.link);
-  await page.locator('nav a').first().waitFor();
+  await page.getByRole('button', { name: 'Sign out' }).waitFor();
   await page.goto(`${again.url}/${place}`);
   await hasRows(13);
   t.is((await csv()).length, 13);
