@@ -29,11 +29,12 @@ browserTest('one of two sites is picked, searched and downloaded, also after a r
   const { page, faults, sees, press, open, enter } = await startBrowser(t, url);
   await page.goto(`${url}/#token=${token}`);
   await page.getByRole('button', { name: 'Sign out' }).waitFor();
-  await page.goto(`${url}/#/downloads`);
+  const crawl = `/crawls/${(await call('post', '/crawls', { name: 'Fish' })).id}`;
+  await page.goto(`${url}/#${crawl}/downloads`);
   await sees('Nothing to download yet');
   await inspect(t, page, 'downloads-empty');
-  await call('post', '/crawl', { urls: [one.url(), other.url()] });
-  await finished();
+  await call('post', `${crawl}/crawl`, { urls: [one.url(), other.url()] });
+  await finished(crawl);
 
   await open('Search');
   const picker = page.getByLabel('Site', { exact: true });
@@ -92,7 +93,7 @@ browserTest('one of two sites is picked, searched and downloaded, also after a r
   await page.getByLabel('Table').selectOption('links');
   t.like(JSON.parse(String(await saved(page, 'This table')).split('\n')[0]), { from: one.url(), to: one.url('/gone') });
   await inspect(t, page, 'downloads');
-  await page.goto(`${url}/#/downloads?site=a,b`);
+  await page.goto(`${url}/#${crawl}/downloads?site=a,b`);
   await sees('on a,b');
   await press('Every link');
   await sees('Give one site', '[role=alert]');
