@@ -20,7 +20,7 @@ const LAYERS = `
   cluster/run/log.ts cluster/run/prober/ cluster/run/nats/ cluster/run/embedded/ cluster/run/nodes/ cluster/run/launcher/
   cluster/import/ cluster/repair/
   cluster/answers/rank/ cluster/answers/backlinks/ cluster/answers/search/ cluster/answers/duplicates/
-  cluster/answers/changes/ cluster/answers/check/ cluster/answers/report/ cluster/answers/sql/
+  cluster/answers/changes/ cluster/answers/check/ cluster/answers/report/ cluster/answers/sql/ cluster/answers/lists/
   cluster/answers/export/ cluster/answers/mirror/ cluster/answers/sample/
   cluster/library/ cluster/serve/dashboard/ cluster/serve/api/ cluster/index.ts
 
