@@ -74,7 +74,7 @@ const exportFile: Route['answer'] = async ({ access }, { query }) => {
   const [ending, type] = FILES[plan.format];
   const download: Download = new Download(plan.table + ending, type, access.stream(chunksOf));
   async function* chunksOf(client: Client): AsyncIterable<Uint8Array> {
-    const { bytesOf } = await import('../../answers/export/bytes.js');
+    const { bytesOf } = await import('./export-bytes.js');
     if (making >= MAX_EXPORTS)
       throw new ShoalError('BUSY', 'halted', `${making} other exports are under way. Try again once one has ended.`);
     const whole = client.withListeners(

@@ -6,16 +6,16 @@ import { PassThrough, type Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { Page } from '../../../proto/generated/shoal/v1/reader.js';
 import { temporaryFolder } from '../../../src/base/temporary.js';
+import { withChosenPages } from '../../answers/export/chosen-pages.js';
+import { publishToFolder } from '../../answers/export/data-set.js';
+import { markdownPath } from '../../answers/export/file-name.js';
+import { markdownPages } from '../../answers/export/markdown-pages.js';
+import { withChecksum } from '../../answers/export/page-file.js';
+import type { Plan } from '../../answers/export/plan.js';
+import { writeExport } from '../../answers/export/write.js';
+import { type ZipFile, zipOf } from '../../answers/export/zip.js';
+import { withMirrorFiles } from '../../answers/mirror/mirror.js';
 import type { Client } from '../../client/client.js';
-import { withMirrorFiles } from '../mirror/mirror.js';
-import { withChosenPages } from './chosen-pages.js';
-import { publishToFolder } from './data-set.js';
-import { markdownPath } from './file-name.js';
-import { markdownPages } from './markdown-pages.js';
-import { withChecksum } from './page-file.js';
-import type { Plan } from './plan.js';
-import { writeExport } from './write.js';
-import { type ZipFile, zipOf } from './zip.js';
 
 // Past this many, a zip's note of its damage only counts.
 const MAX_NOTED = 1000;
