@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import test, { type ExecutionContext } from 'ava';
 import { META_KEY } from '../../shards/model/keys.js';
 import { RocksStore } from '../../shards/store/rocks-store.js';
+import { packageFile } from '../../src/base/package-file.js';
 import { scratchDir } from '../support/scratch.js';
 import { outcomes, SHOAL, shoal, shoalJson } from '../support/shoal.js';
 import { linksTo, startSite } from '../support/site.js';
@@ -99,7 +100,7 @@ test('a page that was being read at three deaths is CRASHED, and the crawl goes 
   const dir = scratchDir(t);
   // Stands in for a fault that no `catch` can stop, such as running out of memory. The bundle hides its classes, so
   // the command is run from its modules.
-  const built = (path: string) => JSON.stringify(new URL(`../../dist/${path}.js`, import.meta.url));
+  const built = (path: string) => JSON.stringify(packageFile(`dist/${path}.js`));
   const fault = `
     import { runProgram } from ${built('bin/program')};
     import { BodyReader } from ${built('src/content/body/body-reader')};

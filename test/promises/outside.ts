@@ -7,10 +7,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
-import { fileURLToPath } from 'node:url';
+import { packageFile } from '../../src/base/package-file.js';
 
-export const ROOT = fileURLToPath(new URL('../../', import.meta.url));
-export const FIXTURES = fileURLToPath(new URL('fixtures/', import.meta.url));
+export const ROOT = packageFile('./');
+export const FIXTURES = packageFile('test/promises/fixtures/');
 export const RELEASES = readdirSync(FIXTURES).filter((name) => name.startsWith('format-'));
 
 export type Owner = { teardown(step: () => unknown): void };

@@ -4,6 +4,7 @@ import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import test from 'ava';
+import { tsImport } from 'tsx/esm/api';
 import { losses } from './losses.js';
 import { type Answer, FIXTURES, kept, RELEASES, ROOT, Shoal, scratch, unpack } from './outside.js';
 import { runSteps } from './steps.js';
@@ -71,7 +72,7 @@ for (const release of RELEASES) {
     const options = '--noEmit --strict --module nodenext --target es2022 --skipLibCheck --typeRoots none'.split(' ');
     t.is(await complaintsOf('tsc', ...options, program), '');
 
-    const { run } = await import(pathToFileURL(program).href);
+    const { run } = await tsImport(pathToFileURL(program).href, import.meta.url);
     const { dns } = await startWeb(t, 2);
     const stored = unpack(t, release, 'embedded');
     t.deepEqual(

@@ -1,12 +1,12 @@
 // What a reader sees of a page in Chromium: live, or in the real ReplayWeb.page over a WACZ file.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import type { ExecutionContext } from 'ava';
 import type { Browser, Frame } from 'playwright-core';
+import { packageFile } from '../../src/base/package-file.js';
 import { type Handler, startSite } from '../support/site.js';
 
-const TOOL = fileURLToPath(new URL('../../.tools/replaywebpage', import.meta.url));
+const TOOL = packageFile('.tools/replaywebpage');
 export const HAS_VIEWER = existsSync(join(TOOL, 'version'));
 
 /** `pictures` has each one's width, which is 0 where it did not load. `font` shows whether the styles did. */

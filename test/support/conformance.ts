@@ -1,9 +1,9 @@
 // The public test data lies beside the repository, not in it.
 import { existsSync, readFileSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
 import test, { type ExecutionContext } from 'ava';
+import { packageFile } from '../../src/base/package-file.js';
 
-const shared = fileURLToPath(new URL('../../../shared/', import.meta.url));
+const shared = packageFile('../shared/');
 
 export const conformancePath = (path: string) => `${shared}conformance/${path}`;
 export const conformanceJson = (path: string) => JSON.parse(readFileSync(conformancePath(path), 'utf8'));

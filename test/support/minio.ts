@@ -6,12 +6,12 @@ import { type AddressInfo, connect, createServer, type Server } from 'node:net';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { pipeline } from 'node:stream';
-import { fileURLToPath } from 'node:url';
 import type { ExecutionContext } from 'ava';
 import { AwsClient } from 'aws4fetch';
+import { packageFile } from '../../src/base/package-file.js';
 import { until } from './shoal.js';
 
-const TOOLS = fileURLToPath(new URL('../../.tools/minio/bin', import.meta.url));
+const TOOLS = packageFile('.tools/minio/bin');
 export const MINIO = [TOOLS, ...(process.env.PATH ?? '').split(delimiter)]
   .map((folder) => join(folder, 'minio'))
   .find(existsSync);

@@ -4,9 +4,9 @@ import { once } from 'node:events';
 import { PassThrough } from 'node:stream';
 import { text as textOf } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
+import { packageFile } from '../../src/base/package-file.js';
 
-export const SHOAL = fileURLToPath(new URL('../../dist/bin/shoal.js', import.meta.url));
+export const SHOAL = packageFile('dist/bin/shoal.js');
 
 // Loopback hosts get no rest by default, which hides faults. With TEST_DELAY, every crawl that would have none has this.
 const DELAY = process.env.TEST_DELAY || undefined;
@@ -36,7 +36,7 @@ const PLAIN_READS = ['pages', 'show', 'links', 'status', 'hosts', 'config'];
 
 /** The same in this process, for a test that runs very many commands. */
 export async function shoalHere(...args: string[]): Promise<Ran> {
-  const built = (path: string) => import(new URL(`../../dist/bin/${path}.js`, import.meta.url).href);
+  const built = (path: string) => import(packageFile(`dist/bin/${path}.js`));
   const [{ main }, { Output }] = await Promise.all([built('main'), built('terminal/output')]);
   const [stdout, stderr] = [new PassThrough(), new PassThrough()];
   const texts = Promise.all([textOf(stdout), textOf(stderr)]);

@@ -8,6 +8,7 @@ import { Directory } from '../../../cluster/directory/directory.js';
 import { temporaryName } from '../../../cluster/directory/layout.js';
 import { manifestText, newManifest } from '../../../cluster/directory/manifest.js';
 import { HAS_NEW_ROCKS } from '../../../shards/store/rocks-version.js';
+import { packageFile } from '../../../src/base/package-file.js';
 import { SUFFIX_LIST_VERSION } from '../../../src/web/url/site.js';
 import { scratchDir } from '../../support/scratch.js';
 
@@ -52,11 +53,11 @@ test.serial('a crawl is made once, with a private token that SHOAL_TOKEN overrid
 
 test('the lock keeps others out, --fresh included, until its process is killed', async (t) => {
   const { path, crawlId } = await usedCrawl(t);
-  const module = new URL('../../../cluster/directory/directory.ts', import.meta.url);
+  const module = packageFile('dist/cluster/directory/directory.js');
   const script = `const { Directory } = await import('${module}');
     await Directory.lock(process.argv[1], { create: false });
     gc(); process.stdin.resume(); setImmediate(() => console.log('locked'));`;
-  const holder = spawn(process.execPath, ['--import=tsx', '--expose-gc', '--input-type=module', '-e', script, path]);
+  const holder = spawn(process.execPath, ['--expose-gc', '--input-type=module', '-e', script, path]);
   t.teardown(() => holder.kill('SIGKILL'));
   await once(holder.stdout, 'data');
   await t.throwsAsync(create(path, true), { code: 'DIRECTORY_BUSY', message: new RegExp(`pid ${holder.pid}\\b`) });

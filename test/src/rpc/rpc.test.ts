@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { Client, credentials, Metadata, status } from '@grpc/grpc-js';
 import test, { type ExecutionContext } from 'ava';
 import { ShoalError } from '../../../src/base/errors.js';
+import { packageFile } from '../../../src/base/package-file.js';
 import { type Clock, systemClock } from '../../../src/ports/clock.js';
 import { type ClientOptions, RpcClients } from '../../../src/rpc/client.js';
 import { serve } from '../../../src/rpc/server.js';
@@ -199,9 +200,9 @@ test('what cannot be served is refused at the start', async (t) => {
 });
 
 test('a server that nobody calls never loads gRPC', (t) => {
-  const script = `const { serve } = await import('${new URL('../../../src/rpc/server.ts', import.meta.url)}');
+  const script = `const { serve } = await import('${packageFile('dist/src/rpc/server.js')}');
     await (await serve({ listen: '${listen}', token: 't', services: {} })).close();
     console.log(process.moduleLoadList.includes('NativeModule http2'));`;
-  const output = execFileSync(process.execPath, ['--import=tsx', '--input-type=module', '-e', script]);
+  const output = execFileSync(process.execPath, ['--input-type=module', '-e', script]);
   t.is(String(output).trim(), 'false');
 });

@@ -11,7 +11,7 @@ import { shoalHere } from '../../../support/shoal.js';
 import { linksTo, redirect, startSite } from '../../../support/site.js';
 
 // The built library, since a shard's threads run from dist/.
-const { sql } = await import(new URL('../../../../dist/cluster/index.js', import.meta.url).href);
+const { sql } = await import(packageFile('dist/cluster/index.js'));
 
 test('a crawl answers the queries of the docs, and the same in every format', async (t) => {
   const site = await startSite(t, {

@@ -1,6 +1,7 @@
 // The hostile pages here are large enough that quadratic work on one would outlast the test runner's patience.
 import { execFileSync } from 'node:child_process';
 import test from 'ava';
+import { packageFile } from '../../../../src/base/package-file.js';
 import { MAX_HREF_LENGTH } from '../../../../src/content/css/link-list.js';
 import { WINDOW_BYTES } from '../../../../src/content/html/plain-markup.js';
 import { MAX_LINKS_PER_PAGE } from '../../../../src/content/links/scanned.js';
@@ -60,7 +61,7 @@ for (const [title, middle, expected] of [
   });
 
 function runAlone(script: string) {
-  const imports = `import { scanWhole } from '${new URL('pages.ts', import.meta.url)}';`;
+  const imports = `import { scanWhole } from '${packageFile('test/src/content/html/pages.ts')}';`;
   const options = ['--import=tsx', '--expose-gc', '--input-type=module', '--eval', imports + script];
   return JSON.parse(execFileSync(process.execPath, options, { encoding: 'utf8' }));
 }
