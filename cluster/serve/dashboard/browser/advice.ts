@@ -94,7 +94,7 @@ export class Advice {
   #about(state: State, status: Status): Child {
     if (state === 'empty') return notice('plain', 'It has no address yet.', this.#link('Give it one', ''));
     if (state === 'starting') return notice('plain', 'Starting. The first page comes in a few seconds.');
-    if (state === 'paused') return notice('warn', 'Paused. Nothing is fetched until you resume it.', this.#resume());
+    if (state === 'paused') return notice('warn', 'Paused. Nothing is fetched until you go on.', this.#resume());
     if (state === 'waiting') return waitingNotice(status);
     if (state === 'limit' || state === 'stopped') return this.#stopped(status);
     if (state === 'nothing' || state === 'seedless') return this.#unfetched(state, status);
@@ -117,7 +117,8 @@ export class Advice {
         await this.#post('/resume');
         return undefined;
       });
-      return notice('warn', `Stopped at its limit: “${title}” is ${stopLimit}. ${left}`, raise);
+      const counted = stopReason === 'max-pages' && ' Stylesheets, scripts and pictures do not count as pages.';
+      return notice('warn', [`Stopped at its limit: “${title}” is ${stopLimit}. ${left}`, counted], raise);
     }
     const why =
       stopReason === 'min-free'

@@ -1,6 +1,7 @@
 import type { Finding, List } from './answers.js';
 import { type Child, fill, html } from './dom.js';
 import { filters, listQuery, noMatch, reasonNote } from './lists.js';
+import type { Live } from './live.js';
 import { paged } from './loading.js';
 import { route, routeWith } from './place.js';
 import { readable } from './readable.js';
@@ -68,31 +69,47 @@ const pagesWithLink: View = (query, signal) => {
   ];
 };
 
-export const brokenLinks: View = (query, signal) => {
-  if (query.has('url')) return pagesWithLink(query, signal);
-  const verdict = query.get('verdict');
-  const summary = html('div', { class: 'stack' });
-  const list = paged<Finding, Findings>({
-    path: '/check',
-    query: { ...listQuery(), verdict: verdict ?? TO_MEND.join(), sources: SHOWN_SOURCES },
-    signal,
-    hasCsv: true,
-    draw: (items) => table(COLUMNS, items),
-    onList: (found) =>
-      fill(
-        summary,
-        uncheckedNotice(found),
-        verdictLinks(found, verdict),
-        verdict === 'unverified' &&
-          note('The crawl could not tell whether these work. They may well open in a browser.'),
-      ),
-    none:
-      verdict || query.has('contains')
-        ? noMatch(route('broken'))
-        : empty('No broken links', 'None of the links that the crawl has followed is broken.'),
-  });
-  return [
-    heading('Broken links', 'Links that lead nowhere, and the pages to mend.'),
-    card('', filters(), summary, list),
-  ];
-};
+/** A link counts as broken only once it has been followed. */
+function queueNotice(live: Live, signal: AbortSignal): Child {
+  const element = html(
+    'p',
+    { class: 'notice warn', hidden: true },
+    'The crawl has not finished, so more links may be broken.',
+  );
+  live.watch(({ queued }) => {
+    element.hidden = queued === 0;
+  }, signal);
+  return element;
+}
+
+export const brokenLinks =
+  (live: Live): View =>
+  (query, signal) => {
+    if (query.has('url')) return pagesWithLink(query, signal);
+    const verdict = query.get('verdict');
+    const summary = html('div', { class: 'stack' });
+    const list = paged<Finding, Findings>({
+      path: '/check',
+      query: { ...listQuery(), verdict: verdict ?? TO_MEND.join(), sources: SHOWN_SOURCES },
+      signal,
+      hasCsv: true,
+      draw: (items) => table(COLUMNS, items),
+      onList: (found) =>
+        fill(
+          summary,
+          uncheckedNotice(found),
+          verdictLinks(found, verdict),
+          verdict === 'unverified' &&
+            note('The crawl could not tell whether these work. They may well open in a browser.'),
+        ),
+      none:
+        verdict || query.has('contains')
+          ? noMatch(route('broken'))
+          : empty('No broken links', 'None of the links that the crawl has followed is broken.'),
+    });
+    return [
+      heading('Broken links', 'Links that lead nowhere, and the pages to mend.'),
+      queueNotice(live, signal),
+      card('', filters(), summary, list),
+    ];
+  };

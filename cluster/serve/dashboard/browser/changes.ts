@@ -2,6 +2,7 @@
 import type { List, Status } from './answers.js';
 import { get } from './api.js';
 import { crawlAgainCard, scheduleCard } from './crawl-again.js';
+import { type DiffLine, diffLines } from './diff-parts.js';
 import { type Child, fill, html } from './dom.js';
 import { field, filterForm, options } from './forms.js';
 import { plainly } from './lists.js';
@@ -26,12 +27,19 @@ const KINDS = { added: 'Added', changed: 'Changed', moved: 'Moved', gone: 'Gone'
 const FOLLOW_EVERY_MS = 5000;
 
 function difference(url: string, since: string): Child {
-  const line = (text: string) => html(text[0] === '+' ? 'ins' : text[0] === '-' ? 'del' : 'span', {}, `${text}\n`);
+  const line = ({ sign, before, changed, after }: DiffLine) =>
+    html(
+      sign === '+' ? 'ins' : sign === '-' ? 'del' : 'span',
+      {},
+      sign,
+      before,
+      changed && html('mark', {}, changed),
+      after,
+      '\n',
+    );
   const draw = async () => {
     const { diff } = await get<{ diff: string | null }>('/page/change', { url, since });
-    return diff
-      ? html('pre', { tabindex: 0 }, diff.trimEnd().split('\n').map(line))
-      : note('It has no text to compare.');
+    return diff ? html('pre', { tabindex: 0 }, diffLines(diff).map(line)) : note('It has no text to compare.');
   };
   const details = html('details', {}, html('summary', {}, 'What changed'));
   details.addEventListener('toggle', () => details.append(loaded(draw)), { once: true });
@@ -122,7 +130,7 @@ function findings(live: Live, asked: URLSearchParams, signal: AbortSignal): Chil
   fill(rows, html('p', { class: 'loading', role: 'status' }, 'Loading…'));
   live.watch((status) => void follow(status), signal);
   const period = field('Since', html('select', { name: 'since' }, options(PERIODS, since)));
-  return card('', filterForm('changes', 'Show', period), counts, rows);
+  return card('', filterForm('Show', period), counts, rows);
 }
 
 export const changes =

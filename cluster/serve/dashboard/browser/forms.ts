@@ -1,6 +1,6 @@
 import { type Child, fill, html } from './dom.js';
 import { inFormWords } from './form-words.js';
-import { route } from './place.js';
+import { routeWith } from './place.js';
 import { failure } from './widgets.js';
 
 export type Values = Record<string, string>;
@@ -37,12 +37,14 @@ function worded(element: HTMLFormElement, error: unknown): unknown {
   return inFormWords(error.message.replace(/^[a-z-]+(?=[: ])/, (name) => titleOf(name) ?? name));
 }
 
-/** Its values go into the address, so that a filtered view can be bookmarked, and Back undoes it. */
-export function filterForm(view: string, action: string, ...fields: Child[]): HTMLElement {
-  return form(action, fields, async (values) => {
-    const next = route(view, values);
+/** Its values join the address, so that a filtered view can be bookmarked, and Back undoes it. It leads to page 1. */
+export function filterForm(action: string, ...fields: Child[]): HTMLElement {
+  const element = form(action, fields, async (values) => {
+    const next = routeWith({ ...values, at: undefined });
     if (next === location.hash) dispatchEvent(new HashChangeEvent('hashchange'));
     else location.hash = next;
     return undefined;
   });
+  element.classList.add('filters');
+  return element;
 }

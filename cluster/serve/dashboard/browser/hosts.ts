@@ -62,7 +62,7 @@ function hostList(asked: URLSearchParams, signal: AbortSignal, onChange: () => v
   const news = html('div', { class: 'result', role: 'status' });
   const rows = html('div', { class: 'hosts' });
   const none = query.state
-    ? empty('No host is in this state', 'Choose "All hosts" to see the others.')
+    ? empty('No host is in this state', 'Choose “All hosts” to see the others.')
     : empty('No host has been asked yet', html('a', { href: route('') }, 'Start a crawl'));
   const shown = columns((text) => {
     fill(news, html('p', { class: 'notice good', tabindex: -1 }, text));
@@ -109,19 +109,14 @@ export const hosts: View = (query, signal) => {
   const setPolicy = form('Set policy', fields, async (values) => {
     await send('PUT', '/policies', values);
     policies.replaceChildren(listPolicies());
-    return `The policy of ${values.host} is now "${values.policy}".`;
+    return `The policy of ${values.host} is now “${values.policy}”.`;
   });
   const states = field('Which hosts', html('select', { name: 'state' }, options(FILTERS, query.get('state'))));
   return [
     heading('Hosts', 'What each server is doing for the crawl, and why it waits.'),
     card(
       'Hosts asked',
-      filterForm(
-        'hosts',
-        'Show',
-        states,
-        html('input', { type: 'hidden', name: 'sort', value: query.get('sort') ?? '' }),
-      ),
+      filterForm('Show', states),
       hostList(query, signal, () => policies.replaceChildren(listPolicies())),
     ),
     card('Policies', setPolicy, policies),

@@ -31,7 +31,9 @@ export const issues: View = (query, signal) => {
   };
   const severity = field('Severity', html('select', { name: 'severity' }, options(SEVERITIES, query.get('severity'))));
   const isFiltered = ['kind', 'severity', 'contains'].some((name) => query.has(name));
-  const none = isFiltered ? noMatch(issuesRoute()) : empty('No issues', 'The audit found nothing to mend.');
+  const none = isFiltered
+    ? noMatch(issuesRoute(query.has('contains') ? kind : undefined))
+    : empty('No issues', 'The audit found nothing to mend.');
   const list = { path: '/issues', query: listQuery('kind', 'severity'), signal, draw, hasCsv: true };
   return [heading('Audit issues', back()), card('', filters(!kind && severity), paged({ ...list, none }))];
 };

@@ -1,8 +1,8 @@
 // What the long lists share.
 import { type Child, html } from './dom.js';
 import { inFormWords } from './form-words.js';
-import { field, form, input } from './forms.js';
-import { here, type Query, routeWith } from './place.js';
+import { field, filterForm, input } from './forms.js';
+import { here, type Query } from './place.js';
 import { readable } from './readable.js';
 import { empty, note } from './widgets.js';
 import { label } from './words.js';
@@ -13,16 +13,8 @@ export function listQuery(...names: string[]): Query {
   return Object.fromEntries(['site', 'sort', 'contains', ...names].map((name) => [name, query.get(name) ?? undefined]));
 }
 
-/** It keeps the rest of the address, such as the order, and goes back to the first page. */
-export function filters(...fields: Child[]): HTMLElement {
-  const words = field('Contains', input('contains', 'Any words', here().query.get('contains')));
-  return form('Filter', [fields, words], async (values) => {
-    const next = routeWith({ ...values, at: undefined });
-    if (next === location.hash) dispatchEvent(new HashChangeEvent('hashchange'));
-    else location.hash = next;
-    return undefined;
-  });
-}
+export const filters = (...fields: Child[]): HTMLElement =>
+  filterForm('Filter', fields, field('Contains', input('contains', 'Any words', here().query.get('contains'))));
 
 export const noMatch = (all: string): Child => empty('Nothing matches', html('a', { href: all }, 'Clear the filters'));
 

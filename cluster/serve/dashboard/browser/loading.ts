@@ -72,7 +72,12 @@ export function paged<Item, Answer extends List<Item> = List<Item>>(listing: Lis
     const back = cursor && link(previous === null ? 'First' : 'Previous', previous ?? '');
     const save = hasCsv && downloadButton('Download as CSV', path, { ...query, format: 'csv' });
     const turns = (back || next) && [back, `Page ${number}`, next && link('Next', next)];
-    return [gapsIn(list), draw(list.items), (turns || save) && html('div', { class: 'pager' }, turns, save)];
+    return [
+      gapsIn(list),
+      save && html('div', { class: 'above-list' }, save),
+      draw(list.items),
+      turns && html('div', { class: 'pager' }, turns),
+    ];
   });
 }
 

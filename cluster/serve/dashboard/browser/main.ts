@@ -19,6 +19,7 @@ import { search } from './search.js';
 import { settings } from './settings.js';
 import { shards } from './shards.js';
 import { signIn, takeLinkedToken } from './sign-in.js';
+import { noteDeparture, redrawAt, type Spot, spotInList, spotOfDeparture } from './spot.js';
 import { failure, heading, type View } from './widgets.js';
 
 const EVERY_MS = 1000;
@@ -31,7 +32,7 @@ const VIEWS: readonly { path: string; title: string; view: View; under?: string 
   { path: 'page', title: 'Page', view: page, under: 'pages' },
   { path: 'search', title: 'Search', view: search },
   { path: 'hosts', title: 'Hosts', view: hosts },
-  { path: 'broken', title: 'Broken links', view: brokenLinks },
+  { path: 'broken', title: 'Broken links', view: brokenLinks(live) },
   { path: 'changes', title: 'Changes', view: changes(live) },
   { path: 'report', title: 'Report', view: report },
   { path: 'downloads', title: 'Downloads', view: downloads },
@@ -44,6 +45,8 @@ const bar = new Bar(live, crawls, (error) => content.prepend(html('div', {}, fai
 let leaving = new AbortController();
 /** What is asked for each second, and of which crawl. */
 let followed: Readonly<{ polled: Polled<unknown>; crawl?: string }> | undefined;
+/** The list whose control is about to change the address. */
+let used: Spot | undefined;
 
 function show(): void {
   if (takeLinkedToken()) follow(undefined);
@@ -94,17 +97,34 @@ function follow(next: typeof followed): void {
 }
 
 function arrive(): void {
+  const spot = used ?? spotOfDeparture();
+  used = undefined;
+  if (spot) {
+    redrawAt(spot, content, () => {
+      show();
+      return leaving.signal;
+    });
+    return;
+  }
   show();
   scrollTo(0, 0);
   content.querySelector('h1')?.focus({ preventScroll: true });
 }
 
 addEventListener('hashchange', arrive);
-// A link to where the user is changes no address, and should still show things afresh.
 addEventListener('click', ({ target, ctrlKey, metaKey, shiftKey }) => {
-  const href = target instanceof Element ? target.closest('a')?.getAttribute('href') : undefined;
-  if (href === location.hash && !ctrlKey && !metaKey && !shiftKey) arrive();
+  const link = target instanceof Element ? target.closest('a') : null;
+  if (!link || ctrlKey || metaKey || shiftKey) return;
+  used = spotInList(link);
+  if (link.getAttribute('href') !== location.hash) return noteDeparture(link);
+  // A link to where the user is changes no address, and should still show things afresh.
+  history.replaceState(null, '');
+  arrive();
 });
+const onSubmit = ({ target, submitter }: SubmitEvent) => {
+  used = spotInList((target as Element).querySelector<HTMLElement>(':focus') ?? submitter);
+};
+addEventListener('submit', onSubmit, { capture: true });
 token.onChange(show);
 document.body.append(bar.element, html('main', {}, bar.trouble, content));
 show();

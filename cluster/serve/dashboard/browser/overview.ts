@@ -41,7 +41,7 @@ export const overview =
       if (isEmpty) return;
       about.textContent = aboutOf(status);
       advice.update(live.error ? undefined : status);
-      again.hidden = Boolean(live.error) || stateOf(status) !== 'finished';
+      again.hidden = Boolean(live.error) || !['finished', 'limit'].includes(stateOf(status));
       if (drawSite) drawSite();
       else if (!isPressed(figures)) fill(figures, figuresOf(status, live));
     }, signal);

@@ -85,7 +85,7 @@ function versions({ url, history }: WholePage, signal: AbortSignal): Child {
   return [list, reader];
 }
 
-function findings({ url }: WholePage, signal: AbortSignal): Child {
+function findings({ url, outcome }: WholePage, signal: AbortSignal): Child {
   const draw = (items: Issue[]) =>
     table<Issue>(
       [
@@ -99,7 +99,7 @@ function findings({ url }: WholePage, signal: AbortSignal): Child {
       ],
       items,
     );
-  const none = note('The audit found nothing here.');
+  const none = note(outcome === 'FETCHED' ? 'The audit found nothing here.' : 'There is no fetched page to audit.');
   return paged({ path: '/issues', query: { page: url }, signal, draw, none, placeName: 'issuesAt', hasCsv: true });
 }
 

@@ -1,9 +1,9 @@
 import type { Page } from './answers.js';
-import { html } from './dom.js';
+import { type Child, html } from './dom.js';
 import { field, form, input, options } from './forms.js';
 import { filters, listQuery, noMatch, reasonNote } from './lists.js';
 import { paged } from './loading.js';
-import { route } from './place.js';
+import { route, routeWith } from './place.js';
 import { badge, type Column, card, empty, heading, note, pageLink, table, type View } from './widgets.js';
 import { count, duration, ERRORS, label, OUTCOMES, size } from './words.js';
 
@@ -16,6 +16,19 @@ const COLUMNS: readonly Column<Page>[] = [
 ];
 
 const FILTERS = ['outcome', 'status', 'host', 'include', 'type', 'depth'];
+
+const SHORTCUTS = { '': 'All URLs', FETCHED: 'Fetched', [ERRORS.outcome]: 'Failed', QUEUED: 'Queued' };
+
+/** A site's own pages are easily lost among the outside URLs that they link to. */
+function shortcuts(chosen: string): Child {
+  const link = ([outcome, text]: [string, string]) =>
+    html('a', { href: routeWith({ outcome, at: undefined }), 'aria-current': outcome === chosen && 'true' }, text);
+  return html(
+    'div',
+    { class: 'subsets', role: 'group', 'aria-label': 'Common choices' },
+    Object.entries(SHORTCUTS).map(link),
+  );
+}
 
 export const pages: View = (query, signal) => {
   const groups = Object.entries(OUTCOMES).map(([group, codes]) => {
@@ -52,6 +65,11 @@ export const pages: View = (query, signal) => {
   return [
     heading('Pages', 'Every URL that the crawl has seen. One that was skipped or failed says why.'),
     card('', lookUp),
-    card('', fields, paged({ path: '/pages', query: asked, signal, draw, none, hasCsv: true })),
+    card(
+      '',
+      fields,
+      shortcuts(query.get('outcome') ?? ''),
+      paged({ path: '/pages', query: asked, signal, draw, none, hasCsv: true }),
+    ),
   ];
 };

@@ -78,7 +78,7 @@ const SIZE_COLUMNS: readonly Column<Spread & { name: string }>[] = [
   ['Pages', (row) => count(row.count), 'figure'],
   ['Mean', ({ mean }) => size(mean), 'figure'],
   ['Median', ({ p50 }) => size(p50), 'figure'],
-  ['p90', ({ p90 }) => size(p90), 'figure'],
+  ['9 in 10 under', ({ p90 }) => size(p90), 'figure'],
   ['Largest', ({ max }) => size(max), 'figure'],
 ];
 

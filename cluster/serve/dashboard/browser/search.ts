@@ -2,6 +2,7 @@ import { type Child, html } from './dom.js';
 import { field, filterForm, input } from './forms.js';
 import { paged } from './loading.js';
 import { siteHere } from './place.js';
+import { readable } from './readable.js';
 import { empty, heading, note, pageLink, type View } from './widgets.js';
 
 type Hit = { url: string; title: string; snippet: string; highlights: { start: number; end: number }[] };
@@ -20,8 +21,8 @@ const hit = (found: Hit): Child =>
   html(
     'li',
     {},
-    html('h2', {}, pageLink(found.url, found.title || found.url)),
-    note(found.url),
+    html('h2', {}, pageLink(found.url, found.title || undefined)),
+    note(readable(found.url)),
     html('p', {}, marked(found)),
   );
 
@@ -44,7 +45,7 @@ export const search: View = (query, signal) => {
     html(
       'section',
       { class: 'card search' },
-      filterForm('search', 'Search', field('Words to find', input('q', 'words, "a phrase", or a prefix*', q, true))),
+      filterForm('Search', field('Words to find', input('q', 'words, "a phrase", or a prefix*', q, true))),
       q !== '' && [paged({ path: '/search', query: { q, site }, signal, draw, none, hasCsv: true }), whySlow()],
     ),
   ];

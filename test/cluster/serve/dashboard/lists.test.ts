@@ -74,11 +74,17 @@ browserTest('every count opens its rows, which are filtered, sorted, paged and d
   await sees('Page 2', '.pager');
   const second = await page.innerText('tbody');
   t.notRegex(second, /--[a-z]|%C3/);
-  await page.locator('tbody a').first().click();
+  const lastLink = page.locator('tbody a').last();
+  await lastLink.focus();
+  const top = await page.evaluate('scrollY');
+  t.not(top, 0);
+  await page.keyboard.press('Enter');
   await sees('Record', 'h2');
   await page.goBack();
   await sees('Page 2', '.pager');
   t.is(await page.innerText('tbody'), second);
+  await lastLink.and(page.locator(':focus')).waitFor();
+  t.is(await page.evaluate('scrollY'), top, 'Back leads to the link that was followed');
   await follow('Size');
   await sees('Size', '[aria-sort=ascending]');
   await follow('Size');
@@ -91,11 +97,15 @@ browserTest('every count opens its rows, which are filtered, sorted, paged and d
 
   await page.goto(`${first.url}/#/page?url=${one.url('/private10')}`);
   await sees('no request was timed');
+  await sees('no fetched page to audit');
   t.notRegex(await page.innerText('main'), /0 ms/);
   await page.goto(`${first.url}/#/page?url=${encodeURIComponent(one.url('/cr%C3%A8me'))}`);
   await sees(/Through a redirect from .*chain1/, 'td');
   await sees('Short titles', 'td');
   await inspect(t, page, 'page-full');
+  await follow('Words of the link');
+  await sees('Words of the link', '[aria-sort=ascending] :focus');
+  t.not(await page.evaluate('scrollY'), 0, 'Sorting leaves the user at the list');
 
   await open('Broken links');
   await hasRows(4);
