@@ -17,6 +17,7 @@ const TO_MEND = ['broken', 'missing-fragment', 'soft-404'];
 const source = ({ url, text }: Source): Child => html('div', {}, pageLink(url), text && note(`as “${text}”`));
 
 function sources({ url, from, fromCount }: Finding): Child {
+  if (fromCount === 0) return note('No page links to it.');
   const all = html('a', { href: route('broken', { url }) }, `All ${count(fromCount)} pages`);
   return [from.map(source), fromCount > from.length && note(all)];
 }

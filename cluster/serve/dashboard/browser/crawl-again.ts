@@ -1,5 +1,5 @@
 // Crawling again, now or on a schedule, and how far that has come.
-import { actionButton } from './advice.js';
+import { Advice, actionButton } from './advice.js';
 import type { Status } from './answers.js';
 import { get, send } from './api.js';
 import { type State, stateOf } from './crawl-state.js';
@@ -7,7 +7,7 @@ import { type Child, fill, html } from './dom.js';
 import { field, form, options } from './forms.js';
 import type { Live } from './live.js';
 import { loaded } from './loading.js';
-import { route } from './place.js';
+import { here, route } from './place.js';
 import { card, failure, note } from './widgets.js';
 import { count, moment, sum } from './words.js';
 
@@ -45,6 +45,7 @@ export function crawlAgainButton(live: Live, text = 'Crawl again', order: object
 
 export function crawlAgainCard(live: Live, signal: AbortSignal): Child {
   const progress = html('div', { class: 'stack' });
+  const waits = new Advice(here().crawl, () => live.refresh());
   const all = crawlAgainButton(live);
   all.firstElementChild?.classList.add('primary');
   const failed = crawlAgainButton(live, 'Retry what failed', { failed: true });
@@ -54,8 +55,9 @@ export function crawlAgainCard(live: Live, signal: AbortSignal): Child {
     // It would take the place of the pass that is under way.
     failed.hidden = !failures.some(Boolean) || latestRecrawl?.isOver === false;
     fill(progress, progressOf(status));
+    waits.update(!live.error && stateOf(status) === 'running' ? status : undefined);
   }, signal);
-  return card('Now', progress, html('div', { class: 'fields' }, all, failed));
+  return card('Now', progress, waits.element, html('div', { class: 'fields' }, all, failed));
 }
 
 function progressOf(status: Status): Child {

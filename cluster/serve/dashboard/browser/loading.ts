@@ -1,6 +1,6 @@
 // Parts of a view that wait for the API: each has a loading state and an error state that can try again.
 import type { List } from './answers.js';
-import { get } from './api.js';
+import { ApiError, get } from './api.js';
 import { type Child, fill, html } from './dom.js';
 import { downloadButton } from './download-button.js';
 import { here, type Query, routeWith } from './place.js';
@@ -32,11 +32,14 @@ function waiting(): Child {
   return element;
 }
 
+/** A mistake in what was typed stays one. */
+const mayPass = (error: unknown): boolean => !(error instanceof ApiError && error.status === 400);
+
 export function loaded(draw: () => Promise<Child>): HTMLElement {
   const container = html('div', { class: 'stack' });
   const load = async () => {
     fill(container, waiting());
-    fill(container, await draw().catch((error) => [failure(error), button('Try again', load)]));
+    fill(container, await draw().catch((error) => [failure(error), mayPass(error) && button('Try again', load)]));
   };
   void load();
   return container;

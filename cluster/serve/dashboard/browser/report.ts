@@ -106,12 +106,16 @@ const AUDIT_COLUMNS: readonly Column<IssueGroup>[] = [
   ['Found', (group) => link(count(group.count), issuesRoute(group.kind)), 'figure'],
 ];
 
-function audit({ issues }: Report): Child {
+function audit({ issues, htmlPages }: Report): Child {
   const found = SEVERITIES.flatMap((severity) =>
     issues.filter((issue) => issue.severity === severity && issue.count > 0),
   );
   return [
     found.length > 0 && table(AUDIT_COLUMNS, found),
-    note(`${issues.length - found.length} of ${issues.length} checks found nothing.`),
+    note(
+      htmlPages === 0
+        ? 'No page was fetched, so none was audited.'
+        : `${issues.length - found.length} of ${issues.length} checks found nothing.`,
+    ),
   ];
 }

@@ -93,6 +93,7 @@ browserTest('every count opens its rows, which are filtered, sorted, paged and d
   await sees('/crème', 'tbody tr:only-child');
   await enter('Status', 'odd');
   await sees('odd', '[role=alert]');
+  t.false(await page.getByRole('button', { name: 'Try again' }).isVisible());
   await inspect(t, page, 'pages-failing');
 
   await page.goto(`${first.url}/#/page?url=${one.url('/private10')}`);
