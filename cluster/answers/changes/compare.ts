@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import type { Capture, Page } from '../../../proto/generated/shoal/v1/reader.js';
 import { compared, type History, isGone, isRedirect, isSame, type State } from './history.js';
 import { textDiff } from './text-diff.js';
-import { isAsset, type TextFilter, type Version, versionOf } from './version.js';
+import { hasVersions, isAsset, type TextFilter, type Version, versionOf } from './version.js';
 
 export type Change = Readonly<{
   url: string;
@@ -22,6 +22,7 @@ export type Change = Readonly<{
 export type Comparison = TextFilter & Readonly<{ diff?: boolean }>;
 
 const NOTHING: Version = { fingerprint: '', lines: [] };
+const SOMETHING: Version = { fingerprint: 'unread' };
 
 /** Between the states at two indices, the first of which may be -1. `undefined` where nothing that matters differs. */
 export async function changeBetween(
@@ -43,9 +44,11 @@ export async function changeBetween(
   const [had, has] = [await withCopy(history, before), await withCopy(history, after)];
   if (to === page.url || (!has && to === undefined && !isGone(after.response))) return undefined;
   const [first, second] = had && has ? compared(had, has) : [had?.dom ?? had?.response, has?.dom ?? has?.response];
+  const showsDiff = comparison.diff && to === undefined;
+  const filter = (first && second) || showsDiff ? comparison : undefined;
   // Both are extracted now, by this version of shoal.
-  const old = first ? await readVersion(history, first, comparison) : NOTHING;
-  const now = second ? await readVersion(history, second, comparison) : NOTHING;
+  const old = first ? await readVersion(history, first, filter) : NOTHING;
+  const now = second ? await readVersion(history, second, filter) : NOTHING;
   if (!old || !now || old.fingerprint === now.fingerprint) return undefined;
   const change = has ? (had ? 'changed' : 'added') : to === undefined ? 'gone' : 'moved';
   return {
@@ -58,7 +61,7 @@ export async function changeBetween(
       .update([page.url, change, after.atMs, after.response.digest].join(' '))
       .digest('hex')
       .slice(0, 32),
-    diff: comparison.diff && to === undefined && old.lines && now.lines ? textDiff(old.lines, now.lines) : undefined,
+    diff: showsDiff && old.lines && now.lines ? textDiff(old.lines, now.lines) : undefined,
   };
 }
 
@@ -73,10 +76,13 @@ function isRespelling({ url, duplicateOf }: Page): boolean {
   return url.includes('?') && url.split('?')[0] === duplicateOf?.split('?')[0];
 }
 
-async function readVersion(history: History, capture: Capture, filter: TextFilter): Promise<Version | undefined> {
+/** Without a `filter` no text is extracted: any copy differs from none. */
+async function readVersion(history: History, capture: Capture, filter?: TextFilter): Promise<Version | undefined> {
   const stored = await history.read(capture);
   // A copy on a lost disk is known only by its digest. A false alarm is better than silence.
   if (!stored) return { fingerprint: capture.digest };
   const { type, charset } = stored.observation;
-  return versionOf(stored.body, { url: history.page.url, type, charset }, filter);
+  const source = { url: history.page.url, type, charset };
+  if (filter) return versionOf(stored.body, source, filter);
+  return hasVersions(stored.body, source) ? SOMETHING : undefined;
 }

@@ -24,9 +24,14 @@ const SITEMAP_START_BYTES = 1024;
 // Soft hyphens, and spaces without width.
 const UNSEEN = /[\u00ad\u200b\u2060\ufeff]/g;
 
-/** `undefined` for an asset or a sitemap. */
+/** False for an asset or a sitemap. */
+export function hasVersions(stored: Buffer, { type }: Source): boolean {
+  return !isAsset(type) && !SITEMAP.test(stored.toString('latin1', 0, SITEMAP_START_BYTES));
+}
+
+/** `undefined` where it has no versions. */
 export async function versionOf(stored: Buffer, source: Source, filter: TextFilter): Promise<Version | undefined> {
-  if (isAsset(source.type) || SITEMAP.test(stored.toString('latin1', 0, SITEMAP_START_BYTES))) return undefined;
+  if (!hasVersions(stored, source)) return undefined;
   const { body, page, choice, fault } = await readable(stored, source, filter);
   if (fault || !hasText(page)) return { fingerprint: hashOf(filter.select ? '' : stored) };
 
