@@ -66,8 +66,8 @@ async function giveUp(): Promise<never> {
 function nameAfter(seed = ''): string {
   const url = orUndefined(() => new URL(seed));
   if (!url) return 'Unnamed crawl';
-  const path = orUndefined(() => decodeURI(url.pathname)) ?? url.pathname;
-  return (url.host + path.replace(/\/$/, '')).slice(0, MAX_NAME_CHARS);
+  const path = (orUndefined(() => decodeURI(url.pathname)) ?? url.pathname).replace(/\p{Cc}/gu, encodeURI);
+  return [...(url.host + path.replace(/\/$/, ''))].slice(0, MAX_NAME_CHARS).join('');
 }
 
 async function create({ crawls, allowNet }: Served, { body: { name, ...rest } }: ApiRequest) {

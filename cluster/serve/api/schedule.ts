@@ -33,6 +33,8 @@ export class Schedule {
   constructor(
     private readonly dir: string,
     private readonly crawlAgain: () => Promise<void>,
+    /** Whether the crawl is starting, or waits in line. */
+    private readonly isPending: () => boolean,
     private readonly log: Log,
   ) {
     this.#path = join(dir, SCHEDULE);
@@ -92,7 +94,7 @@ export class Schedule {
     const state = (await directory.catalogStore().load())?.state;
     if (!state || state.seeds.count === 0) return 'empty';
     if (state.paused) return 'paused';
-    if (runningIn(directory) && !state.ended) {
+    if ((runningIn(directory) || this.isPending()) && !state.ended) {
       // Another server may just have taken this turn.
       return (state.plan.pass?.startedAtMs ?? 0) >= dueAtMs ? undefined : 'running';
     }

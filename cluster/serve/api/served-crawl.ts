@@ -26,7 +26,8 @@ export function openCrawl({ id, target, isRunHere, slots, log }: Options): Serve
   const access = new CrawlAccess(target);
   const prepare = () => void listsOf(access).prepare();
   const runner = isRunHere && dir !== undefined ? new Runner(dir, log, slots, prepare) : undefined;
-  const schedule = dir === undefined ? undefined : new Schedule(dir, () => crawlAgain({ access, runner }, 'all'), log);
+  const again = () => crawlAgain({ access, runner }, 'all');
+  const schedule = dir === undefined ? undefined : new Schedule(dir, again, () => runner?.pending !== undefined, log);
   async function close(): Promise<void> {
     await Promise.all([schedule?.close(), runner?.close(), listsOf(access).close()]);
     await access.close();

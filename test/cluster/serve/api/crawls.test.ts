@@ -29,6 +29,10 @@ test('crawls are separate, wait their turn, stay paused, outlive their server, a
   const b = await create({ urls: [two.url()] });
   const c = await create({ urls: [three.url()] });
   t.like(await status(c), { state: 'running', pending: 'waiting', place: 2, maxRunning: 1 });
+  await server.call('put', `${c}/schedule`, { every: '1d', nextAt: '2020-01-01T00:00:00Z' });
+  await until(async () => !(await server.get(`${c}/schedule`)).nextAt.startsWith('2020'));
+  t.like(await server.get(`${c}/schedule`), { skipped: { because: 'running' } }, 'No turn piles onto one that waits');
+  await server.call('put', `${c}/schedule`, { every: null });
   await one.isHeld();
   t.deepEqual([two.asked, three.asked], [[], []]);
 
@@ -44,6 +48,8 @@ test('crawls are separate, wait their turn, stay paused, outlive their server, a
   for (const folder of [halfMade, join(dir, 'crawls', 'notes')]) mkdirSync(folder);
   server = await serveIn(t, dir, ...FLAGS);
   await server.call('post', `${a}/crawl`, { delay: '1ms' });
+  // On a busy machine the list goes without a status that is slow to come.
+  await until(async () => (await server.get('/crawls')).items.every((crawl) => crawl.status));
   t.like(await server.get('/crawls'), {
     own: { id: null, status: { seeds: 0 } },
     items: [
@@ -93,7 +99,7 @@ test('crawls are separate, wait their turn, stay paused, outlive their server, a
 
 test('the routes of crawls refuse what they should', async (t) => {
   const site = await slowSite(t, '127.0.0.1');
-  const { dir, url, token, call, get } = await startServe(t);
+  const { dir, url, token, document, call, get } = await startServe(t);
   for (const [body, code] of [
     [{ name: 'x'.repeat(101) }, 'BAD_NAME'],
     [{ name: 'a\nb' }, 'BAD_NAME'],
@@ -109,17 +115,16 @@ test('the routes of crawls refuse what they should', async (t) => {
   t.like(await get(crawl), { name: 'Unnamed crawl', status: { seeds: 0 } });
   t.is((await get(`${crawl}/settings`)).items.find(({ name }) => name === 'contact').value, 'https://operator.test/');
   t.is((await call('patch', crawl, { name: ' ' })).code, 'BAD_NAME');
+  await shoal('add', site.url('/%C3%A9%0A%1B'), '--dir', join(dir, crawl));
+  t.like(await get(crawl), { name: `127.0.0.1:${site.port}/é%0A%1B` });
   for (const id of ['0123456789ab', '..%2F..', 'shards']) t.is((await call('delete', `/crawls/${id}`)).status, 404);
   const answer = async (method, path, headers = {}) => (await fetch(url + path, { method, headers })).status;
-  for (const [method, path] of [
-    ['GET', '/crawls'],
-    ['POST', '/crawls'],
-    ['DELETE', crawl],
-    ['GET', `${crawl}/pages`],
-  ]) {
-    t.is(await answer(method, path), 401);
-    t.is(await answer(method, path, { authorization: `Bearer ${token}`, origin: 'http://other.test' }), 403);
-  }
+  for (const [pattern, operations] of Object.entries<object>(document.paths))
+    for (const method of Object.keys(operations).map((name) => name.toUpperCase())) {
+      const path = pattern.replace('/crawls/{id}', crawl);
+      t.is(await answer(method, path), /\/(healthz|metrics|openapi\.json)$/.test(path) ? 200 : 401, path);
+      t.is(await answer(method, path, { authorization: `Bearer ${token}`, origin: 'http://other.test' }), 403, path);
+    }
   t.is(await answer('PUT', crawl), 405);
 
   const { child, done } = startShoal(['crawl', site.url(), '--dir', join(dir, crawl)]);
