@@ -6,7 +6,7 @@ import { serial } from '../../../src/base/serial.js';
 import type { Client } from '../../client/client.js';
 import { type CrawlLocation, openClient } from '../../client/open.js';
 import { Directory } from '../../directory/directory.js';
-import { noSuchCrawl } from './problem.js';
+import { lacking, noSuchCrawl } from './problem.js';
 
 // A dashboard should hear of an outage, not sit through it.
 const OUTAGE_MS = 3000;
@@ -86,14 +86,20 @@ export class CrawlAccess {
     }
   }
 
-  /** For an answer that is sent as it is made, and so cannot be asked for again. */
+  /** For an answer that is sent as it is made, and so cannot be asked for again. It fails where a shard gives no answer. */
   async *stream<Part>(question: (client: Client) => AsyncIterable<Part>): AsyncIterable<Part> {
     const shared = this.#share(await this.#generation());
+    const missing = new Set<string>();
+    const insistOnWhole = (): void => {
+      if (this.#isClosed) throw noSuchCrawl();
+      if (missing.size > 0) throw lacking(missing);
+    };
     try {
-      for await (const part of question(await shared.client)) {
-        if (this.#isClosed) throw noSuchCrawl();
+      for await (const part of question((await shared.client).withListeners((shardId) => missing.add(shardId)))) {
+        insistOnWhole();
         yield part;
       }
+      insistOnWhole();
     } finally {
       shared.users--;
       void this.#closeIfUnused(shared);

@@ -1,9 +1,8 @@
 // A whole list as one CSV file, for `?format=csv`.
-import { ShoalError } from '../../../src/base/errors.js';
 import { csvOf } from '../../answers/export/csv.js';
 import type { Rows } from '../../answers/sql/session.js';
 import { MAX_LIMIT, type Paged } from './paging.js';
-import { refusal } from './problem.js';
+import { lacking, refusal } from './problem.js';
 import { Download } from './reply.js';
 import type { Route, Served } from './route.js';
 
@@ -35,9 +34,7 @@ async function* pagesOf(
   query.delete('cursor');
   for (;;) {
     const { items, next, missingShards } = (await route.answer(served, { query, body: {} })) as Listed;
-    if (missingShards) {
-      throw new ShoalError('UNREACHABLE', 'halted', `No answer came from ${missingShards.join(', ')}. Try again.`);
-    }
+    if (missingShards) throw lacking(missingShards);
     yield { names: [...columns], rows: items.map((item) => columns.map((name) => item[name] ?? null)) };
     if (next === null) return;
     query.set('cursor', next);

@@ -6,7 +6,7 @@ import type { Report } from '../../answers/report/report.js';
 import type { Client } from '../../client/client.js';
 import { CSV_TYPE } from './csv-list.js';
 import { LIST_ROUTES } from './list-routes.js';
-import { refusal } from './problem.js';
+import { lacking, refusal } from './problem.js';
 import { filterOf } from './reading.js';
 import { Download } from './reply.js';
 import type { Route } from './route.js';
@@ -62,12 +62,6 @@ function planOf(query: URLSearchParams): Plan {
 }
 
 let making = 0;
-
-/** A file that lacked a shard's part would pass for the whole. */
-function lacking(shardIds: readonly string[]): ShoalError {
-  const message = `No answer came from ${shardIds.join(', ')}, so the file would lack pages. Try again once it is back.`;
-  return new ShoalError('UNREACHABLE', 'halted', message);
-}
 
 const exportFile: Route['answer'] = async ({ access }, { query }) => {
   const plan = planOf(query);

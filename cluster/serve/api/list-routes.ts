@@ -9,7 +9,7 @@ import { listsOf } from './open-lists.js';
 import { listPages, pagesCsv } from './page-list.js';
 import { refusal } from './problem.js';
 import type { Route } from './route.js';
-import { arrayOf, flag, listOf, ref, text } from './schemas.js';
+import { arrayOf, count, type Fields, flag, listOf, mapOf, object, orNull, ref, text } from './schemas.js';
 import {
   among,
   answerOf,
@@ -88,10 +88,8 @@ const report: Route['answer'] = (served, { query }) =>
     return siteReport(tables, status, where(query, { site: inSite }));
   });
 
-const count = { type: 'integer', minimum: 0 };
-const counts = { type: 'object', additionalProperties: count };
-const object = (properties: object) => ({ type: 'object', required: Object.keys(properties), properties });
-const rowsOf = (fields: object) => object({ items: arrayOf(object(fields)), next: { type: ['string', 'null'] } });
+const counts = mapOf(count);
+const rowsOf = (fields: Fields) => object({ items: arrayOf(object(fields)), next: orNull(text) });
 
 // biome-ignore format: three lines a route read better than nine
 export const LIST_ROUTES: Readonly<Record<string, Route>> = {

@@ -1,14 +1,13 @@
 // The answers of the routes that say what a recrawl has found.
-import type { PageFilter } from '../../../proto/generated/shoal/v1/reader.js';
 import { isoTime, parseTime } from '../../../src/base/units.js';
 import type { News, Survey } from '../../answers/changes/survey.js';
 import type { Rows } from '../../answers/sql/session.js';
 import type { Client } from '../../client/client.js';
 import { findPage, urlsFor } from '../../client/find-page.js';
-import { readFilter } from '../../client/typed-filter.js';
 import type { CrawlAccess } from './crawl-access.js';
 import { pageByOffset, windowOf } from './paging.js';
 import { refusal } from './problem.js';
+import { filterOf } from './reading.js';
 import type { ApiRequest, Served } from './route.js';
 
 export const KINDS = ['added', 'changed', 'moved', 'gone', 'unchecked'] as const;
@@ -51,9 +50,10 @@ export function newsRows({ access }: Served, query: URLSearchParams): AsyncItera
     const [{ newsOf }, sinceMs] = await Promise.all([surveying(), sinceOf(client, query)]);
     yield { names, rows: [] };
     if (sinceMs === undefined) return;
-    for await (const page of client.pages(filter)) {
+    for await (const page of client.pages({ ...filter, after: undefined })) {
       const found = await newsOf(client, page, sinceMs);
-      if (found && isWanted(found)) yield { names, rows: [names.map((name) => found[name] ?? null)] };
+      // Also where there is no row, so that the search ends when the caller leaves or the crawl is deleted.
+      yield { names, rows: found && isWanted(found) ? [names.map((name) => found[name] ?? null)] : [] };
     }
   });
 }
@@ -88,12 +88,6 @@ async function sinceOf(client: Client, query: URLSearchParams): Promise<number |
   const typed = query.get('since');
   return typed ? parseTime(typed, Date.now()) : (await client.status()).recrawlStartedAtMs;
 }
-
-const filterOf = (query: URLSearchParams): PageFilter =>
-  readFilter(
-    (name) => query.getAll(name).filter(Boolean),
-    (name, fault) => refusal('BAD_PARAMETER', `${name}: ${fault}`),
-  );
 
 function kindTest(query: URLSearchParams): (row: News) => boolean {
   const wanted = query.get('change');

@@ -119,11 +119,25 @@ class OpenLists {
     const onProgress = (urls: number, total: number) => {
       job.now = { step: 'tables', urls, total };
     };
+    let made: Tables | undefined;
     const open = async (client: Client) => {
+      // It is asked again where the crawl has ended under it.
+      await made?.close();
+      made = undefined;
       const { openTables } = await import('../../tables/tables.js');
-      return openTables(client, { needs: 'facts', memoryMb: MEMORY_MB, onProgress, signal: this.#closing.signal });
+      made = await openTables(client, {
+        needs: 'facts',
+        memoryMb: MEMORY_MB,
+        onProgress,
+        signal: this.#closing.signal,
+      });
+      return made;
     };
-    this.#opened = Object.assign(kept, { tables: this.#track(job, this.#work(kept, open)) });
+    const opening = this.#work(kept, open).catch(async (error: unknown) => {
+      await made?.close();
+      throw error;
+    });
+    this.#opened = Object.assign(kept, { tables: this.#track(job, opening) });
     return this.#opened;
   }
 

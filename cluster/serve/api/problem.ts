@@ -25,6 +25,12 @@ export const refusal = (code: string, message: string): ShoalError => new ShoalE
 export const noSuchCrawl = (): ShoalError =>
   refusal('NO_SUCH_CRAWL', 'There is no such crawl. It may have been deleted. Pick one from the list of crawls.');
 
+/** A file that lacked a shard's part would pass for the whole. */
+export function lacking(shardIds: Iterable<string>): ShoalError {
+  const message = `No answer came from ${[...shardIds].join(', ')}, so the file would lack pages. Try again once it is back.`;
+  return new ShoalError('UNREACHABLE', 'halted', message);
+}
+
 /** A bug's own message may hold paths, so it goes to the log alone. */
 export function problemOf(error: unknown): Problem {
   const known = error instanceof ShoalError ? error : undefined;

@@ -87,7 +87,7 @@ async function sendDownload(response: ServerResponse, download: Download): Promi
       signal.throwIfAborted();
       begin();
       if (response.req.method === 'HEAD') break;
-      if (!response.write(chunk)) await once(response, 'drain', { signal });
+      if (chunk.length > 0 && !response.write(chunk)) await once(response, 'drain', { signal });
     }
     begin();
     response.end(() => tell(response, { state: 'done', damaged: download.damaged }));

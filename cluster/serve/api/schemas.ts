@@ -5,7 +5,7 @@ import { VERDICTS } from '../../answers/check/verdict.js';
 import { API_SETTINGS, MAX_VALUES } from './crawl-order.js';
 
 type Schema = Readonly<Record<string, unknown>>;
-type Fields = Readonly<Record<string, Schema>>;
+export type Fields = Readonly<Record<string, Schema>>;
 
 export const text = { type: 'string' };
 export const flag = { type: 'boolean' };

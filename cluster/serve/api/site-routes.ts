@@ -1,4 +1,4 @@
-// The sites that a crawl has fetched from. Their names come from the hosts' rows, and their counts from their ranges.
+// The sites that a crawl has fetched from. Their names come from the hosts' rows.
 import type { ShardPlace } from '../../../proto/generated/shoal/v1/catalog.js';
 import { rangeOfKey, rangePrefix } from '../../../shards/model/keys.js';
 import { rangeOf, siteOf } from '../../../src/web/url/site.js';
@@ -7,9 +7,14 @@ import { EVERY_PAGE } from '../../client/documents.js';
 import { type Paged, pageByKey, type Window, windowOf } from './paging.js';
 import { filterOf, reading } from './reading.js';
 import type { Route } from './route.js';
-import { arrayOf, text } from './schemas.js';
+import { arrayOf, count, mapOf, object, orNull, text } from './schemas.js';
+import { inSite, withLists } from './table-list.js';
+
+// A small site does not wait for the tables of a large crawl. One with more URLs than this is counted in them.
+export const MAX_READ_ROWS = 5000;
 
 type Counts = Record<string, number>;
+type Tally = Readonly<{ outcome: string; status: number | null; urls: number }>;
 
 const keyOf = (site: string): string => rangePrefix(rangeOf(site)) + site;
 
@@ -41,36 +46,53 @@ async function pageOfSites(client: Client, { after = '', limit }: Window): Promi
   );
 }
 
-async function countsOf(client: Client, site: string): Promise<{ byOutcome: Counts; byStatus: Counts }> {
-  const byOutcome: Counts = {};
-  const byStatus: Counts = {};
-  for await (const { outcome, status } of client.pages({ ...EVERY_PAGE, site })) {
-    byOutcome[outcome] = (byOutcome[outcome] ?? 0) + 1;
-    if (status !== undefined) byStatus[status] = (byStatus[status] ?? 0) + 1;
+/** `undefined` where the tables are quicker. Those of a running crawl lag, so it is always counted here. */
+async function countedInRange(client: Client, site: string): Promise<Tally[] | undefined> {
+  let rowsLeft = (await client.status()).state === 'running' ? Infinity : MAX_READ_ROWS;
+  const tallies = new Map<string, Tally>();
+  for await (const { outcome, status = null } of client.pages({ ...EVERY_PAGE, site })) {
+    if (--rowsLeft < 0) return undefined;
+    const key = `${outcome} ${status}`;
+    tallies.set(key, { outcome, status, urls: (tallies.get(key)?.urls ?? 0) + 1 });
   }
-  return { byOutcome, byStatus };
+  return [...tallies.values()];
 }
 
-const sites = reading(async (client, query) => {
-  const { site } = filterOf(query);
-  if (site !== undefined) return { items: [{ site, ...(await countsOf(client, site)) }], next: null };
+function listOfOne(site: string, tallies: readonly Tally[]) {
+  const byOutcome: Counts = {};
+  const byStatus: Counts = {};
+  for (const { outcome, status, urls } of tallies) {
+    byOutcome[outcome] = (byOutcome[outcome] ?? 0) + urls;
+    if (status !== null) byStatus[status] = (byStatus[status] ?? 0) + urls;
+  }
+  return { items: [{ site, byOutcome, byStatus }], next: null };
+}
+
+const allSites = reading(async (client, query) => {
   const { items, next } = await pageOfSites(client, windowOf(query));
   return { items: items.map((site) => ({ site })), next };
 });
 
-const counts = { type: 'object', additionalProperties: { type: 'integer' } };
-const SITE = { type: 'object', required: ['site'], properties: { site: text, byOutcome: counts, byStatus: counts } };
+const sites: Route['answer'] = async (served, request) => {
+  const { site } = filterOf(request.query);
+  if (site === undefined) return allSites(served, request);
+  const small = await reading(async (client) => {
+    const tallies = await countedInRange(client, site);
+    return tallies ? listOfOne(site, tallies) : {};
+  })(served, request);
+  if ('items' in small) return small;
+  const sql = `SELECT outcome, status, count(*) AS urls FROM urls WHERE ${inSite(site)} GROUP BY ALL`;
+  return withLists(served, {}, async (tables) => listOfOne(site, await tables.all<Tally>(sql)));
+};
+
+const SITE = object({ site: text }, { byOutcome: mapOf(count), byStatus: mapOf(count) });
 
 export const SITE_ROUTES: Readonly<Record<string, Route>> = {
   'GET /sites': {
     id: 'listSites',
     summary: 'List the sites that were fetched from, or give one `site` with its counts',
     query: ['site', 'cursor', 'limit'],
-    reply: {
-      type: 'object',
-      required: ['items', 'next'],
-      properties: { items: arrayOf(SITE), next: { type: ['string', 'null'] }, missingShards: arrayOf(text) },
-    },
+    reply: object({ items: arrayOf(SITE), next: orNull(text) }, { missingShards: arrayOf(text) }),
     answer: sites,
   },
 };

@@ -1,13 +1,12 @@
 // A list that is a query over a crawl's open tables: sorted, and then paged or streamed whole.
 import { literal, type Row } from '../../../shards/tables/duck.js';
-import { ShoalError } from '../../../src/base/errors.js';
 import type { PassName } from '../../answers/lists/derived.js';
 import { siteNamed } from '../../client/typed-filter.js';
 import type { Tables } from '../../tables/tables.js';
 import type { CsvList } from './csv-list.js';
 import { listsOf, type Need } from './open-lists.js';
 import { offsetOf, pageByKey, windowOf } from './paging.js';
-import { refusal } from './problem.js';
+import { lacking, refusal } from './problem.js';
 import type { Route, Served } from './route.js';
 
 export type TableList = Readonly<{
@@ -106,8 +105,7 @@ export function csvOfList(name: string, columns: readonly string[], list: TableL
   async function* rows({ access }: Served, query: URLSearchParams) {
     const { tables, missing, release } = await listsOf(access).lease({ pass: list.pass });
     try {
-      if (missing.size > 0)
-        throw new ShoalError('UNREACHABLE', 'halted', `No answer came from ${[...missing].join(', ')}. Try again.`);
+      if (missing.size > 0) throw lacking(missing);
       const keeps = list.keeps?.(query, tables) ?? (() => true);
       let isEmpty = true;
       for await (const batch of tables.batches(await sqlOf(list, query, tables))) {

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { get as request } from 'node:http';
 import { join, relative } from 'node:path';
 import test from 'ava';
@@ -94,7 +94,7 @@ test.serial('an export is what the command writes, of all sites or of one, and o
 });
 
 test.serial(
-  'a download waits for its reader, frees all when that leaves, and is cut off when the server stops',
+  'a download waits for its reader, frees all when that leaves, and is cut off when the server stops or the crawl goes',
   async (t) => {
     // More than the sockets between the two ends hold.
     const large = () => ({ headers: { 'content-type': 'application/octet-stream' }, body: randomBytes(24_000_000) });
@@ -135,5 +135,19 @@ test.serial(
     await Promise.all(ends);
     t.notRegex(stderr, /"error"/);
     t.deepEqual(held(), []);
+
+    const parent = await serveFiles(t, join(scratch, 'parent'));
+    const crawl = '/crawls/0123456789ab';
+    mkdirSync(join(parent.dir, 'crawls'));
+    writeFileSync(join(dir, 'label.json'), '{}');
+    renameSync(dir, join(parent.dir, crawl));
+    const ticket = await parent.ticketFor(`${crawl}/export?format=wacz`);
+    const [response] = await once(request(parent.url + ticket), 'response');
+    const end = t.throwsAsync(once(response, 'end'), { message: 'aborted' });
+    t.deepEqual(await parent.call('delete', crawl), { id: '0123456789ab' });
+    response.resume();
+    await end;
+    t.regex((await parent.fateOf(ticket)).detail, /may have been deleted/);
+    t.deepEqual(readdirSync(join(parent.dir, 'crawls')), []);
   },
 );

@@ -38,6 +38,8 @@ test('a schedule outlives its server, makes up for missed turns once, and ends n
   ]);
   t.like(await get('/news?site=example.com'), { items: [], counts: { changed: 0 } });
   t.regex(await get('/news?format=csv&change=changed'), /^url,change,to,at,reason\s+\S+\/a,changed,,[^\n]+\n$/);
+  const cursor = (await get('/pages?limit=2')).next;
+  t.is(await get(`/news?format=csv&cursor=${cursor}`), await get('/news?format=csv'), 'A file is the whole list');
 
   await call('post', '/pause');
   await call('put', '/schedule', { every: '1d', nextAt: '2020-01-01T03:00:00Z' });
