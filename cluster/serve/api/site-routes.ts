@@ -6,12 +6,12 @@ import type { Client } from '../../client/client.js';
 import { EVERY_PAGE } from '../../client/documents.js';
 import { type Paged, pageByKey, type Window, windowOf } from './paging.js';
 import { filterOf, reading } from './reading.js';
-import type { Route } from './route.js';
+import type { Route, Served } from './route.js';
 import { arrayOf, count, mapOf, object, orNull, text } from './schemas.js';
 import { inSite, withLists } from './table-list.js';
 
-// A small site does not wait for the tables of a large crawl. One with more URLs than this is counted in them.
-export const MAX_READ_ROWS = 5000;
+// A site with fewer URLs is counted before the tables would be open.
+const TABLES_FROM_ROW = 2000;
 
 type Counts = Record<string, number>;
 type Tally = Readonly<{ outcome: string; status: number | null; urls: number }>;
@@ -46,16 +46,29 @@ async function pageOfSites(client: Client, { after = '', limit }: Window): Promi
   );
 }
 
-/** `undefined` where the tables are quicker. Those of a running crawl lag, so it is always counted here. */
-async function countedInRange(client: Client, site: string): Promise<Tally[] | undefined> {
-  let rowsLeft = (await client.status()).state === 'running' ? Infinity : MAX_READ_ROWS;
+/** Row by row, until the tables overtake it: they are far quicker once they are stored, and far slower before. */
+async function countSite(served: Served, client: Client, site: string): Promise<object> {
+  // The tables of a running crawl lag.
+  const tablesFromRow = (await client.status()).state === 'running' ? Infinity : TABLES_FROM_ROW;
   const tallies = new Map<string, Tally>();
+  let fromTables: object | undefined;
+  let rows = 0;
+  const overtake = (answer: object): void => {
+    fromTables = answer;
+  };
   for await (const { outcome, status = null } of client.pages({ ...EVERY_PAGE, site })) {
-    if (--rowsLeft < 0) return undefined;
+    if (fromTables) return fromTables;
+    // Where the tables fail, the rows still answer.
+    if (++rows === tablesFromRow) countInTables(served, site).then(overtake, () => {});
     const key = `${outcome} ${status}`;
     tallies.set(key, { outcome, status, urls: (tallies.get(key)?.urls ?? 0) + 1 });
   }
-  return [...tallies.values()];
+  return listOfOne(site, [...tallies.values()]);
+}
+
+export function countInTables(served: Served, site: string): Promise<object> {
+  const sql = `SELECT outcome, status, count(*) AS urls FROM urls WHERE ${inSite(site)} GROUP BY ALL`;
+  return withLists(served, {}, async (tables) => listOfOne(site, await tables.all<Tally>(sql)));
 }
 
 function listOfOne(site: string, tallies: readonly Tally[]) {
@@ -68,22 +81,13 @@ function listOfOne(site: string, tallies: readonly Tally[]) {
   return { items: [{ site, byOutcome, byStatus }], next: null };
 }
 
-const allSites = reading(async (client, query) => {
-  const { items, next } = await pageOfSites(client, windowOf(query));
-  return { items: items.map((site) => ({ site })), next };
-});
-
-const sites: Route['answer'] = async (served, request) => {
-  const { site } = filterOf(request.query);
-  if (site === undefined) return allSites(served, request);
-  const small = await reading(async (client) => {
-    const tallies = await countedInRange(client, site);
-    return tallies ? listOfOne(site, tallies) : {};
+const sites: Route['answer'] = (served, request) =>
+  reading(async (client, query) => {
+    const { site } = filterOf(query);
+    if (site !== undefined) return countSite(served, client, site);
+    const { items, next } = await pageOfSites(client, windowOf(query));
+    return { items: items.map((site) => ({ site })), next };
   })(served, request);
-  if ('items' in small) return small;
-  const sql = `SELECT outcome, status, count(*) AS urls FROM urls WHERE ${inSite(site)} GROUP BY ALL`;
-  return withLists(served, {}, async (tables) => listOfOne(site, await tables.all<Tally>(sql)));
-};
 
 const SITE = object({ site: text }, { byOutcome: mapOf(count), byStatus: mapOf(count) });
 

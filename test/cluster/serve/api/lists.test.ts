@@ -5,26 +5,24 @@ import { CrawlAccess } from '../../../../cluster/serve/api/crawl-access.js';
 import { newsRows } from '../../../../cluster/serve/api/news.js';
 import { listsOf } from '../../../../cluster/serve/api/open-lists.js';
 import type { Served } from '../../../../cluster/serve/api/route.js';
-import { MAX_READ_ROWS } from '../../../../cluster/serve/api/site-routes.js';
+import { countInTables, SITE_ROUTES } from '../../../../cluster/serve/api/site-routes.js';
 import { unpack } from '../../../promises/outside.js';
 import { scratchDir } from '../../../support/scratch.js';
-import { shoalJson, until } from '../../../support/shoal.js';
-import { linksTo, startSite } from '../../../support/site.js';
-import { serveIn } from './rig.js';
+import { until } from '../../../support/shoal.js';
 
-test.serial('a site too large to be read row by row has the same counts', async (t) => {
-  const many = Array.from({ length: MAX_READ_ROWS }, (_, at) => `/private/${at}`);
-  const site = await startSite(t, { '/': linksTo('/gone', 'http://other.test/', ...many) });
-  const dir = join(scratchDir(t), 'crawl');
-  await shoalJson('crawl', site.url(), '--dir', dir, '--min-free', '1MB', '--exclude', '/private/*');
-  const { get } = await serveIn(t, dir);
-  t.deepEqual((await get('/sites?site=127.0.0.1')).items, [
-    {
-      site: '127.0.0.1',
-      byOutcome: { FETCHED: 1, HTTP_ERROR: 1, OUT_OF_SCOPE: MAX_READ_ROWS },
-      byStatus: { 200: 1, 404: 1 },
-    },
-  ]);
+test.serial("a site's counts are the same in its rows and in the tables", async (t) => {
+  const access = new CrawlAccess({ dir: unpack(t, 'format-1', 'cluster') });
+  t.teardown(() =>
+    listsOf(access)
+      .close()
+      .then(() => access.close()),
+  );
+  const served = { access } as Served;
+  const ask = (query: string) =>
+    SITE_ROUTES['GET /sites'].answer(served, { query: new URLSearchParams(query), body: {} });
+  const { items } = (await ask('')) as { items: { site: string }[] };
+  t.true(items.length > 1);
+  for (const { site } of items) t.deepEqual(await countInTables(served, site), await ask(`site=${site}`));
 });
 
 test.serial('a file of changes fails where it would lack pages, and its search ends with its crawl', async (t) => {
