@@ -4,7 +4,7 @@ const STATE = `window[Symbol.for('shoal')]`;
 
 /** Runs before the page's own scripts, and notes whether any of them could notice a scroll. */
 export const PRELUDE = `{
-  const state = (${STATE} = { clicked: new WeakSet() });
+  const state = (${STATE} = { clicked: new WeakSet(), firstEnds: new WeakMap() });
   const { observe } = IntersectionObserver.prototype;
   IntersectionObserver.prototype.observe = function (target) {
     state.observes = true;
@@ -58,8 +58,9 @@ export const clicking = (selector: string): string =>
 
 /**
  * Scrolls the page and its three tallest panes to their ends, and says whether it did. An observer fires only for what
- * comes into view, so for its sake this backs up first, and goes a screen at a time for the first 100. Each step waits for a
- * frame, which on a busy machine is slow to come: without one, no observer would see that screen.
+ * comes into view, so for its sake this backs up first, and goes a screen at a time for the first 100. It backs up by the
+ * pane's first height, since the browser keeps a footer in view as items come, and leaves what is watched above it.
+ * Each step waits for a frame, which on a busy machine is slow to come: without one, no observer would see that screen.
  */
 export const SCROLL = inPage(`
   const elements = all('*');
@@ -77,7 +78,9 @@ export const SCROLL = inPage(`
     const go = (top) => { pane.scrollTo({ top, behavior: 'instant' }); return frame(); };
     const screen = Math.min(pane.clientHeight, innerHeight);
     const end = pane.scrollHeight - pane.clientHeight;
-    let top = Math.max(0, pane.scrollTop - screen);
+    if (!state.firstEnds.has(pane)) state.firstEnds.set(pane, end);
+    const tail = state.observes ? Math.min(state.firstEnds.get(pane), 100 * screen) : 0;
+    let top = Math.max(0, Math.min(pane.scrollTop - screen, end - tail));
     if (pane.scrollTop > 0) await go(top);
     for (let steps = 0; state.observes && steps < 100 && (top += screen) < end; steps++) await go(top);
     await go(end);
