@@ -38,8 +38,9 @@ status: build ## Show how far the crawl has come, shard by shard
 cluster-down: build ## Stop the cluster; its directory can still be read and crawled on
 	@node $(SHOAL) cluster down $(ARGS)
 
-test: test-tools ## Lint, build and run every test
-	npm test
+test: build test-tools ## Build, lint and run every test
+	npm run -s lint
+	npm run -s test:built
 
 test-spark: build ## Rank and audit a crawl with Spark, on two executors, and compare with shoal's own answers
 	@scripts/spark
@@ -60,7 +61,7 @@ test-mirror: build ## Mirror real manuals, open them from disk in Chromium, and 
 	@scripts/need chromium manuals mkdocs lychee
 	@node --import tsx test/mirror/main.ts
 
-test-damage: build ## Damage a directory in 200 ways, where `make test` tries 20
+test-damage: build ## Damage a directory in 200 ways, where `make test` tries 8
 	DAMAGE_WAYS=200 npx ava test/damage/any-file.test.ts
 
 simulate: build ## Crash simulated clusters: SEEDS=200 runs that many, SEED=7 replays one

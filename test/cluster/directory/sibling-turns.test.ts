@@ -82,7 +82,7 @@ for (const [title, delayMs] of [
     await until(() => site.paths().includes('/a'));
     const dir = await sibling('b');
     const second = crawl(t, dir, site.url('/b'), 0);
-    await until(async () => (await shoalJson('hosts', '--dir', dir).catch(() => []))[0]?.state === 'held');
+    await until(async () => (await shoalJson('hosts', '--dir', dir).catch(() => []))[0]?.condition === 'held');
     // Long enough for the first one to have been noticed, and a short rest to have passed.
     await until(async () => (await shoalJson('hosts', '--dir', dir))[0].waitedMs > 2000);
     const killedAtMs = Date.now();
@@ -127,6 +127,9 @@ test.serial('a crawl that runs alone lists no short turn, until another comes', 
   await until(() => second.begin('free.test', 0) === 0);
   for (const host of ['early.test', 'short.test', 'long.test']) t.not(second.begin(host, 0), 0, host);
   first.end('early.test');
+  // The line is ordered by the millisecond.
+  const askedAtMs = Date.now();
+  while (Date.now() <= askedAtMs + 1);
   t.not(first.begin('early.test', 0), 0, 'The one that waits goes first');
   t.is(second.begin('early.test', 0), 0);
 });
