@@ -5,7 +5,9 @@ import { isoTime } from '../../src/base/units.js';
 import type { Client } from './client.js';
 import { stateOf } from './status.js';
 
-export const HOST_STATES = 'ready asking resting held waiting slowed parked given-up failed blocked done'.split(' ');
+export const HOST_CONDITIONS = 'ready asking resting held waiting slowed parked given-up failed blocked done'.split(
+  ' ',
+);
 
 export type ShownHost = Host & Readonly<{ blockedBy?: string; action?: 'block' | 'unblock' | 'retry' }>;
 
@@ -16,12 +18,12 @@ export async function hostShower(client: Client): Promise<(host: Host) => ShownH
   const [status, { policies }] = await Promise.all([client.status(), client.catalog.getSettings({})]);
   const policyOf = new Map(policies.map(({ host, policy }) => [host, policy]));
   return (host) => {
+    const shown = during(status, host);
     const subject = subjectsFor(host.host).find((each) => policyOf.has(each));
     if (subject !== undefined && policyOf.get(subject) === 'block') {
       const reason = subject === host.host ? 'You have blocked it.' : `You have blocked ${subject}.`;
-      return { ...idle(host, 'blocked', reason), blockedBy: subject, action: 'unblock' };
+      return { ...idle(shown, 'blocked', reason), blockedBy: subject, action: 'unblock' };
     }
-    const shown = during(status, host);
     return { ...shown, action: actionFor(shown, Date.now()) };
   };
 }
@@ -32,17 +34,17 @@ function subjectsFor(written: string): string[] {
   return [written, labels.join('.'), ...labels.map((_, at) => `*.${labels.slice(at).join('.')}`)];
 }
 
-function idle(host: Host, state: string, reason: string): Host {
-  return { ...host, state, reason, waitsFor: undefined, sinceMs: undefined, nextAtMs: undefined };
+function idle(host: Host, condition: string, reason: string): Host {
+  return { ...host, condition, reason, waitsFor: undefined, sinceMs: undefined, nextAtMs: undefined };
 }
 
 function during(status: Status, host: Host): Host {
-  if (status.state === 'running' || !['ready', 'asking', 'resting', 'held'].includes(host.state)) return host;
-  return { ...idle(host, 'waiting', `The crawl is ${stateOf(status)}.`), waitsFor: 'resume' };
+  if (status.state === 'running' || !['ready', 'resting'].includes(host.state)) return host;
+  return { ...idle(host, 'waiting', `The crawl is ${stateOf(status)}.`), state: 'waiting', waitsFor: 'resume' };
 }
 
-function actionFor({ state, waitsFor, sinceMs = Infinity }: Host, nowMs: number): ShownHost['action'] {
-  if (state === 'given-up' || state === 'failed') return 'retry';
+function actionFor({ condition, waitsFor, sinceMs = Infinity }: Host, nowMs: number): ShownHost['action'] {
+  if (condition === 'given-up' || condition === 'failed') return 'retry';
   const hangs = waitsFor === 'answer' && nowMs - sinceMs >= HANGS_AFTER_MS;
   return hangs || waitsFor === 'recovery' || waitsFor === 'crawl-delay' ? 'block' : undefined;
 }
@@ -62,6 +64,7 @@ export const hostJson = (host: ShownHost) => ({
   addressRange: host.addressRange ?? null,
   faults: host.faults,
   disturbed: host.disturbed,
+  condition: host.condition,
   waitsFor: host.waitsFor ?? null,
   since: host.sinceMs === undefined ? null : isoTime(host.sinceMs),
   waitedMs: waitedMsOf(host) ?? null,

@@ -6,9 +6,13 @@ import { worded } from '../../src/reasons/reason.js';
 import { type HostRow, queuedOf } from '../model/host-row.js';
 import type { Refusal } from '../model/record.js';
 
-export type HostState = Pick<Host, 'state' | 'reason' | 'waitsFor' | 'sinceMs' | 'nextAtMs'>;
+export type HostState = Pick<Host, 'condition' | 'reason' | 'waitsFor' | 'sinceMs' | 'nextAtMs'>;
 /** What came of asking for the host's robots.txt files. */
 export type RobotsNews = Readonly<{ crawlDelayMs?: number; failure?: Refusal }>;
+
+// `state` has a released, fixed set of values, so each further condition counts as one of those.
+const COUNTS_AS: Readonly<Record<string, string>> = { asking: 'ready', held: 'ready', failed: 'done', blocked: 'done' };
+export const broadStateOf = ({ condition }: HostState): string => COUNTS_AS[condition] ?? condition;
 
 export function stateOf(
   row: HostRow,
@@ -22,33 +26,34 @@ export function stateOf(
   const nextAtMs = queued > 0 && readyAtMs > nowMs ? readyAtMs : undefined;
   if (sickness?.givenUpIn !== undefined) {
     const reason = `It kept failing. ${worded(sickness.cause)}`;
-    return { state: 'given-up', reason, sinceMs: sickness.sinceMs, nextAtMs };
+    return { condition: 'given-up', reason, sinceMs: sickness.sinceMs, nextAtMs };
   }
   if (queued === 0 && !activity) return endOf(row, robots);
   if (activity?.waitsFor === 'other-crawl')
-    return { state: 'held', reason: 'Another crawl has it. The crawls take turns.', ...activity };
+    return { condition: 'held', reason: 'Another crawl has it. The crawls take turns.', ...activity };
   if (sickness) {
-    const [state, news] = sickness.parks
+    const [condition, news] = sickness.parks
       ? ['parked', 'It keeps failing, and will be tried with one request.']
       : ['slowed', 'Its last request failed.'];
     const reason = `${news} ${worded(sickness.cause)}${activity ? ' It is being asked again.' : ''}`;
-    return { state, reason, waitsFor: 'recovery', sinceMs: sickness.sinceMs, nextAtMs };
+    return { condition, reason, waitsFor: 'recovery', sinceMs: sickness.sinceMs, nextAtMs };
   }
-  if (activity) return { state: 'asking', reason: 'It has been asked, and has yet to answer in full.', ...activity };
-  if (nextAtMs === undefined) return { state: 'ready' };
+  if (activity)
+    return { condition: 'asking', reason: 'It has been asked, and has yet to answer in full.', ...activity };
+  if (nextAtMs === undefined) return { condition: 'ready' };
   const [waitsFor, reason] = restOf(row, robots);
-  return { state: 'resting', reason, waitsFor, sinceMs: endedAtMs, nextAtMs };
+  return { condition: 'resting', reason, waitsFor, sinceMs: endedAtMs, nextAtMs };
 }
 
 function endOf({ sickness, isProven, endedAtMs, refused }: HostRow, { failure }: RobotsNews): HostState {
-  if (failure?.outcome === 'PRIVATE_ADDRESS') return { state: 'blocked', reason: worded(failure.reason) };
+  if (failure?.outcome === 'PRIVATE_ADDRESS') return { condition: 'blocked', reason: worded(failure.reason) };
   const cause = failure?.reason ?? sickness?.cause;
   if (cause && !isProven) {
     const reason = `No page could be fetched from it. ${worded(cause)}`;
-    return { state: 'failed', reason, sinceMs: sickness?.sinceMs ?? endedAtMs };
+    return { condition: 'failed', reason, sinceMs: sickness?.sinceMs ?? endedAtMs };
   }
-  if (!isProven && refused > 0) return { state: 'done', reason: 'Its URLs were left out. Each of them says why.' };
-  return { state: 'done', reason: sickness && `Its last request failed. ${worded(sickness.cause)}` };
+  if (!isProven && refused > 0) return { condition: 'done', reason: 'Its URLs were left out. Each of them says why.' };
+  return { condition: 'done', reason: sickness && `Its last request failed. ${worded(sickness.cause)}` };
 }
 
 function restOf(row: HostRow, { crawlDelayMs }: RobotsNews): [waitsFor: string, reason: string] {

@@ -9,7 +9,7 @@ import { rangePrefix } from '../model/keys.js';
 import type { Learned } from '../model/meta.js';
 import type { RobotsRow } from '../model/robots-row.js';
 import { readMeta } from '../store/read-meta.js';
-import { type HostState, type RobotsNews, stateOf } from './host-state.js';
+import { broadStateOf, type HostState, type RobotsNews, stateOf } from './host-state.js';
 import { laterKey, rangesFrom, startAfter } from './page-filter.js';
 
 const BATCH_SIZE = 256;
@@ -58,6 +58,7 @@ function hostOf(host: string, row: HostRow, state: HostState, learned: Learned |
   return {
     host,
     ...state,
+    state: broadStateOf(state),
     pages: row.pages,
     queued: queuedOf(row),
     responseMs: row.times?.[1],

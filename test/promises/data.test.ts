@@ -22,6 +22,8 @@ function lossesOf({ ask, code, value }: Answer, present: Answer): string[] {
     const best = value.items ? { ...value, items: value.items.slice(0, 1) } : value.slice(0, 1);
     return losses({ code, value: best }, present, [...loose, 'score'], name);
   }
+  // A sentence for people, which now also says why a host gave no page.
+  if (/^(GET \/)?hosts/.test(name)) loose.push('reason');
   if (/changes/.test(name)) loose.push('id');
   if (/^export --json|\/page\/text/.test(name)) loose.push('text');
   if (name.includes('--table issues')) loose.push('value');

@@ -4,20 +4,20 @@ import { hostSortKey } from '../../../shards/reader/hosts.js';
 import { orUndefined } from '../../../src/base/errors.js';
 import { rangeOf, siteOf } from '../../../src/web/url/site.js';
 import type { Client } from '../../client/client.js';
-import { faultsOf, HOST_STATES, hostShower, type ShownHost } from '../../client/hosts.js';
+import { faultsOf, HOST_CONDITIONS, hostShower, type ShownHost } from '../../client/hosts.js';
 import { siteNamed } from '../../client/typed-filter.js';
 import { type Paged, pageByKey, windowOf } from './paging.js';
 import { refusal } from './problem.js';
 
 export const HOSTS_CSV = {
   name: 'hosts',
-  columns: 'host state reason waitsFor since nextAt pages queued responseMs timeoutMs'.split(' '),
+  columns: 'host condition reason waitsFor since nextAt pages queued responseMs timeoutMs'.split(' '),
 };
 
 /** A host that lacks the figure comes last, in either direction. */
 const SORTS: Readonly<Record<string, (host: ShownHost) => string | number | undefined>> = {
   host: ({ host }) => host,
-  state: ({ state }) => state,
+  condition: ({ condition }) => condition,
   since: ({ sinceMs }) => sinceMs,
   pages: ({ pages }) => pages,
   queued: ({ queued }) => queued,
@@ -91,8 +91,9 @@ function placeIn(position: string): Place {
 }
 
 function hostTest(query: URLSearchParams, site: string | undefined): (host: ShownHost) => boolean {
-  const states = query.getAll('state').flatMap((text) => text.split(',').filter(Boolean));
-  if (states.some((state) => !HOST_STATES.includes(state)))
-    throw refusal('BAD_PARAMETER', `state: Choose from ${HOST_STATES.join(', ')}.`);
-  return ({ host, state }) => (!site || siteOf(host) === site) && (states.length === 0 || states.includes(state));
+  const wanted = query.getAll('condition').flatMap((text) => text.split(',').filter(Boolean));
+  if (wanted.some((each) => !HOST_CONDITIONS.includes(each)))
+    throw refusal('BAD_PARAMETER', `condition: Choose from ${HOST_CONDITIONS.join(', ')}.`);
+  return ({ host, condition }) =>
+    (!site || siteOf(host) === site) && (wanted.length === 0 || wanted.includes(condition));
 }

@@ -28,7 +28,7 @@ export const PARAMETERS = {
   change: { schema: text, description: 'added, changed, moved, gone or unchecked.' },
   outcome: { schema: several, description: 'Outcomes, such as FETCHED.' },
   status: { schema: several, description: 'HTTP statuses or their classes, such as 404 or 5xx.' },
-  state: { schema: several, description: 'States of a host, such as parked; several may be parted by commas.' },
+  condition: { schema: several, description: 'Conditions of a host, such as parked; several may be parted by commas.' },
   host: { schema: several, description: 'Host names.' },
   include: { schema: several, description: 'Only URLs that match a glob.' },
   contains: { schema: text, description: 'Only items with this text in their URL or their words, in any case.' },

@@ -41,7 +41,7 @@ export const ROUTES: Readonly<Record<string, Route>> = {
   'GET /page/text': { id: 'getText', summary: "Give a page's main text",
     query: ['url', 'at'], reply: ref('Text'), answer: read.text },
   'GET /hosts': { id: 'listHosts', summary: 'List what was learned of each host, and why it waits',
-    query: ['state', 'site', 'sort', 'format', ...PAGED], reply: listOf('Host'), csv: HOSTS_CSV, answer: read.hosts },
+    query: ['condition', 'site', 'sort', 'format', ...PAGED], reply: listOf('Host'), csv: HOSTS_CSV, answer: read.hosts },
   ...SHARD_ROUTES,
   'GET /search': { id: 'search', summary: "Search the pages' text",
     query: ['q', 'site', 'format', ...PAGED], reply: listOf('Result'), answer: read.results,

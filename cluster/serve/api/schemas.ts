@@ -133,7 +133,7 @@ export const SCHEMAS: Fields = {
   Link: object({ ...all('from to kind text rel', text), invalid: flag }),
   Text: object({ url: text, at: time, text }),
   Host: object({
-    ...all('host state', text),
+    ...all('host state condition', text),
     ...all('reason addressRange waitsFor action blockedBy', orNull(text)),
     ...all('nextAt since', orNull(time)),
     waitedMs: orNull(count),

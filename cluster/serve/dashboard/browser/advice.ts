@@ -159,7 +159,11 @@ export class Advice {
   }
 
   readonly #askHosts = unhurried(async () => {
-    const { items } = await get<List<HostNow>>(`${this.#prefix}/hosts`, { state: AWAITED, sort: 'since', limit: 20 });
+    const { items } = await get<List<HostNow>>(`${this.#prefix}/hosts`, {
+      condition: AWAITED,
+      sort: 'since',
+      limit: 20,
+    });
     const isLong = (host: HostNow) => (host.waitedMs ?? 0) + msToGo(host) >= LONG_WAIT_MS;
     this.#hosts = items.filter(isLong).slice(0, MAX_SHOWN);
   });

@@ -7,6 +7,7 @@ import { remedy, timeSpan } from './remedy.js';
 import { count, label, moment } from './words.js';
 
 export type HostNow = Host & {
+  condition: string;
   waitsFor: string | null;
   since: string | null;
   waitedMs: number | null;
@@ -14,7 +15,7 @@ export type HostNow = Host & {
   blockedBy: string | null;
 };
 
-/** As the list's `state`, it gives the hosts that a running crawl waits for. */
+/** As the list's `condition`, it gives the hosts that a running crawl waits for. */
 export const AWAITED = 'asking,resting,held,slowed,parked';
 
 const STATES: Readonly<Record<string, readonly [title: string, tone: string, about?: string]>> = {
@@ -29,10 +30,10 @@ const STATES: Readonly<Record<string, readonly [title: string, tone: string, abo
   done: ['Done', 'good', 'Nothing of it is queued.'],
 };
 
-export function hostBadge({ state, action, pages, reason }: HostNow): Child {
-  if (state === 'done' && pages === 0 && reason) return html('span', { class: 'badge warn' }, 'No pages');
-  const hangs = state === 'asking' && action === 'block';
-  const [title, tone] = hangs ? ['Slow to answer', 'warn'] : (STATES[state] ?? [label(state), 'plain']);
+export function hostBadge({ condition, action, pages, reason }: HostNow): Child {
+  if (condition === 'done' && pages === 0 && reason) return html('span', { class: 'badge warn' }, 'No pages');
+  const hangs = condition === 'asking' && action === 'block';
+  const [title, tone] = hangs ? ['Slow to answer', 'warn'] : (STATES[condition] ?? [label(condition), 'plain']);
   return html('span', { class: `badge ${tone}` }, title);
 }
 
@@ -45,15 +46,15 @@ function outlook({ waitsFor, queued, since, nextAt }: HostNow): string | false {
 }
 
 export function hostWhy(host: HostNow): string {
-  const { state, reason, since, waitedMs, nextAt } = host;
-  if (state === 'waiting') return 'It has URLs queued, and the crawl is not running.';
+  const { condition, reason, since, waitedMs, nextAt } = host;
+  if (condition === 'waiting') return 'It has URLs queued, and the crawl is not running.';
   const waited = waitedMs !== null && waitedMs >= 1000 && `Waiting for ${timeSpan(waitedMs)}.`;
   const failed = waitedMs === null && since && `Since ${moment(since)}.`;
   // By the server's clock where it can be told, since this one may differ.
   const nowMs = since && waitedMs !== null ? Date.parse(since) + waitedMs : Date.now();
   const toGoMs = nextAt ? Date.parse(nextAt) - nowMs : 0;
   const next = toGoMs >= 1000 && `Next request in ${timeSpan(toGoMs)}.`;
-  return [reason ?? STATES[state]?.[2], outlook(host), waited, failed, next].filter(Boolean).join(' ');
+  return [reason ?? STATES[condition]?.[2], outlook(host), waited, failed, next].filter(Boolean).join(' ');
 }
 
 async function retryFailed(): Promise<void> {
@@ -64,8 +65,8 @@ async function retryFailed(): Promise<void> {
   await send('POST', '/recrawl', { failed: true });
 }
 
-export function hostAction({ host, state, action, blockedBy }: HostNow, onDone: (news: string) => void): Child {
-  if (state === 'waiting') return html('a', { href: route('') }, 'See how to go on');
+export function hostAction({ host, condition, action, blockedBy }: HostNow, onDone: (news: string) => void): Child {
+  if (condition === 'waiting') return html('a', { href: route('') }, 'See how to go on');
   const setPolicy = (subject: string, policy: string, news: string) => () =>
     send('PUT', '/policies', { host: subject, policy }).then(() => onDone(news));
   if (action === 'block') return remedy('Block', `Block ${host}`, setPolicy(host, 'block', `${host} is blocked.`));

@@ -43,7 +43,7 @@ const columns = (onDone: (news: string) => void): Column<HostNow>[] => [
     'wide',
     'host',
   ],
-  ['State', hostBadge, undefined, 'state'],
+  ['State', hostBadge, undefined, 'condition'],
   ['Pages', ({ pages }) => count(pages), 'figure', 'pages'],
   ['Queued', ({ queued }) => count(queued), 'figure', 'queued'],
   ['Response', ({ responseMs }) => duration(responseMs), 'figure', 'responseMs'],
@@ -57,11 +57,15 @@ const POLICY_COLUMNS: readonly Column<Policy>[] = [
 
 /** A page of the list, which keeps itself current. */
 function hostList(asked: URLSearchParams, signal: AbortSignal, onChange: () => void) {
-  const query = { site: siteHere(), sort: asked.get('sort') ?? undefined, state: asked.get('state') ?? undefined };
+  const query = {
+    site: siteHere(),
+    sort: asked.get('sort') ?? undefined,
+    condition: asked.get('condition') ?? undefined,
+  };
   const cursor = asked.get('at')?.replace(/^\d+\./, '');
   const news = html('div', { class: 'result', role: 'status' });
   const rows = html('div', { class: 'hosts' });
-  const none = query.state
+  const none = query.condition
     ? empty('No host is in this state', 'Choose “All hosts” to see the others.')
     : empty('No host has been asked yet', html('a', { href: route('') }, 'Start a crawl'));
   const shown = columns((text) => {
@@ -111,7 +115,7 @@ export const hosts: View = (query, signal) => {
     policies.replaceChildren(listPolicies());
     return `The policy of ${values.host} is now “${values.policy}”.`;
   });
-  const states = field('Which hosts', html('select', { name: 'state' }, options(FILTERS, query.get('state'))));
+  const states = field('Which hosts', html('select', { name: 'condition' }, options(FILTERS, query.get('condition'))));
   return [
     heading('Hosts', 'What each server is doing for the crawl, and why it waits.'),
     card(

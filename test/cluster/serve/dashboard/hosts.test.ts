@@ -74,14 +74,14 @@ browserTest('the Hosts view says why each host waits, and has the action that he
     .split('\r\n');
   t.deepEqual(
     lines.map((line) => line.split(',', 2).join()),
-    ['host,state', `${failing},done`, `${fine},done`],
+    ['host,condition', `${failing},done`, `${fine},done`],
   );
 
   const listed = async (query: string) => (await first.all(`/hosts?limit=1&${query}`)).map(({ host }) => host);
   t.deepEqual(await listed('sort=-host'), [failing, slow, hanging, fine]);
-  t.deepEqual(await listed('sort=-pages&state=done,blocked'), [fine, failing, hanging]);
+  t.deepEqual(await listed('sort=-pages&condition=done,blocked'), [fine, failing, hanging]);
   for (const host of [fine, hanging, slow, failing]) t.deepEqual(await listed(`site=${host}`), [host]);
-  for (const query of ['sort=colour', 'state=asleep', 'site=a%20b', 'cursor=YWZ0ZXIgeA'])
+  for (const query of ['sort=colour', 'condition=asleep', 'site=a%20b', 'cursor=YWZ0ZXIgeA'])
     t.like(await first.get(`/hosts?${query}`), { status: 400 }, query);
 
   await first.call('post', '/pause');
