@@ -70,7 +70,7 @@ simulate: build ## Crash simulated clusters: SEEDS=200 runs that many, SEED=7 re
 fuzz: build ## Fuzz every parser: TIME=60 seconds, SEED=7 replays a run, ONLY=html,css picks parsers
 	@SEED='$(SEED)' TIME='$(TIME)' ONLY='$(ONLY)' node --import tsx test/fuzz/main.ts
 
-bench: build ## Measure shoal beside its peers: COPIES=16 RUNS=5 SLOW_RUNS=1 ONLY=shoal,wget2
+bench: build ## Measure shoal beside its peers: SITES=news ONLY=shoal,wget2 NODES=20,24 RUNS=3; bench/run has the rest
 	@bench/run
 
 bench-scale: build ## Measure large crawls of a generated web, for hours: ONLY=broad,catalog picks scenarios

@@ -1,4 +1,4 @@
-// Times short runs of the command from start to exit, beside a Node that does nothing. Runs inside the rig's docs-web.
+// Times short runs of the command from start to exit, beside a Node that does nothing. Runs inside bench/serve.
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -8,7 +8,8 @@ import { packageFile } from '../src/base/package-file.js';
 const RUNS = 11;
 const SHOAL = packageFile('dist/bin/shoal.js');
 
-if (!process.env.SEEDS) throw new Error('There is no site to crawl. Run this through: make bench ONLY=shoal');
+if (!process.env.SEEDS)
+  throw new Error('There is no site to crawl. Run this through: make bench ONLY=shoal SITES=manuals');
 const [seed = ''] = readFileSync(process.env.SEEDS, 'utf8').split('\n');
 const dir = mkdtempSync(join(tmpdir(), 'shoal-start-up-'));
 

@@ -1,7 +1,7 @@
 // Bundles the command into dist/bundle, for bin/shoal.ts to load: its source and source map, V8's compiled code for
 // it, and the licences of the packages in it. A module still runs only when it is first imported. Nothing is minified,
 // so a stack trace has the source's names.
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
@@ -110,9 +110,13 @@ const output = (ending: string): string => outputFiles.find(({ path }) => path.e
 const source = output('.js');
 
 mkdirSync(packageFile('dist/bundle'), { recursive: true });
-// V8 takes compiled code for any source of the same length, so the old must never lie beside the new.
-for (const name of readdirSync(packageFile('dist/bundle'))) {
-  if (name.endsWith('.v8')) rmSync(packageFile(`dist/bundle/${name}`));
+// V8 takes compiled code for any source of the same length, so the old must never lie beside the new. What other Nodes
+// have compiled from this very source stays.
+const saved = packageFile('dist/bundle/shoal.js');
+if (!existsSync(saved) || readFileSync(saved, 'utf8') !== source) {
+  for (const name of readdirSync(packageFile('dist/bundle'))) {
+    if (name.endsWith('.v8')) rmSync(packageFile(`dist/bundle/${name}`));
+  }
 }
 save('shoal.js', source);
 save('shoal.js.map', output('.map'));

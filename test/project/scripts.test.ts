@@ -30,13 +30,12 @@ for (const [title, log, status, line] of [
   });
 }
 
-test("the benchmark's table holds medians, and each ratio beside its target", (t) => {
-  const shoal = (rate: number) => `shoal pages 7 pages_per_cpu_s ${rate} store_bytes 70 warc_bytes 1400`;
-  const figures = [...[900, 1000, 80].map(shoal), 'wget pages_per_cpu_s 300', 'Scrapy pages_per_cpu_s 100'];
+test("the benchmark's table holds medians, and the ratio of shoal on each Node to each peer", (t) => {
+  const shoal = (rate: number) => `shoal@20 pages 7 pages_per_cpu_s ${rate} store_bytes 70 warc_bytes 1400`;
+  const figures = [...[900, 1000, 80].map(shoal), 'shoal@24 pages_per_cpu_s 1200', 'wget pages_per_cpu_s 300'];
   const { stdout } = awk('bench/table.awk', figures.join('\n'));
-  t.regex(stdout, /\| shoal +\| +3 \| +7 \|.* 900 \|/);
-  t.regex(stdout, /\| wget .* 3\.00 \| 3, met /);
-  t.regex(stdout, /\| Scrapy .* 9\.00 \| 10, missed /);
+  t.regex(stdout, /\| shoal, Node 20 +\| +3 \| +7 \|.* 900 \|/);
+  t.regex(stdout, /\| wget .* 300 \| +3\.00 \| +4\.00 \|\n/);
   t.regex(stdout, /10 in the store, 200 in WARC/);
 });
 
