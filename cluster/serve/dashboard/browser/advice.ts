@@ -94,7 +94,7 @@ export class Advice {
   #about(state: State, status: Status): Child {
     if (state === 'empty') return notice('plain', 'It has no address yet.', this.#link('Give it one', ''));
     if (state === 'starting') return notice('plain', 'Starting. The first page comes in a few seconds.');
-    if (state === 'paused') return notice('warn', 'Paused. Nothing is fetched until you go on.', this.#resume());
+    if (state === 'paused') return notice('warn', 'Paused. Nothing is fetched until you resume.', this.#resume());
     if (state === 'waiting') return waitingNotice(status);
     if (state === 'limit' || state === 'stopped') return this.#stopped(status);
     if (state === 'nothing' || state === 'seedless') return this.#unfetched(state, status);
@@ -109,7 +109,7 @@ export class Advice {
     const left = `Still to fetch: ${urls(queued)}.`;
     if (stopReason === 'max-pages' || stopReason === 'max-bytes' || stopReason === 'max-time') {
       const title = TITLES[stopReason];
-      const raise = form('Raise and go on', field(`New “${title}”`, input(stopReason, 'No limit')), async (values) => {
+      const raise = form('Raise and resume', field(`New “${title}”`, input(stopReason, 'No limit')), async (values) => {
         const typed = values[stopReason] ?? '';
         const isCount = stopReason === 'max-pages' && /^\d+$/.test(typed);
         if (isCount && Number(typed) <= Number(stopLimit)) throw new Error(`Give more than ${stopLimit}.`);
@@ -177,7 +177,7 @@ export class Advice {
   }
 
   #resume(): Child {
-    return this.#button('Go on', '/resume');
+    return this.#button('Resume', '/resume');
   }
 
   #button(text: string, path: string, body?: object): Child {

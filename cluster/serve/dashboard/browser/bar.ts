@@ -1,5 +1,5 @@
 // The bar above every view: where the user is, the crawl's state, and whether the server still answers.
-import { ApiError, get, token } from './api.js';
+import { get, token } from './api.js';
 import { type Crawl, type Crawls, stateBadge, stateOf } from './crawl-state.js';
 import { type Child, fill, html } from './dom.js';
 import { plainly } from './lists.js';
@@ -67,7 +67,7 @@ export class Bar {
     const isInCrawl = !this.#nav.hidden;
     const { error, answeredAtMs } = isInCrawl ? this.live : this.crawls;
     const status = isInCrawl && !error ? this.live.status : undefined;
-    const isGone = error instanceof ApiError && error.status === 404;
+    const isGone = isInCrawl && this.live.isGone;
     const all = html('a', { href: `#/${HOME}` }, 'All crawls');
     fill(this.#crumbs, all, isInCrawl && this.#name && html('strong', {}, this.#name.text));
     fill(this.#state, isInCrawl && !isGone && (error ? stateBadge('unknown') : status && stateBadge(stateOf(status))));

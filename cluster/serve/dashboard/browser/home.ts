@@ -105,7 +105,7 @@ function rowOf(first: Crawl, refresh: () => Promise<void>): Row {
       remove.ariaLabel = `Delete ${now.name}`;
       fill(state, stateBadge(status ? stateOf(status) : 'unknown'));
       fill(figures, html('span', {}, figuresOf(now, prefix)));
-      // The advice has the way to go on.
+      // The advice has the way to resume.
       steer.update(status?.state === 'running' ? status : undefined);
       advice.update(status);
       if (now.problem?.detail !== problem) fill(fault, now.problem && failure(plainly(now.problem.detail)));

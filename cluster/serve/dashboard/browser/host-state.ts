@@ -66,7 +66,7 @@ async function retryFailed(): Promise<void> {
 }
 
 export function hostAction({ host, condition, action, blockedBy }: HostNow, onDone: (news: string) => void): Child {
-  if (condition === 'waiting') return html('a', { href: route('') }, 'See how to go on');
+  if (condition === 'waiting') return html('a', { href: route('') }, 'See how to resume');
   const setPolicy = (subject: string, policy: string, news: string) => () =>
     send('PUT', '/policies', { host: subject, policy }).then(() => onDone(news));
   if (action === 'block') return remedy('Block', `Block ${host}`, setPolicy(host, 'block', `${host} is blocked.`));

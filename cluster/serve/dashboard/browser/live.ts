@@ -1,6 +1,6 @@
 // The crawl's status, asked for each second whichever view is open, so that the charts have no gaps.
 import type { Status } from './answers.js';
-import { get } from './api.js';
+import { ApiError, get } from './api.js';
 import { Polled } from './polled.js';
 import { ERROR_OUTCOMES, sum } from './words.js';
 
@@ -17,6 +17,11 @@ export class Live extends Polled<Status> {
 
   get status(): Status | undefined {
     return this.value;
+  }
+
+  /** The crawl was deleted, or never was. */
+  get isGone(): boolean {
+    return this.error instanceof ApiError && this.error.status === 404;
   }
 
   override reset(): void {

@@ -80,7 +80,15 @@ function show(): void {
       tabs.map((tab) => ({ ...tab, isCurrent: tab.path === (found?.under ?? path) })),
       () => found?.view(query, signal) ?? heading('No such view', 'Pick one above.'),
     );
+    live.onAnswer(dropViewIfGone, signal);
   }
+}
+
+/** A view would otherwise wait for ever, or show figures of what no longer exists. */
+function dropViewIfGone(): void {
+  if (!live.isGone) return;
+  leaving.abort();
+  fill(content, heading('No such crawl', 'Pick another under All crawls.'));
 }
 
 /** Whoever serves one crawl of their own is taken straight to it. */

@@ -63,7 +63,7 @@ browserTest('crawls are started, told apart, helped on, renamed and deleted', as
   await page.getByRole('button', { name: 'Pause' }).click();
   await isIn('Paused');
   // The second half of a double click, on a button that has already turned into Resume.
-  await page.getByRole('button', { name: 'Resume' }).dispatchEvent('click', { detail: 2 });
+  await page.locator('header').getByRole('button', { name: 'Resume' }).dispatchEvent('click', { detail: 2 });
   await click('All crawls');
   await sees(/Nothing fetched.*Nothing could be fetched.*500/, '.crawls li');
   await sees(/Slow <img src=x>Paused/, '.crawls li');
@@ -90,7 +90,7 @@ browserTest('crawls are started, told apart, helped on, renamed and deleted', as
   await inspect(t, page, 'overview-nothing');
   await press('Crawl again');
   await sees('Stopped at its limit: “Most pages” is 2.');
-  t.false(await page.getByRole('button', { name: 'Resume' }).isVisible());
+  t.false(await page.getByRole('button', { name: 'Resume', exact: true }).isVisible());
   await enter('New “Most pages”', '2');
   await sees('Give more than 2', '[role=alert]');
   await inspect(t, page, 'overview-limit');
@@ -122,9 +122,10 @@ browserTest('crawls are started, told apart, helped on, renamed and deleted', as
   t.false(existsSync(join(dir, 'crawls', id)));
   await page.goto(`${url}/#/crawls/${id}/`);
   await sees('There is no such crawl', '[role=alert]');
+  await sees('No such crawl', 'h1');
 
   await page.goto(slow);
-  await press('Go on');
+  await page.locator('.advice').getByRole('button', { name: 'Resume' }).press('Enter');
   await press('Block 127.0.0.2');
   await sees('left out as blocked', '.advice');
   t.deepEqual(faults, []);
@@ -148,7 +149,7 @@ browserTest('the list says why each crawl is not moving', async (t) => {
   await inspect(t, page, 'home-stuck');
   process.kill((await get(`/crawls/${id}/status`)).shards[0].pid, 'SIGKILL');
   await sees(/^SlowStopped.*ended by SIGKILL/, '.crawls li');
-  await press('Go on');
+  await press('Resume');
   await sees(/^SlowRunning/, '.crawls li');
   t.deepEqual(faults, []);
 });

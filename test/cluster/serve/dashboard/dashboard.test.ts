@@ -57,7 +57,7 @@ browserTest('a crawl is started, watched, questioned and grown from the dashboar
   await sees(/^Fetched1$/, '.tiles div');
   await press('Pause');
   await sees('Paused', '.controls');
-  await press('Resume');
+  await page.locator('.controls').getByRole('button', { name: 'Resume' }).click();
   await sees('Running', '.controls');
   release();
   await sees(/^Fetched3$/, '.tiles div');
