@@ -16,7 +16,7 @@ export URL
 .DELETE_ON_ERROR:
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-17s %s\n", $$1, $$2 }' Makefile
 
 crawl: build ## Crawl a site: make crawl URL='https://example.com/' ARGS='--max-pages 100'
 	@node $(SHOAL) crawl $${URL:+"$$URL"} $(ARGS)
@@ -70,7 +70,7 @@ simulate: build ## Crash simulated clusters: SEEDS=200 runs that many, SEED=7 re
 fuzz: build ## Fuzz every parser: TIME=60 seconds, SEED=7 replays a run, ONLY=html,css picks parsers
 	@SEED='$(SEED)' TIME='$(TIME)' ONLY='$(ONLY)' node --import tsx test/fuzz/main.ts
 
-bench: build ## Measure shoal beside its peers: SITES=news ONLY=shoal,wget2 NODES=20,24 RUNS=3; bench/run has the rest
+bench: build ## Measure shoal beside its peers: SITES=news ONLY=shoal,wget2 NODES=20,24 RUNS=3 ARTICLES=DIR
 	@bench/run
 
 bench-scale: build ## Measure large crawls of a generated web, for hours: ONLY=broad,catalog picks scenarios

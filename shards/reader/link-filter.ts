@@ -4,7 +4,7 @@ import { memoize } from '../../src/base/memoize.js';
 import type { Address } from '../../src/web/url/address.js';
 import { UrlReader } from '../../src/web/url/reader.js';
 
-export function targetTest({ keys, hosts }: Pick<LinkTargets, 'keys' | 'hosts'>): (address: Address) => boolean {
+function targetTest({ keys, hosts }: Pick<LinkTargets, 'keys' | 'hosts'>): (address: Address) => boolean {
   const wanted = new Set(keys);
   return ({ key, host, origin }) =>
     wanted.has(key) || hosts.some((named) => named === host || named === `${host}:${portOf(origin)}`);

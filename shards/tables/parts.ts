@@ -164,7 +164,7 @@ export class Parts {
 const liveWeight = ({ weight, pages, dead }: TablePart): number => (weight * (pages - dead)) / pages;
 
 /** Only neighbours are merged, so that parts stay in the order of their ids. */
-export function runsToMerge(parts: readonly TablePart[]): TablePart[][] {
+function runsToMerge(parts: readonly TablePart[]): TablePart[][] {
   const isSmall = (part: TablePart): boolean => liveWeight(part) < SMALL_BYTES;
   const isWorn = ({ dead, pages }: TablePart): boolean => dead > MAX_DEAD_SHARE * pages;
   const isCrowded = parts.filter(isSmall).length > MAX_SMALL_PARTS;

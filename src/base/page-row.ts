@@ -29,7 +29,7 @@ const OUTPUTS = ['list', 'show', 'export'] as const;
 const EVERYWHERE = [...OUTPUTS, 'library'] as const;
 
 // A field's comment is its documentation in the library's `Page`.
-export const PAGE_FIELDS = {
+const PAGE_FIELDS = {
   url: { type: 'text', in: EVERYWHERE, required: true },
   outcome: { type: 'outcome', in: EVERYWHERE, required: true },
   /** The rule, limit or error behind any outcome but a plain `FETCHED`. */

@@ -1,7 +1,7 @@
 // `select`, `selectAll` and `each`, for a plugin's page and for the library's. They read as --field and --each do.
 import { BoundedCache } from '../base/bounded-cache.js';
 import { ShoalError } from '../base/errors.js';
-import { elementValue } from '../content/dom/field.js';
+import { elementValue } from '../content/dom/element-value.js';
 import { baseOf } from '../content/dom/page-text.js';
 import { compileSelector, compileWithin, findEvery, type Search } from '../content/dom/selector.js';
 import { attributeOf, type Element, isElement, type Tree } from '../content/dom/tree.js';

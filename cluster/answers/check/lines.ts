@@ -1,18 +1,12 @@
 // Where in a file its links are written. Only the files that have a finding are read for this.
 import { readFile } from 'node:fs/promises';
-import { type Token, Tokenizer, TokenizerMode } from 'parse5';
+import { type Tag, visitTags } from '../../../src/content/dom/source-tags.js';
 import { CSS_IMAGE, lazySetUrls } from '../../../src/content/html/lazy-links.js';
 import { srcsetUrls } from '../../../src/content/html/srcset.js';
 import { LAZY_ATTRIBUTES, type LazyName } from '../../../src/content/html/tags.js';
 import { decodeText } from '../../../src/text/charset.js';
 
 const HOLDS_URL = /(?:href|src)$|^(?:poster|data)$/;
-const TEXT_MODES: ReadonlyMap<string, Tokenizer['state']> = new Map([
-  ['script', TokenizerMode.SCRIPT_DATA],
-  ['style', TokenizerMode.RAWTEXT],
-  ['textarea', TokenizerMode.RCDATA],
-  ['title', TokenizerMode.RCDATA],
-]);
 // A comment, a string, or a bare url().
 const CSS_TOKEN = /\/\*.*?(?:\*\/|$)|"([^"\n]*)"|'([^'\n]*)'|url\(\s*([^\s"'()]+)/gis;
 
@@ -25,7 +19,7 @@ export async function linesIn(file: string, charset: string, hrefs: ReadonlySet<
   const text = decodeText(await readFile(file).catch(() => Buffer.alloc(0)), charset);
   const note: Note = (href, line) => void (hrefs.has(href) && !lines.has(href) && lines.set(href, line));
   if (/\.css$/i.test(file)) noteCss(text, 1, note);
-  else noteHtml(text, note, () => lines.size === hrefs.size);
+  else visitTags(text, /\.xhtml$/i.test(file), (tag) => noteTag(tag, text, note));
   return lines;
 }
 
@@ -39,36 +33,8 @@ function noteCss(css: string, firstLine: number, note: Note): void {
   }
 }
 
-function noteHtml(html: string, note: Note, isDone: () => boolean): void {
-  let style: Token.Location | undefined;
-  const skip = (): void => {};
-  const tokenizer: Tokenizer = new Tokenizer(
-    { sourceCodeLocationInfo: true },
-    {
-      onStartTag(tag) {
-        noteTag(tag, note);
-        style = tag.tagName === 'style' ? (tag.location ?? undefined) : undefined;
-        if (!tag.selfClosing) tokenizer.state = TEXT_MODES.get(tag.tagName) ?? tokenizer.state;
-        if (isDone()) tokenizer.pause();
-      },
-      onEndTag({ location }) {
-        if (style) noteCss(html.slice(style.endOffset, location?.startOffset), style.endLine, note);
-        style = undefined;
-      },
-      onCharacter: skip,
-      onWhitespaceCharacter: skip,
-      onNullCharacter: skip,
-      onComment: skip,
-      onDoctype: skip,
-      onEof: skip,
-    },
-  );
-  tokenizer.write(html, true);
-}
-
-function noteTag({ tagName, attrs, location }: Token.TagToken, note: Note): void {
-  for (const { name, value } of attrs) {
-    const line = (location as Token.LocationWithAttributes).attrs?.[name]?.startLine ?? 1;
+function noteTag({ name: tagName, attributes, endOffset, endLine, closing }: Tag, html: string, note: Note): void {
+  for (const { name, value, startLine: line } of attributes) {
     const lazy = LAZY_ATTRIBUTES.get(name as LazyName);
     if (name === 'style' || (lazy && CSS_IMAGE.test(value))) noteCss(value, line, note);
     else if (lazy === 'set' || name.endsWith('srcset')) {
@@ -79,6 +45,7 @@ function noteTag({ tagName, attrs, location }: Token.TagToken, note: Note): void
     } else if (lazy) note(value.trim(), line);
     else if (HOLDS_URL.test(name) && tagName !== 'base') note(value, line);
   }
+  if (tagName === 'style' && closing) noteCss(html.slice(endOffset, closing.startOffset), endLine, note);
 }
 
 const breaksIn = (text: string): number => text.match(/\r\n?|\n/g)?.length ?? 0;

@@ -1,12 +1,12 @@
 // Which attributes hold links, and how each spells them. There are more here than a crawl follows, since any link that
 // stayed relative would lead nowhere.
 import { type Relink, rewriteCss } from '../../../src/content/css/rewrite.js';
+import { attributeOf, type Tag } from '../../../src/content/dom/source-tags.js';
 import { CSS_IMAGE, splitSets } from '../../../src/content/html/lazy-links.js';
 import { srcsetUrls } from '../../../src/content/html/srcset.js';
 import { LAZY_ATTRIBUTES, type LazyName } from '../../../src/content/html/tags.js';
 import type { LinkKind } from '../../../src/content/links/link.js';
 import { parseRefresh } from '../../../src/web/http/refresh.js';
-import { attributeOf, type Tag } from './tags.js';
 
 const ELEMENTS_BY_ATTRIBUTE = new Map(
   Object.entries({

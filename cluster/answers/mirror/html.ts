@@ -1,9 +1,9 @@
 // Makes a page fit to open from disk. Invariant: only links change, and what would keep them from working there.
 import { encodeXML } from 'entities/escape';
 import { type Relink, rewriteCss } from '../../../src/content/css/rewrite.js';
+import { attributeOf, type Span, type Tag, visitTags } from '../../../src/content/dom/source-tags.js';
 import { shortenNumericReferences } from '../../../src/content/html/strings.js';
 import { pragmaOf, rewriteAttribute } from './attributes.js';
-import { attributeOf, type Span, type Tag, visitTags } from './tags.js';
 
 /** A DOM has what its scripts made. Run again, with no server to ask, they would undo it. */
 export type Markup = 'html' | 'xhtml' | 'dom';

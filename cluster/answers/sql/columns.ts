@@ -47,7 +47,7 @@ const PAGE_VALUES: Readonly<Partial<Record<FieldName, string>>> = {
   modifiedAt: 'TRY_CAST(c.modified_at AS TIMESTAMPTZ)',
 };
 
-export const textColumn = (name: string, value: string): Column => ({ name, type: TYPES.text, value });
+const textColumn = (name: string, value: string): Column => ({ name, type: TYPES.text, value });
 
 const FIELDS = fieldsIn('export').map(([name, { type }]): Column => {
   const value = PAGE_VALUES[name as FieldName] ?? `u.${name.replace(/[A-Z]/g, '_$&').toLowerCase()}`;

@@ -16,7 +16,7 @@ const READING_NODES = ['SELECT_NODE', 'SET_OPERATION_NODE', 'RECURSIVE_CTE_NODE'
 const TABLE_FUNCTIONS = ['unnest', 'range', 'generate_series', 'json_each', 'json_tree'];
 const ONLY_READS = `Only a query that reads is taken. Write one SELECT over ${PUBLIC_TABLES.join(', ')}.`;
 
-export const badQuery = (message: string): ShoalError => new ShoalError('BAD_QUERY', 'input', message);
+const badQuery = (message: string): ShoalError => new ShoalError('BAD_QUERY', 'input', message);
 
 /** DuckDB's message has the cause and mostly the remedy, and then the query's line with a mark. */
 export function explained(error: unknown): unknown {

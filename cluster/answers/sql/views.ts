@@ -35,7 +35,7 @@ export async function addSources(tables: Tables, needs: Needs): Promise<void> {
  * Many URLs' ranks are joined on disk, and such a join holds buffers for each branch of a UNION, so for each shard.
  * From one file it holds them once.
  */
-export async function gatherUrls(tables: Pick<Tables, 'run' | 'all' | 'folders' | 'scratchFolder'>): Promise<void> {
+async function gatherUrls(tables: Pick<Tables, 'run' | 'all' | 'folders' | 'scratchFolder'>): Promise<void> {
   if (tables.folders.filter((folder) => folder !== tables.scratchFolder).length === 1) return;
   const [counted] = await tables.all('SELECT count(*) AS urls FROM urls');
   if (Number(counted?.urls) <= MAX_URLS_IN_PLACE) return;

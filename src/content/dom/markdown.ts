@@ -19,10 +19,6 @@ const MAX_ADDRESS_CHARS = 16_000_000;
 // Each section repeats the headings above it, so they are cut.
 const MAX_HEADING_CHARS = 500;
 
-export function markdownOf({ roots, skip }: Content, base: string, options?: MarkdownOptions): string {
-  return writeMarkdown(readBlocks(roots, skip), base, options);
-}
-
 export function writeMarkdown(blocks: readonly Block[], base: string, options: MarkdownOptions = {}): string {
   return written(blocks, destinations(base, options));
 }

@@ -1,5 +1,5 @@
 // The rows that `--each` and `--field` pick out of one page.
-import { elementValue } from './field.js';
+import { elementValue } from './element-value.js';
 import { type Graph, graphIn, ldValues } from './ld-path.js';
 import { baseOf } from './page-text.js';
 import type { Each, Origin, Picker } from './picker.js';

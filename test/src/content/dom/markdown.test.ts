@@ -1,11 +1,11 @@
 import test from 'ava';
 import { readFacts } from '../../../../src/content/dom/facts.js';
-import { fieldValue, parseField } from '../../../../src/content/dom/field.js';
-import { linkTargets, markdownOf } from '../../../../src/content/dom/markdown.js';
+import { linkTargets } from '../../../../src/content/dom/markdown.js';
 import { pageSections, pageText } from '../../../../src/content/dom/page-text.js';
 import { chosenContent, compileSelector, findAll } from '../../../../src/content/dom/selector.js';
 import { blockText, lineText } from '../../../../src/content/dom/text.js';
 import { parsePage } from '../../../../src/content/dom/tree.js';
+import { markdownOf } from '../../../support/markdown.js';
 import { saidByMarkdown } from '../../../support/said.js';
 
 const page = { url: 'http://a.test/' };
@@ -169,7 +169,7 @@ test('selectors match a streamed page as it was written', (t) => {
   t.is(selected('main'), 'Article\nMore\nEnd');
   const tree = treeOf(STREAMED);
   chosenContent(tree);
-  t.is(fieldValue(tree, page.url, parseField('a=div[hidden] > p')), 'Article');
+  t.deepEqual(findAll(compileSelector('div[hidden] > p'), [tree], 1).map(lineText), ['Article']);
 });
 
 test('sections have the headings above them, and the nearest name of their place', (t) => {

@@ -2,11 +2,11 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import test, { type ExecutionContext } from 'ava';
-import { markdownOf } from '../../../../src/content/dom/markdown.js';
 import { chosenContent } from '../../../../src/content/dom/selector.js';
 import { parsePage } from '../../../../src/content/dom/tree.js';
 import { isDecoration, neverText } from '../../../../src/content/dom/unseen.js';
 import { conformancePath, conformanceTest } from '../../../support/conformance.js';
+import { markdownOf } from '../../../support/markdown.js';
 import { seededRandom } from '../../../support/random.js';
 import { type Said, saidBy, saidByMarkdown, textSaid } from '../../../support/said.js';
 

@@ -15,7 +15,8 @@ export type Span = Readonly<{ startOffset: number; endOffset: number }>;
 export type Tag = Span &
   Readonly<{
     name: string;
-    attributes: readonly (Span & Token.Attribute)[];
+    endLine: number;
+    attributes: readonly (Token.Location & Token.Attribute)[];
     /** For an element that holds only text: where that ends, and where its end tag does. */
     closing?: Span;
   }>;
@@ -41,9 +42,9 @@ export function visitTags(html: string, isXml: boolean, visit: (tag: Tag) => voi
     { sourceCodeLocationInfo: true },
     {
       onStartTag({ tagName: name, attrs, selfClosing, location }) {
-        const { startOffset, endOffset, attrs: spans } = location as Token.LocationWithAttributes;
-        const attributes = attrs.map((attribute) => ({ ...(spans?.[attribute.name] as Span), ...attribute }));
-        const tag = { name, attributes, startOffset, endOffset };
+        const { startOffset, endOffset, endLine, attrs: spans } = location as Token.LocationWithAttributes;
+        const attributes = attrs.map((attribute) => ({ ...(spans?.[attribute.name] as Token.Location), ...attribute }));
+        const tag = { name, attributes, startOffset, endOffset, endLine };
         if (name === 'svg' && !selfClosing) openSvgs++;
         const mode = selfClosing && (isXml || openSvgs > 0) ? undefined : TEXT_MODES.get(name);
         if (mode === undefined) return visit(tag);
