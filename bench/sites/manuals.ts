@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { writeSiteFile } from './site-file.js';
 
-const MANUALS = ['postgresql-doc-15/html', 'sqlite3', 'python3.11/html'].map((name) => `/usr/share/doc/${name}`);
+export const MANUALS = ['postgresql-doc-15/html', 'sqlite3', 'python3.11/html'].map((name) => `/usr/share/doc/${name}`);
 
 export function writeManuals(out: string, copies: number): void {
   for (const [index, manual] of MANUALS.entries()) {

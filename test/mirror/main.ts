@@ -11,10 +11,10 @@ import { extname, join, relative, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { isDeepStrictEqual } from 'node:util';
 import { chromium, type Page } from 'playwright-core';
+import { MANUALS } from '../../bench/sites/manuals.js';
 import { needBrowser } from '../../src/net/render/find-browser.js';
 import { shoalJson } from '../support/shoal.js';
 
-const MANUALS = ['postgresql-doc-15/html', 'sqlite3', 'python3.11/html'].map((name) => `/usr/share/doc/${name}`);
 const PAGES_IN_BROWSER = Number(process.env.PAGES || 20);
 const TYPES: Record<string, string> = {
   '.html': 'text/html',
