@@ -8,7 +8,7 @@ const LAYERS = `
   proto/
   src/reasons/ src/ports/ src/base/ src/text/
   src/web/url/ src/web/http/ src/web/scope/ src/web/robots/ src/web/sitemap/
-  src/content/links/ src/content/css/ src/content/html/ src/content/body/ src/content/dom/
+  src/content/skimmer/ src/content/links/ src/content/css/ src/content/html/ src/content/body/ src/content/dom/
   src/content/pdf/ src/content/read/
   src/warc/ src/net/fetch/ src/net/s3/ src/net/render/ src/plugins/ src/seeds/ src/settings/ src/rpc/
 

@@ -1,11 +1,12 @@
 // The links of a page that has just been read. They are stored and offered in the form that the scanner gave them.
 import {
-  type AnchorRun,
   isRun,
   type Link,
-  type LinkKind,
   type LinkRow,
+  type LinkRun,
   rowOf,
+  type Targets,
+  targetsIn,
   unpack,
 } from '../../src/content/links/link.js';
 import type { StoredLinks } from './record.js';
@@ -13,7 +14,7 @@ import type { StoredLinks } from './record.js';
 export class FoundLinks implements StoredLinks {
   constructor(
     readonly base: string | undefined,
-    readonly found: readonly (Link | AnchorRun)[],
+    readonly found: readonly (Link | LinkRun)[],
   ) {}
 
   get count(): number {
@@ -42,16 +43,13 @@ export function jsonOf(row: object): (string | Buffer)[] {
   return pieces;
 }
 
-/** Places that links of one kind lead to. Fragments and repeats may have been left out. */
-export type Targets = Readonly<{ hrefs: readonly string[]; kind: LinkKind; rel: string }>;
-
 export function* targetsOf(stored: StoredLinks): Generator<Targets> {
   if (!(stored instanceof FoundLinks)) {
     for (const [href, kind, , rel] of stored.links) yield { hrefs: [href], kind, rel };
     return;
   }
   for (const item of stored.found) {
-    if (isRun(item)) yield { hrefs: item.hrefs.split('\n'), kind: 'anchor', rel: '' };
+    if (isRun(item)) yield* targetsIn(item);
     else yield { hrefs: [item.href], kind: item.kind, rel: item.rel };
   }
 }

@@ -36,7 +36,7 @@ const NOTHING: Scanned = { links: [], linksDropped: 0, metaRobots: [] };
 // Links take several times the memory of their markup, and all open bodies may be at this point at once.
 const MAX_EAGER_BYTES = 64 * 1024;
 // A body that has all come is stored next, so its links do not pile up, and to put it off would take a copy.
-const MAX_EAGER_WHOLE_BYTES = 256 * 1024;
+const MAX_EAGER_WHOLE_BYTES = 2 * 1024 * 1024;
 const SLICE_BYTES = 64 * 1024;
 // gzip packs at most a thousand to one.
 const PACKED_SLICE_BYTES = 2048;

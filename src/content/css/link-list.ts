@@ -1,5 +1,5 @@
 // The links of one page or stylesheet, with the limits and omissions that HTML and CSS share.
-import type { AnchorRun, Link, LinkKind } from '../links/link.js';
+import type { Link, LinkKind, LinkRun } from '../links/link.js';
 import { MAX_LINKS_PER_PAGE } from '../links/scanned.js';
 
 // nginx and Apache refuse a request line past 8 KB. Twice that leaves room for a long fragment.
@@ -11,7 +11,7 @@ export type OpenLink = { -readonly [Field in keyof Link]: Link[Field] };
 const EMBEDS: ReadonlySet<LinkKind> = new Set(['stylesheet', 'script', 'image', 'font', 'media']);
 
 export class LinkList {
-  readonly links: (OpenLink | AnchorRun)[] = [];
+  readonly links: (OpenLink | LinkRun)[] = [];
   /** How many more it can take. */
   room = MAX_LINKS_PER_PAGE;
   /** Links past `MAX_LINKS_PER_PAGE`, and those longer than `MAX_HREF_LENGTH`. */
@@ -30,7 +30,7 @@ export class LinkList {
     return link;
   }
 
-  addRun(run: AnchorRun): void {
+  addRun(run: LinkRun): void {
     this.links.push(run);
     this.room -= run.count;
   }

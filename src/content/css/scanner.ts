@@ -2,11 +2,9 @@ import type { Decode } from '../../text/charset-guess.js';
 import type { Scanned, Scanner } from '../links/scanned.js';
 import { LinkList } from './link-list.js';
 import { addCssLinks } from './links.js';
+import { siftCss } from './sift.js';
 
-/**
- * Finds the links of a stylesheet. It reads characters, not bytes, and so waits for the end: in Shift_JIS, GBK and
- * Big5 the second byte of a character can be that of a backslash or a brace.
- */
+/** Finds the links of a stylesheet, once it has all come. */
 export class CssScanner implements Scanner {
   readonly #chunks: Buffer[] = [];
 
@@ -18,7 +16,7 @@ export class CssScanner implements Scanner {
   }
 
   end(): Scanned {
-    const bytes = Buffer.concat(this.#chunks.splice(0));
+    const bytes = siftCss(Buffer.concat(this.#chunks.splice(0)));
     const list = new LinkList();
     addCssLinks(this.decode(bytes, 0, bytes.length).replace(/^\ufeff/, ''), list);
     return { links: list.links, linksDropped: list.dropped, metaRobots: [] };

@@ -3,7 +3,7 @@
 import { parseRefresh, type Refresh } from '../../web/http/refresh.js';
 import { detach, LinkList, MAX_HREF_LENGTH } from '../css/link-list.js';
 import { addCssLinks } from '../css/links.js';
-import type { AnchorRun } from '../links/link.js';
+import type { LinkRun } from '../links/link.js';
 import type { Scanned } from '../links/scanned.js';
 import { AnchorText } from './anchor-text.js';
 import { addHtmlLinks, addSvgLinks } from './element-links.js';
@@ -53,8 +53,8 @@ export class Collector {
     return this.#list.room;
   }
 
-  /** While idle, stands for the tags and text of whole anchors. */
-  anchors(run: AnchorRun): void {
+  /** While idle, stands for the tags that have these links, and for the text of the anchors among them. */
+  run(run: LinkRun): void {
     if (this.#inertTemplates === 0) this.#list.addRun(run);
   }
 

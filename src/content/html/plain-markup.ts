@@ -1,48 +1,32 @@
-// Hands stretches of a page to the skimmer (skimmer/skim.ts), and its anchors to the collector.
-import { readFileSync } from 'node:fs';
-import { packageFile } from '../../base/package-file.js';
+// Hands stretches of a page to the skimmer (../skimmer/html.ts), and its links to the collector.
 import type { Decode } from '../../text/charset-guess.js';
 import { MAX_HREF_LENGTH } from '../css/link-list.js';
+import { memory, skimmer } from '../links/skimmer.js';
 import type { Collector } from './collector.js';
 import { MAX_TEXT_LENGTH } from './element-links.js';
-import { LAZY_ATTRIBUTES, TAGS } from './tags.js';
+import { LAZY_ATTRIBUTES, TAGS, type Tag } from './tags.js';
 
-type Globals = 'WINDOW' | 'WINDOW_BYTES' | 'ROWS' | 'HREFS' | 'count' | 'rowsEnd' | 'hrefsEnd';
-type Flags = 'START_MATTERS' | 'END_MATTERS' | 'MATTERS_IN_ANCHOR' | 'MATTERS_IN_SVG';
-type Skimmer = Record<Globals | Flags, { value: number }> & {
-  memory: { buffer: ArrayBuffer };
-  setLimits(hrefBytes: number, textBytes: number): void;
-  flagTag(flags: number): void;
-  flagLazyAttribute(length: number): void;
-  filled(length: number): void;
-  skimHtml(from: number, room: number, isUtf8: boolean): number;
-  skimSvg(from: number): number;
-};
-
-// Node's types leave WebAssembly to the DOM's.
-declare const WebAssembly: {
-  Module: new (bytes: Buffer) => object;
-  Instance: new (module: object) => { exports: Skimmer };
-};
-
-const compiled = new WebAssembly.Module(readFileSync(packageFile('dist/wasm/skimmer.wasm')));
-const skimmer = new WebAssembly.Instance(compiled).exports;
-const memory = Buffer.from(skimmer.memory.buffer);
-const [WINDOW, ROWS, HREFS] = [skimmer.WINDOW.value, skimmer.ROWS.value, skimmer.HREFS.value];
+const [WINDOW, ROWS, TARGETS] = [skimmer.WINDOW.value, skimmer.ROWS.value, skimmer.TARGETS.value];
 
 /** A tag that the window's edge cuts is declined like any other. */
 export const WINDOW_BYTES = skimmer.WINDOW_BYTES.value;
 
-skimmer.setLimits(MAX_HREF_LENGTH, MAX_TEXT_LENGTH);
-for (const { name, isNotable, isTablePart, separatesWords } of TAGS.values()) {
-  memory.write(`${name} `, WINDOW);
-  skimmer.flagTag(skimmer.MATTERS_IN_SVG.value);
+function flagsOf({ name, isNotable, isTablePart, hasRawText, separatesWords }: Tag): number {
+  let flags = skimmer.KNOWN.value;
   // Outside an anchor, table parts and most end tags do not matter.
-  if (isNotable && !isTablePart) skimmer.flagTag(skimmer.START_MATTERS.value);
-  if (name === 'noscript' || name === 'template') skimmer.flagTag(skimmer.END_MATTERS.value);
-  if (isNotable || separatesWords) skimmer.flagTag(skimmer.MATTERS_IN_ANCHOR.value);
+  if (isNotable && !isTablePart) flags |= skimmer.START_MATTERS.value;
+  if (name === 'noscript' || name === 'template') flags |= skimmer.END_MATTERS.value;
+  if (separatesWords) flags |= skimmer.SEPARATES_WORDS.value;
+  if (name === 'a' || name === 'template' || isTablePart || hasRawText) flags |= skimmer.UPSETS_ANCHOR.value;
+  return flags;
 }
-for (const name of LAZY_ATTRIBUTES.keys()) skimmer.flagLazyAttribute(memory.write(name, WINDOW));
+
+skimmer.setLimits(MAX_HREF_LENGTH, MAX_TEXT_LENGTH);
+for (const tag of TAGS.values()) {
+  memory.write(`${tag.name} `, WINDOW);
+  skimmer.flagTag(WINDOW, flagsOf(tag));
+}
+for (const name of LAZY_ATTRIBUTES.keys()) skimmer.flagLazyAttribute(WINDOW, memory.write(name, WINDOW));
 
 const E_ACUTE = Buffer.from('é');
 
@@ -64,12 +48,12 @@ export class PlainMarkup {
   /** Gives the position from which a closer look is needed, or the end of the bytes. */
   readHtml(start: number): number {
     const stop = skimmer.skimHtml(this.#bringIntoWindow(start), this.collector.roomForLinks, this.#isUtf8);
-    const count = skimmer.count.value;
+    const count = skimmer.rowCount();
     if (count > 0) {
-      // Each ends with a separator.
-      const rows = Buffer.from(memory.subarray(ROWS, skimmer.rowsEnd.value - 1));
-      const hrefs = memory.toString('utf8', HREFS, skimmer.hrefsEnd.value - 1);
-      this.collector.anchors({ count, rows, hrefs });
+      // The last row ends with a separator, and the first target starts with one.
+      const rows = Buffer.from(memory.subarray(ROWS, skimmer.endOfRows() - 1));
+      const targets = memory.toString('utf8', TARGETS + 1, skimmer.endOfTargets());
+      this.collector.run({ count, rows, targets });
     }
     return this.#start + stop - WINDOW;
   }

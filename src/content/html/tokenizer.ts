@@ -1,6 +1,7 @@
 // HTML's tokenizer over bytes: the crawl's hot loop. It takes whole tokens only, and says where the first unfinished
 // one starts, so no character, reference or tag is ever seen in halves.
 import type { Decode } from '../../text/charset-guess.js';
+import { siftCss } from '../css/sift.js';
 import type { Collector } from './collector.js';
 import { PlainMarkup } from './plain-markup.js';
 import { readString, type Setting } from './strings.js';
@@ -63,8 +64,14 @@ export class Tokenizer {
     const end = rawTextEnd(bytes, start, name);
     if (end === UNFINISHED && !isLast) return UNFINISHED;
     this.#rawTextOf = undefined;
+    const textEnd = end === UNFINISHED ? bytes.length : end;
+    if (name === 'style') {
+      const css = siftCss(bytes.subarray(start, textEnd));
+      this.#emit(css, 0, css.length, 'raw-text');
+      return textEnd;
+    }
     const setting = name === 'title' || name === 'textarea' ? 'escapable-raw-text' : 'raw-text';
-    return this.#emit(bytes, start, end === UNFINISHED ? bytes.length : end, setting);
+    return this.#emit(bytes, start, textEnd, setting);
   }
 
   #markup(bytes: Buffer, start: number, isLast: boolean): number {

@@ -41,23 +41,33 @@ export type LinkRow = readonly [
   lastmodMs?: number,
 ];
 
-/** Anchors that follow each other and have no `rel`. Most links are found and stored so, with no object for each. */
-export type AnchorRun = Readonly<{
+/** Links that follow each other. Most links are found and stored so, with no object for each. None is canonical. */
+export type LinkRun = Readonly<{
   count: number;
   /** Their rows as JSON, with commas between. */
   rows: Buffer;
-  /** Where they lead: their hrefs without fragments, a line each. */
-  hrefs: string;
+  /** Where they lead, in groups with tabs between. A group's lines are a kind, a rel, and hrefs without fragments. */
+  targets: string;
 }>;
 
-export const isRun = (found: Link | AnchorRun): found is AnchorRun => 'rows' in found;
+/** Places that links of one kind lead to. Fragments and repeats may have been left out. */
+export type Targets = Readonly<{ hrefs: readonly string[]; kind: LinkKind; rel: string }>;
+
+export function targetsIn(run: LinkRun): Targets[] {
+  return run.targets.split('\t').map((group) => {
+    const lines = group.split('\n');
+    return { hrefs: lines.slice(2), kind: lines[0] as LinkKind, rel: lines[1] as string };
+  });
+}
+
+export const isRun = (found: Link | LinkRun): found is LinkRun => 'rows' in found;
 
 export function rowOf({ href, kind, text, rel, hreflang, lastmodMs }: Link): LinkRow {
   if (lastmodMs !== undefined) return [href, kind, text, rel, null, lastmodMs];
   return hreflang === undefined ? [href, kind, text, rel] : [href, kind, text, rel, hreflang];
 }
 
-export function unpack(found: readonly (Link | AnchorRun)[]): Link[] {
+export function unpack(found: readonly (Link | LinkRun)[]): Link[] {
   return found.flatMap((item) => {
     if (!isRun(item)) return item;
     return (JSON.parse(`[${item.rows}]`) as LinkRow[]).map(([href, kind, text, rel]) => ({ href, kind, text, rel }));

@@ -1,6 +1,6 @@
 import type { Refresh } from '../../web/http/refresh.js';
 import type { MetaRobots } from '../../web/robots/directives.js';
-import type { AnchorRun, Link } from './link.js';
+import type { Link, LinkRun } from './link.js';
 
 // A page of links alone could fill the frontier. The largest honest index pages have about 20,000.
 export const MAX_LINKS_PER_PAGE = 50_000;
@@ -8,7 +8,7 @@ export const MAX_LINKS_PER_PAGE = 50_000;
 /** What a scanner finds in a page or a stylesheet. */
 export type Scanned = Readonly<{
   /** In document order, repeats included, at most `MAX_LINKS_PER_PAGE`. */
-  links: readonly (Link | AnchorRun)[];
+  links: readonly (Link | LinkRun)[];
   linksDropped: number;
   /** The first `<base href>`, not yet resolved. */
   base?: string;

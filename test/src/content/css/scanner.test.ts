@@ -1,14 +1,16 @@
 import test from 'ava';
 import iconv from 'iconv-lite';
+import { TextReader } from '../../../../src/content/body/text-reader.js';
 import { CssScanner } from '../../../../src/content/css/scanner.js';
+import { unpack } from '../../../../src/content/links/link.js';
 import { MAX_LINKS_PER_PAGE } from '../../../../src/content/links/scanned.js';
 import type { Decode } from '../../../../src/text/charset-guess.js';
 
 const utf8: Decode = (bytes, start, end) => bytes.toString('utf8', start, end);
 
-function scan(css: string | Buffer, chunkBytes = Infinity, decode = utf8) {
+function scan(css: string | Buffer, chunkBytes = Infinity) {
   const bytes = Buffer.from(css);
-  const scanner = new CssScanner(decode);
+  const scanner = new CssScanner(utf8);
   for (let at = 0; at < bytes.length; at += chunkBytes) scanner.write(bytes.subarray(at, at + chunkBytes));
   return scanner.end();
 }
@@ -49,15 +51,15 @@ for (const [title, css, expected] of [
 ] as const)
   test(`a stylesheet that ${title}`, (t) => {
     for (const chunkBytes of [Infinity, 1]) {
-      const found = scan(css, chunkBytes).links.map(({ kind, href }) => `${kind} ${href}`);
+      const found = unpack(scan(css, chunkBytes).links).map(({ kind, href }) => `${kind} ${href}`);
       t.deepEqual(found, [...expected]);
     }
   });
 
 test('the second byte of a Shift_JIS character is no backslash', (t) => {
-  const decode: Decode = (bytes, start, end) => iconv.decode(bytes.subarray(start, end), 'shift_jis');
-  const { links } = scan(iconv.encode('a{content:"表";b:url(能)}', 'shift_jis'), 1, decode);
-  t.deepEqual(links, [{ href: '能', kind: 'image', text: '', rel: '' }]);
+  const reader = new TextReader('text/css', 'css', 'shift_jis');
+  reader.write(iconv.encode('a{content:"表";b:url(能)}', 'shift_jis'));
+  t.deepEqual(reader.end().scanned?.links, [{ href: '能', kind: 'image', text: '', rel: '' }]);
 });
 
 test('links past the limit are counted', (t) => {

@@ -11,6 +11,7 @@
 //    - with a character reference of hundreds of digits, on which parse5 throws.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import test, { type ExecutionContext } from 'ava';
 import { type DefaultTreeAdapterTypes, html as htmlNames, parse } from 'parse5';
 import { readWithParse5 } from '../../../../src/content/html/parse5-reader.js';
@@ -22,6 +23,8 @@ import { scanInChunks, scanWhole } from './pages.js';
 
 const SEED = Number(process.env.FUZZ_SEED ?? 1);
 const SOUPS = Number(process.env.FUZZ_ROUNDS ?? 5000);
+/** The seed picks one in so many of the manuals' pages, which are much alike. */
+const MANUAL_STRIDE = process.env.FUZZ_ROUNDS ? 1 : 8;
 
 const NOT_WALKED = /<frameset|shadowrootmode|<table.*<template|<template.*<(?:object|td|th|caption)|&#x?[\da-f]{200}/is;
 
@@ -136,7 +139,8 @@ test('agrees with parse5 on random tag soup', (t) => {
   expectShare(0.5);
 });
 
-const PLAIN_TAGS = 'a a a b code li path rect text svg template noscript select td img a-b title desc'.split(' ');
+const PLAIN_TAGS = `a a a a a A b code li blockquote blockquotes path rect text svg template noscript select td img img
+  a-b title desc script script meta input style h1 h\x11 an-element-with-a-long-name`.split(/\s+/);
 const PLAIN_ATTRIBUTES = [
   ...[
     'href="#"',
@@ -151,23 +155,17 @@ const PLAIN_ATTRIBUTES = [
   ],
   ...['hreflang="de"', 'class="a>b"', 'style="a:rgb(0)"', 'style="a:rgb(0) URL(#)"', 'style="a:ur&#108;(#)"', 'id=a'],
   ...['style="a:image-set(\'#\')"', 'style="a:ur\\6c(#)"', 'style="@import \'#\'"', 'href="data:,#"'],
+  ...['href="#"', 'href="#?a=1&b=2&#038;c&copy=3&copy"', 'href="##f"', 'href=#&a', 'href', 'src', 'src="#"', 'SRC=#'],
+  ...['src="#"', 'src="data:,"', 'srcset="# 2x"', 'alt="a  &quot;b\\ "', 'alt=" "', 'alt=é', 'alt', 'type=image'],
+  ...['rel="nofollow noopener"', 'rel="a  b"', 'rel=" a"', 'rel=Next', 'rel', 'relx=a', 'src\0=#', 'name=robots'],
+  ...['name="&#115;hoal" content=none', 'name=a', 'http-equiv=refresh content=0;#'],
   ...[...LAZY_ATTRIBUTES.keys()].filter((_, index) => index % 8 === 0).map((name) => `${name}="#.png"`),
 ];
 const PLAIN_TEXT = [
-  '',
-  '',
-  'one',
-  'two words',
-  ' ',
-  'a  b',
-  '\n',
-  'é',
-  '&am',
-  'p;',
-  '>',
-  '<',
-  'long '.repeat(30),
-  'x'.repeat(200),
+  ...['', '', 'one', 'two words', ' ', 'a  b', '\n', 'é', '&am', 'p;', '>', '<', 'long '.repeat(30), 'x'.repeat(200)],
+  ...['"\\', '&nbsp;', '&#8217;', '&#xE9;', '&#x80;', '&#32;', '&#34;', '&#;', '&#x1f600;', '&#65', '& ', '\0'],
+  ...['<!-- <a href=c> -->', '<!-->', '<!--->', '<!--!>', '<!-- --!>', '<!--', '-->', '</script ', '</scripts>'],
+  ...['<img src=i alt="an image">', '<img src="#i">', 'a{b:c}d{e:url(f)}g{h:i}'],
 ];
 
 test('agrees with parse5 on markup that is plainly written, or nearly so', (t) => {
@@ -179,15 +177,24 @@ test('agrees with parse5 on markup that is plainly written, or nearly so', (t) =
   const element = (depth: number): string => {
     const name = pick(PLAIN_TAGS);
     const content = several(3, () => (depth > 0 && below(2) ? element(depth - 1) : pick(PLAIN_TEXT)));
-    return `<${name}${several(2, attribute)}${pick(['>', '>', '>', ' >', '/>'])}${content}${below(8) ? `</${name}>` : ''}`;
+    return `<${name}${several(3, attribute)}${pick(['>', '>', '>', ' >', '/>'])}${content}${below(8) ? `</${name}>` : ''}`;
   };
-  for (let round = 0; round < SOUPS / 4; round++) compare(pick(['', '', '<svg>']) + several(4, () => element(2)));
+  for (let round = 0; round < SOUPS / 2; round++) compare(pick(['', '', '<svg>']) + several(4, () => element(2)));
   expectShare(0.5);
+});
+
+conformanceTest('agrees with parse5 on news and blog pages', (t) => {
+  const { compare, expectShare } = comparer(t, 32_768);
+  for (const [index, name] of readdirSync(conformancePath('articles/html')).entries()) {
+    const page = gunzipSync(readFileSync(conformancePath(`articles/html/${name}`)));
+    compare(page, { walksTree: (index + SEED) % 4 === 0, label: name });
+  }
+  expectShare(0.99);
 });
 
 for (const folder of ['postgresql-doc-15/html', 'sqlite3', 'python3.11/html']) {
   const root = join('/usr/share/doc', folder);
-  const title = `agrees with parse5 on every page of ${root}`;
+  const title = `agrees with parse5 on the pages of ${root}`;
   if (!existsSync(join(root, 'index.html'))) {
     test.skip(`${title} (needs Debian's postgresql-doc-15, sqlite3-doc and python3.11-doc)`, () => {});
     continue;
@@ -195,8 +202,9 @@ for (const folder of ['postgresql-doc-15/html', 'sqlite3', 'python3.11/html']) {
   test(title, (t) => {
     const { compare, expectShare } = comparer(t, 4096);
     const names = readdirSync(root, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.html'));
+    const picked = names.filter((_, index) => (index + SEED) % MANUAL_STRIDE === 0);
     // Building trees is slow, so the walk has one page in four.
-    for (const [index, name] of names.entries()) {
+    for (const [index, name] of picked.entries()) {
       compare(readFileSync(join(root, name)), { walksTree: index % 4 === 0, label: name });
     }
     expectShare(0.99);

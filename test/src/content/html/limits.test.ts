@@ -36,13 +36,15 @@ for (const [title, middle] of [
   });
 
 test('the edge of the window on a large page may fall anywhere', (t) => {
-  const markup = '<p id="<a href=x>"><a href="a">é <b>one</b></a><svg><path d="<a href=y>"/></svg><a href="b">two</a>';
+  const markup =
+    '<p id="<a href=x>"><a href="a">é <b>one</b></a><svg><path d="<a href=y>"/></svg><a href="b">two</a>' +
+    '<!-- <a href=z> --><script src=s>"</p><a href=z>"</script><a href=c><img src=i alt=three></a>';
   const found = new Set<string>();
   for (let overlap = 0; overlap <= markup.length + 1; overlap++) {
     const { links } = scanWhole(' '.repeat(WINDOW_BYTES - overlap) + markup).scanned;
     found.add(links.map(({ href, text }) => `${href}: ${text}`).join());
   }
-  t.deepEqual([...found], ['a: é one,b: two']);
+  t.deepEqual([...found], ['a: é one,b: two,s: ,c: three,i: three']);
 });
 
 const NEEDS_PARSE5 = '<svg></x></svg>';
