@@ -1,5 +1,6 @@
 // The links of a page that has just been read. They are stored and offered in the form that the scanner gave them.
 import {
+  countOf,
   isRun,
   type Link,
   type LinkRow,
@@ -18,9 +19,7 @@ export class FoundLinks implements StoredLinks {
   ) {}
 
   get count(): number {
-    let count = 0;
-    for (const item of this.found) count += isRun(item) ? item.count : 1;
-    return count;
+    return countOf(this.found);
   }
 
   /** Made anew each time. */

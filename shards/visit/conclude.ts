@@ -1,7 +1,7 @@
 // From what happened on the wire to what it means for the URL.
 import type { Claim } from '../../proto/generated/shoal/v1/shard.js';
 import type { Reading } from '../../src/content/body/body-reader.js';
-import { isRun, type Link, unpack } from '../../src/content/links/link.js';
+import { countOf, type Link, unpack } from '../../src/content/links/link.js';
 import type { Exchange, Response } from '../../src/ports/fetcher.js';
 import { headerValue } from '../../src/web/http/headers.js';
 import { pageDirectives } from '../../src/web/robots/directives.js';
@@ -142,8 +142,5 @@ function linksOf({ links, base, refresh }: Reading, refreshIsLink: boolean): Fou
   const found = href === undefined ? links : [...links, { href, kind: 'refresh', text: '', rel: '' } as const];
   return found.length > 0 ? new FoundLinks(base, found) : undefined;
 }
-
-const countOf = (links: Reading['links']): number =>
-  links.reduce((sum, link) => sum + (isRun(link) ? link.count : 1), 0);
 
 const withoutFragment = (url: string | undefined): string | undefined => url?.split('#', 1)[0];

@@ -10,13 +10,19 @@ const MARKUP = /<(?:(!--)|(meta)[\t\n\f\r /]|(\/?[a-z][^\t\n\f\r >]*)|[!/?])/gi;
 const ATTRIBUTE =
   /[\t\n\f\r /]*(?:>|([^\t\n\f\r />][^\t\n\f\r />=]*)(?:[\t\n\f\r ]*=[\t\n\f\r ]*(?:"([^"]*)"?|'([^']*)'?|([^\t\n\f\r >]*)))?)/y;
 const CHARSET_IN_CONTENT = /charset[\t\n\f\r ]*=[\t\n\f\r ]*(?:"([^"]*)"|'([^']*)'|([^\t\n\f\r ;]*))/i;
-
-type Tag = Readonly<{ attributes: ReadonlyMap<string, string>; end: number }>;
+const MENTION = /charset/gi;
 
 /** `start` is the page's first bytes, one character for each. A tag that it cuts short does not count. */
 export function metaCharsetOf(start: string): string | undefined {
   let position = 0;
+  let mention = -1;
   for (;;) {
+    // No declaration can follow the last "charset", which is found far more quickly than the tags are read.
+    if (mention < position) {
+      MENTION.lastIndex = position;
+      if (!MENTION.test(start)) return undefined;
+      mention = MENTION.lastIndex;
+    }
     MARKUP.lastIndex = position;
     const match = MARKUP.exec(start);
     if (!match) return undefined;
@@ -26,11 +32,12 @@ export function metaCharsetOf(start: string): string | undefined {
       position = after(start, comment === undefined ? '>' : '-->', match.index + 2);
       continue;
     }
-    const tag = readTag(start, MARKUP.lastIndex);
-    if (!tag) return undefined;
-    const charset = meta === undefined ? undefined : charsetOfMeta(tag.attributes);
+    const attributes = meta === undefined ? undefined : new Map<string, string>();
+    const end = readTag(start, MARKUP.lastIndex, attributes);
+    if (end === undefined) return undefined;
+    const charset = attributes && charsetOfMeta(attributes);
     if (charset) return charset;
-    position = tag.end;
+    position = end;
     // To the parser, which judges the later bytes, a `<meta>` inside a script is only text.
     if (position > PRESCAN_BYTES && name?.toLowerCase() === 'script') position = after(start, '</script', position);
   }
@@ -41,18 +48,19 @@ function after(text: string, mark: string, from: number): number {
   return found < 0 ? text.length : found + mark.length;
 }
 
-function readTag(text: string, from: number): Tag | undefined {
-  const attributes = new Map<string, string>();
+/** Gives the position after the tag, and fills in `attributes`. */
+function readTag(text: string, from: number, attributes: Map<string, string> | undefined): number | undefined {
   ATTRIBUTE.lastIndex = from;
   for (let match = ATTRIBUTE.exec(text); match; match = ATTRIBUTE.exec(text)) {
-    const name = match[1]?.toLowerCase();
-    if (name === undefined) return { attributes, end: ATTRIBUTE.lastIndex };
+    if (match[1] === undefined) return ATTRIBUTE.lastIndex;
+    if (!attributes) continue;
+    const name = match[1].toLowerCase();
     if (!attributes.has(name)) attributes.set(name, match[2] ?? match[3] ?? match[4] ?? '');
   }
   return undefined;
 }
 
-function charsetOfMeta(attributes: Tag['attributes']): string | undefined {
+function charsetOfMeta(attributes: ReadonlyMap<string, string>): string | undefined {
   if (attributes.has('charset')) return charsetFromWithin(attributes.get('charset'));
   if (attributes.get('http-equiv')?.toLowerCase() !== 'content-type') return undefined;
   const match = CHARSET_IN_CONTENT.exec(attributes.get('content') ?? '');

@@ -8,6 +8,7 @@ import type { Listing } from '../../web/sitemap/listing.js';
 import { isGzip, SitemapReader } from '../../web/sitemap/reader.js';
 import { absoluteUrl, locationHref } from '../../web/url/resolve.js';
 import { ShellSniffer } from '../html/shell-sniffer.js';
+import { countOf } from '../links/link.js';
 import type { Scanned } from '../links/scanned.js';
 import { mayBeListing, scannedOf } from './listed-links.js';
 import { SIGNATURE_BYTES, signatureOf } from './signatures.js';
@@ -36,7 +37,9 @@ const NOTHING: Scanned = { links: [], linksDropped: 0, metaRobots: [] };
 // Links take several times the memory of their markup, and all open bodies may be at this point at once.
 const MAX_EAGER_BYTES = 64 * 1024;
 // A body that has all come is stored next, so its links do not pile up, and to put it off would take a copy.
-const MAX_EAGER_WHOLE_BYTES = 2 * 1024 * 1024;
+const MAX_EAGER_WHOLE_BYTES = 256 * 1024;
+// Most larger pages are large for their scripts and styles. With so few links, they need no copy either.
+const MAX_EAGER_LINKS = 4096;
 const SLICE_BYTES = 64 * 1024;
 // gzip packs at most a thousand to one.
 const PACKED_SLICE_BYTES = 2048;
@@ -80,16 +83,32 @@ export class BodyReader implements BodySink {
     const start = this.#start.length === 0 ? decoded : Buffer.concat([this.#start, decoded]);
     this.#start = start;
     const enough = start.length >= SNIFF_BYTES || (start.length >= SIGNATURE_BYTES && signatureOf(start));
-    return !(enough && this.#judge().unwanted);
+    return !(enough && this.#begin().unwanted);
   }
 
   borrow(body: Buffer): boolean {
-    if (body.length > Math.max(this.#eagerBytes, MAX_EAGER_WHOLE_BYTES) || isGzip(body))
-      return this.write(Buffer.from(body));
+    if (isGzip(body)) return this.write(Buffer.from(body));
+    if (body.length > Math.max(this.#eagerBytes, MAX_EAGER_WHOLE_BYTES)) {
+      this.#reading = this.#readIfLight(body);
+      return this.#reading !== undefined || this.write(Buffer.from(body));
+    }
     this.#eagerBytes = Infinity;
     const isWanted = this.write(body);
     this.end();
     return isWanted;
+  }
+
+  /** Reads a large body on trial. Gives nothing for one that is no page, or has many links. */
+  #readIfLight(body: Buffer): Reading | undefined {
+    const trial = new BodyReader(this.url, this.wants);
+    trial.#headers = this.#headers;
+    trial.#succeeded = this.#succeeded;
+    trial.#start = body;
+    const { family, unwanted } = trial.#judge();
+    if (family !== 'html' || unwanted || trial.#sitemap) return undefined;
+    trial.#take(body);
+    const reading = trial.end();
+    return countOf(reading.links) <= MAX_EAGER_LINKS ? reading : undefined;
   }
 
   /** Reads a little of what has been put off. Gives false once there is no more. */
@@ -131,7 +150,7 @@ export class BodyReader implements BodySink {
   }
 
   #finish(): Reading {
-    const { type, family, unwanted } = this.#verdict ?? this.#judge();
+    const { type, family, unwanted } = this.#verdict ?? this.#begin();
     while (this.readSlice());
     const text = this.#text?.end();
     const listed = this.#sitemap?.end();
@@ -159,6 +178,13 @@ export class BodyReader implements BodySink {
     };
   }
 
+  #begin(): Sniffed {
+    const verdict = this.#judge();
+    this.#take(this.#start);
+    return verdict;
+  }
+
+  /** Tells the type from the first bytes, and makes the readers for it. */
   #judge(): Sniffed {
     const declared = contentTypeOf(headerValues(this.#headers, 'content-type'));
     const noSniff = /^\s*nosniff\s*(?:,|$)/i.test(headerValue(this.#headers, 'x-content-type-options') ?? '');
@@ -172,7 +198,6 @@ export class BodyReader implements BodySink {
     if (this.#succeeded && !unwanted && mayBeListing(family, this.#start)) this.#sitemap = new SitemapReader();
     // A few packed bytes can hold a whole sitemap.
     if (this.#isPacked && this.#eagerBytes < Infinity) this.#eagerBytes = 0;
-    this.#take(this.#start);
     this.#verdict = { type, family, unwanted };
     return this.#verdict;
   }

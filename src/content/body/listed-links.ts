@@ -23,7 +23,10 @@ const URL_FIRST = /^https?:\/\//i;
 /** A script that writes a sitemap and sets no type has it sent as text/html, and other labels are as easily wrong. */
 export function mayBeListing(family: Family, start: Buffer): boolean {
   if (LIKELY.includes(family)) return true;
-  const text = decodeText(start.subarray(0, SNIFF_BYTES), bomCharsetOf(start) ?? 'utf-8').trimStart();
+  const bom = bomCharsetOf(start);
+  const text = (
+    bom ? decodeText(start.subarray(0, SNIFF_BYTES), bom) : start.toString('utf8', 0, SNIFF_BYTES)
+  ).trimStart();
   if (text !== '' && !text.startsWith('<')) return family === 'html' && URL_FIRST.test(text);
   // Where the start does not reach the root's name, the sitemap's reader will find it.
   return ROOT.test(text.replace(PROLOGUE, ''));

@@ -53,7 +53,8 @@ export class TextReader {
   #release(held: readonly Buffer[], lastChance: boolean): void {
     const bytes = held.length === 1 ? (held[0] as Buffer) : Buffer.concat(held);
     const bom = bomCharsetOf(bytes);
-    const charset = bom ?? charsetOf(this.label ?? '') ?? this.#declaredIn(bytes, lastChance);
+    let charset = bom ?? charsetOf(this.label ?? '') ?? this.#declaredIn(bytes, false);
+    if (lastChance) charset ??= this.#declaredIn(bytes, true);
     if (charset === undefined && !lastChance) return;
 
     this.#held = undefined;

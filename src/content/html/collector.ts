@@ -69,7 +69,7 @@ export class Collector {
     // Even on a dropped tag: to know whether a `td` or a `form` is dropped takes the whole tree.
     const style = element.attribute('style');
     if (style !== undefined) addCssLinks(style, this.#list);
-    if (element.hasLazyAttribute) addLazyLinks(element, placement === 'html' ? tag.name : '', this.#list);
+    if (element.lazyNames.length > 0) addLazyLinks(element, placement === 'html' ? tag.name : '', this.#list);
   }
 
   endTag(tag: Tag): void {

@@ -5,7 +5,7 @@ import { addCssLinks } from '../css/links.js';
 import type { LinkKind } from '../links/link.js';
 import { altOf } from './element-links.js';
 import { srcsetUrls } from './srcset.js';
-import { LAZY_ATTRIBUTES, type StartTag } from './tags.js';
+import { LAZY_ATTRIBUTES, type LazyName, type StartTag } from './tags.js';
 
 const SOURCE_KINDS: ReadonlyMap<string, LinkKind> = new Map([
   ['img', 'image'],
@@ -32,6 +32,9 @@ export const splitSets = (value: string): string[] => value.split(BETWEEN_SETS);
 export const lazySetUrls = (value: string): string[] =>
   splitSets(value).flatMap((set, at) => (at % 2 === 0 ? [...srcsetUrls(set)] : []));
 
+const ORDER = [...LAZY_ATTRIBUTES.keys()];
+const inTableOrder = (a: LazyName, b: LazyName): number => ORDER.indexOf(a) - ORDER.indexOf(b);
+
 /** `name` is the element's, or empty where it is not known to be an HTML element. */
 export function addLazyLinks(element: StartTag, name: string, list: LinkList): void {
   const ownKind = SOURCE_KINDS.get(name);
@@ -45,7 +48,8 @@ export function addLazyLinks(element: StartTag, name: string, list: LinkList): v
     list.add(detach(url), kind, text);
   };
 
-  for (const [attribute, holds] of LAZY_ATTRIBUTES) {
+  for (const attribute of element.lazyNames.toSorted(inTableOrder)) {
+    const holds = LAZY_ATTRIBUTES.get(attribute);
     const value = element.attribute(attribute)?.trim();
     if (!value) continue;
     if (holds === 'source') {

@@ -66,11 +66,10 @@ class Parse5Reader implements Parse5.TokenHandler {
     this.#attributes = token.attrs;
     this.#placement = 'dropped';
     this.#builder().onStartTag(token);
-    const hasLazyAttribute = token.attrs.some(({ name }) => isLazy(name));
     const element = {
       tag,
       selfClosing: token.selfClosing,
-      hasLazyAttribute,
+      lazyNames: token.attrs.map(({ name }) => name).filter(isLazy),
       attribute: (name: string) => values.get(name),
     };
     this.#collector.startTag(element, this.#placement);

@@ -2,7 +2,16 @@
 import type { Decode } from '../../text/charset-guess.js';
 import { NameTable } from './name-table.js';
 import { readString } from './strings.js';
-import { ATTRIBUTE_NAMES, type AttributeName, isLazy, OTHER_TAG, type StartTag, TAGS, type Tag } from './tags.js';
+import {
+  ATTRIBUTE_NAMES,
+  type AttributeName,
+  isLazy,
+  type LazyName,
+  OTHER_TAG,
+  type StartTag,
+  TAGS,
+  type Tag,
+} from './tags.js';
 
 /** In place of a position: the bytes end before the token does. */
 export const UNFINISHED = -1;
@@ -25,7 +34,7 @@ export const endsTagName = (byte: number | undefined): boolean => byte !== undef
 export class TagReader implements StartTag {
   tag: Tag = OTHER_TAG;
   selfClosing = false;
-  hasLazyAttribute = false;
+  lazyNames: readonly LazyName[] = NONE;
   #bytes: Buffer = NO_BYTES;
   #nameStart = 0;
   #nameEnd = 0;
@@ -44,7 +53,7 @@ export class TagReader implements StartTag {
     while (at < length && ENDS_TAG_NAME[bytes[at] as number] === 0) at++;
     this.tag = KNOWN_TAGS.find(bytes, start, at) ?? OTHER_TAG;
     this.selfClosing = false;
-    this.hasLazyAttribute = false;
+    this.lazyNames = NONE;
     this.#bytes = bytes;
     this.#nameStart = start;
     this.#nameEnd = at;
@@ -113,7 +122,7 @@ export class TagReader implements StartTag {
 
   #note(name: AttributeName | undefined, start: number, end: number): void {
     if (name === undefined || this.#indexOf(name) >= 0) return;
-    this.hasLazyAttribute ||= isLazy(name);
+    if (isLazy(name)) this.lazyNames = [...this.lazyNames, name];
     this.#names[this.#count] = name;
     this.#starts[this.#count] = start;
     this.#ends[this.#count] = end;
@@ -121,5 +130,6 @@ export class TagReader implements StartTag {
   }
 }
 
+const NONE: readonly LazyName[] = [];
 const NO_BYTES = Buffer.alloc(0);
 const decodeLatin1: Decode = (bytes, start, end) => bytes.toString('latin1', start, end);

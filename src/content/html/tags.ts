@@ -36,7 +36,7 @@ export const LAZY_ATTRIBUTES: ReadonlyMap<LazyName, Holds> = new Map([
   ...lazy('set', 'srcset lazy-srcset original-set wpfc-original-srcset flickity-lazyload-srcset bgset bg-set'),
 ]);
 
-export const isLazy = (name: string): boolean => LAZY_ATTRIBUTES.has(name as LazyName);
+export const isLazy = (name: string): name is LazyName => LAZY_ATTRIBUTES.has(name as LazyName);
 
 export const ATTRIBUTE_NAMES = [
   ...LAZY_ATTRIBUTES.keys(),
@@ -50,7 +50,8 @@ export type AttributeName = (typeof ATTRIBUTE_NAMES)[number];
 export interface StartTag {
   readonly tag: Tag;
   readonly selfClosing: boolean;
-  readonly hasLazyAttribute: boolean;
+  /** Those of its attributes that are in `LAZY_ATTRIBUTES`. */
+  readonly lazyNames: readonly LazyName[];
   /** The value of the first attribute of that name, character references undone. */
   attribute(name: AttributeName): string | undefined;
 }

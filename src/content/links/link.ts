@@ -62,6 +62,9 @@ export function targetsIn(run: LinkRun): Targets[] {
 
 export const isRun = (found: Link | LinkRun): found is LinkRun => 'rows' in found;
 
+export const countOf = (found: readonly (Link | LinkRun)[]): number =>
+  found.reduce((sum, item) => sum + (isRun(item) ? item.count : 1), 0);
+
 export function rowOf({ href, kind, text, rel, hreflang, lastmodMs }: Link): LinkRow {
   if (lastmodMs !== undefined) return [href, kind, text, rel, null, lastmodMs];
   return hreflang === undefined ? [href, kind, text, rel] : [href, kind, text, rel, hreflang];

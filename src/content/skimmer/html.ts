@@ -1,6 +1,6 @@
 // Takes the markup that is plainly written, which is nearly all: text, comments, scripts, tags that cannot bear on a
-// link, and the common forms of anchors and images.
-import { AMPERSAND, BANG, byteAt, DECLINED, find, HASH, LESS, packed } from './bytes';
+// link, and the common forms of anchors, images and stylesheets.
+import { AMPERSAND, BANG, byteAt, DECLINED, find, HASH, LESS, packed, spells } from './bytes';
 import { WINDOW } from './memory';
 import { addSpace, addText, clear, closeRow, hasText, openRow } from './rows';
 import {
@@ -34,6 +34,7 @@ export const UPSETS_ANCHOR: u32 = 16;
 const A = packed('a');
 const IMG = packed('img');
 const INPUT = packed('input');
+const LINK = packed('link');
 const META = packed('meta');
 const SCRIPT = packed('script');
 
@@ -91,6 +92,7 @@ function readElement(after: usize): usize {
     return textEnd !== DECLINED && addSource('script', false) ? textEnd : DECLINED;
   }
   if (name === IMG) return addSource('image', has(ALT)) ? after : DECLINED;
+  if (name === LINK) return addLinkElement() ? after : DECLINED;
   if (name === META) return has(NAME) && mayAddressRobots(byteAt(valueStart(NAME))) ? DECLINED : after;
   return name === INPUT && !has(SRC) ? after : DECLINED;
 }
@@ -100,12 +102,31 @@ function mayAddressRobots(initial: u32): bool {
   return (initial | 0x20) === 0x72 || (initial | 0x20) === 0x73 || initial === AMPERSAND;
 }
 
+/** Deals with the commonest values of `rel`. Gives false to decline. */
+function addLinkElement(): bool {
+  if (!has(HREF) || !has(REL)) return false;
+  if (relIs('dns-prefetch') || relIs('preconnect')) return true;
+  if (!relIs('stylesheet')) return false;
+  return (
+    namesNothing(HREF) ||
+    (openRow('stylesheet', valueStart(HREF), valueEnd(HREF)) && closeRow(valueStart(REL), valueEnd(REL)))
+  );
+}
+
+function relIs(text: string): bool {
+  return valueEnd(REL) - valueStart(REL) === <usize>text.length && spells(valueStart(REL), text);
+}
+
+/** Of what a page embeds. */
+function namesNothing(attribute: u32): bool {
+  return valueStart(attribute) === valueEnd(attribute) || byteAt(valueStart(attribute)) === HASH;
+}
+
 /** Writes the row of the tag's `src`, if it has one. Gives false to decline. */
 function addSource(kind: string, withAlt: bool): bool {
-  if (!has(SRC)) return true;
-  const start = valueStart(SRC);
-  if (start === valueEnd(SRC) || byteAt(start) === HASH) return true; // It names nothing to fetch.
-  return openRow(kind, start, valueEnd(SRC)) && (!withAlt || addText(valueStart(ALT), valueEnd(ALT))) && closeRow(0, 0);
+  if (!has(SRC) || namesNothing(SRC)) return true;
+  if (!openRow(kind, valueStart(SRC), valueEnd(SRC))) return false;
+  return (!withAlt || addText(valueStart(ALT), valueEnd(ALT))) && closeRow(0, 0);
 }
 
 /**

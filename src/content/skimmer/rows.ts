@@ -197,9 +197,9 @@ function writeCharacter(code: u32): void {
   writeByte(code < 0x80 ? code : 0x80 | (code & 0x3f));
 }
 
-/** Up to eight ASCII characters, which a string holds in two bytes each. */
+/** Up to 16 ASCII characters, which a string holds in two bytes each. */
 function write(text: string): void {
-  const characters = v128.load(changetype<usize>(text));
-  v128.store(out, i8x16.narrow_i16x8_u(characters, characters));
+  const start = changetype<usize>(text);
+  v128.store(out, i8x16.narrow_i16x8_u(v128.load(start), v128.load(start + 16)));
   out += text.length;
 }

@@ -223,3 +223,18 @@ for (const [type, body] of [
     t.is(JSON.stringify(unpack(reader.end().links)), JSON.stringify(links));
   });
 }
+
+test('a large page with few links is read while it is lent', (t) => {
+  const page = `<script>${'x'.repeat(500_000)}</script><a href=a>é</a>`;
+  const reader = open({ type: 'text/html' }, 'later');
+  const lent = Buffer.from(page);
+  t.true(reader.borrow(lent));
+  lent.fill(0);
+  t.false(reader.hasUnread);
+  const reading = reader.end();
+  t.deepEqual(
+    { ...reading, links: unpack(reading.links) },
+    read(Buffer.from(page).toString('latin1'), { type: 'text/html' }),
+  );
+  t.is(reading.links.length, 1);
+});

@@ -140,7 +140,7 @@ test('agrees with parse5 on random tag soup', (t) => {
 });
 
 const PLAIN_TAGS = `a a a a a A b code li blockquote blockquotes path rect text svg template noscript select td img img
-  a-b title desc script script meta input style h1 h\x11 an-element-with-a-long-name`.split(/\s+/);
+  a-b title desc script script link link meta input style h1 h\x11 an-element-with-a-long-name`.split(/\s+/);
 const PLAIN_ATTRIBUTES = [
   ...[
     'href="#"',
@@ -158,14 +158,22 @@ const PLAIN_ATTRIBUTES = [
   ...['href="#"', 'href="#?a=1&b=2&#038;c&copy=3&copy"', 'href="##f"', 'href=#&a', 'href', 'src', 'src="#"', 'SRC=#'],
   ...['src="#"', 'src="data:,"', 'srcset="# 2x"', 'alt="a  &quot;b\\ "', 'alt=" "', 'alt=é', 'alt', 'type=image'],
   ...['rel="nofollow noopener"', 'rel="a  b"', 'rel=" a"', 'rel=Next', 'rel', 'relx=a', 'src\0=#', 'name=robots'],
-  ...['name="&#115;hoal" content=none', 'name=a', 'http-equiv=refresh content=0;#'],
+  ...[
+    'name="&#115;hoal" content=none',
+    'name=a',
+    'rel=stylesheet href=#',
+    'rel="stylesheet icon"',
+    'rel=preconnect href=#',
+    'rel=dns-prefetch',
+    'http-equiv=refresh content=0;#',
+  ],
   ...[...LAZY_ATTRIBUTES.keys()].filter((_, index) => index % 8 === 0).map((name) => `${name}="#.png"`),
 ];
 const PLAIN_TEXT = [
   ...['', '', 'one', 'two words', ' ', 'a  b', '\n', 'é', '&am', 'p;', '>', '<', 'long '.repeat(30), 'x'.repeat(200)],
   ...['"\\', '&nbsp;', '&#8217;', '&#xE9;', '&#x80;', '&#32;', '&#34;', '&#;', '&#x1f600;', '&#65', '& ', '\0'],
   ...['<!-- <a href=c> -->', '<!-->', '<!--->', '<!--!>', '<!-- --!>', '<!--', '-->', '</script ', '</scripts>'],
-  ...['<img src=i alt="an image">', '<img src="#i">', 'a{b:c}d{e:url(f)}g{h:i}'],
+  ...['<img src=i alt="an image">', '<img src="#i">', '<link rel=stylesheet href="#s">', 'a{b:c}d{e:url(f)}g{h:i}'],
 ];
 
 test('agrees with parse5 on markup that is plainly written, or nearly so', (t) => {
