@@ -5,35 +5,8 @@ import type { Decode } from '../../text/charset-guess.js';
 /** Where the bytes stand, which decides whether references are undone and what becomes of a NUL. */
 export type Setting = 'attribute' | 'text' | 'escapable-raw-text' | 'raw-text' | 'cdata';
 
-// Links repeat, in a page and from page to page, and finding a string again costs less than making it. Only ASCII
-// that stands for itself is remembered, which is the same in every charset and setting. At most 1 MB in all.
-const REMEMBERED_STRINGS = 8192;
-const MAX_REMEMBERED_BYTES = 100;
-const remembered = Array.from({ length: REMEMBERED_STRINGS }, () => '');
-
-const NEEDS_WORK = Uint8Array.from({ length: 256 }, (_, byte) =>
-  Number(byte === 0 || byte === 0x0d || byte === 0x26 || byte >= 0x80),
-);
-
 export function readString(bytes: Buffer, start: number, end: number, setting: Setting, decode: Decode): string {
-  if (end - start > MAX_REMEMBERED_BYTES) return interpret(decode(bytes, start, end), setting);
-  let hash = 0;
-  for (let at = start; at < end; at++) {
-    const byte = bytes[at] as number;
-    if (NEEDS_WORK[byte]) return interpret(decode(bytes, start, end), setting);
-    hash = (Math.imul(hash, 31) + byte) | 0;
-  }
-  const slot = hash & (REMEMBERED_STRINGS - 1);
-  const known = remembered[slot] as string;
-  if (known.length === end - start && startsAt(bytes, start, known)) return known;
-  const made = bytes.toString('latin1', start, end);
-  remembered[slot] = made;
-  return made;
-}
-
-function startsAt(bytes: Buffer, start: number, text: string): boolean {
-  for (let i = 0; i < text.length; i++) if (bytes[start + i] !== text.charCodeAt(i)) return false;
-  return true;
+  return interpret(decode(bytes, start, end), setting);
 }
 
 function interpret(source: string, setting: Setting): string {

@@ -17,6 +17,7 @@ import { type DefaultTreeAdapterTypes, html as htmlNames, parse } from 'parse5';
 import { readWithParse5 } from '../../../../src/content/html/parse5-reader.js';
 import { LAZY_ATTRIBUTES } from '../../../../src/content/html/tags.js';
 import type { Scanned } from '../../../../src/content/links/scanned.js';
+import { decodeFor } from '../../../../src/text/charset.js';
 import { conformanceJson, conformancePath, conformanceTest } from '../../../support/conformance.js';
 import { seededRandom } from '../../../support/random.js';
 import { scanInChunks, scanWhole } from './pages.js';
@@ -187,9 +188,49 @@ test('agrees with parse5 on markup that is plainly written, or nearly so', (t) =
     const content = several(3, () => (depth > 0 && below(2) ? element(depth - 1) : pick(PLAIN_TEXT)));
     return `<${name}${several(3, attribute)}${pick(['>', '>', '>', ' >', '/>'])}${content}${below(8) ? `</${name}>` : ''}`;
   };
-  for (let round = 0; round < SOUPS / 2; round++) compare(pick(['', '', '<svg>']) + several(4, () => element(2)));
+  for (let round = 0; round < SOUPS / 4; round++) compare(pick(['', '', '<svg>']) + several(4, () => element(2)));
   expectShare(0.5);
 });
+
+// A character for each byte, some of which are no UTF-8.
+const LINK_TEXT = [
+  ...['word', 'word', ' ', ' ', '\n', '\xc3\xa9', '\xc3', '\xa9', '\\', '#', '?a=1&b=2', '&amp;', '&#038;', '&#x2019;'],
+  ...['&nbsp;', '&quot;', '& ', 'sixteen-letters-', 'data:'],
+];
+
+for (const charset of ['utf-8', 'windows-1252']) {
+  test(`agrees with parse5 on the links that the skimmer takes, in ${charset}`, (t) => {
+    const { below, pick } = seededRandom(SEED);
+    const decode = decodeFor(charset);
+    const several = (most: number, make: () => string) => Array.from({ length: below(most + 1) }, make).join('');
+    const text = () => several(3, () => pick(LINK_TEXT));
+    const href = () => pick(['/a', '/a', '/b', '']) + several(1, text);
+    const inner = [
+      text,
+      text,
+      () => `<img src="${href()}" alt="${text()}">`,
+      () => `<img alt='${text()}"' data-src=/lazy.png>`,
+      () => `<link rel=stylesheet href="${href()}">`,
+      () => `<svg><g>${text()}</g><use href=s /></svg>`,
+      () => pick(['<div>', '</div>', '<b>', '<br>', '<!-- c -->', '<noscript>', '<i style=a:url(u)>', '<td>']),
+    ];
+    const content = () => several(4, () => pick(inner)());
+    const anchor = () => `<a href="${href()}"${pick(['', '', ' rel=nofollow', ' rel="a b"'])}>${content()}</a>`;
+    const script = () => `<script src="${href()}">${content()}</script>`;
+    for (let round = 0; round < SOUPS / 5; round++) {
+      const page = Buffer.from(
+        several(8, () => pick([anchor, anchor, anchor, content, script])()),
+        'latin1',
+      );
+      const expected = JSON.stringify(readWithParse5(decode(page, 0, page.length)));
+      for (const nextSize of [() => Infinity, () => 1 + below(200)]) {
+        const actual = JSON.stringify(scanInChunks(page, nextSize, decode).scanned);
+        if (actual !== expected) t.is(actual, expected, `seed ${SEED}: ${JSON.stringify(page.toString('latin1'))}`);
+      }
+    }
+    t.pass();
+  });
+}
 
 conformanceTest('agrees with parse5 on news and blog pages', (t) => {
   const { compare, expectShare } = comparer(t, 32_768);

@@ -47,6 +47,14 @@ test('the edge of the window on a large page may fall anywhere', (t) => {
   t.deepEqual([...found], ['a: é one,b: two,s: ,c: three,i: three']);
 });
 
+test('rows that are far longer than their markup fit beside a full window', (t) => {
+  const alt = '"'.repeat(99);
+  const markup = `<a href=a><img src=i alt='${alt}'></a>`;
+  const count = Math.ceil(WINDOW_BYTES / markup.length);
+  const { links } = scanWhole(markup.repeat(count)).scanned;
+  t.is(links.map(({ href, text }) => href + text).join(''), `a${alt}i${alt}`.repeat(count));
+});
+
 const NEEDS_PARSE5 = '<svg></x></svg>';
 
 for (const [title, middle, expected] of [
