@@ -3,7 +3,7 @@
 import { parseRefresh, type Refresh } from '../../web/http/refresh.js';
 import { detach, LinkList, MAX_HREF_LENGTH } from '../css/link-list.js';
 import { addCssLinks } from '../css/links.js';
-import type { AnchorRun } from '../links/link.js';
+import type { LinkRun } from '../links/link.js';
 import type { Scanned } from '../links/scanned.js';
 import { AnchorText } from './anchor-text.js';
 import { addHtmlLinks, addSvgLinks } from './element-links.js';
@@ -53,8 +53,8 @@ export class Collector {
     return this.#list.room;
   }
 
-  /** While idle, stands for the tags and text of whole anchors. */
-  anchors(run: AnchorRun): void {
+  /** While idle, stands for the tags that have these links, and for the text of the anchors among them. */
+  run(run: LinkRun): void {
     if (this.#inertTemplates === 0) this.#list.addRun(run);
   }
 
@@ -69,7 +69,7 @@ export class Collector {
     // Even on a dropped tag: to know whether a `td` or a `form` is dropped takes the whole tree.
     const style = element.attribute('style');
     if (style !== undefined) addCssLinks(style, this.#list);
-    if (element.hasLazyAttribute) addLazyLinks(element, placement === 'html' ? tag.name : '', this.#list);
+    if (element.lazyNames.length > 0) addLazyLinks(element, placement === 'html' ? tag.name : '', this.#list);
   }
 
   endTag(tag: Tag): void {
