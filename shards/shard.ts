@@ -211,7 +211,8 @@ function wire(ports: ShardPorts, stored: Meta, warc: WarcWriter, commitNote: Com
       .catch(() => undefined);
   };
   const robots = new RobotsFetcher({ ...base, askHost, onDone: (host) => scheduler.wake(host) });
-  const forActors = { ...base, quota, watch, visitor, robots, logins, handover, turns };
+  const seedsGoFirst = (): boolean => lease.latest?.seedsToCome === true && rules().limitsPages;
+  const forActors = { ...base, quota, watch, visitor, robots, logins, handover, turns, seedsGoFirst };
   const newActor = (host: HostRef): HostActor => new HostActor(host, forActors, scheduler);
   const maxSlots = (): number => Math.min(rules().settings.concurrency, ports.maxOpenRequests ?? Infinity);
   const scheduler: Scheduler = new Scheduler({ ...base, quota, robots, maxSlots, newActor }, onCalm);

@@ -29,6 +29,7 @@ export async function measureCrawl({ name, shape, flags, seconds, pages }: Crawl
   await crawler.stop();
 
   const title = `${name}: ${figure(shape.hosts)} ${shape.hosts === 1 ? 'host' : 'hosts'}`;
+  printStart(`${title}, from the start of the process`, samples);
   if (seconds) printMinutes(`${title}, by minute`, samples, seconds);
   if (pages) printGrowth(`${title}, by pages fetched`, samples, pages);
   const status: Status = JSON.parse(await ask('status', '--json', '--dir', dir));
@@ -61,6 +62,12 @@ async function restartSeconds(dir: string, web: Web, signal: NodeJS.Signals): Pr
   const seconds = web.counts.requests === before ? 'no request' : crawler.seconds;
   await crawler.stop(signal);
   return seconds;
+}
+
+/** A host's first request is for its robots.txt, and its first page comes one delay later. */
+function printStart(title: string, samples: readonly Sample[]): void {
+  const first = (field: 'requests' | 'pages') => samples.find((sample) => sample[field] > 0)?.seconds ?? 'none';
+  printTable(title, ['First request, s', 'First page, s'], [[first('requests'), first('pages')]]);
 }
 
 function printMinutes(title: string, samples: readonly Sample[], wanted: number): void {

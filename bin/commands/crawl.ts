@@ -60,9 +60,8 @@ async function run(call: Call): Promise<number> {
   try {
     const { client, settings, resumed, wasFinished } = crawl;
     if (resumed && !wasFinished) err.note(`Resuming the crawl in ${dir}.`);
-    // Nothing is fetched until the last seed is read.
     const status = await showProgress(err, crawl, (now) =>
-      allSeedsRead
+      allSeedsRead || now.fetched > 0
         ? progressLine(now, performance.now() - startedMs, settings, err.width)
         : `${counted(now.seeds, 'seed')} read so far`,
     );

@@ -16,7 +16,7 @@ import { type Heard, HeartbeatTracker, workingIds } from './heartbeat-tracker.js
 import { beyond, enrol, heirOf, lose, objectionTo, retire } from './members.js';
 import { advanceMoves } from './moves.js';
 import { freePages, lostPages, nextQuota, spentPages } from './quota.js';
-import { deliverSeeds } from './seed-log.js';
+import { deliverSeeds, hasSeedsToCome, waitsForSeeds } from './seed-log.js';
 import { catalogService } from './service.js';
 import type { CatalogState } from './state.js';
 import { mapOf, type Report, statusOf } from './status.js';
@@ -157,7 +157,8 @@ export class CatalogNode {
       leaseMs: this.ports.leaseMs,
       map: isKnown && beat.epoch === state.epoch ? undefined : mapOf(state),
       plan: isKnown && beat.planVersion === state.plan.version ? undefined : state.plan,
-      hold: isHeld(state) || timeUp || isSetBack,
+      hold: this.#isHeld(state) || timeUp || isSetBack,
+      seedsToCome: hasSeedsToCome(state) || undefined,
       timeUp,
       ended: state.ended && true,
       round: this.#termination.round,
@@ -195,6 +196,10 @@ export class CatalogNode {
     return { ...state, ended, recrawl: isOver ? { ...recrawl, isOver } : recrawl };
   }
 
+  #isHeld(state: CatalogState): boolean {
+    return state.paused || waitsForSeeds(state, this.#settings);
+  }
+
   #timeIsUp(): boolean {
     const { seeds, runStartedAtMs } = this.durable.state;
     return seeds.count > 0 && this.ports.clock.nowMs() - runStartedAtMs >= (this.#settings.maxTimeMs ?? Infinity);
@@ -204,7 +209,10 @@ export class CatalogNode {
     if (state.plan !== before.plan) this.#settings = resolveSettings(state.plan.given);
     if (state.seeds.delivered < state.seeds.batches) this.#seedDelivery.ask();
     const concernsShards =
-      state.epoch !== before.epoch || state.plan !== before.plan || isHeld(state) !== isHeld(before);
+      state.epoch !== before.epoch ||
+      state.plan !== before.plan ||
+      this.#isHeld(state) !== this.#isHeld(before) ||
+      hasSeedsToCome(state) !== hasSeedsToCome(before);
     if (concernsShards) this.ports.bus.nudge();
     this.ports.onChange?.(state, before);
   }
@@ -234,7 +242,3 @@ export class CatalogNode {
     }
   }
 }
-
-/** Fetching waits for the seeds, so that every seed has its depth and its host's standing from the start. */
-const isHeld = ({ paused, seeds }: CatalogState): boolean =>
-  paused || seeds.loading === true || seeds.delivered < seeds.batches;

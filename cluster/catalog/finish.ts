@@ -5,6 +5,7 @@
 // was one moment at which all were settled, and after such a moment nothing can start.
 import type { Heartbeat } from '../../src/rpc/membership.js';
 import { hasMoves } from './moves.js';
+import { hasSeedsToCome } from './seed-log.js';
 import type { CatalogState } from './state.js';
 
 type Ending = NonNullable<CatalogState['ended']>;
@@ -12,8 +13,7 @@ type Limits = Readonly<{ timeIsUp: boolean; pagesAreSpent: boolean }>;
 
 /** How the crawl has ended, if these heartbeats, one from every working shard, were of one moment. */
 export function endingOf(state: CatalogState, beats: readonly Heartbeat[], limits: Limits): Ending | undefined {
-  const { seeds } = state;
-  if (beats.length === 0 || seeds.loading || seeds.delivered < seeds.batches) return undefined;
+  if (beats.length === 0 || hasSeedsToCome(state)) return undefined;
   let stopReason: string | undefined;
   let stopDetail: string | undefined;
   for (const beat of beats) {

@@ -1,9 +1,11 @@
 // Seeds are logged before they are acknowledged, and kept after they are delivered: a rebuild needs them again.
 import type { SeedBatch } from '../../proto/generated/shoal/v1/catalog.js';
 import type { LinkOffer, Shard } from '../../proto/generated/shoal/v1/shard.js';
+import { hasCredentials } from '../../shards/policy/logout.js';
 import { ShoalError } from '../../src/base/errors.js';
 import type { Life } from '../../src/base/life.js';
 import { MAX_BATCH_SEEDS } from '../../src/seeds/batches.js';
+import type { Settings } from '../../src/settings/settings.js';
 import { UrlReader } from '../../src/web/url/reader.js';
 import { withoutRoute } from '../../src/web/url/route.js';
 import type { DurableState } from './durable-state.js';
@@ -11,6 +13,22 @@ import { type CatalogState, lostForGood } from './state.js';
 
 const FIRST_SEEDS_SHOWN = 10;
 const RETRY_MS = 200;
+/** These take about a second. So all but a long list is in place before the first request. */
+export const BATCHES_BEFORE_FETCHING = 10;
+
+export const hasSeedsToCome = ({ seeds }: CatalogState): boolean =>
+  seeds.loading === true || seeds.delivered < seeds.batches;
+
+/**
+ * A link may reach a URL or a host before its seed does. The seed then mends the depths, the scope and the refusals.
+ * It cannot mend a request that went without the user's credentials or against their rules, so with those all must wait.
+ */
+export function waitsForSeeds(state: CatalogState, settings: Settings): boolean {
+  if (!hasSeedsToCome(state)) return false;
+  return (
+    state.seeds.delivered < BATCHES_BEFORE_FETCHING || hasCredentials(settings) || settings.robotsText !== undefined
+  );
+}
 
 export async function logSeeds(durable: DurableState, { urls, allowPrivate }: SeedBatch): Promise<void> {
   if (urls.length > MAX_BATCH_SEEDS) throw badSeeds(`A batch has at most ${MAX_BATCH_SEEDS} seeds. Send several.`);

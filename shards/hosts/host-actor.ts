@@ -9,9 +9,9 @@ import type { NetworkWatch } from '../learning/network-watch.js';
 import { variantRefusal } from '../learning/variants.js';
 import type { Logins } from '../login/logins.js';
 import { givenUp } from '../model/circuit-breaker.js';
-import { lanePrefix, timeOfEntry, urlKeyOfEntry } from '../model/host-row.js';
+import { type HostRow, lanePrefix, timeOfEntry, urlKeyOfEntry } from '../model/host-row.js';
 import { type HostRef, hostKey, hostRecordsPrefix } from '../model/keys.js';
-import { LANES, type Lane } from '../model/record.js';
+import { LANES, type Lane, leadingClaim } from '../model/record.js';
 import { judge } from '../policy/judge.js';
 import { readyAtMs, restMs } from '../policy/pace.js';
 import type { Rules } from '../policy/rules.js';
@@ -63,6 +63,8 @@ type Parts = Readonly<{
   handover?: Handover;
   rules(): Rules;
   mayFetch(range: number): boolean;
+  /** Seeds are still loading, and a limit on pages must not be spent on links. */
+  seedsGoFirst(): boolean;
 }>;
 
 export class HostActor {
@@ -187,6 +189,7 @@ export class HostActor {
       takenOverAtMs: ownership.takenOverAtMs(address.range),
       openPages: this.#openPages,
       hasQuota: quota.hasRoom,
+      yieldsToSeeds: this.parts.seedsGoFirst() && leadingClaim(record).depth > 0,
       networkWaitMs: this.parts.watch?.waitMs(address.host) ?? 0,
     });
     switch (step.kind) {
@@ -197,7 +200,7 @@ export class HostActor {
         return undefined;
       }
       case 'robots':
-        this.parts.robots.lookUp(address);
+        this.parts.robots.lookUp(address, host);
         return step;
       case 'fetch': {
         const job = { rowKey, record, address, isPage: entry.lane === 'page' };
@@ -278,12 +281,7 @@ export class HostActor {
     const { frontier, quota, life } = this.parts;
     return frontier.change([hostKey(this.ref)], (change) => {
       const stored = change.host(this.ref);
-      const isSuspended =
-        pause.kind === 'robots'
-          ? this.parts.robots.isLookingUp(pause.origin)
-          : pause.kind === 'login'
-            ? this.parts.logins.isHolding(this.ref, pause.site)
-            : pause.kind === 'quota' && !quota.hasRoom && !stored.lanes.asset;
+      const isSuspended = this.#isSuspended(pause, stored);
       if (pause.kind === 'quota' && isSuspended) quota.starved = true;
       const waitsForRetry = pause.kind === 'quota' && stored.lanes.later !== undefined;
       if (stored.dueAtMs === undefined || (isSuspended && !waitsForRetry) || !change.holds(this.ref.range)) {
@@ -301,5 +299,22 @@ export class HostActor {
       host.dueAtMs = Math.max(life.clock.nowMs(), workAtMs, pause.kind === 'rest' ? pause.untilMs : 0);
       this.scheduler.retired(this.ref, host.dueAtMs, false, pause);
     });
+  }
+
+  #isSuspended(pause: Pause, host: Readonly<HostRow>): boolean {
+    const { robots, logins, quota, seedsGoFirst } = this.parts;
+    switch (pause.kind) {
+      case 'robots':
+        return robots.isLookingUp(pause.origin);
+      case 'login':
+        return logins.isHolding(this.ref, pause.site);
+      case 'quota':
+        return !quota.hasRoom && !host.lanes.asset;
+      case 'seeds':
+        // What has stirred it since its last turn may be a seed.
+        return seedsGoFirst() && !host.lanes.asset && !this.#stirred;
+      default:
+        return false;
+    }
   }
 }

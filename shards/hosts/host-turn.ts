@@ -21,6 +21,8 @@ export type HostView = Readonly<{
   /** Open requests to this host that may yet count as pages. */
   openPages: number;
   hasQuota: boolean;
+  /** It is a linked page, and would take the place of a seed that is yet to load. */
+  yieldsToSeeds: boolean;
   /** The wait that our own network, or a probe of this host, calls for. */
   networkWaitMs: number;
 }>;
@@ -30,7 +32,7 @@ export type Pause =
   | Readonly<{ kind: 'rest'; untilMs: number }>
   | Readonly<{ kind: 'robots'; origin: string }>
   | Readonly<{ kind: 'login'; site: string }>
-  | Readonly<{ kind: 'quota' | 'busy' | 'empty' }>;
+  | Readonly<{ kind: 'quota' | 'seeds' | 'busy' | 'empty' }>;
 
 export type Step = Pause | Readonly<{ kind: 'refuse'; refusal: Refusal }> | Readonly<{ kind: 'fetch' }>;
 
@@ -41,6 +43,7 @@ export function decide(view: HostView): Step {
     // An open request may be answered with a redirect, and then it leaves room for this one.
     if (host.pages + view.openPages >= (rules.settings.maxPagesPerHost ?? Infinity)) return { kind: 'busy' };
     if (!view.hasQuota) return { kind: 'quota' };
+    if (view.yieldsToSeeds) return { kind: 'seeds' };
   }
   const refusal = permission?.refusal ?? givenUp(host.sickness, view.nowMs, rules.plan.sweepVersion);
   if (refusal) return { kind: 'refuse', refusal };

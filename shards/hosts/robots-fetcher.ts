@@ -7,7 +7,8 @@ import { parseRobots, type Robots } from '../../src/web/robots/rules.js';
 import type { Address } from '../../src/web/url/address.js';
 import { absoluteUrl, locationHref } from '../../src/web/url/resolve.js';
 import type { Frontier } from '../frontier/frontier.js';
-import { hostKey, robotsKey } from '../model/keys.js';
+import type { HostFacts } from '../model/host-row.js';
+import { robotsKey } from '../model/keys.js';
 import type { Refusal } from '../model/record.js';
 import { backOffMs } from '../policy/pace.js';
 import type { Rules } from '../policy/rules.js';
@@ -52,13 +53,14 @@ export class RobotsFetcher {
     return this.#origins.has(origin);
   }
 
-  lookUp(address: Address): void {
+  /** A refusal is noted against `host` as it is now, since a seed that arrives meanwhile may lift the address guard. */
+  lookUp(address: Address, host: HostFacts): void {
     if (this.#origins.has(address.origin)) return;
     this.#origins.add(address.origin);
-    this.parts.life.watch(this.#lookUp(address));
+    this.parts.life.watch(this.#lookUp(address, host.seeds !== undefined));
   }
 
-  async #lookUp(address: Address): Promise<void> {
+  async #lookUp(address: Address, hadSeeds: boolean): Promise<void> {
     const { frontier, rules, life } = this.parts;
     const { sweepVersion } = rules().plan;
     let found = await this.#follow(address);
@@ -67,14 +69,13 @@ export class RobotsFetcher {
       await life.sleep(backOffMs(attempts));
       found = await this.#follow(address);
     }
-    await frontier.change([robotsKey(address), hostKey(address)], (change) => {
+    await frontier.change([robotsKey(address)], (change) => {
       this.#origins.delete(address.origin);
       if (!found || !change.holds(address.range)) return;
       const old = change.origin(address);
       const expiresAtMs = life.clock.nowMs() + ('robots' in found ? KEEP_MS : KEEP_FAILURE_MS);
       // Where it cannot be read, the last one that could be still holds.
       const known = 'robots' in found || !old || !('robots' in old) ? found : old;
-      const hadSeeds = change.host(address).seeds !== undefined;
       const row = 'robots' in known ? { robots: known.robots } : { refusal: known.refusal, sweepVersion, hadSeeds };
       change.rows.set(robotsKey(address), { expiresAtMs, ...row, habit: old?.habit, families: old?.families });
     });

@@ -1,7 +1,7 @@
 // Gives the shard's request slots to the hosts that are due, the longest waiting first. The schedule is on disk, and only
 // its head is in memory.
 //
-// A host that waits for something other than time (a robots.txt, a login, page quota, its range) is suspended: its entry stays on
+// A host that waits for something other than time (a robots.txt, a login, page quota, seeds, its range) is suspended: its entry stays on
 // disk and is dropped from memory, until `wake` or `rewind` brings it back.
 import type { ErrandReply, ResourceWish } from '../../proto/generated/shoal/v1/shard.js';
 import { Chore, type Life } from '../../src/base/life.js';

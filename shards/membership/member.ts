@@ -167,6 +167,7 @@ export class Member {
     const hasNews = map || plan || granted.round !== lease.latest?.round;
     const isRetry = this.parts.logins.fault !== undefined && granted.run !== lease.latest?.run;
     const credentials = plan && credentialsOf(this.parts.rules().plan);
+    const hasLastSeeds = lease.latest?.seedsToCome && !granted.seedsToCome;
     lease.renew(granted, sentAtMs);
     quota.grant(granted.pageQuota);
     this.parts.fileTransfer.nameHeir(granted.heir);
@@ -183,7 +184,7 @@ export class Member {
       this.parts.outbox.send();
     }
     if (granted.timeUp) requests.abort(() => true);
-    if (hasNewRanges || logsInAnew || (quota.starved && quota.hasRoom)) scheduler.rewind();
+    if (hasNewRanges || logsInAnew || hasLastSeeds || (quota.starved && quota.hasRoom)) scheduler.rewind();
     scheduler.review();
     this.parts.renders?.review(hasNewRanges || logsInAnew);
     if (hasNews || logsInAnew) this.beatSoon();
@@ -196,8 +197,7 @@ export class Member {
     if (plugin !== old.plugin) void old.plugin?.close();
     meta.mark({ seenPlanVersion: Math.max(meta.now.seenPlanVersion, plan.version) });
     this.parts.setRules(rules);
-    // Under a limit on pages, the order decides which pages are fetched at all.
-    if ((rules.settings.maxPages ?? rules.settings.maxPagesPerHost) !== undefined) this.parts.lease.awaitSweep();
+    if (rules.limitsPages) this.parts.lease.awaitSweep();
     this.parts.sweeper.ask();
     this.parts.spreader.start();
   }

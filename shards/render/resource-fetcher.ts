@@ -53,13 +53,14 @@ export class ResourceFetcher {
   async fetch(address: Address, wish: ResourceWish): Reply {
     const { frontier, life } = this.parts;
     for (; this.parts.mayFetch(address.range); await life.sleep(POLL_MS)) {
-      const permission = await frontier.change(exchangeKeys(address), (change) =>
-        permissionFor(change, address, life.clock.nowMs()),
-      );
+      const { permission, host } = await frontier.change(exchangeKeys(address), (change) => ({
+        permission: permissionFor(change, address, life.clock.nowMs()),
+        host: change.host(address),
+      }));
       if (permission?.refusal) return refusedReply(permission.refusal.outcome, permission.refusal.reason);
       if (permission)
         return (wish.claim && (await this.#asset(address, wish.claim))) ?? this.#sideRequest(address, wish);
-      if (!this.parts.robots.isFull) this.parts.robots.lookUp(address);
+      if (!this.parts.robots.isFull) this.parts.robots.lookUp(address, host);
     }
     return undefined;
   }

@@ -98,8 +98,10 @@ export type Lease = Readonly<{
   /** Each is sent only where the shard's is out of date. */
   map?: RangeMap;
   plan?: Plan;
-  /** No request may start: the crawl is paused or stopped, or seeds are still on their way. */
+  /** No request may start: the crawl is paused or stopped, or waits for its seeds. */
   hold: boolean;
+  /** Not every seed has reached a shard yet. */
+  seedsToCome?: boolean;
   /** --max-time is up, so open requests are given up too. */
   timeUp: boolean;
   /** The crawl has finished or stopped, so the open WARC file goes to the archive too. */
