@@ -12,7 +12,7 @@ import { linksTo, startSite } from '../support/site.js';
 const onTestedNode = IS_TESTED_NODE ? test : test.skip;
 
 onTestedNode('V8 knows each flag that the command sets', (t) => {
-  const flags = [...readFileSync(packageFile('bin/program.ts'), 'utf8').matchAll(/setV8Flag\('(.+?)'\)/g)];
+  const flags = [...readFileSync(packageFile('bin/tune-v8.ts'), 'utf8').matchAll(/setV8Flag\('(.+?)'\)/g)];
   t.not(flags.length, 0);
   for (const [, flag = ''] of flags) t.notThrows(() => execFileSync(process.execPath, [flag, '--eval', '']), flag);
 });
