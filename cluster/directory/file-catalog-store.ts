@@ -18,6 +18,8 @@ type CatalogFile = CatalogState & Readonly<{ revision: number }>;
 export class FileCatalogStore implements CatalogStore {
   readonly #large: LargeSettings;
   readonly #serially = serial();
+  /** The batches that are being written, side by side. */
+  readonly #putting = new Map<number, Promise<void>>();
 
   constructor(private readonly folder: string) {
     this.#large = new LargeSettings(folder);
@@ -39,12 +41,15 @@ export class FileCatalogStore implements CatalogStore {
     });
   }
 
-  putSeeds(index: number, batch: SeedBatch): Promise<boolean> {
-    return this.#inTurn(async () => {
-      if (existsSync(this.#batchPath(index))) return false;
-      await this.#writeSeeds(index, batch);
-      return true;
-    });
+  async putSeeds(index: number, batch: SeedBatch): Promise<boolean> {
+    if (this.#putting.has(index) || existsSync(this.#batchPath(index))) {
+      await this.#putting.get(index);
+      return false;
+    }
+    const writing = this.#explained(this.#writeSeeds(index, batch));
+    this.#putting.set(index, writing);
+    await writing.finally(() => this.#putting.delete(index));
+    return true;
   }
 
   /** For a copy of a store that is kept elsewhere. */
@@ -96,7 +101,11 @@ export class FileCatalogStore implements CatalogStore {
   }
 
   #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    return this.#serially(work).catch((error: unknown) => {
+    return this.#explained(this.#serially(work));
+  }
+
+  #explained<T>(work: Promise<T>): Promise<T> {
+    return work.catch((error: unknown) => {
       throw explainFileError(error, this.folder);
     });
   }

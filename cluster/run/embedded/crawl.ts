@@ -10,7 +10,7 @@ import { hooksAreMissing, isProgramMark } from '../../../src/plugins/program-mar
 import { mergeGiven, resolveSettings } from '../../../src/settings/resolve.js';
 import type { Given, Settings } from '../../../src/settings/settings.js';
 import type { DurableState } from '../../catalog/durable-state.js';
-import { logSeeds } from '../../catalog/seed-log.js';
+import { logSeedStream } from '../../catalog/seed-log.js';
 import type { CatalogState } from '../../catalog/state.js';
 import { gotNowhere, statusOf } from '../../catalog/status.js';
 import { configured, newRun, recrawling, unwatched, withoutAddresses } from '../../catalog/steering.js';
@@ -97,7 +97,7 @@ async function run(options: CrawlOptions, durable: DurableState, nodes: Nodes): 
   const batches = newBatches(options.seeds?.(settings) ?? [], new SeedGate(durable, options.dir));
   const nextBatch = async () => (await unlessAborted(() => batches.next(), signal))?.value;
   // Seeds of another site are refused before anything has changed.
-  let batch = await nextBatch();
+  const first = await nextBatch();
 
   await nodes.openShards(options);
   const finalStatus = (): Status => {
@@ -107,16 +107,16 @@ async function run(options: CrawlOptions, durable: DurableState, nodes: Nodes): 
   const { recrawl } = options;
   const set = configured(before, options.given, before.seeds.count > 0 && deservesRetry(finalStatus()));
   const planned = recrawl ? recrawling(set, recrawl, Date.now(), finalStatus()) : unwatched(set);
-  const wasFinished = !batch && planned.ended !== undefined && planned.ended.stopReason === undefined;
+  const wasFinished = !first && planned.ended !== undefined && planned.ended.stopReason === undefined;
   // An interrupt can come while the seeds that are logged already are being skipped.
-  const isLoading = batch !== undefined || (signal.aborted && before.seeds.loading === true);
+  const isLoading = first !== undefined || (signal.aborted && before.seeds.loading === true);
   // `ended` is found anew, since a shard's folder may have changed.
   await durable.update(() => ({
     ...loading(withoutAddresses(newRun(planned, Date.now())), isLoading),
     paused: false,
     ended: undefined,
   }));
-  if (batch) await setUnreadSeedFiles(options.dir, options.seedFiles ?? []);
+  if (first) await setUnreadSeedFiles(options.dir, options.seedFiles ?? []);
 
   let onEnd = (): void => {};
   const hasEnded = new Promise<void>((resolve) => {
@@ -130,8 +130,11 @@ async function run(options: CrawlOptions, durable: DurableState, nodes: Nodes): 
   const over = Promise.race([hasEnded, interrupted, catalog.failed, ...shardFailures]);
   over.catch(() => {});
 
+  async function* allBatches(): AsyncIterable<SeedBatch> {
+    for (let batch = first; batch; batch = await nextBatch()) yield batch;
+  }
   async function loadSeeds(): Promise<void> {
-    for (; batch; batch = await nextBatch()) await logSeeds(durable, batch);
+    await logSeedStream(durable, allBatches());
     if (signal.aborted) return;
     await setUnreadSeedFiles(options.dir, []);
     await durable.update((state) => loading(state, false));
