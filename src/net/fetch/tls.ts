@@ -12,14 +12,19 @@ import { FailureError } from './failures.js';
 import type { Target } from './target.js';
 import { tlsFailed } from './tls-failures.js';
 
-/** A resumed session skips the certificate check, the costly part. Each takes about 2 kB; the unused go first. */
-const MAX_SESSIONS = 2000;
+/**
+ * A resumed session skips the certificate check. A broad crawl needs one for each host that it has no connection for,
+ * and they come round in turn, so a smaller cache would hit nothing. Each takes about 2 kB; the unused go first.
+ */
+const MAX_SESSIONS = 10_000;
 
 /**
- * The browsers' order. The greeting has a key for the first, and a system's openssl.cnf may put P-384 there, which
- * doubles the CPU of a handshake. From 3.5 OpenSSL offers post-quantum keys too, so there its own choice stands.
+ * The browsers' order. A system's openssl.cnf may put P-384 first, which doubles the CPU of a handshake. The greeting has
+ * a key for the first group, or from OpenSSL 3.5 for each that has a star. One that has a question mark may be missing.
  */
-const CURVES = /^(?:1\.|3\.[0-4]\.)/.test(process.versions.openssl) ? 'X25519:P-256:P-384:P-521' : undefined;
+const GROUPS = /^(?:1\.|3\.[0-4]\.)/.test(process.versions.openssl)
+  ? 'X25519:P-256:P-384:P-521'
+  : '?*X25519MLKEM768:?*X25519:P-256:P-384:P-521';
 
 export class TlsClient {
   readonly #context: tls.SecureContext;
@@ -37,7 +42,7 @@ export class TlsClient {
     };
     this.#context = tls.createSecureContext({
       ...(legacyTls ? legacy : strict),
-      ecdhCurve: CURVES,
+      ecdhCurve: GROUPS,
       ca: ca === undefined ? undefined : authoritiesWith(ca),
     });
   }

@@ -33,6 +33,18 @@ async function startHttps(t: ExecutionContext, options: https.ServerOptions) {
   return { url: `https://site.test:${port}/`, port, seen };
 }
 
+test('the greeting has a key for X25519, whatever the system prefers, and a post-quantum one where OpenSSL has it', async (t) => {
+  const { port, sockets } = await listen(t, createServer());
+  (await startFetcher(t)).start(`https://site.test:${port}/`);
+  await until(() => sockets.length > 0);
+  const [hello] = (await once(sockets[0] as Socket, 'data')) as [Buffer];
+  // A key share starts with its group and its length (RFC 8446 §4.2.8).
+  const shares = { X25519: '001d0020', X25519MLKEM768: '11ec04c0', 'P-384': '00180061' };
+  const offered = Object.entries(shares).flatMap(([name, start]) => (hello.includes(start, 0, 'hex') ? name : []));
+  const hasPostQuantum = process.versions.openssl.localeCompare('3.5', 'en', { numeric: true }) >= 0;
+  t.deepEqual(offered, hasPostQuantum ? ['X25519', 'X25519MLKEM768'] : ['X25519']);
+});
+
 test('https is fetched by name and by address, and the connection is kept', async (t) => {
   const { url, port, seen } = await startHttps(t, site);
   const { get } = await startFetcher(t, { ca });
