@@ -215,7 +215,7 @@ function wire(ports: ShardPorts, stored: Meta, warc: WarcWriter, commitNote: Com
   const forActors = { ...base, quota, watch, visitor, robots, logins, handover, turns, seedsGoFirst };
   const newActor = (host: HostRef): HostActor => new HostActor(host, forActors, scheduler);
   const maxSlots = (): number => Math.min(rules().settings.concurrency, ports.maxOpenRequests ?? Infinity);
-  const scheduler: Scheduler = new Scheduler({ ...base, quota, robots, maxSlots, newActor }, onCalm);
+  const scheduler: Scheduler = new Scheduler({ ...base, quota, robots, requests, maxSlots, newActor }, onCalm);
 
   // Rendering.
   const resources = new ResourceFetcher({ ...base, files, scheduler, robots });

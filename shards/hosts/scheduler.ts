@@ -15,6 +15,7 @@ import type { Lane } from '../model/record.js';
 import { SortedQueue } from '../store/sorted-queue.js';
 import type { WriteBuffer } from '../store/write-buffer.js';
 import type { PageQuota } from '../visit/page-quota.js';
+import type { Requests } from '../visit/requests.js';
 import type { Errand, HostActor, Scheduling } from './host-actor.js';
 import type { Pause } from './host-turn.js';
 import type { RobotsFetcher } from './robots-fetcher.js';
@@ -26,6 +27,7 @@ type Parts = Readonly<{
   writeBuffer: WriteBuffer;
   quota: PageQuota;
   robots: RobotsFetcher;
+  requests: Pick<Requests, 'isConnected'>;
   isOpen(): boolean;
   mayFetch(range: number): boolean;
   maxSlots(): number;
@@ -37,8 +39,10 @@ export class Scheduler implements Scheduling {
   readonly #runs = new Set<Promise<void>>();
   readonly #schedule: SortedQueue;
   readonly #sideRequests = new Map<string, Errand[]>();
-  /** Hosts with a side request, and those that have rested within a time slice. They go before the schedule. */
+  /** First go the hosts with a side request, and those that have rested within a time slice and still have a connection. */
   readonly #urgent = new Map<string, HostRef>();
+  /** Then the rest of those in a slice, which each cost a handshake. The schedule comes last. */
+  readonly #unconnected = new Map<string, HostRef>();
   readonly #slices = new TimeSlices();
   readonly #chore: Chore;
   #borrowed = 0;
@@ -129,9 +133,10 @@ export class Scheduler implements Scheduling {
 
   othersAreWaiting(): boolean {
     if (this.#hasSlot) return false;
+    if (this.#urgent.size + this.#unconnected.size > 0) return true;
     const next = this.#schedule.peek();
-    if (next === undefined) return this.#urgent.size > 0 || !this.#schedule.complete;
-    return this.#urgent.size > 0 || splitScheduleKey(next).dueAtMs <= this.parts.life.clock.nowMs();
+    if (next === undefined) return !this.#schedule.complete;
+    return splitScheduleKey(next).dueAtMs <= this.parts.life.clock.nowMs();
   }
 
   borrowSlot(): boolean {
@@ -171,8 +176,10 @@ export class Scheduler implements Scheduling {
     life.after(restMs, () => {
       const first = this.#schedule.peek();
       const isBehind = first === undefined ? !this.#schedule.complete : splitScheduleKey(first).dueAtMs < dueAtMs;
-      if (!isBehind || !this.#slices.joins(ref.host, this.#urgent.size)) return;
-      this.#urgent.set(ref.host, ref);
+      const isConnected = this.parts.requests.isConnected(ref.host);
+      const ahead = this.#urgent.size + (isConnected ? 0 : this.#unconnected.size);
+      if (!isBehind || !this.#slices.joins(ref.host, ahead)) return;
+      (isConnected ? this.#urgent : this.#unconnected).set(ref.host, ref);
       this.#chore.ask();
     });
   }
@@ -189,10 +196,11 @@ export class Scheduler implements Scheduling {
 
   async #fillSlots(): Promise<void> {
     while (this.#hasSlot && !this.parts.life.ended) {
-      const [urgent] = this.#urgent.values();
-      if (urgent) {
-        this.#urgent.delete(urgent.host);
-        this.#activate(urgent);
+      const [first] = (this.#urgent.size > 0 ? this.#urgent : this.#unconnected).values();
+      if (first) {
+        this.#urgent.delete(first.host);
+        this.#unconnected.delete(first.host);
+        this.#activate(first);
         continue;
       }
       const entry = this.#schedule.peek();

@@ -54,6 +54,10 @@ export class Requests {
     for (const [open, range] of this.#open) if (isAffected(range)) open.abort();
   }
 
+  isConnected(host: string): boolean {
+    return this.#fetcher?.isConnected?.(host) ?? false;
+  }
+
   byPhase(): Record<string, number> {
     return this.#fetcher?.openRequests() ?? {};
   }

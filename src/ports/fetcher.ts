@@ -91,6 +91,8 @@ export interface Pacer {
 export interface Fetcher {
   start(request: FetchRequest, sink: BodySink, pacer?: Pacer): OpenRequest;
   openRequests(): Record<Phase, number>;
+  /** Whether a connection to the host is open and idle. A request then costs far less. */
+  isConnected?(host: string): boolean;
   /** Aborts what is open, and leaves no socket or timer behind. */
   close(): Promise<void>;
 }

@@ -37,3 +37,27 @@ test('with more hosts than places, those that have started go on before the othe
   const lastToStart = Math.max(...sites.map((_, host) => asked.indexOf(host)));
   t.true(lastToStart > RESTS_PER_SLICE / 2, asked.join(''));
 });
+
+test('of the hosts that wait for a place, one that still has a connection goes first', async (t) => {
+  const DELAY_MS = 1000;
+  const asked: string[] = [];
+  const start = (name: string, host: number, connection: string, robotsMs = 0) => {
+    const answer = (what: string, ms: number) => () => {
+      asked.push(`${name} ${what}`);
+      return sleep(ms, { headers: { connection }, body: '' });
+    };
+    return startSite(t, { '/robots.txt': answer('robots', robotsMs), '/': answer('page', 0) }, `127.0.0.${host}`);
+  };
+  // The third keeps the only place until the first two have rested.
+  const sites = await Promise.all([
+    start('closing', 1, 'close'),
+    start('open', 2, 'keep-alive'),
+    start('slow', 3, 'close', DELAY_MS * 1.5),
+    start('last', 4, 'close'),
+  ]);
+  const flags = ['--concurrency', '1', '--delay', `${DELAY_MS}ms`, '--no-sitemaps', '--dir', scratchDir(t)];
+  await shoalJson('crawl', ...sites.map((site) => site.url()), ...flags);
+  // On a stalled machine, the first two may have rested before the third was asked.
+  const waited = asked.slice(asked.indexOf('slow robots')).filter((request) => /^(closing|open) page/.test(request));
+  t.notDeepEqual(waited, ['closing page', 'open page'], asked.join());
+});

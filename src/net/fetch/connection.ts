@@ -2,6 +2,7 @@
 import type { Socket } from 'node:net';
 import type { ResponseHead } from '../../ports/fetcher.js';
 import type { Outgoing } from './outgoing.js';
+import type { Target } from './target.js';
 
 /** About what Chrome takes. A response with a larger head fails. */
 export const MAX_HEAD_BYTES = 256 * 1024;
@@ -13,7 +14,7 @@ export const IDLE_TIMEOUT_MS = 45_000;
 /** An open socket, and what is known of its other end. */
 export type Transport = Readonly<{
   socket: Socket;
-  origin: string;
+  target: Target;
   /** The site's address. Unknown through a proxy. */
   address: string | undefined;
   /** The address whose rate its requests count towards. */

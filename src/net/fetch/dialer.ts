@@ -80,7 +80,7 @@ export class Dialer {
     await dial.turn(pacedAs);
     const { socket, address } = await this.#connect(target, permitted, dial);
     dial.reached(address);
-    return { socket, origin: target.origin, address, pacedAs, restricted: allowPrivate && !this.#permits(address) };
+    return { socket, target, address, pacedAs, restricted: allowPrivate && !this.#permits(address) };
   }
 
   async #through(proxy: HttpProxy, dial: Dial): Promise<Transport> {
@@ -98,7 +98,7 @@ export class Dialer {
         throw error instanceof FailureError ? new FailureError(proxyUnreachable(proxy.source, error.failure)) : error;
       });
     if (target.secure) await (await import('./tunnel.js')).openTunnel(socket, proxy, target);
-    return { socket, origin: target.origin, address: undefined, restricted: allowPrivate };
+    return { socket, target, address: undefined, restricted: allowPrivate };
   }
 
   async #lookup({ host }: Target): Promise<Lookup> {

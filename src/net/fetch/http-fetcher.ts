@@ -81,6 +81,10 @@ export class HttpFetcher implements Fetcher {
     return counts;
   }
 
+  isConnected(host: string): boolean {
+    return this.#shared.connections.idle.has(host);
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
     for (const transfer of this.#shared.open) transfer.abort();

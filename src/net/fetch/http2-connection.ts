@@ -14,7 +14,7 @@ export class Http2Connection implements Connection {
   #receiver: Receiver | undefined;
 
   constructor(readonly transport: Transport) {
-    this.#session = http2.connect(transport.origin, {
+    this.#session = http2.connect(transport.target.origin, {
       createConnection: () => transport.socket,
       maxHeaderListPairs: MAX_HEADERS,
       settings: { enablePush: false, maxHeaderListSize: MAX_HEAD_BYTES },

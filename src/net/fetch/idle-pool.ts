@@ -1,8 +1,9 @@
-// Kept-alive connections between requests. An origin with none takes no memory here.
+// Kept-alive connections between requests. A host with none takes no memory here.
 import type { Connection } from './connection.js';
+import type { Target } from './target.js';
 
 export class IdlePool {
-  readonly #byOrigin = new Map<string, Connection[]>();
+  readonly #byHost = new Map<string, Connection[]>();
   readonly #all = new Set<Connection>();
   /** Those that have been taken again. */
   readonly #proven = new WeakSet<Connection>();
@@ -13,11 +14,18 @@ export class IdlePool {
    */
   constructor(private readonly capacity: number) {}
 
+  has(host: string): boolean {
+    return this.#byHost.has(host);
+  }
+
   /** The origin's most recently used connection that this request may have. */
-  take(origin: string, allowPrivate: boolean): Connection | undefined {
-    const connection = this.#byOrigin
-      .get(origin)
-      ?.findLast((idle) => idle.reusable && (allowPrivate || !idle.transport.restricted));
+  take({ host, origin }: Target, allowPrivate: boolean): Connection | undefined {
+    const connection = this.#byHost
+      .get(host)
+      ?.findLast(
+        ({ reusable, transport }) =>
+          transport.target.origin === origin && reusable && (allowPrivate || !transport.restricted),
+      );
     if (connection === undefined) return undefined;
     this.remove(connection);
     this.#proven.add(connection);
@@ -29,16 +37,16 @@ export class IdlePool {
       connection.destroy();
       return;
     }
-    const siblings = this.#byOrigin.get(connection.transport.origin);
-    if (siblings === undefined) this.#byOrigin.set(connection.transport.origin, [connection]);
+    const siblings = this.#byHost.get(connection.transport.target.host);
+    if (siblings === undefined) this.#byHost.set(connection.transport.target.host, [connection]);
     else siblings.push(connection);
     this.#all.add(connection);
   }
 
   remove(connection: Connection): void {
     if (!this.#all.delete(connection)) return;
-    const siblings = this.#byOrigin.get(connection.transport.origin) as Connection[];
-    if (siblings.length === 1) this.#byOrigin.delete(connection.transport.origin);
+    const siblings = this.#byHost.get(connection.transport.target.host) as Connection[];
+    if (siblings.length === 1) this.#byHost.delete(connection.transport.target.host);
     else siblings.splice(siblings.indexOf(connection), 1);
   }
 

@@ -82,7 +82,7 @@ export class Transfer implements OpenRequest, Receiver, BodyOwner {
     }
     const { idle } = this.shared.connections;
     const mayReuse = this.#dialect !== 'lenient' && !this.request.body;
-    const kept = mayReuse ? idle.take(this.target.origin, this.request.allowPrivate) : undefined;
+    const kept = mayReuse ? idle.take(this.target, this.request.allowPrivate) : undefined;
     this.#reused = kept !== undefined;
     if (kept === undefined) void this.#dial();
     else if (!this.#mustWait(kept.transport.pacedAs, () => this.start())) this.#send(kept);
