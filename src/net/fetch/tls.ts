@@ -9,6 +9,7 @@ import type { NetworkSettings } from '../../ports/fetcher.js';
 import { authoritiesWith } from './authorities.js';
 import { Http2Required } from './connection.js';
 import { FailureError } from './failures.js';
+import { HAS_OPENSSL_3_5 } from './openssl.js';
 import type { Target } from './target.js';
 import { tlsFailed } from './tls-failures.js';
 
@@ -22,9 +23,7 @@ const MAX_SESSIONS = 10_000;
  * The browsers' order. A system's openssl.cnf may put P-384 first, which doubles the CPU of a handshake. The greeting has
  * a key for the first group, or from OpenSSL 3.5 for each that has a star. One that has a question mark may be missing.
  */
-const GROUPS = /^(?:1\.|3\.[0-4]\.)/.test(process.versions.openssl)
-  ? 'X25519:P-256:P-384:P-521'
-  : '?*X25519MLKEM768:?*X25519:P-256:P-384:P-521';
+const GROUPS = HAS_OPENSSL_3_5 ? '?*X25519MLKEM768:?*X25519:P-256:P-384:P-521' : 'X25519:P-256:P-384:P-521';
 
 export class TlsClient {
   readonly #context: tls.SecureContext;
@@ -63,7 +62,7 @@ export class TlsClient {
     // is in the first, and OpenSSL has verified the chain by then.
     socket.getPeerCertificate = ownCertificate as typeof socket.getPeerCertificate;
     socket.on('error', () => {}); // Whoever is using the socket reports its errors.
-    socket.on('session', (session) => this.#sessions.set(target.origin, session));
+    socket.on('session', (session) => this.#sessions.set(target.origin, unpooled(session)));
     try {
       await once(socket, 'secureConnect');
       return socket;
@@ -75,6 +74,9 @@ export class TlsClient {
     }
   }
 }
+
+/** A slice of Node's shared buffer would keep all of that alive. */
+const unpooled = (bytes: Buffer): Buffer => Buffer.from(new Uint8Array(bytes).buffer);
 
 function ownCertificate(this: tls.TLSSocket): tls.PeerCertificate {
   return tls.TLSSocket.prototype.getPeerCertificate.call(this, false);
