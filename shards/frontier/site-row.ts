@@ -8,8 +8,9 @@ import type { SiteCounts } from '../policy/budget.js';
 import { type Suspicion, suspicionOf } from '../policy/suspects.js';
 import { isRefused } from './derive.js';
 
-// Finding a host's site walks the list of public suffixes, and every transaction asks.
-const siteKeys = new BoundedCache<string, string>(20_000);
+// Finding a host's site walks the list of public suffixes, and a transaction asks several times. The cache is small,
+// so that its entries die young.
+const siteKeys = new BoundedCache<string, string>(1024);
 
 export function siteKey(host: string): string {
   let key = siteKeys.get(host);

@@ -29,9 +29,10 @@ import type { RobotsFetcher } from './robots-fetcher.js';
 
 // A host that needs no rest gives up its slot after this many turns, if others are waiting for one.
 const FAIR_TURNS = 100;
-// A trip to the store's thread costs more than several reads, so a host that needs no rest reads its next records too.
-const TURNS_BEFORE_READING_AHEAD = 6;
-const READ_AHEAD = 24;
+// A trip to the store's thread costs more than several reads, so a host reads its next records too. Thousands of hosts
+// may rest with theirs in the cache, and one that has had many turns without a rest reads more.
+const READ_AHEAD = 8;
+const BUSY_READ_AHEAD = 24;
 // Under --watch, something in `later` may always be due, and new pages would never get their turn behind it.
 const WATCHING_LANES: readonly Lane[] = ['asset', 'page', 'later'];
 
@@ -139,8 +140,9 @@ export class HostActor {
       if (key === undefined || (lane === 'later' && timeOfEntry(key) > life.clock.nowMs())) continue;
       const rowKey = this.#rowKeyOf(key);
       const keys = [rowKey, ...exchangeKeys(rules().addressOf(urlKeyOfEntry(key)))];
-      if (this.#turns > TURNS_BEFORE_READING_AHEAD && !frontier.peek(rowKey)) {
-        for (const entry of lanes[lane].front(READ_AHEAD)) keys.push(this.#rowKeyOf(entry));
+      if (writeBuffer.mustLoad(rowKey)) {
+        const count = this.#turns > READ_AHEAD ? BUSY_READ_AHEAD : READ_AHEAD;
+        for (const entry of lanes[lane].front(count)) keys.push(this.#rowKeyOf(entry));
       }
       return frontier.change(keys, (change) => this.#turnForEntry(change, { lane, key }, rowKey));
     }
@@ -294,7 +296,9 @@ export class HostActor {
       const host = change.editHost(this.ref);
       for (const lane of LANES) {
         const counted = host.lanes[lane];
-        if (counted) host.lanes[lane] = { count: counted.count, floor: lanes[lane].floor };
+        if (!counted) continue;
+        host.lanes[lane] = { count: counted.count, floor: lanes[lane].floor };
+        lanes[lane].park();
       }
       const hasWorkNow = host.lanes.asset || (host.lanes.page && !isSuspended);
       const workAtMs = hasWorkNow ? 0 : timeOfEntry(lanes.later.floor);

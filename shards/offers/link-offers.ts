@@ -80,7 +80,7 @@ class Group {
     if ((asWritten && rules.seen.has(asWritten, claim.depth)) || this.#hrefs.has(href)) return undefined;
     this.#hrefs.add(href);
 
-    const address = rules.urls.addressOf(base.resolve(href));
+    const address = rules.urls.linkFrom(base, href);
     if (address) {
       const isRefused = !rules.settings.outsideLinks && isOutsideScope(claim, address, rules);
       const start = isRefused ? this.#outOfScope : this.#inScope;

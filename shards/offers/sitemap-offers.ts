@@ -44,7 +44,7 @@ export function* listedOffers(
     : { ...common, role: record.result?.nofollow ? 'NOFOLLOW' : 'PAGE' };
   const base = new LinkBase(record.url, undefined, undefined);
   for (const [href, kind, , , , lastmodMs] of stored.links) {
-    const address = rules.urls.addressOf(base.resolve(href));
+    const address = rules.urls.linkFrom(base, href);
     const listed: Listed = { inSitemap: kind === 'listed' || isForSitemap(source), lastmodMs };
     if (!address) continue;
     const isOutside = !isIndex && isOutsideScope(claim, address, rules);

@@ -1,47 +1,58 @@
-// The rows that the write buffer keeps in memory beside its uncommitted ones. Each one here makes every collection of V8's
-// old generation longer, so it keeps only the kinds that are read again soon.
+// The rows that the write buffer keeps in memory beside its uncommitted ones: only the kinds that are read again soon.
+//
+// Any link may need the rows of its host and its site, and every host that is being fetched has read records ahead. So
+// very many of those are kept, as JSON outside V8's heap. Each row that is kept as an object makes every collection of
+// the old generation longer.
 import { BoundedCache } from '../../src/base/bounded-cache.js';
 import { isSiteKey, kindOfKey } from '../model/keys.js';
+import { TextCache } from './text-cache.js';
 
+// About 60,000 hosts with their sites in each generation, and 30,000 records.
+const HOST_BYTES = 64 * 1024 * 1024;
+const RECORD_BYTES = 24 * 1024 * 1024;
+const ORIGIN_ROWS = 30_000;
 // Most rows are a few hundred bytes. The few large ones, such as a long robots.txt, get a small cache of their own.
 const SMALL_ROW_BYTES = 2048;
 const LARGE_ROWS = 128;
-const HOST_ROWS = 30_000;
-// Room for the records that every open host has read ahead.
-const RECORDS = 16_000;
+const ABSENT = '';
 
-export class RowCache<Value> {
-  readonly #records = new BoundedCache<string, Value>(RECORDS);
-  /** What is known of hosts, origins and sites. */
-  readonly #small = new BoundedCache<string, Value>(HOST_ROWS);
-  readonly #large = new BoundedCache<string, Value>(LARGE_ROWS);
+export class RowCache {
+  readonly #hosts = new TextCache(HOST_BYTES);
+  readonly #records = new TextCache(RECORD_BYTES);
+  /** robots.txt files and cookies, which each request reads. */
+  readonly #small = new BoundedCache<string, object | null>(ORIGIN_ROWS);
+  readonly #large = new BoundedCache<string, object | null>(LARGE_ROWS);
 
-  get(key: string): Value | undefined {
-    const value = this.#cacheFor(key)?.get(key);
-    return value === undefined ? this.#large.get(key) : value;
+  /** The row or its JSON, and `null` if it is known to be absent. */
+  get(key: string): object | string | null | undefined {
+    const texts = this.#textsFor(key);
+    if (texts) {
+      const json = texts.get(key);
+      return json === ABSENT ? null : json;
+    }
+    const row = this.#small.get(key);
+    return row === undefined ? this.#large.get(key) : row;
   }
 
-  loaded(key: string, value: Value, bytes: number): void {
-    const cache = this.#cacheFor(key);
-    if (!cache) return;
-    const isSmall = bytes <= SMALL_ROW_BYTES;
-    (isSmall ? this.#large : cache).delete(key);
-    (isSmall ? cache : this.#large).set(key, value);
+  /** Without `json`, the row is absent. */
+  loaded(key: string, json = ABSENT): void {
+    const kind = kindOfKey(key);
+    if (kind === 'robots' || kind === 'cookies') {
+      const isSmall = json.length <= SMALL_ROW_BYTES;
+      (isSmall ? this.#large : this.#small).delete(key);
+      (isSmall ? this.#small : this.#large).set(key, json === ABSENT ? null : JSON.parse(json));
+    } else this.#textsFor(key)?.set(key, json);
   }
 
   /** A record that has been written is done with, or waits in a long queue. */
-  written(key: string, value: Value, bytes: number): void {
-    if (kindOfKey(key) !== 'record') {
-      this.loaded(key, value, bytes);
-      return;
-    }
-    this.#records.delete(key);
-    this.#large.delete(key);
+  written(key: string, json: string | undefined): void {
+    if (kindOfKey(key) === 'record') this.#records.delete(key);
+    else this.loaded(key, json);
   }
 
-  #cacheFor(key: string): BoundedCache<string, Value> | undefined {
+  #textsFor(key: string): TextCache | undefined {
     const kind = kindOfKey(key);
     if (kind === 'record') return this.#records;
-    return isSiteKey(key) || (kind !== undefined && kind !== 'links') ? this.#small : undefined;
+    return kind === 'host' || isSiteKey(key) ? this.#hosts : undefined;
   }
 }

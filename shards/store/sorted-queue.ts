@@ -2,18 +2,18 @@
 //
 // Invariant: `#head` holds every entry below `#upTo` that has not been dropped, in order. The disk is read only
 // from `#upTo` on, so a scan never wades through the deleted entries in front of it.
-import { END } from '../../src/ports/store.js';
+import { END, keyAfter } from '../../src/ports/store.js';
+import { PARKED_ENTRIES } from './parked-heads.js';
 import type { WriteBuffer } from './write-buffer.js';
 
 const MAX_HEAD = 2048;
-// Most hosts are visited for one URL and then rest, so the first read is short.
-const FIRST_READ = 4;
 const MAX_READ = 256;
 
 export class SortedQueue {
-  #head: string[] = [];
+  #head: string[];
   #upTo: string;
-  #readSize = FIRST_READ;
+  /** Most hosts are visited for one URL and then rest, so the first read is short. */
+  #readSize = PARKED_ENTRIES;
   #resets = 0;
 
   /** No entry sorts before `floor`. Without one, the queue is known to be empty. */
@@ -22,7 +22,14 @@ export class SortedQueue {
     readonly prefix: string,
     floor: string | undefined,
   ) {
-    this.#upTo = floor ?? prefix + END;
+    this.#head = floor === undefined ? [] : writeBuffer.parked.take(prefix);
+    const last = this.#head.at(-1);
+    this.#upTo = last === undefined ? (floor ?? prefix + END) : keyAfter(last);
+  }
+
+  /** Leaves the head to the next one who opens this queue. What was dropped must be gone from the disk too. */
+  park(): void {
+    this.writeBuffer.parked.park(this.prefix, this.#head);
   }
 
   /** False while there may be entries on disk that the head does not have. */

@@ -14,6 +14,7 @@ import type { UrlRecord } from '../model/record.js';
 import { numbering } from './commit-numbers.js';
 import type { KeyFilter } from './key-filter.js';
 import { MetaOwner } from './meta-owner.js';
+import { ParkedHeads } from './parked-heads.js';
 import { RowArena } from './row-arena.js';
 import { RowCache } from './row-cache.js';
 
@@ -25,8 +26,10 @@ const URGENT_GAP_MS = 20;
 const MAX_OPEN_ROWS = 50_000;
 const MAX_OPEN_WARC_BYTES = 16 * 1024 * 1024;
 
-/** `null` stands for a row that is known to be absent, and a Buffer for one that is already JSON. */
-type Value = object | number | null;
+/** `null` stands for a row that is known to be absent, and a string or a Buffer for one that is JSON. */
+type Value = object | string | null;
+
+const ENTRY = '0';
 
 type Group = {
   readonly rows: Map<string, Value>;
@@ -55,6 +58,7 @@ const newGroup = (spareBlocks: Buffer[]): Group => ({
 
 export class WriteBuffer {
   readonly meta: MetaOwner;
+  readonly parked = new ParkedHeads();
   commits = 0;
   onCommit: () => void = () => {};
   /** Set where a write to the WARC has failed. All that lies past this mark is torn, and no record points to it. */
@@ -69,7 +73,7 @@ export class WriteBuffer {
   #timer?: { cancel: Cancel; atMs: number };
   #lastCommitMs = Number.NEGATIVE_INFINITY;
   #failure?: Readonly<{ error: unknown }>;
-  readonly #cache = new RowCache<Value>();
+  readonly #cache = new RowCache();
 
   constructor(
     readonly store: Store,
@@ -110,10 +114,9 @@ export class WriteBuffer {
     const missing: string[] = [];
     for (const key of keys) {
       if (loaded.has(key)) continue;
-      let value = latestIn(since, key);
-      if (value === undefined) value = this.#cache.get(key);
+      const value = this.#inMemory(key);
       if (value === undefined && (this.written?.mayHave(key) ?? true)) missing.push(key);
-      else if (value === undefined && kindOfKey(key) !== 'record') this.#cache.loaded(key, null, 0);
+      else if (value === undefined && kindOfKey(key) !== 'record') this.#cache.loaded(key);
       loaded.set(key, value ?? null);
     }
     if (missing.length > 0) {
@@ -122,33 +125,53 @@ export class WriteBuffer {
       since.readers--;
       missing.forEach((key, index) => {
         if (latestIn(since, key) !== undefined) return;
-        const text = texts[index];
-        const value = text === undefined ? null : (JSON.parse(text) as Value);
-        loaded.set(key, value);
-        this.#cache.loaded(key, value, text?.length ?? 0);
+        loaded.set(key, texts[index] ?? null);
+        this.#cache.loaded(key, texts[index]);
       });
     }
+    // A row is parsed only if it is read, and is then the same object for the rest of the turn.
+    const parsed = new Map<string, Readonly<{ value: Value; row: unknown }>>();
     return turn(<Row>(key: string) => {
       let value = latestIn(since, key);
       if (value === undefined) value = loaded.get(key);
       if (value === undefined) throw new Error(`The row ${key} was read by a transaction that did not name it`);
-      return (value instanceof Buffer ? JSON.parse(value.toString()) : (value ?? undefined)) as Row | undefined;
+      if (typeof value !== 'string') return rowOf<Row>(value);
+      const known = parsed.get(key);
+      if (known?.value === value) return known.row as Row;
+      const row = rowOf<Row>(value);
+      parsed.set(key, { value, row });
+      return row;
     });
   }
 
   /** The record, if it can be had without waiting for the disk. */
   peek(recordKey: string): UrlRecord | undefined {
-    const value = latestIn(this.#oldest, recordKey);
-    return ((value === undefined ? this.#cache.get(recordKey) : value) ?? undefined) as UrlRecord | undefined;
+    return rowOf(this.#inMemory(recordKey) ?? null);
+  }
+
+  /** Whether a transaction would have to wait for this row. */
+  mustLoad(key: string): boolean {
+    return this.#inMemory(key) === undefined;
+  }
+
+  #inMemory(key: string): Value | undefined {
+    const value = latestIn(this.#oldest, key);
+    return value === undefined ? this.#cache.get(key) : value;
   }
 
   /** `undefined` deletes the row. The value must not be changed afterwards. */
   set(key: string, value: object | undefined): void {
-    const isLinks = value !== undefined && kindOfKey(key) === 'links';
-    const links = isLinks ? this.#open.arena.keep(jsonOf(value)) : undefined;
-    this.#open.rows.set(key, links ?? value ?? null);
     this.touch();
-    if (links) this.charge(links.length);
+    this.#open.rows.set(key, value === undefined ? null : this.#toKeep(key, value));
+  }
+
+  /** Links and records are seldom read or set again before their commit, and as JSON they spare the collector. */
+  #toKeep(key: string, row: object): Value {
+    const kind = kindOfKey(key);
+    if (kind !== 'links') return kind === 'record' ? JSON.stringify(row) : row;
+    const links = this.#open.arena.keep(jsonOf(row));
+    this.charge(links.length);
+    return links;
   }
 
   /** Adds or removes an entry of the queue whose keys start with `queue`. An entry is a key and nothing more. */
@@ -156,7 +179,8 @@ export class WriteBuffer {
     const keys = this.#open.queues.get(queue);
     if (keys) keys.push(key);
     else this.#open.queues.set(queue, [key]);
-    this.#open.rows.set(key, present ? 0 : null);
+    this.#open.rows.set(key, present ? ENTRY : null);
+    this.parked.changed(queue, key, present);
     this.touch();
   }
 
@@ -226,10 +250,13 @@ export class WriteBuffer {
     const commit = this.meta.beginCommit(sealed.mark, pendingBytes);
     const writes: Write[] = [[META_KEY, JSON.stringify(this.meta.now)], ...numbering(commit)];
     for (const [key, value] of group.rows) {
-      const text = value === null ? undefined : value instanceof Buffer ? value : JSON.stringify(value);
-      writes.push([key, text]);
       if (value) this.written?.add(key);
-      this.#cache.written(key, value, text?.length ?? 0);
+      if (value instanceof Buffer) writes.push([key, value]);
+      else {
+        const json = value === null ? undefined : typeof value === 'string' ? value : JSON.stringify(value);
+        writes.push([key, json]);
+        this.#cache.written(key, json);
+      }
     }
     try {
       await sealed.write();
@@ -302,6 +329,12 @@ function latestIn(since: Group, key: string): Value | undefined {
     if (value !== undefined) latest = value;
   }
   return latest;
+}
+
+function rowOf<Row>(value: Value): Row | undefined {
+  return typeof value === 'string' || value instanceof Buffer
+    ? JSON.parse(value.toString())
+    : ((value ?? undefined) as Row);
 }
 
 function diskFull(cause: unknown): ShoalError {

@@ -14,6 +14,9 @@ const MAY_DEPEND_ON_PAGE = /^(?:https?:)?(?:[?#\0- ]|$)|[\t\n\r]/i;
 export class LinkBase {
   /** By `contextOf`: nothing, the origin and the folder. Empty where the base is no web address. */
   readonly contexts: readonly string[];
+  /** Absent where the base is no web address. */
+  readonly origin: string | undefined;
+  readonly #folder: string = '';
   readonly #href: string | undefined;
   readonly #hasLegacyQueries: boolean;
 
@@ -28,12 +31,21 @@ export class LinkBase {
     this.#hasLegacyQueries = hasLegacyQueries(charset);
     if (url && isWeb(url)) {
       const { origin, pathname } = url;
-      this.contexts = ['', origin, origin + pathname.slice(0, pathname.lastIndexOf('/') + 1)];
+      this.origin = origin;
+      this.#folder = pathname.slice(0, pathname.lastIndexOf('/') + 1);
+      this.contexts = ['', origin, origin + this.#folder];
     } else this.contexts = [];
   }
 
   resolve(href: string): URL | undefined {
     return resolve(href, this.#href, this.charset);
+  }
+
+  /** The path on the base's origin that the href spells out, with nothing normalised. */
+  pathOf(href: string): string | undefined {
+    if (this.origin === undefined || href === '') return undefined;
+    if (href.charCodeAt(0) === SLASH) return href.startsWith('//') ? undefined : href;
+    return href.includes(':') ? undefined : this.#folder + href;
   }
 
   /** Which of the `contexts` to remember this href under, or `undefined` for none. See also `mayRemember`. */

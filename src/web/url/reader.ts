@@ -3,6 +3,7 @@ import { BoundedCache } from '../../base/bounded-cache.js';
 import type { Address, KeyRules } from './address.js';
 import { pathKeyFor } from './key.js';
 import { isWeb, LinkBase, mayRemember, withoutFragment } from './link-base.js';
+import { isPlainPath, isPlainUrl } from './plain.js';
 import { resolve } from './resolve.js';
 import { mayHaveRoute, type RouteStyle, viewOf } from './route.js';
 import { rangeOf, siteOf } from './site.js';
@@ -17,9 +18,11 @@ const MAX_TABLE_BYTES = 12 * 1024 * 1024;
 const ENTRY_OVERHEAD_BYTES = 350;
 // Room for the pages and seeds of many more hosts than are fetched at once.
 const MAX_PARSED = 2048;
-const MAX_SERVERS = 4096;
+// Few, so that those of a broad crawl die young.
+const MAX_SERVERS = 1024;
 /** A longer URL or origin is parsed each time. */
 const MAX_CACHED_LENGTH = 1024;
+const PORT = /:\d+$/;
 
 export class UrlReader {
   readonly #pathKey: (path: string) => string;
@@ -36,7 +39,7 @@ export class UrlReader {
   parse(absolute: string): Address | undefined {
     const known = this.#parsed.get(absolute);
     if (known) return known;
-    const address = this.addressOf(resolve(absolute, undefined, undefined));
+    const address = this.#plainAddress(absolute) ?? this.addressOf(resolve(absolute, undefined, undefined));
     if (address && absolute.length <= MAX_CACHED_LENGTH) this.#parsed.set(address.url, address);
     return address;
   }
@@ -69,14 +72,14 @@ export class UrlReader {
     return (written) => {
       const href = withoutFragment(written);
       if (href === '') {
-        ownAddress ??= this.addressOf(base.resolve(href));
+        ownAddress ??= this.linkFrom(base, href);
         return ownAddress;
       }
       const context = base.contextOf(href);
       const table = context === undefined ? undefined : tables[context];
       const known = table?.get(href);
       if (known !== undefined) return known ?? undefined;
-      const address = this.addressOf(base.resolve(href));
+      const address = this.linkFrom(base, href);
       if (table && mayRemember(href)) {
         this.#spend(href.length + 2 * (address?.url.length ?? 0));
         table.set(copyOf(href), address ?? null);
@@ -85,9 +88,28 @@ export class UrlReader {
     };
   }
 
+  /** Where an href leads. Nothing is remembered of it. */
+  linkFrom(base: LinkBase, href: string): Address | undefined {
+    const path = base.pathOf(href);
+    if (path !== undefined && isPlainPath(path)) return this.#addressAt(base.origin as string, path);
+    return this.#plainAddress(href) ?? this.addressOf(base.resolve(href));
+  }
+
+  #plainAddress(url: string): Address | undefined {
+    if (!isPlainUrl(url)) return undefined;
+    const slash = url.indexOf('/', 'https://'.length);
+    return this.#addressAt(url.slice(0, slash), url.slice(slash));
+  }
+
+  #addressAt(writtenOrigin: string, plainPath: string): Address {
+    const { origin, host, site, range } = this.#serverOf(writtenOrigin);
+    const url = [origin, plainPath].join('');
+    return { url, key: url, origin, host, path: url.slice(origin.length), site, range };
+  }
+
   addressOf(parsed: URL | undefined): Address | undefined {
     if (!parsed || !isWeb(parsed)) return undefined;
-    const { origin, host, site, range } = this.#serverOf(parsed);
+    const { origin, host, site, range } = this.#serverOf(parsed.origin);
     const url = [origin, pathOf(parsed)].join('');
     const path = url.slice(origin.length);
     const pathKey = this.#pathKey(path);
@@ -104,11 +126,11 @@ export class UrlReader {
     return table;
   }
 
-  #serverOf(parsed: URL): Server {
-    const origin = parsed.origin;
+  /** `origin` is as the URL Standard writes it. */
+  #serverOf(origin: string): Server {
     const known = this.#servers.get(origin);
     if (known) return known;
-    const host = copyOf(parsed.hostname);
+    const host = copyOf(origin.slice(origin.indexOf('//') + 2).replace(PORT, ''));
     const site = siteOf(host);
     const server: Server = { origin: copyOf(origin), host, site, range: rangeOf(site) };
     if (origin.length <= MAX_CACHED_LENGTH) this.#servers.set(server.origin, server);

@@ -51,3 +51,33 @@ test('a skipped entry stays, and one that was dropped from memory alone returns 
   queue.rewind();
   t.is(await queue.first(), 'qa');
 });
+
+test('a queue that is parked between its entries misses no change, and seldom scans the store', async (t) => {
+  const { writeBuffer, store, advance } = await writeBufferRig();
+  const scan = store.scan.bind(store);
+  let scans = 0;
+  store.scan = (...range) => {
+    scans++;
+    return scan(...range);
+  };
+  const random = seededRandom(4);
+  const model = new Set<string>();
+  const set = (key: string, present: boolean) => {
+    writeBuffer.setEntry('q', key, present);
+    model[present ? 'add' : 'delete'](key);
+  };
+  const near = (): string => `q${1000 + random.below(2000)}`;
+  for (let at = 0; at < 1000; at++) set(near(), true);
+  for (let turn = 0; turn < 400; turn++) {
+    if (random.below(5) === 0) await advance(250);
+    if (random.below(3) === 0) set(near(), true);
+    if (random.below(5) === 0) set([...model].sort()[random.below(20)]!, false);
+    const queue = new SortedQueue(writeBuffer, 'q', 'q');
+    const least = [...model].sort()[0]!;
+    t.is(await queue.first(), least);
+    set(least, false);
+    queue.drop(least);
+    if (random.below(50) > 0) queue.park();
+  }
+  t.true(scans < 100);
+});

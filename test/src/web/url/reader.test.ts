@@ -2,6 +2,7 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import test from 'ava';
 import type { KeyRules } from '../../../../src/web/url/address.js';
+import { LinkBase } from '../../../../src/web/url/link-base.js';
 import { UrlReader } from '../../../../src/web/url/reader.js';
 import { absoluteUrl, locationHref } from '../../../../src/web/url/resolve.js';
 import { conformanceJson, conformanceTest } from '../../../support/conformance.js';
@@ -186,4 +187,23 @@ conformanceTest("keys match crawler-commons' where the policies agree", (t) => {
     differing,
     expected.sort((a, b) => a - b),
   );
+});
+
+test('a plainly written link has the address that the parser gives it', (t) => {
+  const random = seededRandom(7);
+  const starts = ['', '', '/', '//', 'http://', 'https://', 'https://a.test', 'http://www.a.test/', 'HTTP://a.test/'];
+  const plain = ['a', 'b.c', 'test', '/', '/', '.', '..', '-', '1', '_', '~', '+', ',', '=', '@', 'A'];
+  const odd = ['xn--', '0x', ':', ':80', '%2e', '%41', '?', ';jsessionid=1', '\\', ' ', '\n', '|', '^', 'é', '#'];
+  const bases = [PAGE, 'https://u:p@a.test:8/%7e/', 'http://[::1]:81//d/?q/', 'http://1.2.3.4', 'ftp://a.test/d/'];
+  const [quick, parsing] = [newReader(), newReader()];
+  for (let round = 0; round < 40_000; round++) {
+    const pieces = Array.from({ length: random.below(7) }, () => random.pick(random.below(10) === 0 ? odd : plain));
+    const href = random.pick(starts) + pieces.join('');
+    const base = new LinkBase(PAGE, random.pick(bases), 'utf-8');
+    const url = base.resolve(href);
+    const address = quick.linkFrom(base, href);
+    const isSame = JSON.stringify(address) === JSON.stringify(parsing.addressOf(url));
+    if (!isSame || (address && address.host !== url?.hostname)) t.fail(`${href} under ${base.contexts}`);
+  }
+  t.pass();
 });
