@@ -30,7 +30,7 @@ export class KeyFilter {
 }
 
 /** FNV-1a, and a multiplication that carries the last characters into the high bits. */
-function hashOf(key: string): number {
+export function hashOf(key: string): number {
   let hash = 0x811c9dc5 | 0;
   for (let index = 0; index < key.length; index++) hash = Math.imul(hash ^ key.charCodeAt(index), 0x01000193);
   return Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d);

@@ -5,8 +5,8 @@
 import { TextCache } from './text-cache.js';
 
 export const PARKED_ENTRIES = 16;
-// About 8,000 hosts in each generation.
-const MAX_BYTES = 32 * 1024 * 1024;
+// About 10,000 hosts.
+const MAX_BYTES = 16 * 1024 * 1024;
 
 export class ParkedHeads {
   /** By queue: its entries, a line each. */

@@ -7,8 +7,8 @@ import { BoundedCache } from '../../src/base/bounded-cache.js';
 import { isSiteKey, kindOfKey } from '../model/keys.js';
 import { TextCache } from './text-cache.js';
 
-// About 60,000 hosts with their sites in each generation, and 30,000 records.
-const HOST_BYTES = 64 * 1024 * 1024;
+// About 90,000 hosts with their sites, and 50,000 records.
+const HOST_BYTES = 48 * 1024 * 1024;
 const RECORD_BYTES = 24 * 1024 * 1024;
 const ORIGIN_ROWS = 30_000;
 // Most rows are a few hundred bytes. The few large ones, such as a long robots.txt, get a small cache of their own.

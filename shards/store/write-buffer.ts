@@ -250,8 +250,8 @@ export class WriteBuffer {
     const commit = this.meta.beginCommit(sealed.mark, pendingBytes);
     const writes: Write[] = [[META_KEY, JSON.stringify(this.meta.now)], ...numbering(commit)];
     for (const [key, value] of group.rows) {
-      if (value) this.written?.add(key);
-      if (value instanceof Buffer) writes.push([key, value]);
+      if (value !== null && value !== ENTRY) this.written?.add(key);
+      if (value instanceof Buffer || value === ENTRY) writes.push([key, value]);
       else {
         const json = value === null ? undefined : typeof value === 'string' ? value : JSON.stringify(value);
         writes.push([key, json]);

@@ -1,4 +1,5 @@
 import test from 'ava';
+import { hashOf } from '../../../shards/store/key-filter.js';
 import { TextCache } from '../../../shards/store/text-cache.js';
 import { seededRandom } from '../../support/random.js';
 
@@ -28,12 +29,29 @@ test('a text is given back as it was last set, or not at all, while others come 
 });
 
 test('a text that is in use outlasts the others', (t) => {
-  const cache = new TextCache(8 * 1024);
+  const cache = new TextCache(64 * 1024);
+  const text = 'x'.repeat(1000);
   for (let at = 0; at < 1000; at++) {
-    cache.set(`${at}`, 'text');
+    cache.set(`${at}`, text);
     cache.get('0');
   }
-  t.deepEqual([cache.get('0'), cache.get('1')], ['text', undefined]);
+  t.deepEqual([cache.get('0'), cache.get('1')], [text, undefined]);
+});
+
+test('a key never gets the text of another with the same hash', (t) => {
+  const byHash = new Map<number, string>();
+  const random = seededRandom(2);
+  let key = '';
+  while ((byHash.get(hashOf(key)) ?? key) === key) {
+    byHash.set(hashOf(key), key);
+    key = `${1e9 + random.below(1e9)}`;
+  }
+  const twin = byHash.get(hashOf(key))!;
+  const cache = new TextCache(8 * 1024);
+  cache.set(key, 'first');
+  t.is(cache.get(twin), undefined);
+  cache.set(twin, 'second');
+  t.deepEqual([cache.get(key), cache.get(twin)], [undefined, 'second']);
 });
 
 test('a text that is too long to keep still replaces the one before', (t) => {
