@@ -1,5 +1,5 @@
 // A URL's record is the only truth about it. Queue entries and counters are derived from it, in `derive.ts`.
-// Records are never changed in place: a step compares them before and after.
+// Records are never changed in place: the write buffer and its cache share them.
 import type { Capture } from '../../proto/generated/shoal/v1/reader.js';
 import type { ChainFault, Claim, Listed } from '../../proto/generated/shoal/v1/shard.js';
 import type { Outcome } from '../../src/base/outcome.js';

@@ -16,15 +16,17 @@ const SMALL_ROW_BYTES = 2048;
 const LARGE_ROWS = 128;
 const ABSENT = '';
 
+/** The row or its JSON, and `null` if it is known to be absent. */
+type Row = object | string | null;
+
 export class RowCache {
   readonly #hosts = new TextCache(HOST_BYTES);
   readonly #records = new TextCache(RECORD_BYTES);
   /** robots.txt files and cookies, which each request reads. */
-  readonly #small = new BoundedCache<string, object | null>(ORIGIN_ROWS);
-  readonly #large = new BoundedCache<string, object | null>(LARGE_ROWS);
+  readonly #small = new BoundedCache<string, Row>(ORIGIN_ROWS);
+  readonly #large = new BoundedCache<string, Row>(LARGE_ROWS);
 
-  /** The row or its JSON, and `null` if it is known to be absent. */
-  get(key: string): object | string | null | undefined {
+  get(key: string): Row | undefined {
     const texts = this.#textsFor(key);
     if (texts) {
       const json = texts.get(key);
@@ -34,20 +36,19 @@ export class RowCache {
     return row === undefined ? this.#large.get(key) : row;
   }
 
-  /** Without `json`, the row is absent. */
-  loaded(key: string, json = ABSENT): void {
+  loaded(key: string, row: Row, json = ABSENT): void {
     const kind = kindOfKey(key);
     if (kind === 'robots' || kind === 'cookies') {
       const isSmall = json.length <= SMALL_ROW_BYTES;
       (isSmall ? this.#large : this.#small).delete(key);
-      (isSmall ? this.#small : this.#large).set(key, json === ABSENT ? null : JSON.parse(json));
+      (isSmall ? this.#small : this.#large).set(key, row);
     } else this.#textsFor(key)?.set(key, json);
   }
 
   /** A record that has been written is done with, or waits in a long queue. */
-  written(key: string, json: string | undefined): void {
+  written(key: string, row: Row, json: string | undefined): void {
     if (kindOfKey(key) === 'record') this.#records.delete(key);
-    else this.loaded(key, json);
+    else this.loaded(key, row, json);
   }
 
   #textsFor(key: string): TextCache | undefined {

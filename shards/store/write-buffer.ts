@@ -116,7 +116,7 @@ export class WriteBuffer {
       if (loaded.has(key)) continue;
       const value = this.#inMemory(key);
       if (value === undefined && (this.written?.mayHave(key) ?? true)) missing.push(key);
-      else if (value === undefined && kindOfKey(key) !== 'record') this.#cache.loaded(key);
+      else if (value === undefined && kindOfKey(key) !== 'record') this.#cache.loaded(key, null);
       loaded.set(key, value ?? null);
     }
     if (missing.length > 0) {
@@ -125,11 +125,14 @@ export class WriteBuffer {
       since.readers--;
       missing.forEach((key, index) => {
         if (latestIn(since, key) !== undefined) return;
-        loaded.set(key, texts[index] ?? null);
-        this.#cache.loaded(key, texts[index]);
+        const json = texts[index];
+        // A record may only have been read ahead.
+        const value: Value = json === undefined ? null : kindOfKey(key) === 'record' ? json : JSON.parse(json);
+        loaded.set(key, value);
+        this.#cache.loaded(key, value, json);
       });
     }
-    // A row is parsed only if it is read, and is then the same object for the rest of the turn.
+    // JSON is parsed when it is first read, and is then the same object for the rest of the turn.
     const parsed = new Map<string, Readonly<{ value: Value; row: unknown }>>();
     return turn(<Row>(key: string) => {
       let value = latestIn(since, key);
@@ -161,17 +164,11 @@ export class WriteBuffer {
 
   /** `undefined` deletes the row. The value must not be changed afterwards. */
   set(key: string, value: object | undefined): void {
+    const isLinks = value !== undefined && kindOfKey(key) === 'links';
+    const links = isLinks ? this.#open.arena.keep(jsonOf(value)) : undefined;
+    this.#open.rows.set(key, links ?? value ?? null);
     this.touch();
-    this.#open.rows.set(key, value === undefined ? null : this.#toKeep(key, value));
-  }
-
-  /** Links and records are seldom read or set again before their commit, and as JSON they spare the collector. */
-  #toKeep(key: string, row: object): Value {
-    const kind = kindOfKey(key);
-    if (kind !== 'links') return kind === 'record' ? JSON.stringify(row) : row;
-    const links = this.#open.arena.keep(jsonOf(row));
-    this.charge(links.length);
-    return links;
+    if (links) this.charge(links.length);
   }
 
   /** Adds or removes an entry of the queue whose keys start with `queue`. An entry is a key and nothing more. */
@@ -253,9 +250,9 @@ export class WriteBuffer {
       if (value !== null && value !== ENTRY) this.written?.add(key);
       if (value instanceof Buffer || value === ENTRY) writes.push([key, value]);
       else {
-        const json = value === null ? undefined : typeof value === 'string' ? value : JSON.stringify(value);
+        const json = value === null ? undefined : JSON.stringify(value);
         writes.push([key, json]);
-        this.#cache.written(key, json);
+        this.#cache.written(key, value, json);
       }
     }
     try {
