@@ -10,6 +10,8 @@ import { TextCache } from './text-cache.js';
 // About 90,000 hosts with their sites, and 50,000 records.
 const HOST_BYTES = 48 * 1024 * 1024;
 const RECORD_BYTES = 24 * 1024 * 1024;
+// A visit reads its record three times. With so few, they die young.
+const RECORDS_IN_USE = 1024;
 const ORIGIN_ROWS = 30_000;
 // Most rows are a few hundred bytes. The few large ones, such as a long robots.txt, get a small cache of their own.
 const SMALL_ROW_BYTES = 2048;
@@ -22,6 +24,7 @@ type Row = object | string | null;
 export class RowCache {
   readonly #hosts = new TextCache(HOST_BYTES);
   readonly #records = new TextCache(RECORD_BYTES);
+  readonly #inUse = new BoundedCache<string, object>(RECORDS_IN_USE);
   /** robots.txt files and cookies, which each request reads. */
   readonly #small = new BoundedCache<string, Row>(ORIGIN_ROWS);
   readonly #large = new BoundedCache<string, Row>(LARGE_ROWS);
@@ -29,11 +32,20 @@ export class RowCache {
   get(key: string): Row | undefined {
     const texts = this.#textsFor(key);
     if (texts) {
+      const record = texts === this.#records ? this.#inUse.get(key) : undefined;
+      if (record) return record;
       const json = texts.get(key);
       return json === ABSENT ? null : json;
     }
     const row = this.#small.get(key);
     return row === undefined ? this.#large.get(key) : row;
+  }
+
+  /** `json` must be the row's latest. */
+  parse(key: string, json: string): object {
+    const row: object = JSON.parse(json);
+    if (kindOfKey(key) === 'record' && json.length <= SMALL_ROW_BYTES) this.#inUse.set(key, row);
+    return row;
   }
 
   loaded(key: string, row: Row, json = ABSENT): void {
@@ -47,8 +59,12 @@ export class RowCache {
 
   /** A record that has been written is done with, or waits in a long queue. */
   written(key: string, row: Row, json: string | undefined): void {
-    if (kindOfKey(key) === 'record') this.#records.delete(key);
-    else this.loaded(key, row, json);
+    if (kindOfKey(key) !== 'record') {
+      this.loaded(key, row, json);
+      return;
+    }
+    this.#records.delete(key);
+    this.#inUse.delete(key);
   }
 
   #textsFor(key: string): TextCache | undefined {

@@ -132,18 +132,14 @@ export class WriteBuffer {
         this.#cache.loaded(key, value, json);
       });
     }
-    // JSON is parsed when it is first read, and is then the same object for the rest of the turn.
-    const parsed = new Map<string, Readonly<{ value: Value; row: unknown }>>();
     return turn(<Row>(key: string) => {
       let value = latestIn(since, key);
       if (value === undefined) value = loaded.get(key);
       if (value === undefined) throw new Error(`The row ${key} was read by a transaction that did not name it`);
       if (typeof value !== 'string') return rowOf<Row>(value);
-      const known = parsed.get(key);
-      if (known?.value === value) return known.row as Row;
-      const row = rowOf<Row>(value);
-      parsed.set(key, { value, row });
-      return row;
+      const row = this.#cache.parse(key, value);
+      loaded.set(key, row);
+      return row as Row;
     });
   }
 

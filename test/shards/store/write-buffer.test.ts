@@ -72,6 +72,22 @@ test('a read that is overtaken by a commit does not bring back the old row', asy
   t.deepEqual([await slow, await readRow(writeBuffer)], [{ n: 2 }, { n: 2 }]);
 });
 
+for (const key of [KEY, '0001ua.test http://a.test/', '0001ra.test http://a.test', 'b0001 a.test']) {
+  test(`the row ${key} is loaded once, and its cached copy never outlives a change`, async (t) => {
+    const { writeBuffer, store, advance } = await writeBufferRig();
+    const read = () => writeBuffer.transact([key], (row) => row(key));
+    await store.commit([[key, '{"n":1}']]);
+    await writeBuffer.transact([key], () => {});
+    t.false(writeBuffer.mustLoad(key));
+    t.deepEqual(await read(), { n: 1 });
+    for (const row of [{ n: 2 }, undefined, { n: 3 }]) {
+      writeBuffer.set(key, row);
+      await advance(250);
+      t.deepEqual([await read(), await read()], [row, row]);
+    }
+  });
+}
+
 test('a transaction may read only the rows that it named', async (t) => {
   const { writeBuffer } = await writeBufferRig();
   await t.throwsAsync(
