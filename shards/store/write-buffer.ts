@@ -14,6 +14,7 @@ import type { UrlRecord } from '../model/record.js';
 import { numbering } from './commit-numbers.js';
 import type { KeyFilter } from './key-filter.js';
 import { MetaOwner } from './meta-owner.js';
+import { ParkedHeads } from './parked-heads.js';
 import { RowArena } from './row-arena.js';
 import { RowCache } from './row-cache.js';
 
@@ -25,8 +26,10 @@ const URGENT_GAP_MS = 20;
 const MAX_OPEN_ROWS = 50_000;
 const MAX_OPEN_WARC_BYTES = 16 * 1024 * 1024;
 
-/** `null` stands for a row that is known to be absent, and a Buffer for one that is already JSON. */
-type Value = object | number | null;
+/** `null` stands for a row that is known to be absent, and a string or a Buffer for one that is JSON. */
+type Value = object | string | null;
+
+const ENTRY = '0';
 
 type Group = {
   readonly rows: Map<string, Value>;
@@ -55,6 +58,7 @@ const newGroup = (spareBlocks: Buffer[]): Group => ({
 
 export class WriteBuffer {
   readonly meta: MetaOwner;
+  readonly parked = new ParkedHeads();
   commits = 0;
   onCommit: () => void = () => {};
   /** Set where a write to the WARC has failed. All that lies past this mark is torn, and no record points to it. */
@@ -69,7 +73,7 @@ export class WriteBuffer {
   #timer?: { cancel: Cancel; atMs: number };
   #lastCommitMs = Number.NEGATIVE_INFINITY;
   #failure?: Readonly<{ error: unknown }>;
-  readonly #cache = new RowCache<Value>();
+  readonly #cache = new RowCache();
 
   constructor(
     readonly store: Store,
@@ -110,10 +114,9 @@ export class WriteBuffer {
     const missing: string[] = [];
     for (const key of keys) {
       if (loaded.has(key)) continue;
-      let value = latestIn(since, key);
-      if (value === undefined) value = this.#cache.get(key);
+      const value = this.#inMemory(key);
       if (value === undefined && (this.written?.mayHave(key) ?? true)) missing.push(key);
-      else if (value === undefined && kindOfKey(key) !== 'record') this.#cache.loaded(key, null, 0);
+      else if (value === undefined && kindOfKey(key) !== 'record') this.#cache.loaded(key, null);
       loaded.set(key, value ?? null);
     }
     if (missing.length > 0) {
@@ -122,24 +125,37 @@ export class WriteBuffer {
       since.readers--;
       missing.forEach((key, index) => {
         if (latestIn(since, key) !== undefined) return;
-        const text = texts[index];
-        const value = text === undefined ? null : (JSON.parse(text) as Value);
+        const json = texts[index];
+        // A record may only have been read ahead.
+        const value: Value = json === undefined ? null : kindOfKey(key) === 'record' ? json : JSON.parse(json);
         loaded.set(key, value);
-        this.#cache.loaded(key, value, text?.length ?? 0);
+        this.#cache.loaded(key, value, json);
       });
     }
     return turn(<Row>(key: string) => {
       let value = latestIn(since, key);
       if (value === undefined) value = loaded.get(key);
       if (value === undefined) throw new Error(`The row ${key} was read by a transaction that did not name it`);
-      return (value instanceof Buffer ? JSON.parse(value.toString()) : (value ?? undefined)) as Row | undefined;
+      if (typeof value !== 'string') return rowOf<Row>(value);
+      const row = this.#cache.parse(key, value);
+      loaded.set(key, row);
+      return row as Row;
     });
   }
 
   /** The record, if it can be had without waiting for the disk. */
   peek(recordKey: string): UrlRecord | undefined {
-    const value = latestIn(this.#oldest, recordKey);
-    return ((value === undefined ? this.#cache.get(recordKey) : value) ?? undefined) as UrlRecord | undefined;
+    return rowOf(this.#inMemory(recordKey) ?? null);
+  }
+
+  /** Whether a transaction would have to wait for this row. */
+  mustLoad(key: string): boolean {
+    return this.#inMemory(key) === undefined;
+  }
+
+  #inMemory(key: string): Value | undefined {
+    const value = latestIn(this.#oldest, key);
+    return value === undefined ? this.#cache.get(key) : value;
   }
 
   /** `undefined` deletes the row. The value must not be changed afterwards. */
@@ -156,7 +172,8 @@ export class WriteBuffer {
     const keys = this.#open.queues.get(queue);
     if (keys) keys.push(key);
     else this.#open.queues.set(queue, [key]);
-    this.#open.rows.set(key, present ? 0 : null);
+    this.#open.rows.set(key, present ? ENTRY : null);
+    this.parked.changed(queue, key, present);
     this.touch();
   }
 
@@ -226,10 +243,13 @@ export class WriteBuffer {
     const commit = this.meta.beginCommit(sealed.mark, pendingBytes);
     const writes: Write[] = [[META_KEY, JSON.stringify(this.meta.now)], ...numbering(commit)];
     for (const [key, value] of group.rows) {
-      const text = value === null ? undefined : value instanceof Buffer ? value : JSON.stringify(value);
-      writes.push([key, text]);
-      if (value) this.written?.add(key);
-      this.#cache.written(key, value, text?.length ?? 0);
+      if (value !== null && value !== ENTRY) this.written?.add(key);
+      if (value instanceof Buffer || value === ENTRY) writes.push([key, value]);
+      else {
+        const json = value === null ? undefined : JSON.stringify(value);
+        writes.push([key, json]);
+        this.#cache.written(key, value, json);
+      }
     }
     try {
       await sealed.write();
@@ -302,6 +322,12 @@ function latestIn(since: Group, key: string): Value | undefined {
     if (value !== undefined) latest = value;
   }
   return latest;
+}
+
+function rowOf<Row>(value: Value): Row | undefined {
+  return typeof value === 'string' || value instanceof Buffer
+    ? JSON.parse(value.toString())
+    : ((value ?? undefined) as Row);
 }
 
 function diskFull(cause: unknown): ShoalError {
