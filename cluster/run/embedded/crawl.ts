@@ -95,7 +95,9 @@ async function run(options: CrawlOptions, durable: DurableState, nodes: Nodes): 
   const settings = resolveSettings(given);
   if (settings.render !== 'never') needBrowser();
   const batches = newBatches(options.seeds?.(settings) ?? [], new SeedGate(durable, options.dir));
-  const nextBatch = async () => (await unlessAborted(() => batches.next(), signal))?.value;
+  const failed = new AbortController();
+  const stopLoading = AbortSignal.any([signal, failed.signal]);
+  const nextBatch = async () => (await unlessAborted(() => batches.next(), stopLoading))?.value;
   // Seeds of another site are refused before anything has changed.
   const first = await nextBatch();
 
@@ -128,14 +130,14 @@ async function run(options: CrawlOptions, durable: DurableState, nodes: Nodes): 
     node.ended.then(() => node.stop()).then(() => hasEnded),
   );
   const over = Promise.race([hasEnded, interrupted, catalog.failed, ...shardFailures]);
-  over.catch(() => {});
+  over.catch(() => failed.abort());
 
   async function* allBatches(): AsyncIterable<SeedBatch> {
     for (let batch = first; batch; batch = await nextBatch()) yield batch;
   }
   async function loadSeeds(): Promise<void> {
     await logSeedStream(durable, allBatches());
-    if (signal.aborted) return;
+    if (stopLoading.aborted) return;
     await setUnreadSeedFiles(options.dir, []);
     await durable.update((state) => loading(state, false));
   }
