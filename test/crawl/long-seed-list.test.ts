@@ -1,10 +1,13 @@
 // The list comes through a pipe, so it is loading for as long as the test keeps that open.
+import { spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import test, { type ExecutionContext } from 'ava';
 import { BATCHES_BEFORE_FETCHING } from '../../cluster/catalog/seed-log.js';
 import { MAX_BATCH_SEEDS } from '../../src/seeds/batches.js';
 import { repeated } from '../support/crawled.js';
 import { scratchDir } from '../support/scratch.js';
-import { outcomes, shoalHere, shoalJson, startShoal, until } from '../support/shoal.js';
+import { outcomes, SHOAL, shoalHere, shoalJson, startShoal, until } from '../support/shoal.js';
 import { linksTo, redirect, startSite } from '../support/site.js';
 
 const LONG = BATCHES_BEFORE_FETCHING * MAX_BATCH_SEEDS;
@@ -61,6 +64,22 @@ test('pages are fetched while seeds load, and a late seed gets its depth and its
     [other.url('/in')]: 'FETCHED 1',
   });
   t.deepEqual(repeated(site.paths()), []);
+});
+
+test('a shard that fails ends the command, though the list is still open', async (t) => {
+  const site = await startSite(t, { '/': 'page' });
+  const dir = scratchDir(t);
+  // No file may pass 1 MiB, which this page's WARC record does.
+  const large = await startSite(t, { '/': randomBytes(2 ** 21).toString('hex') }, '127.0.0.2');
+  const limited = ['-c', 'trap "" XFSZ; ulimit -f 2048; exec "$@"', 'sh', process.execPath, SHOAL];
+  const child = spawn('sh', [...limited, 'crawl', '--seeds', '-', '--dir', dir], {
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  t.teardown(() => void child.kill('SIGKILL'));
+  child.stdin.write(`${large.url()}\n${`${site.url()}\n`.repeat(LONG)}# more to come\n`);
+  const [code] = await once(child, 'exit');
+  t.true(code > 0);
+  t.true(large.paths().includes('/'));
 });
 
 test('a private host that a page has named is let in by its late seed', async (t) => {
