@@ -12,7 +12,7 @@ override URL := $(value URL)
 override ARGS := $(value ARGS)
 export URL
 
-.PHONY: help crawl demo cluster add-shard status cluster-down test test-damage test-check-memory test-mirror test-replay test-spark test-wordpress simulate fuzz bench bench-scale build test-tools node-version
+.PHONY: help crawl demo cluster add-shard status cluster-down test test-slow test-damage test-check-memory test-mirror test-replay test-spark test-wordpress simulate fuzz bench bench-scale build test-tools node-version
 .DELETE_ON_ERROR:
 
 help: ## List these targets
@@ -38,9 +38,12 @@ status: build ## Show how far the crawl has come, shard by shard
 cluster-down: build ## Stop the cluster; its directory can still be read and crawled on
 	@node $(SHOAL) cluster down $(ARGS)
 
-test: build test-tools ## Build, lint and run every test
+test: build test-tools ## Build, lint and run all tests but the slowest
 	npm run -s lint
 	npm run -s test:built
+
+test-slow: build test-tools ## Run the tests that `make test` leaves out
+	SLOW_TESTS=1 npm run -s test:built
 
 test-spark: build ## Rank and audit a crawl with Spark, on two executors, and compare with shoal's own answers
 	@scripts/spark
@@ -61,7 +64,7 @@ test-mirror: build ## Mirror real manuals, open them from disk in Chromium, and 
 	@scripts/need chromium manuals mkdocs lychee
 	@node --import tsx test/mirror/main.ts
 
-test-damage: build ## Damage a directory in 200 ways, where `make test` tries 8
+test-damage: build ## Damage a directory in 200 ways, where `make test-slow` tries 20
 	DAMAGE_WAYS=200 npx ava test/damage/any-file.test.ts
 
 simulate: build ## Crash simulated clusters: SEEDS=200 runs that many, SEED=7 replays one

@@ -8,7 +8,7 @@ import { scratchDir } from '../support/scratch.js';
 import { shoal, shoalHere } from '../support/shoal.js';
 import { contentOf, damage, filesIn, isLasting, run, startHarbour } from './harbour.js';
 
-const { DAMAGE_SEED, DAMAGE_WAYS = '8' } = process.env;
+const { DAMAGE_SEED, DAMAGE_WAYS = '20' } = process.env;
 const WAYS = DAMAGE_SEED ? 1 : Number(DAMAGE_WAYS);
 const AT_ONCE = 4;
 

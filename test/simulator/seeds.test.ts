@@ -2,7 +2,7 @@ import test from 'ava';
 import { simulate } from '../support/simulator/simulate.js';
 import { TROUBLES } from '../support/simulator/troubles.js';
 
-const SEEDS = 100;
+const SEEDS = 200;
 
 test.serial(`${SEEDS} simulated clusters keep the promises, through every kind of trouble`, async (t) => {
   t.timeout(600_000);
