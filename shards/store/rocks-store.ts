@@ -21,7 +21,7 @@ const TUNING: Opening = {
 // Every four write buffers are merged with all of RocksDB's first level, which grows to 256 MiB. So a small buffer costs
 // a large store many times the work, and a large buffer would cost a small crawl memory. The bindings cannot change
 // the size of an open store's buffer, so a store that has grown large is opened again.
-const LARGE_TUNING: Opening = { ...TUNING, writeBufferSize: 64 * MIB, cacheSize: 32 * MIB };
+const LARGE_TUNING: Opening = { ...TUNING, writeBufferSize: 32 * MIB, cacheSize: 32 * MIB };
 const LARGE_FROM_BYTES = 128 * MIB;
 const COMMITS_PER_MEASURING = 32;
 

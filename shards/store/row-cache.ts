@@ -7,9 +7,9 @@ import { BoundedCache } from '../../src/base/bounded-cache.js';
 import { isSiteKey, kindOfKey } from '../model/keys.js';
 import { TextCache } from './text-cache.js';
 
-// About 90,000 hosts with their sites, and 50,000 records.
+// About 90,000 hosts with their sites, and 33,000 records.
 const HOST_BYTES = 48 * 1024 * 1024;
-const RECORD_BYTES = 24 * 1024 * 1024;
+const RECORD_BYTES = 16 * 1024 * 1024;
 // A visit reads its record three times. With so few, they die young.
 const RECORDS_IN_USE = 1024;
 const ORIGIN_ROWS = 30_000;

@@ -29,7 +29,7 @@ export const DEFAULT_LIMITS = {
    * A resting host has one, of about 80 kB, and they are a third of a broad crawl's memory. With the newer OpenSSL each
    * holds a quarter more, and saves a handshake that costs half as much.
    */
-  maxIdleConnections: HAS_OPENSSL_3_5 ? 1536 : 3072,
+  maxIdleConnections: HAS_OPENSSL_3_5 ? 1280 : 2560,
   /** Idle connections are closed to keep to this. The caller must keep its open requests within it. */
   maxConnections: FILE_SHARES.connections,
   spareAttempts: FILE_SHARES.spareAttempts,
