@@ -2,16 +2,15 @@
 import { availableParallelism } from 'node:os';
 import fromSource from '../ava.config.js';
 
-// `make test` must stay under ten minutes on two cores. These take three more, and `make test-slow` runs them.
+// `make test` must stay under ten minutes on two cores. These take two more, and `make test-slow` runs them.
 const SLOW = [
   'cluster/answers/check/believed',
   'cluster/answers/sample/command',
-  'cluster/chaos/chaos',
   'cluster/directory/copies',
   'cluster/library/plugin-faults',
   'cluster/serve/dashboard/{again,crawls,downloads,lists,shards}',
   'crawl/heavy-heap',
-  'damage/{any-file,repair}',
+  'damage/any-file',
   'shards/render/render',
   'simulator/planted',
 ].map((name) => `dist/test/${name}.test.js`);

@@ -127,7 +127,7 @@ test('a store that grows large is opened again with a larger buffer, and loses n
   const hasLargeBuffer = () =>
     readdirSync(folder)
       .filter((name) => /^OPTIONS-\d+$/.test(name))
-      .some((name) => readFileSync(join(folder, name), 'utf8').includes('write_buffer_size=67108864'));
+      .some((name) => readFileSync(join(folder, name), 'utf8').includes(`write_buffer_size=${32 * 1024 * 1024}`));
   t.false(hasLargeBuffer());
   // More than a write buffer, so that a table file is written.
   await store.commit([['large', 'x'.repeat(17 * 1024 * 1024)]]);
