@@ -2,7 +2,7 @@
 import { availableParallelism } from 'node:os';
 import fromSource from '../ava.config.js';
 
-// `make test` must stay under ten minutes on two cores. These take two more, and `make test-slow` runs them.
+// `make test` must stay under ten minutes on two cores. These take three more, and `make test-slow` runs them.
 const SLOW = [
   'cluster/answers/check/believed',
   'cluster/answers/sample/command',
