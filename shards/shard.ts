@@ -1,4 +1,5 @@
 // A shard: its parts, joined together. `membership/member.ts` has what it does on the catalog's word.
+
 import type { Shard } from '../proto/generated/shoal/v1/shard.js';
 import { Chore, Life } from '../src/base/life.js';
 import { RateLimiter } from '../src/net/fetch/rate-limiter.js';
@@ -26,6 +27,7 @@ import { Member } from './membership/member.js';
 import { RangeTransfer } from './membership/range-transfer.js';
 import { type HostRef, STORE_FORMAT } from './model/keys.js';
 import { type Meta, newMeta } from './model/meta.js';
+import { limitsPages } from './policy/budget.js';
 import { ratesOf } from './policy/rates.js';
 import { Rules } from './policy/rules.js';
 import type { ShardPorts } from './ports.js';
@@ -211,7 +213,7 @@ function wire(ports: ShardPorts, stored: Meta, warc: WarcWriter, commitNote: Com
       .catch(() => undefined);
   };
   const robots = new RobotsFetcher({ ...base, askHost, onDone: (host) => scheduler.wake(host) });
-  const seedsGoFirst = (): boolean => lease.latest?.seedsToCome === true && rules().limitsPages;
+  const seedsGoFirst = (): boolean => lease.latest?.seedsToCome === true && limitsPages(rules().settings);
   const forActors = { ...base, quota, watch, visitor, robots, logins, handover, turns, seedsGoFirst };
   const newActor = (host: HostRef): HostActor => new HostActor(host, forActors, scheduler);
   const maxSlots = (): number => Math.min(rules().settings.concurrency, ports.maxOpenRequests ?? Infinity);

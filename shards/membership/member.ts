@@ -1,4 +1,5 @@
 // The shard as a member of the crawl: what it tells the catalog in each heartbeat, and what it does on the reply.
+
 import { ShoalError } from '../../src/base/errors.js';
 import type { Chore, Life } from '../../src/base/life.js';
 import type { Plugin } from '../../src/plugins/hooks.js';
@@ -12,6 +13,7 @@ import type { Handover } from '../hosts/handover.js';
 import type { Scheduler } from '../hosts/scheduler.js';
 import type { Logins } from '../login/logins.js';
 import { figuresOf } from '../model/meta.js';
+import { limitsPages } from '../policy/budget.js';
 import type { LoadedPlugin } from '../policy/plugin.js';
 import { Rules } from '../policy/rules.js';
 import type { RenderQueue } from '../render/render-queue.js';
@@ -197,7 +199,7 @@ export class Member {
     if (plugin !== old.plugin) void old.plugin?.close();
     meta.mark({ seenPlanVersion: Math.max(meta.now.seenPlanVersion, plan.version) });
     this.parts.setRules(rules);
-    if (rules.limitsPages) this.parts.lease.awaitSweep();
+    if (limitsPages(rules.settings)) this.parts.lease.awaitSweep();
     this.parts.sweeper.ask();
     this.parts.spreader.start();
   }

@@ -10,17 +10,21 @@ export type SiteCounts = Partial<Record<Suspicion | 'urls' | 'pages' | 'hosts', 
 /** Each budget is its share times --trap-budget. The weaker the sign, the larger the share. */
 const SHARES = { session: 1, facets: 1, calendar: 1, path: 1, deep: 100, urls: 1000 };
 
+/** Under a limit on pages, the order decides which pages are fetched at all. */
+export const limitsPages = ({ maxPages, maxPagesPerHost }: Settings): boolean =>
+  (maxPages ?? maxPagesPerHost) !== undefined;
+
 export function budgetRefusal(
   site: SiteCounts,
   suspicion: Suspicion | undefined,
   isNewHost: boolean,
   settings: Settings,
 ): Refusal | undefined {
-  const { maxHostsPerSite, maxPages, maxPagesPerHost, trapBudget } = settings;
+  const { maxHostsPerSite, trapBudget } = settings;
   if (isNewHost && (site.hosts ?? 0) >= maxHostsPerSite) return trap(['max-hosts-per-site', maxHostsPerSite]);
   const refusal = suspicion && overspent(site, suspicion, trapBudget);
   // A crawl with a limit on pages ends without the last resort.
-  return refusal ?? ((maxPages ?? maxPagesPerHost) === undefined ? overspent(site, 'urls', trapBudget) : undefined);
+  return refusal ?? (limitsPages(settings) ? undefined : overspent(site, 'urls', trapBudget));
 }
 
 function overspent(site: SiteCounts, kind: Suspicion | 'urls', trapBudget: number): Refusal | undefined {

@@ -68,11 +68,6 @@ export class Rules {
     return scopeName(dependsOnHost ? 'host' : scope, this.addressOf(claim.seed));
   }
 
-  /** Under a limit on pages, the order decides which pages are fetched at all. */
-  get limitsPages(): boolean {
-    return (this.settings.maxPages ?? this.settings.maxPagesPerHost) !== undefined;
-  }
-
   /** Where assets come from under --no-outside-assets. A folder's pages embed files from all over their host. */
   get assetScope(): Scope {
     const { scope } = this.settings;
