@@ -6,10 +6,7 @@ import type { Decode } from '../../text/charset-guess.js';
 export type Setting = 'attribute' | 'text' | 'escapable-raw-text' | 'raw-text' | 'cdata';
 
 export function readString(bytes: Buffer, start: number, end: number, setting: Setting, decode: Decode): string {
-  return interpret(decode(bytes, start, end), setting);
-}
-
-function interpret(source: string, setting: Setting): string {
+  const source = decode(bytes, start, end);
   let text = source.includes('\r') ? source.replace(/\r\n?/g, '\n') : source;
   if (text.includes('&')) {
     text = shortenNumericReferences(text); // In every setting, because for parse5 it is done to the whole page.
