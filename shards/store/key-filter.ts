@@ -4,29 +4,39 @@
 // Invariant: `mayHave` is true of every key that was added. A wrong "may" costs one read, so a filter that has filled
 // up is slow and never wrong.
 
-// 16 MiB, touched only as it fills. With three bits a key, about 2% of the answers are wrong at 10 million keys.
+// 16 MiB. With three bits a key, about 2% of the answers are wrong at 10 million keys.
 const WORD_BITS = 22;
+// A few thousand keys would touch all of that memory. So the first go into a table that is 32 times smaller, one to a word.
+const FIRST_TABLE_SHIFT = 5;
 
 export class KeyFilter {
-  readonly #words: Int32Array;
-  readonly #shift: number;
+  readonly #first: Int32Array;
+  readonly #rest: Int32Array;
+  #count = 0;
 
   constructor(wordBits = WORD_BITS) {
-    this.#words = new Int32Array(2 ** wordBits);
-    this.#shift = 32 - wordBits;
+    this.#rest = new Int32Array(2 ** wordBits);
+    this.#first = new Int32Array(2 ** Math.max(1, wordBits - FIRST_TABLE_SHIFT));
   }
 
   add(key: string): void {
+    const words = this.#count++ < this.#first.length ? this.#first : this.#rest;
     const hash = hashOf(key);
-    const index = hash >>> this.#shift;
-    this.#words[index] = (this.#words[index] as number) | maskOf(hash);
+    const index = indexIn(words, hash);
+    words[index] = (words[index] as number) | maskOf(hash);
   }
 
   mayHave(key: string): boolean {
     const hash = hashOf(key);
-    const mask = maskOf(hash);
-    return ((this.#words[hash >>> this.#shift] as number) & mask) === mask;
+    return has(this.#first, hash) || (this.#count > this.#first.length && has(this.#rest, hash));
   }
+}
+
+const indexIn = (words: Int32Array, hash: number): number => hash >>> (Math.clz32(words.length) + 1);
+
+function has(words: Int32Array, hash: number): boolean {
+  const mask = maskOf(hash);
+  return ((words[indexIn(words, hash)] as number) & mask) === mask;
 }
 
 /** FNV-1a, and a multiplication that carries the last characters into the high bits. */

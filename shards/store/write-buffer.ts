@@ -2,6 +2,7 @@
 //
 // Invariant: a group is committed whole, after the WARC bytes that its records point to. So whenever the process
 // dies, the store describes one moment of the crawl, and the WARC is at least as long as the store says.
+import { ByteArena } from '../../src/base/byte-arena.js';
 import { isDiskFull, ShoalError } from '../../src/base/errors.js';
 import type { Cancel, Clock } from '../../src/ports/clock.js';
 import { END, keyAfter, type Store, type Write } from '../../src/ports/store.js';
@@ -15,7 +16,6 @@ import { numbering } from './commit-numbers.js';
 import type { KeyFilter } from './key-filter.js';
 import { MetaOwner } from './meta-owner.js';
 import { ParkedHeads } from './parked-heads.js';
-import { RowArena } from './row-arena.js';
 import { RowCache } from './row-cache.js';
 
 /** The most work that a crash can undo. */
@@ -39,20 +39,20 @@ type Group = {
   /** How many reads of the store began while this was the oldest group, and have yet to end. */
   readers: number;
   chargedBytes: number;
-  readonly arena: RowArena;
+  readonly arena: ByteArena;
   next?: Group;
 };
 
 /** Gives one of the rows that a transaction named. */
 export type Read = <Row>(key: string) => Row | undefined;
 
-const newGroup = (spareBlocks: Buffer[]): Group => ({
+const newGroup = (): Group => ({
   rows: new Map(),
   queues: new Map(),
   waiters: [],
   readers: 0,
   chargedBytes: 0,
-  arena: new RowArena(spareBlocks),
+  arena: new ByteArena(),
   next: undefined,
 });
 
@@ -63,8 +63,7 @@ export class WriteBuffer {
   onCommit: () => void = () => {};
   /** Set where a write to the WARC has failed. All that lies past this mark is torn, and no record points to it. */
   tornPast?: Readonly<{ mark: WarcMark | undefined }>;
-  readonly #spareBlocks: Buffer[] = [];
-  #open = newGroup(this.#spareBlocks);
+  #open = newGroup();
   /** The group that is being committed, or else the open one. */
   #oldest = this.#open;
   /** The oldest group that a read may still look at. */
@@ -115,8 +114,7 @@ export class WriteBuffer {
     for (const key of keys) {
       if (loaded.has(key)) continue;
       const value = this.#inMemory(key);
-      if (value === undefined && (this.written?.mayHave(key) ?? true)) missing.push(key);
-      else if (value === undefined && kindOfKey(key) !== 'record') this.#cache.loaded(key, null);
+      if (value === undefined) missing.push(key);
       loaded.set(key, value ?? null);
     }
     if (missing.length > 0) {
@@ -155,7 +153,8 @@ export class WriteBuffer {
 
   #inMemory(key: string): Value | undefined {
     const value = latestIn(this.#oldest, key);
-    return value === undefined ? this.#cache.get(key) : value;
+    if (value !== undefined) return value;
+    return this.written?.mayHave(key) === false ? null : this.#cache.get(key);
   }
 
   /** `undefined` deletes the row. The value must not be changed afterwards. */
@@ -232,7 +231,7 @@ export class WriteBuffer {
 
   async #commit(): Promise<void> {
     const group = this.#open;
-    group.next = newGroup(this.#spareBlocks);
+    group.next = newGroup();
     this.#open = group.next;
     this.#openIsDirty = false;
     this.#timer = undefined;

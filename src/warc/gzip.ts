@@ -1,5 +1,6 @@
 // Writes gzip members (RFC 1952). Each WARC record is a member of its own, so that it can be read from its offset.
 import { crc32, gzipSync } from 'node:zlib';
+import type { ByteArena } from '../base/byte-arena.js';
 
 // Magic number, deflate, no flags, no time, unknown system.
 const HEADER = Buffer.from([0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff]);
@@ -12,9 +13,10 @@ const MAX_BLOCK_BYTES = 0xffff;
 const DEFLATE_LEVEL = 1;
 
 /** A member of level 0, framed by hand because setting up a zlib stream costs more than all the rest of a record. */
-export function storedMember(content: Buffer): Buffer {
+export function storedMember(content: Buffer, arena?: ByteArena): Buffer {
   const blocks = Math.max(1, Math.ceil(content.length / MAX_BLOCK_BYTES));
-  const member = Buffer.allocUnsafe(HEADER.length + blocks * BLOCK_HEADER_BYTES + content.length + TRAILER_BYTES);
+  const size = HEADER.length + blocks * BLOCK_HEADER_BYTES + content.length + TRAILER_BYTES;
+  const member = arena?.allocate(size) ?? Buffer.allocUnsafe(size);
   member.set(HEADER);
   let at = HEADER.length;
   for (let block = 0; block < blocks; block++) {

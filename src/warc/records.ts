@@ -1,5 +1,6 @@
 // The four kinds of WARC 1.1 record that shoal writes, each as one gzip member.
 import { gunzipSync } from 'node:zlib';
+import type { ByteArena } from '../base/byte-arena.js';
 import type { Response } from '../ports/fetcher.js';
 import { isWorthDeflating } from './compressible.js';
 import { digestOf } from './digest.js';
@@ -58,6 +59,7 @@ export function exchangeMembers(
   entry: WarcEntry,
   responseId: string,
   requestId: string,
+  arena: ByteArena,
   revisitFor?: (digest: string) => Revisit | undefined,
 ): ExchangeMembers {
   const { head, body, cut } = entry.response;
@@ -79,7 +81,9 @@ export function exchangeMembers(
       (cut ? `WARC-Truncated: ${cut}\r\n` : '') +
       `WARC-Payload-Digest: ${digest}\r\nContent-Type: application/http;msgtype=response\r\n`,
   );
-  const response = isWorthDeflating(head.headers, draft.payload) ? deflatedMember(record) : storedMember(record);
+  const response = isWorthDeflating(head.headers, draft.payload)
+    ? arena.keep([deflatedMember(record)])
+    : storedMember(record, arena);
   // An imported response may have come without its request.
   if (entry.requestHead === '') return { response, request: Buffer.alloc(0), digest, revisit };
 
@@ -88,6 +92,7 @@ export function exchangeMembers(
       `WARC-Type: request\r\nWARC-Record-ID: <urn:uuid:${requestId}>\r\n${shared}` +
         `WARC-Concurrent-To: <urn:uuid:${responseId}>\r\nContent-Type: application/http;msgtype=request\r\n`,
     ),
+    arena,
   );
   return { response, request, digest, revisit };
 }

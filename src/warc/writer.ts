@@ -2,6 +2,7 @@
 //
 // Invariant: a mark is committed only after the bytes before it are on disk.
 import { BoundedCache } from '../base/bounded-cache.js';
+import { ByteArena } from '../base/byte-arena.js';
 import type { Files } from '../ports/files.js';
 import { exchangeMembers, type Original, type Revisit, type WarcEntry, warcinfoMember } from './records.js';
 import { DEFAULT_ROLL_BYTES, fileName, type WarcMark } from './series.js';
@@ -32,6 +33,7 @@ export class WarcWriter {
   #length: number;
   #pending = new Map<string, Buffer[]>();
   #pendingBytes = 0;
+  #arena = new ByteArena();
   /** By digest. All lie in the open file, so only a recrawl's revisits need another file. */
   readonly #originals = new BoundedCache<string, Original>(MAX_ORIGINALS);
   #lastWrite: Promise<void> = Promise.resolve();
@@ -94,7 +96,7 @@ export class WarcWriter {
     const { newUuid, info } = this.#options;
     if (this.#length === 0) this.#buffer(warcinfoMember(newUuid(), this.#file, entry.atMs, info));
     const id = newUuid();
-    const { response, request, digest, revisit } = exchangeMembers(entry, id, newUuid(), revisitFor);
+    const { response, request, digest, revisit } = exchangeMembers(entry, id, newUuid(), this.#arena, revisitFor);
     const location = { file: this.#file, offset: this.#length, length: response.length, digest };
     this.#buffer(response);
     this.#buffer(request);
@@ -105,13 +107,16 @@ export class WarcWriter {
   /** Takes all that is buffered. Call `write` once, and commit `mark` when it has resolved. */
   seal(): { mark: WarcMark; write(): Promise<void> } {
     const sealed = this.#pending;
+    const arena = this.#arena;
     this.#pending = new Map();
+    this.#arena = new ByteArena();
     this.#pendingBytes = 0;
     const write = (): Promise<void> => {
       // A failed write leaves a file of unknown length, where later records would miss their locations.
       // Chaining makes every later write fail with the same error, until the series is opened again.
       this.#lastWrite = this.#lastWrite.then(async () => {
         for (const [file, members] of sealed) await this.#files.append(file, members);
+        arena.release();
       });
       return this.#lastWrite;
     };
