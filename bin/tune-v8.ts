@@ -6,10 +6,12 @@ import { createRequire } from 'node:module';
 const STARTED_AFTER_MS = 500;
 const BEFORE_CONNECT = 'undici:client:beforeConnect';
 
-/** Both halves of the young generation together. Node 20 stops here, and Node 24 at four times as much. */
-const SMALL_YOUNG_BYTES = 32 * 1024 * 1024;
+const MIB = 1024 * 1024;
+const SMALL_OLD_BYTES = 64 * MIB;
+/** Both halves of the young generation together. Node 24 would take 128 MiB. Node 20 stops at 32, and is left alone. */
+const SMALL_YOUNG_BYTES = 16 * MIB;
 /** A larger young generation spares collections of the old one, which pays only where that is large. */
-const OLD_BYTES_PER_YOUNG_BYTE = 3;
+const OLD_BYTES_PER_YOUNG_BYTE = 4;
 const REVIEW_EVERY_MS = 100;
 
 const v8 = (): typeof import('node:v8') => createRequire(import.meta.url)('node:v8');
@@ -17,35 +19,50 @@ const setV8Flag = (flag: string): void => v8().setFlagsFromString(flag);
 
 /** Each flag is set as late as it can be: after one, V8 refuses the compiled code that Node has for its own modules. */
 export function tuneV8(): void {
-  setTimeout(limitHeap, STARTED_AFTER_MS).unref();
-  // Optimising undici's parser takes a quarter of a second, which only a long crawl earns back.
-  subscribe(BEFORE_CONNECT, function delayOptimising() {
+  const startLimiting = onChange(limitHeap);
+  setTimeout(startLimiting, STARTED_AFTER_MS, true).unref();
+  subscribe(BEFORE_CONNECT, function beforeFirstRequest() {
+    startLimiting(true);
+    // Optimising undici's parser takes a quarter of a second, which only a long crawl earns back.
     setV8Flag('--wasm-tiering-budget=1000000000');
-    queueMicrotask(() => unsubscribe(BEFORE_CONNECT, delayOptimising));
+    queueMicrotask(() => unsubscribe(BEFORE_CONNECT, beforeFirstRequest));
   });
 }
 
 function limitHeap(): void {
-  // Left alone, V8 lets the heap grow to four times what is alive before it collects.
-  setV8Flag('--heap-growing-percent=50');
-  const isChosenByUser = /semi.space/.test(`${process.execArgv} ${process.env.NODE_OPTIONS}`);
-  if (!isChosenByUser) limitYoungGeneration();
-}
-
-/** Its greatest size is fixed when Node starts, but the factor by which it grows is read each time. */
-function limitYoungGeneration(): void {
   const { getHeapSpaceStatistics } = v8();
-  let wasFull = false;
+  const isYoungLeftAlone =
+    process.version.startsWith('v20.') || /semi.space/.test(`${process.execArgv} ${process.env.NODE_OPTIONS}`);
+  const limitOld = onChange(limitOldGeneration);
+  const limitYoung = onChange(limitYoungGeneration, false);
   setInterval(() => {
     const spaces = getHeapSpaceStatistics();
     const sizeOf = (name: string): number => spaces.find(({ space_name }) => space_name === name)?.space_size ?? 0;
-    const youngBytes = sizeOf('new_space');
-    const isFull = youngBytes >= SMALL_YOUNG_BYTES && sizeOf('old_space') < youngBytes * OLD_BYTES_PER_YOUNG_BYTE;
-    if (isFull === wasFull) return;
-    wasFull = isFull;
-    if (isFull) setV8Flag('--semi-space-growth-factor=1');
-    else setV8Flag('--semi-space-growth-factor=2');
-    // The flags hold for threads too, and one that cannot grow must not start small.
-    setV8Flag('--min-semi-space-size=8');
+    const [youngBytes, oldBytes] = [sizeOf('new_space'), sizeOf('old_space')];
+    limitOld(oldBytes < SMALL_OLD_BYTES);
+    if (isYoungLeftAlone) return;
+    limitYoung(youngBytes >= SMALL_YOUNG_BYTES && oldBytes < youngBytes * OLD_BYTES_PER_YOUNG_BYTE);
   }, REVIEW_EVERY_MS).unref();
+}
+
+/** Left alone, V8 lets it grow to four times what is alive. A small one that grew by half would be collected at every commit. */
+function limitOldGeneration(isSmall: boolean): void {
+  if (isSmall) setV8Flag('--heap-growing-percent=150');
+  else setV8Flag('--heap-growing-percent=50');
+}
+
+/** Its greatest size is fixed when Node starts, but the factor by which it grows is read each time. */
+function limitYoungGeneration(isFull: boolean): void {
+  if (isFull) setV8Flag('--semi-space-growth-factor=1');
+  else setV8Flag('--semi-space-growth-factor=2');
+  // The flags hold for threads too, and one that cannot grow must not start small.
+  setV8Flag('--min-semi-space-size=8');
+}
+
+function onChange(act: (state: boolean) => void, initial?: boolean): (state: boolean) => void {
+  let last = initial;
+  return (state) => {
+    if (state !== last) act(state);
+    last = state;
+  };
 }
