@@ -2,6 +2,7 @@ import { mkdirSync, realpathSync } from 'node:fs';
 import { ShoalError } from '../../src/base/errors.js';
 import { FILE_SHARES } from '../../src/net/fetch/open-files.js';
 import type { Entry, Store, Write } from '../../src/ports/store.js';
+import { gatheringReads } from './gathered-reads.js';
 import { type Database, loadBinding, type Opening } from './rocks-binding.js';
 import { explainRocksError, storeBusy } from './rocks-errors.js';
 import { holdsStore, seal, tableBytesIn, unseal, versionOf } from './rocks-folder.js';
@@ -38,6 +39,7 @@ export class RocksStore implements Store {
   readonly #underWay = new Set<Promise<unknown>>();
   #lastCommit: Promise<void> = Promise.resolve();
   #closed: Promise<void> | undefined;
+  readonly #readGathered = gatheringReads((keys) => this.#database.getMany(keys));
 
   /** The size at which it is to be opened again, if it has not been. */
   #largeFromBytes: number | undefined;
@@ -82,7 +84,9 @@ export class RocksStore implements Store {
   }
 
   getMany(keys: readonly string[]): Promise<(string | undefined)[]> {
-    return this.#run(async () => (keys.length === 0 ? [] : this.#database.getMany(keys)));
+    // A reader may be salvaging, and one damaged row must not fail the reads beside it.
+    const read = () => (this.#writtenPath === undefined ? this.#database.getMany(keys) : this.#readGathered(keys));
+    return this.#run(async () => (keys.length === 0 ? [] : read()));
   }
 
   scan(from: string, to: string, limit: number): Promise<Entry[]> {

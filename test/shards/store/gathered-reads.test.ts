@@ -1,0 +1,23 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import test from 'ava';
+import { gatheringReads } from '../../../shards/store/gathered-reads.js';
+
+test('the reads of one turn are made as one, and each gets its own values or the error', async (t) => {
+  const asked: string[] = [];
+  const read = gatheringReads(async (keys) => {
+    asked.push(keys.join(''));
+    await nextTurn();
+    if (keys.includes('!')) throw new Error('Corruption');
+    return keys.map((key) => (key === 'c' ? undefined : key.toUpperCase()));
+  });
+  const first = Promise.all([read(['a', 'b']), read(['c', 'a'])]);
+  await nextTurn();
+  const failed = [read(['!']), read(['d'])].map((values) => t.throwsAsync(values, { message: 'Corruption' }));
+  t.deepEqual(await first, [
+    ['A', 'B'],
+    [undefined, 'A'],
+  ]);
+  await Promise.all(failed);
+  t.deepEqual(await read(['d']), ['D']);
+  t.deepEqual(asked, ['abca', '!d', 'd']);
+});
