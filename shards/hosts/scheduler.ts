@@ -21,6 +21,10 @@ import type { Pause } from './host-turn.js';
 import type { RobotsFetcher } from './robots-fetcher.js';
 import { TimeSlices } from './time-slices.js';
 
+// A shard that is short of CPU has long turns of the event loop, and so starts only the requests that it can see to. If
+// it filled every slot, each visit would wait for the others at every step, and last long enough to reach V8's old space.
+const STARTS_PER_TURN = 8;
+
 type Parts = Readonly<{
   life: Life;
   frontier: Frontier;
@@ -46,6 +50,8 @@ export class Scheduler implements Scheduling {
   readonly #slices = new TimeSlices();
   readonly #chore: Chore;
   #borrowed = 0;
+  /** Of actors, in this turn of the event loop. */
+  #starts = 0;
   #alarm?: Readonly<{ atMs: number; cancel: Cancel }>;
 
   constructor(
@@ -61,7 +67,7 @@ export class Scheduler implements Scheduling {
   }
 
   get working(): boolean {
-    return this.#actors.size > 0 || this.#chore.busy;
+    return this.#actors.size > 0 || this.#chore.busy || this.#isTurnUsedUp;
   }
 
   get waiting(): boolean {
@@ -169,6 +175,10 @@ export class Scheduler implements Scheduling {
     return this.#actors.size + this.#borrowed < this.parts.maxSlots();
   }
 
+  get #isTurnUsedUp(): boolean {
+    return this.#starts === STARTS_PER_TURN;
+  }
+
   #keepPriority(ref: HostRef, dueAtMs: number): void {
     const { life } = this.parts;
     const restMs = dueAtMs - life.clock.nowMs();
@@ -195,7 +205,7 @@ export class Scheduler implements Scheduling {
   }
 
   async #fillSlots(): Promise<void> {
-    while (this.#hasSlot && !this.parts.life.ended) {
+    while (this.#hasSlot && !this.#isTurnUsedUp && !this.parts.life.ended) {
       const [first] = (this.#urgent.size > 0 ? this.#urgent : this.#unconnected).values();
       if (first) {
         this.#urgent.delete(first.host);
@@ -223,11 +233,18 @@ export class Scheduler implements Scheduling {
       this.#slices.end(ref.host);
       return;
     }
+    if (this.#starts++ === 0) this.parts.life.after(0, () => this.#beginTurn());
     const actor = this.parts.newActor(ref);
     this.#actors.set(ref.host, actor);
     const run = actor.run().finally(() => this.#runs.delete(run));
     this.#runs.add(run);
     this.parts.life.watch(run);
+  }
+
+  #beginTurn(): void {
+    const wasHeldBack = this.#isTurnUsedUp;
+    this.#starts = 0;
+    if (wasHeldBack) this.#chore.ask();
   }
 
   #setAlarm(atMs: number): void {

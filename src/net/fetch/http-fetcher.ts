@@ -18,18 +18,14 @@ import { Connections } from './connections.js';
 import { Dialer } from './dialer.js';
 import { unsendable } from './failures.js';
 import { FILE_SHARES } from './open-files.js';
-import { HAS_OPENSSL_3_5 } from './openssl.js';
 import { prepare } from './outgoing.js';
 import { Stopwatch } from './stopwatch.js';
 import { parseTarget, splitUrl, type Target } from './target.js';
 import { type Shared, Transfer } from './transfer.js';
 
 export const DEFAULT_LIMITS = {
-  /**
-   * A resting host has one, of about 80 kB, and they are a third of a broad crawl's memory. With the newer OpenSSL each
-   * holds a quarter more, and saves a handshake that costs half as much.
-   */
-  maxIdleConnections: HAS_OPENSSL_3_5 ? 1280 : 2560,
+  /** A resting host has one, of 80 to 110 kB. They are a third of a broad crawl's memory, and each spares a handshake. */
+  maxIdleConnections: 3200,
   /** Idle connections are closed to keep to this. The caller must keep its open requests within it. */
   maxConnections: FILE_SHARES.connections,
   spareAttempts: FILE_SHARES.spareAttempts,
