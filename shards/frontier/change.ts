@@ -3,7 +3,7 @@
 import type { LinkOffer } from '../../proto/generated/shoal/v1/shard.js';
 import type { Address } from '../../src/web/url/address.js';
 import { type HostRow, mergeFacts, NEW_HOST } from '../model/host-row.js';
-import { type HostRef, hostKey, recordKey, robotsKey, splitRecordKey } from '../model/keys.js';
+import { type HostRef, hostKey, robotsKey, splitRecordKey } from '../model/keys.js';
 import type { Counts, Learned } from '../model/meta.js';
 import { leadingClaim, revised, type UrlRecord } from '../model/record.js';
 import type { RobotsRow } from '../model/robots-row.js';
@@ -148,13 +148,12 @@ export class Change {
     return { address, rules: this.rules, hostPages: pages };
   }
 
-  /** Takes an offer whose record and host the transaction has named. */
-  take(address: Address, offer: LinkOffer): void {
+  /** Takes an offer whose record, `key`, and host the transaction has named. */
+  take(key: string, address: Address, offer: LinkOffer): void {
     if (offer.seedAllowsPrivate !== undefined) {
       this.#promote(address, offer.seedAllowsPrivate);
       if (this.#forgive(address)) this.promoted.push(hostKey(address));
     }
-    const key = recordKey(address);
     const before = this.record(key);
     const { record: wanted, onward } = admit(before, offer, this.meta.nextSequence(), this.contextFor(address));
     this.outbound.push(...onward);

@@ -71,11 +71,12 @@ export class Frontier {
     const { ownership, budget } = this.parts;
     const rules = this.parts.rules();
     const outgoing = rules.hasReadPatterns ? offers.filter(({ offer }) => !isFromReadPage(offer, rules)) : offers;
-    const isLoaded = outgoing.map(({ address }) => ownership.holds(address.range));
+    const loadedKeys = outgoing.map(({ address }) => (ownership.holds(address.range) ? recordKey(address) : undefined));
     let lastHost: string | undefined;
     outgoing.forEach(({ address, offer }, index) => {
-      if (!isLoaded[index]) return;
-      keys.push(recordKey(address));
+      const key = loadedKeys[index];
+      if (key === undefined) return;
+      keys.push(key);
       if (offer.seedAllowsPrivate !== undefined) keys.push(robotsKey(address));
       if (address.host !== lastHost) keys.push(hostKey(address));
       lastHost = address.host;
@@ -84,7 +85,8 @@ export class Frontier {
       if (!turn(change)) return;
       outgoing.forEach(({ address, offer }, index) => {
         // The map or the plan may have changed while the rows were read. The outbox is right in any case.
-        if (isLoaded[index] && change.rules === rules && ownership.holds(address.range)) change.take(address, offer);
+        const key = loadedKeys[index];
+        if (key && change.rules === rules && ownership.holds(address.range)) change.take(key, address, offer);
         else change.outbound.push(offer);
       });
       for (const { offer, fingerprint } of outgoing) {

@@ -3,14 +3,17 @@ import {
   countOf,
   isRun,
   type Link,
+  type LinkKind,
   type LinkRow,
   type LinkRun,
   rowOf,
-  type Targets,
-  targetsIn,
   unpack,
+  visitTargets,
 } from '../../src/content/links/link.js';
 import type { StoredLinks } from './record.js';
+
+/** Places that links of one kind lead to. Fragments and repeats may have been left out. */
+type Targets = Readonly<{ hrefs: readonly string[]; kind: LinkKind; rel: string }>;
 
 export class FoundLinks implements StoredLinks {
   constructor(
@@ -28,27 +31,33 @@ export class FoundLinks implements StoredLinks {
   }
 }
 
+const COMMA = Buffer.from(',');
+
 /** The JSON of a row of links, in pieces. */
 export function jsonOf(row: object): (string | Buffer)[] {
   if (!(row instanceof FoundLinks)) return [JSON.stringify(row)];
+  const stretches: (Buffer | LinkRow[])[] = [];
+  for (const item of row.found) {
+    const last = stretches.at(-1);
+    if (isRun(item)) stretches.push(item.rows);
+    else if (Array.isArray(last)) last.push(rowOf(item));
+    else stretches.push([rowOf(item)]);
+  }
   const pieces: (string | Buffer)[] = [];
-  let text = row.base === undefined ? '{"links":[' : `{"base":${JSON.stringify(row.base)},"links":[`;
-  row.found.forEach((item, index) => {
-    if (index > 0) text += ',';
-    if (isRun(item)) pieces.push(text, item.rows);
-    text = isRun(item) ? '' : text + JSON.stringify(rowOf(item));
-  });
-  pieces.push(`${text}]}`);
+  for (const rows of stretches) pieces.push(COMMA, Array.isArray(rows) ? JSON.stringify(rows).slice(1, -1) : rows);
+  pieces[0] = row.base === undefined ? '{"links":[' : `{"base":${JSON.stringify(row.base)},"links":[`;
+  pieces.push(']}');
   return pieces;
 }
 
-export function* targetsOf(stored: StoredLinks): Generator<Targets> {
-  if (!(stored instanceof FoundLinks)) {
-    for (const [href, kind, , rel] of stored.links) yield { hrefs: [href], kind, rel };
-    return;
-  }
-  for (const item of stored.found) {
-    if (isRun(item)) yield* targetsIn(item);
-    else yield { hrefs: [item.href], kind: item.kind, rel: item.rel };
-  }
+export function targetsOf(stored: StoredLinks): Targets[] {
+  const groups: (Targets & { hrefs: string[] })[] = [];
+  const add = (href: string, kind: LinkKind, rel: string): void => {
+    const last = groups.at(-1);
+    if (last?.kind === kind && last.rel === rel) last.hrefs.push(href);
+    else groups.push({ hrefs: [href], kind, rel });
+  };
+  if (stored instanceof FoundLinks) visitTargets(stored.found, add);
+  else for (const [href, kind, , rel] of stored.links) add(href, kind, rel);
+  return groups;
 }

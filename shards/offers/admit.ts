@@ -57,7 +57,9 @@ function admitClaim(record: UrlRecord | undefined, claim: Claim, arrival: number
   // A chain goes on even where a better claim has gone before, since its first URL must learn how it ends.
   if (isKept || claim.redirects) onward.push(...hopOffers(record, claim, rules));
   if (!isKept) return { record, onward };
-  const reachesFurther = hasLinks(record.result) && leadersOf(judged.claims, rules).includes(claim);
+  // Any seed leads to the sitemaps that the user has named.
+  const reachesFurther =
+    (hasLinks(record.result) || claim.depth === 0) && leadersOf(judged.claims, rules).includes(claim);
   return { record: reachesFurther ? { ...judged, unspread: true } : judged, onward };
 }
 

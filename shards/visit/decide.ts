@@ -12,7 +12,15 @@ import { originalOf } from '../model/captures.js';
 import type { Conclusion } from '../model/conclusion.js';
 import type { HostFacts } from '../model/host-row.js';
 import type { Counts } from '../model/meta.js';
-import { isAskedAgain, type Result, revised, type StoredLinks, type UrlRecord } from '../model/record.js';
+import {
+  assignDefined,
+  isAskedAgain,
+  leadingClaim,
+  type Result,
+  revised,
+  type StoredLinks,
+  type UrlRecord,
+} from '../model/record.js';
 import type { Habit } from '../model/robots-row.js';
 import { leadsOn } from '../offers/merge.js';
 import { type JudgeContext, judge } from '../policy/judge.js';
@@ -78,7 +86,7 @@ export function visitedBy(
   const exchange = exchangeOf(ending);
   const result = willRetry(job.record, conclusion, exchange, isTrial, settings)
     ? undefined
-    : Object.assign({ stamp, atMs, attempts: attemptNumber(job.record) }, conclusion.observation);
+    : assignDefined({ stamp, atMs, attempts: attemptNumber(job.record) }, conclusion.observation);
   const good = isAskedAgain(job.record) ? job.record.result : undefined;
   const response = exchange?.response?.head.status === 304 ? undefined : exchange?.response;
   const glitch = good && result && response && glitchIn(job.address.url, good, result, response);
@@ -151,7 +159,7 @@ function answered(before: UrlRecord, result: Result, visited: Visited, situation
     result: revised(result, whereIs(copy, job.address.url)),
     retry: undefined,
     askAgain: before.askAgain && 'done',
-    unspread: areLinksLeft || (areOffersStale && leadsOn(result)) || undefined,
+    unspread: areLinksLeft || (areOffersStale && (leadsOn(result) || leadingClaim(before).depth === 0)) || undefined,
   });
   const { record, counts, offers = [] } = renewed(before, after, conclusion.links, context.rules);
   const learned = habitAfter(habit, job.address, result, context.rules);

@@ -112,3 +112,21 @@ test('with credentials, no request goes before the last seed', async (t) => {
   await crawl.end(other.url());
   t.deepEqual([...new Set(other.asked.map(({ headers }) => headers['x-key']))], ['k']);
 });
+
+test('a late seed that is no page, and was fetched as a link, brings what --sitemap lists in its scope', async (t) => {
+  const style = { headers: { 'content-type': 'text/css' }, body: 'p {}' };
+  const other = await startSite(t, { '/style.css': style, '/listed': 'page' }, '127.0.0.2');
+  const site = await startSite(t, {
+    '/': `<link rel="stylesheet" href="${other.url('/style.css')}">`,
+    '/map.xml': {
+      headers: { 'content-type': 'application/xml' },
+      body: `<urlset><url><loc>${other.url('/listed')}</loc></url></urlset>`,
+    },
+  });
+  const dir = scratchDir(t);
+  const crawl = loading(t, dir, site.url(), '--sitemap', site.url('/map.xml'), '--allow-net', '127.0.0.0/8');
+  await crawl.reaches(3, 0);
+  t.like(await outcomes(dir, other.origin), { '/listed': 'OUT_OF_SCOPE' });
+  await crawl.end(other.url('/style.css'));
+  t.like(await outcomes(dir, other.origin), { '/listed': 'FETCHED' });
+});

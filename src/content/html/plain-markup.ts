@@ -51,7 +51,8 @@ export class PlainMarkup {
     const count = skimmer.rowCount();
     if (count > 0) {
       // The last row ends with a separator, and the first target starts with one.
-      const rows = Buffer.from(memory.subarray(ROWS, skimmer.endOfRows() - 1));
+      const rows = Buffer.allocUnsafe(skimmer.endOfRows() - 1 - ROWS);
+      memory.copy(rows, 0, ROWS);
       const targets = memory.toString('utf8', TARGETS + 1, skimmer.endOfTargets());
       this.collector.run({ count, rows, targets });
     }

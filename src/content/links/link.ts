@@ -46,18 +46,30 @@ export type LinkRun = Readonly<{
   count: number;
   /** Their rows as JSON, with commas between. */
   rows: Buffer;
-  /** Where they lead, in groups with tabs between. A group's lines are a kind, a rel, and hrefs without fragments. */
+  /** Where they lead, in groups of lines: a tab and a kind, then a rel, then hrefs without fragments. */
   targets: string;
 }>;
 
-/** Places that links of one kind lead to. Fragments and repeats may have been left out. */
-export type Targets = Readonly<{ hrefs: readonly string[]; kind: LinkKind; rel: string }>;
+type Visit = (href: string, kind: LinkKind, rel: string) => void;
 
-export function targetsIn(run: LinkRun): Targets[] {
-  return run.targets.split('\t').map((group) => {
-    const lines = group.split('\n');
-    return { hrefs: lines.slice(2), kind: lines[0] as LinkKind, rel: lines[1] as string };
-  });
+/** Fragments and repeats may be left out. */
+export function visitTargets(found: readonly (Link | LinkRun)[], visit: Visit): void {
+  for (const item of found) {
+    if (isRun(item)) visitLines(item.targets.split('\n'), visit);
+    else visit(item.href, item.kind, item.rel);
+  }
+}
+
+function visitLines(lines: readonly string[], visit: Visit): void {
+  let kind: LinkKind = 'anchor';
+  let rel = '';
+  for (let at = 0; at < lines.length; at++) {
+    const line = lines[at] as string;
+    if (line.startsWith('\t')) {
+      kind = line.slice(1) as LinkKind;
+      rel = lines[++at] as string;
+    } else visit(line, kind, rel);
+  }
 }
 
 export const isRun = (found: Link | LinkRun): found is LinkRun => 'rows' in found;

@@ -166,6 +166,7 @@ function addTarget(relStart: usize, relBytes: usize): void {
   const hrefBytes = hrefEnd - hrefStart;
   out = targetsEnd;
   if (relBytes > 0 || changetype<usize>(kind) !== changetype<usize>(groupKind)) {
+    store<u8>(out++, NEWLINE);
     store<u8>(out++, TAB);
     write(kind);
     store<u8>(out++, NEWLINE);

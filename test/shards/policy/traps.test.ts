@@ -1,5 +1,6 @@
 import test from 'ava';
 import { Change } from '../../../shards/frontier/change.js';
+import { recordKey } from '../../../shards/model/keys.js';
 import { newMeta } from '../../../shards/model/meta.js';
 import { hostLimitRefusal } from '../../../shards/policy/judge.js';
 import { MetaOwner } from '../../../shards/store/meta-owner.js';
@@ -17,7 +18,8 @@ function take(links: ReturnType<typeof chain>, given = {}) {
   const change = new Change(() => undefined, rulesOf(given), new MetaOwner(newMeta(1, 'disk'), () => {}));
   for (const { path, via, depth } of links) {
     const url = new URL(path, SEED).href;
-    change.take(change.rules.addressOf(url), {
+    const address = change.rules.addressOf(url);
+    change.take(recordKey(address), address, {
       url,
       claim: { role: 'PAGE', seed: SEED, depth, via: new URL(via, SEED).href },
     });

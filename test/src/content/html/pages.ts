@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { HtmlScanner } from '../../../../src/content/html/scanner.js';
-import { isRun, type LinkRun, targetsIn, unpack } from '../../../../src/content/links/link.js';
+import { isRun, type LinkRun, unpack, visitTargets } from '../../../../src/content/links/link.js';
 import type { Decode } from '../../../../src/text/charset-guess.js';
 
 export const utf8: Decode = (bytes, start, end) => bytes.toString('utf8', start, end);
@@ -11,7 +11,8 @@ export const utf8: Decode = (bytes, start, end) => bytes.toString('utf8', start,
 function checkTargets(run: LinkRun): void {
   const links = unpack([run]);
   const ofRows = links.map(({ href, kind, rel }) => `${kind},${rel},${href.split('#')[0]}`);
-  const listed = targetsIn(run).flatMap(({ hrefs, kind, rel }) => hrefs.map((href) => `${kind},${rel},${href}`));
+  const listed: string[] = [];
+  visitTargets([run], (href, kind, rel) => listed.push(`${kind},${rel},${href}`));
   assert.deepEqual([run.count, ...new Set(listed)], [links.length, ...new Set(ofRows)]);
 }
 
