@@ -85,7 +85,7 @@ async function take(parts: ImportParts, imported: ImportedCapture): Promise<Impo
     if (isLatest) {
       const result = importedResult(conclusion, stamp, atMs, location.file);
       // Where the crawl wants the page for reasons of its own, it goes on from the page's links.
-      const unspread = (present && leadsOn(result)) || undefined;
+      const unspread = (present && leadsOn(result, present.claims)) || undefined;
       record = { ...record, url, result, unspread, retry: undefined, askAgain: before.askAgain && 'done' };
       if (conclusion.links || before.result?.links) change.rows.set(linksKey(rowKey), conclusion.links);
       change.count({ unrecorded: linksDropped });

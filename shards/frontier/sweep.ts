@@ -64,7 +64,7 @@ export async function judgeAgain(
       // Rows that are on their way to another shard keep their keys. The receiver gives them new ones.
       const isRenamed = key !== newKey && change.holds(address.range);
       if (!isRenamed) {
-        const unspread = record.unspread ?? ((respread && leadsOn(record.result)) || undefined);
+        const unspread = record.unspread ?? ((respread && leadsOn(record.result, record.claims)) || undefined);
         const judged = judge({ ...record, unspread }, change.contextFor(address));
         if (JSON.stringify(judged) !== JSON.stringify(record)) change.setRecord(key, judged);
         continue;
@@ -91,6 +91,6 @@ export function absorb(
   const merged = present ? mergeRecords(present, incoming) : incoming;
   if ((!present || isLater(incoming, present)) && (links || present?.result?.links))
     change.rows.set(linksKey(key), links);
-  const unspread = merged.unspread ?? ((respread && leadsOn(merged.result)) || undefined);
+  const unspread = merged.unspread ?? ((respread && leadsOn(merged.result, merged.claims)) || undefined);
   change.setRecord(key, judge({ ...merged, unspread }, change.contextFor(address)));
 }

@@ -1,5 +1,6 @@
 // Two records of one URL become one, in any order and any number of times. The result must then be judged.
 import type { Capture } from '../../proto/generated/shoal/v1/reader.js';
+import type { Claim } from '../../proto/generated/shoal/v1/shard.js';
 import { hasLinks, type Result, type UrlRecord } from '../model/record.js';
 import { sameClaims } from '../policy/claims.js';
 import { worseFault } from './admit.js';
@@ -12,16 +13,17 @@ export function mergeRecords(a: UrlRecord, b: UrlRecord): UrlRecord {
     captures.set(`${capture.file} ${capture.offset}`, { ...capture, url: capture.url ?? earlier.url });
   }
   const hasNewClaims = !sameClaims(a.claims, b.claims);
+  const claims = hasNewClaims ? [...later.claims, ...earlier.claims] : later.claims;
   return {
     ...later,
-    claims: hasNewClaims ? [...later.claims, ...earlier.claims] : later.claims,
+    claims,
     arrival: Math.min(a.arrival, b.arrival),
     cash: Math.max(a.cash ?? 0, b.cash ?? 0) || undefined,
     captures: captures.size > 0 ? [...captures.values()].sort(byTime) : undefined,
     userChangedAtMs: Math.max(a.userChangedAtMs ?? 0, b.userChangedAtMs ?? 0) || undefined,
     chainFault: worseFault(later.chainFault, earlier.chainFault),
     listed: mergeListed(later.listed, earlier.listed),
-    unspread: later.unspread ?? (hasNewClaims && leadsOn(later.result) ? true : undefined),
+    unspread: later.unspread ?? (hasNewClaims && leadsOn(later.result, claims) ? true : undefined),
   };
 }
 
@@ -50,5 +52,8 @@ function progressOf({ result, askAgain, retry, counted, checked }: UrlRecord): n
   ];
 }
 
-/** Whether other URLs are reached through this result. */
-export const leadsOn = (result: Result | undefined): boolean => hasLinks(result) || result?.redirectTo !== undefined;
+/** Whether other URLs are reached through this result. Whatever a seed proves to be, it leads to those of --sitemap. */
+export const leadsOn = (result: Result | undefined, claims: readonly Claim[]): boolean =>
+  result !== undefined && (hasLinks(result) || result.redirectTo !== undefined || claims.some(isForSeed));
+
+const isForSeed = ({ role, depth }: Claim): boolean => role === 'PAGE' && depth === 0;

@@ -15,7 +15,6 @@ import type { Counts } from '../model/meta.js';
 import {
   assignDefined,
   isAskedAgain,
-  leadingClaim,
   type Result,
   revised,
   type StoredLinks,
@@ -159,7 +158,7 @@ function answered(before: UrlRecord, result: Result, visited: Visited, situation
     result: revised(result, whereIs(copy, job.address.url)),
     retry: undefined,
     askAgain: before.askAgain && 'done',
-    unspread: areLinksLeft || (areOffersStale && (leadsOn(result) || leadingClaim(before).depth === 0)) || undefined,
+    unspread: areLinksLeft || (areOffersStale && leadsOn(result, before.claims)) || undefined,
   });
   const { record, counts, offers = [] } = renewed(before, after, conclusion.links, context.rules);
   const learned = habitAfter(habit, job.address, result, context.rules);

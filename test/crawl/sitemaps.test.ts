@@ -63,6 +63,14 @@ test('a feed can be a seed, and --sitemap names one more', async (t) => {
   t.deepEqual(site.paths().sort(), ['/a', '/feed', '/map', '/post']);
 });
 
+test('--sitemap is read when it is added to a finished crawl whose seed is no page', async (t) => {
+  const site = await startSite(t, { '/data': xml('<data/>'), '/a': 'page', '/map': xml(urlset('/a')) });
+  const crawl = crawler(t, site.origin);
+  await crawl(site.url('/data'));
+  await crawl('--sitemap', site.url('/map'));
+  t.deepEqual(site.paths(), ['/data', '/map', '/a']);
+});
+
 test('a guessed sitemap of 50,000 URLs and 50 MB is read to its end', async (t) => {
   const entry = (at: number) => `<url><loc>/p${at}</loc><note>${'x'.repeat(960)}</note></url>`;
   const body = `<urlset>${Array.from({ length: 50_000 }, (_, at) => entry(at)).join('')}</urlset>`;
