@@ -19,33 +19,34 @@ const setV8Flag = (flag: string): void => v8().setFlagsFromString(flag);
 
 /** Each flag is set as late as it can be: after one, V8 refuses the compiled code that Node has for its own modules. */
 export function tuneV8(): void {
-  const startLimiting = onChange(limitHeap);
-  setTimeout(startLimiting, STARTED_AFTER_MS, true).unref();
+  let review: NodeJS.Timeout | undefined;
+  const limitHeap = () => (review ??= setInterval(heapReviewer(), REVIEW_EVERY_MS).unref());
+  setTimeout(limitHeap, STARTED_AFTER_MS).unref();
   subscribe(BEFORE_CONNECT, function beforeFirstRequest() {
-    startLimiting(true);
+    limitHeap();
     // Optimising undici's parser takes a quarter of a second, which only a long crawl earns back.
     setV8Flag('--wasm-tiering-budget=1000000000');
     queueMicrotask(() => unsubscribe(BEFORE_CONNECT, beforeFirstRequest));
   });
 }
 
-function limitHeap(): void {
+function heapReviewer(): () => void {
   const { getHeapSpaceStatistics } = v8();
   const isYoungLeftAlone =
     process.version.startsWith('v20.') || /semi.space/.test(`${process.execArgv} ${process.env.NODE_OPTIONS}`);
   const limitOld = onChange(limitOldGeneration);
   const limitYoung = onChange(limitYoungGeneration, false);
-  setInterval(() => {
+  return () => {
     const spaces = getHeapSpaceStatistics();
     const sizeOf = (name: string): number => spaces.find(({ space_name }) => space_name === name)?.space_size ?? 0;
     const [youngBytes, oldBytes] = [sizeOf('new_space'), sizeOf('old_space')];
     limitOld(oldBytes < SMALL_OLD_BYTES);
     if (isYoungLeftAlone) return;
     limitYoung(youngBytes >= SMALL_YOUNG_BYTES && oldBytes < youngBytes * OLD_BYTES_PER_YOUNG_BYTE);
-  }, REVIEW_EVERY_MS).unref();
+  };
 }
 
-/** Left alone, V8 lets it grow to four times what is alive. A small one that grew by half would be collected at every commit. */
+/** Left alone, V8 lets the old generation grow to four times what is alive. Half is too little room for a small one. */
 function limitOldGeneration(isSmall: boolean): void {
   if (isSmall) setV8Flag('--heap-growing-percent=150');
   else setV8Flag('--heap-growing-percent=50');

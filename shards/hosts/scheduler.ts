@@ -138,7 +138,7 @@ export class Scheduler implements Scheduling {
   }
 
   othersAreWaiting(): boolean {
-    if (this.#hasSlot) return false;
+    if (this.#hasSlot && !this.#isTurnUsedUp) return false;
     if (this.#urgent.size + this.#unconnected.size > 0) return true;
     const next = this.#schedule.peek();
     if (next === undefined) return !this.#schedule.complete;

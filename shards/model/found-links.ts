@@ -45,6 +45,7 @@ export function jsonOf(row: object): (string | Buffer)[] {
   }
   const pieces: (string | Buffer)[] = [];
   for (const rows of stretches) pieces.push(COMMA, Array.isArray(rows) ? JSON.stringify(rows).slice(1, -1) : rows);
+  // The opening takes the place of the first comma.
   pieces[0] = row.base === undefined ? '{"links":[' : `{"base":${JSON.stringify(row.base)},"links":[`;
   pieces.push(']}');
   return pieces;

@@ -117,7 +117,7 @@ export type StoredLinks = Readonly<{ base?: string; links: readonly LinkRow[]; r
 /** The same as `{ ...row, ...changes }`, which V8 makes several times slower where the changes add a field. */
 export const revised = <Row extends object>(row: Row, changes: Partial<Row>): Row => Object.assign({}, row, changes);
 
-/** As `Object.assign`, but for what is undefined. V8 turns an object that is given twenty fields into a slow hash table. */
+/** As `Object.assign`, but skips undefined values. V8 turns an object that is given twenty fields into a slow hash table. */
 export function assignDefined<Row extends object, More extends object>(row: Row, more: More): Row & More {
   const joined: Partial<More> = row;
   for (const name in more) if (more[name] !== undefined) joined[name] = more[name];

@@ -11,13 +11,17 @@ export function gatheringReads(getMany: GetMany): GetMany {
     open = undefined;
     return getMany(keys);
   };
-  return async (wanted) => {
+  return (wanted) => {
     if (!open) {
       const keys: string[] = [];
       open = { keys, values: readLater(keys) };
     }
     const start = open.keys.length;
     for (const key of wanted) open.keys.push(key);
-    return (await open.values).slice(start, start + wanted.length);
+    // A damaged row fails only the read that wanted it.
+    return open.values.then(
+      (values) => values.slice(start, start + wanted.length),
+      () => getMany(wanted),
+    );
   };
 }

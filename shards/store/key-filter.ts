@@ -4,9 +4,9 @@
 // Invariant: `mayHave` is true of every key that was added. A wrong "may" costs one read, so a filter that has filled
 // up is slow and never wrong.
 
-// 16 MiB. With three bits a key, about 2% of the answers are wrong at 10 million keys.
+// 16 MiB. With three bits a key, 2 to 3% of the answers are wrong at 10 million keys.
 const WORD_BITS = 22;
-// A few thousand keys would touch all of that memory. So the first go into a table that is 32 times smaller, one to a word.
+// A few thousand keys would touch all of that memory. So a table 32 times smaller takes the first, as many as it has words.
 const FIRST_TABLE_SHIFT = 5;
 
 export class KeyFilter {

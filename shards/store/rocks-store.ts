@@ -84,9 +84,7 @@ export class RocksStore implements Store {
   }
 
   getMany(keys: readonly string[]): Promise<(string | undefined)[]> {
-    // A reader may be salvaging, and one damaged row must not fail the reads beside it.
-    const read = () => (this.#writtenPath === undefined ? this.#database.getMany(keys) : this.#readGathered(keys));
-    return this.#run(async () => (keys.length === 0 ? [] : read()));
+    return this.#run(async () => (keys.length === 0 ? [] : this.#readGathered(keys)));
   }
 
   scan(from: string, to: string, limit: number): Promise<Entry[]> {

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import test from 'ava';
 import { gatheringReads } from '../../../shards/store/gathered-reads.js';
 
-test('the reads of one turn are made as one, and each gets its own values or the error', async (t) => {
+test('the reads of one turn are made as one, and each gets its own values or its own error', async (t) => {
   const asked: string[] = [];
   const read = gatheringReads(async (keys) => {
     asked.push(keys.join(''));
@@ -12,12 +12,12 @@ test('the reads of one turn are made as one, and each gets its own values or the
   });
   const first = Promise.all([read(['a', 'b']), read(['c', 'a'])]);
   await nextTurn();
-  const failed = [read(['!']), read(['d'])].map((values) => t.throwsAsync(values, { message: 'Corruption' }));
+  const [failed, beside] = [t.throwsAsync(read(['!']), { message: 'Corruption' }), read(['d'])];
   t.deepEqual(await first, [
     ['A', 'B'],
     [undefined, 'A'],
   ]);
-  await Promise.all(failed);
-  t.deepEqual(await read(['d']), ['D']);
-  t.deepEqual(asked, ['abca', '!d', 'd']);
+  await failed;
+  t.deepEqual(await beside, ['D']);
+  t.deepEqual(asked, ['abca', '!d', '!', 'd']);
 });
