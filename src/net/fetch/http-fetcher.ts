@@ -25,7 +25,7 @@ import { type Shared, Transfer } from './transfer.js';
 
 export const DEFAULT_LIMITS = {
   /** A resting host has one, of 80 to 110 kB. They are a third of a broad crawl's memory, and each spares a handshake. */
-  maxIdleConnections: 3200,
+  maxIdleConnections: 2800,
   /** Idle connections are closed to keep to this. The caller must keep its open requests within it. */
   maxConnections: FILE_SHARES.connections,
   spareAttempts: FILE_SHARES.spareAttempts,
