@@ -18,14 +18,15 @@ import { Connections } from './connections.js';
 import { Dialer } from './dialer.js';
 import { unsendable } from './failures.js';
 import { FILE_SHARES } from './open-files.js';
+import { HAS_OPENSSL_3_5 } from './openssl.js';
 import { prepare } from './outgoing.js';
 import { Stopwatch } from './stopwatch.js';
 import { parseTarget, splitUrl, type Target } from './target.js';
 import { type Shared, Transfer } from './transfer.js';
 
 export const DEFAULT_LIMITS = {
-  /** A resting host has one, of 80 to 110 kB. They are a third of a broad crawl's memory, and each spares a handshake. */
-  maxIdleConnections: 2800,
+  /** Each spares a resting host a handshake. They may take 300 MB, at 80 kB each or at 110 with the newer OpenSSL. */
+  maxIdleConnections: HAS_OPENSSL_3_5 ? 2800 : 3800,
   /** Idle connections are closed to keep to this. The caller must keep its open requests within it. */
   maxConnections: FILE_SHARES.connections,
   spareAttempts: FILE_SHARES.spareAttempts,

@@ -9,6 +9,7 @@ import type { NetworkSettings } from '../../ports/fetcher.js';
 import { authoritiesWith } from './authorities.js';
 import { Http2Required } from './connection.js';
 import { FailureError } from './failures.js';
+import { HAS_OPENSSL_3_5 } from './openssl.js';
 import type { Target } from './target.js';
 import { tlsFailed } from './tls-failures.js';
 
@@ -17,8 +18,6 @@ import { tlsFailed } from './tls-failures.js';
  * and they come round in turn, so a smaller cache would hit nothing. Each takes about 2 kB; the unused go first.
  */
 const MAX_SESSIONS = 10_000;
-
-const HAS_OPENSSL_3_5 = !/^(?:1\.|3\.[0-4]\.)/.test(process.versions.openssl);
 
 /**
  * The browsers' order. A system's openssl.cnf may put P-384 first, which doubles the CPU of a handshake. The greeting has
