@@ -1,6 +1,6 @@
 const SLOTS = 1024; // Far more than there are names, so that a miss usually ends at its first slot.
 
-export const lowerByte = (byte: number): number => (byte >= 0x41 && byte <= 0x5a ? byte | 0x20 : byte);
+const lowerByte = (byte: number): number => (byte >= 0x41 && byte <= 0x5a ? byte | 0x20 : byte);
 
 /** Whether the bytes at `start` spell `name`, which is in lower case, in any case. */
 export function spells(bytes: Buffer, start: number, name: string): boolean {

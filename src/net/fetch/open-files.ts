@@ -20,7 +20,7 @@ export type FileShares = Readonly<{
   spareAttempts: number;
 }>;
 
-export function sharesOf(limit: number): FileShares {
+function sharesOf(limit: number): FileShares {
   const store = Math.min(Math.max(Math.floor(limit / 8), MIN_STORE_FILES), MAX_STORE_FILES);
   const sockets = Math.max(limit - RESERVED - store, MIN_SOCKETS);
   const spareAttempts = Math.ceil(sockets / 8);
